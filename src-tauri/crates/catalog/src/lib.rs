@@ -1,0 +1,1 @@
+//! Tool names, argument checks, search and TypeScript signatures.

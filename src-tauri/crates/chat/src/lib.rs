@@ -1,0 +1,1 @@
+//! Chat providers behind Readback's own message type.

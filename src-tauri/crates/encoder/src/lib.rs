@@ -1,0 +1,1 @@
+//! The on-device models: weights, tokenizers and arithmetic.

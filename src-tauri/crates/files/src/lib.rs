@@ -1,0 +1,1 @@
+//! A file's text, and the workspace tools.

@@ -1,0 +1,1 @@
+//! MCP servers: launch, connections and sign-in.

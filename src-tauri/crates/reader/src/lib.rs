@@ -1,0 +1,1 @@
+//! Extraction and classification: value finders, the judge, readers and scoring.

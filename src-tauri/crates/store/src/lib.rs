@@ -1,0 +1,1 @@
+//! The record in SQLite, and exports from it.

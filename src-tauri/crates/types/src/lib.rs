@@ -1,0 +1,27 @@
+//! Readback's shared vocabulary, with no I/O.
+
+mod error;
+mod field;
+mod id;
+mod model;
+mod question;
+mod reading;
+mod run;
+mod server;
+mod source;
+mod span;
+mod text;
+mod tool;
+
+pub use error::{Error, ErrorCode, Result};
+pub use field::{FieldSpec, FieldType, Fields};
+pub use id::{CallId, FieldId, MessageId, PromptId, ReadingId, RunId, SessionId};
+pub use model::{Api, Endpoint, Metered, ModelInfo, ModelKind, ModelRef, Price, Usage};
+pub use question::{Answer, Classification, Question, Questions};
+pub use reading::{Candidate, DEFAULT_THRESHOLD, Extraction, FieldStatus, JudgedField, Reason, ReferenceDate};
+pub use run::{CallStatus, OutputItem, RunKind, RunStatus};
+pub use server::{Approval, Exposure, ServerConfig};
+pub use source::{Origin, Source, SourceId};
+pub use span::Span;
+pub use text::{ellipsize, now_ms};
+pub use tool::{Image, ToolDefinition};

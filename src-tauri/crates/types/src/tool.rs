@@ -1,0 +1,30 @@
+//! What a tool declares, and the images that it can return.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ToolDefinition {
+    /// As its server spells it.
+    pub name: String,
+    pub description: String,
+    pub input_schema: Value,
+    pub output_schema: Option<Value>,
+    /// `readOnlyHint` is true.
+    pub read_only: bool,
+    /// `openWorldHint` is present and true.
+    pub open_world: bool,
+    /// Why the tool cannot be called, if its declaration is broken.
+    pub problem: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(rename = "ImageData64")]
+pub struct Image {
+    /// Base64.
+    pub data: String,
+    pub mime_type: String,
+}

@@ -1,0 +1,1 @@
+//! Coordinates the gate, runs, the agent and review behind one command list.

@@ -1,0 +1,1 @@
+//! Throw-away homes and stand-in servers for the product and window tests.
