@@ -1,1 +1,30 @@
 //! The record in SQLite, and exports from it.
+//!
+//! What a run produces is queued (`queue_*`) and commits in batches within 100 ms. Anything else writes
+//! through [`Store::begin`]. Reads wait for the queue, so they always see this process's own writes.
+
+mod calls;
+mod column;
+pub mod conversation;
+mod database;
+mod liveness;
+mod readings;
+pub mod review;
+mod runs;
+mod script_store;
+mod scripts;
+mod sessions;
+mod sources;
+mod trace;
+mod writer;
+
+pub use calls::{CallRow, ResultForm};
+pub use database::Store;
+pub use readings::{FieldRow, ReadingRow, Verdict};
+pub use runs::{RunError, RunRow, RunSetup, RunSummary, Tally};
+pub use script_store::{StoreScope, StoreSnapshot, StoreWrites};
+pub use scripts::SavedScript;
+pub use sessions::Session;
+pub use sources::Origins;
+pub use trace::{CallFilter, CallSummary, TraceGroup};
+pub use writer::Durability;

@@ -1,0 +1,4 @@
+CREATE TABLE messages (
+    id TEXT PRIMARY KEY,
+    parent TEXT
+) STRICT;

@@ -1,0 +1,136 @@
+//! Calls in full, as the gate saves them and as a replay reads them back.
+
+use std::sync::Arc;
+
+use readback_types::{CallId, CallStatus, Error, Result, RunId, Source, SourceId, Usage};
+use serde::{Deserialize, Serialize};
+use sqlx::sqlite::SqliteRow;
+use sqlx::{Row, SqliteConnection};
+use ts_rs::TS;
+
+use crate::Store;
+use crate::column::{Columns, storage_error, to_json, to_name};
+use crate::writer::{Batch, insert};
+
+/// What a call's caller received. Where a row has no `result`, its source's text stands in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum ResultForm {
+    /// An MCP `CallToolResult`; with no `result`, one that holds a single block of text.
+    Mcp,
+    Text,
+    Json,
+}
+
+#[derive(Clone, Debug)]
+pub struct CallRow {
+    pub run: RunId,
+    pub id: CallId,
+    pub name: String,
+    /// JSON, as the caller wrote it.
+    pub arguments: Arc<String>,
+    pub status: CallStatus,
+    pub line: Option<u32>,
+    /// The tool is not read-only.
+    pub has_effect: bool,
+    /// Answered from the record.
+    pub replayed: bool,
+    /// Since the run began.
+    pub start_ms: f64,
+    /// In our queue, or for a person.
+    pub wait_ms: f64,
+    /// From the end of the wait.
+    pub ms: Option<f64>,
+    pub usage: Option<Usage>,
+    /// A tool's text, or a reader's input.
+    pub source: Option<SourceId>,
+    pub error: Option<String>,
+    pub form: Option<ResultForm>,
+    pub result: Option<Arc<String>>,
+    /// JSON: a reader's answer before reviews.
+    pub judged: Option<Arc<String>>,
+}
+
+/// Reads a row of `calls` that was joined with its source's `text`.
+fn call_with_source(row: SqliteRow) -> sqlx::Result<(CallRow, Option<Source>)> {
+    let shared = |column| row.try_get::<Option<String>, _>(column).map(|text| text.map(Arc::new));
+    let call = CallRow {
+        run: row.named("run")?,
+        id: row.try_get("id")?,
+        name: row.try_get("name")?,
+        arguments: shared("arguments")?.unwrap_or_default(),
+        status: row.named("status")?,
+        line: row.try_get("line")?,
+        has_effect: row.try_get("has_effect")?,
+        replayed: row.try_get("replayed")?,
+        start_ms: row.try_get("start_ms")?,
+        wait_ms: row.try_get("wait_ms")?,
+        ms: row.try_get("ms")?,
+        usage: row.json("usage")?,
+        source: row.named("source")?,
+        error: row.try_get("error")?,
+        form: row.named("form")?,
+        result: shared("result")?,
+        judged: shared("judged")?,
+    };
+    let source = call.source.zip(shared("text")?).map(|(id, text)| Source { id, text });
+    Ok((call, source))
+}
+
+impl Store {
+    pub fn queue_call(&self, call: CallRow) {
+        const ROW_BYTES: usize = 200;
+        let bytes = ROW_BYTES + call.arguments.len() + call.result.as_ref().map_or(0, |result| result.len());
+        self.writer.queue(bytes, |batch| {
+            batch.calls.insert((call.run.clone(), call.id), call);
+        });
+    }
+
+    pub async fn call(&self, run: &RunId, id: CallId) -> Result<(CallRow, Option<Source>)> {
+        sqlx::query(
+            "SELECT calls.*, text FROM calls LEFT JOIN sources ON sources.id = source WHERE run = ? AND calls.id = ?",
+        )
+        .bind(run.as_str())
+        .bind(id)
+        .try_map(call_with_source)
+        .fetch_optional(self.reader().await)
+        .await
+        .map_err(storage_error)?
+        .ok_or_else(|| Error::not_found(format!("Run {run} has no call {id}.")))
+    }
+
+    /// Every call of a run, in order.
+    pub async fn calls(&self, run: &RunId) -> Result<Vec<(CallRow, Option<Source>)>> {
+        sqlx::query(
+            "SELECT calls.*, text FROM calls LEFT JOIN sources ON sources.id = source WHERE run = ? ORDER BY calls.id",
+        )
+        .bind(run.as_str())
+        .try_map(call_with_source)
+        .fetch_all(self.reader().await)
+        .await
+        .map_err(storage_error)
+    }
+}
+
+pub(crate) async fn write(connection: &mut SqliteConnection, batch: &Batch) -> sqlx::Result<()> {
+    insert(connection, ("REPLACE INTO calls ", ""), batch.calls.values(), |mut row, call| {
+        row.push_bind(call.run.as_str())
+            .push_bind(call.id)
+            .push_bind(&call.name)
+            .push_bind(to_name(&call.status))
+            .push_bind(call.line)
+            .push_bind(call.has_effect)
+            .push_bind(call.replayed)
+            .push_bind(call.start_ms)
+            .push_bind(call.wait_ms)
+            .push_bind(call.ms)
+            .push_bind(call.usage.as_ref().map(to_json))
+            .push_bind(call.source.map(String::from))
+            .push_bind(call.error.as_deref())
+            .push_bind(call.arguments.clone())
+            .push_bind(call.form.as_ref().map(to_name))
+            .push_bind(call.result.clone())
+            .push_bind(call.judged.clone());
+    })
+    .await
+}

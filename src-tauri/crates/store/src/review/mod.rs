@@ -1,0 +1,1 @@
+//! Reviews, and the queue of fields that wait for one.

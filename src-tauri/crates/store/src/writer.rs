@@ -1,0 +1,187 @@
+//! The one writer. Queued rows commit together, soon, or as soon as someone waits for them.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use parking_lot::Mutex;
+use readback_types::{CallId, Error, Origin, Result, RunId, SessionId, Source, SourceId};
+use sqlx::query_builder::Separated;
+use sqlx::{QueryBuilder, Sqlite, SqliteConnection, SqlitePool, Transaction};
+use tokio::sync::{Notify, oneshot};
+
+use crate::column::storage_error;
+use crate::liveness::Liveness;
+use crate::{
+    CallRow, Origins, ReadingRow, RunRow, StoreWrites, calls, readings, runs, script_store, sessions, sources,
+};
+
+const BATCH_DELAY: Duration = Duration::from_millis(40);
+/// A batch this heavy is written at once, beside the work that produced it.
+const HEAVY_BYTES: usize = 256 * 1024;
+const ROWS_PER_INSERT: usize = 64;
+
+/// What a commit must survive.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Durability {
+    /// The end of this process, `kill -9` included.
+    #[default]
+    Process,
+    /// A power cut too. It costs a sync of the disk.
+    Disk,
+}
+
+/// A later state of a run or call replaces the one that is still queued.
+#[derive(Default)]
+pub(crate) struct Batch {
+    pub runs: IndexMap<RunId, RunRow>,
+    pub calls: IndexMap<(RunId, CallId), CallRow>,
+    pub sources: IndexMap<(SourceId, Origins), Source>,
+    pub readings: Vec<ReadingRow>,
+    pub session_origins: Vec<(SessionId, Origin)>,
+    pub last_results: IndexMap<String, SourceId>,
+    pub store_writes: Vec<StoreWrites>,
+}
+
+impl Batch {
+    fn append(&mut self, later: Self) {
+        self.runs.extend(later.runs);
+        self.calls.extend(later.calls);
+        self.sources.extend(later.sources);
+        self.readings.extend(later.readings);
+        self.session_origins.extend(later.session_origins);
+        self.last_results.extend(later.last_results);
+        self.store_writes.extend(later.store_writes);
+    }
+
+    async fn write(&self, connection: &mut SqliteConnection, process: &str) -> sqlx::Result<()> {
+        runs::write(connection, self, process).await?;
+        calls::write(connection, self).await?;
+        sources::write(connection, self).await?;
+        readings::write(connection, self).await?;
+        sessions::write_origins(connection, self).await?;
+        script_store::write(connection, self).await
+    }
+}
+
+#[derive(Default)]
+struct Queue {
+    batch: Option<Batch>,
+    bytes: usize,
+    /// A batch has been taken and has not committed yet.
+    writing: bool,
+    durability: Durability,
+    waiters: Vec<oneshot::Sender<Result<()>>>,
+}
+
+pub(crate) struct Writer {
+    pool: SqlitePool,
+    liveness: Liveness,
+    queue: Mutex<Queue>,
+    wake: Notify,
+}
+
+impl Writer {
+    pub fn start(pool: SqlitePool, liveness: Liveness) -> Arc<Self> {
+        let writer = Arc::new(Self { pool, liveness, queue: Mutex::default(), wake: Notify::new() });
+        tokio::spawn(writer.clone().work());
+        writer
+    }
+
+    /// `bytes` is roughly how much `add` adds.
+    pub fn queue(&self, bytes: usize, add: impl FnOnce(&mut Batch)) {
+        let mut queue = self.queue.lock();
+        queue.bytes += bytes;
+        if queue.batch.is_none() || queue.bytes >= HEAVY_BYTES {
+            self.wake.notify_one();
+        }
+        add(queue.batch.get_or_insert_default());
+    }
+
+    pub async fn flush(&self, durability: Durability) -> Result<()> {
+        let (waiter, committed) = oneshot::channel();
+        {
+            let mut queue = self.queue.lock();
+            if queue.batch.is_none() && !queue.writing {
+                return Ok(());
+            }
+            queue.durability = queue.durability.max(durability);
+            queue.waiters.push(waiter);
+        }
+        self.wake.notify_one();
+        committed.await.unwrap_or_else(|_| Err(Error::cancelled()))
+    }
+
+    pub async fn begin(&self, durability: Durability) -> sqlx::Result<Transaction<'static, Sqlite>> {
+        let statement = match durability {
+            Durability::Process => "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE",
+            Durability::Disk => "PRAGMA synchronous = FULL; BEGIN IMMEDIATE",
+        };
+        self.pool.begin_with(statement).await
+    }
+
+    pub async fn close(&self) {
+        self.pool.close().await;
+        self.liveness.withdraw();
+        self.wake.notify_one();
+    }
+
+    async fn work(self: Arc<Self>) {
+        while !self.pool.is_closed() {
+            self.wake.notified().await;
+            let _ = tokio::time::timeout(BATCH_DELAY, self.until_urgent()).await;
+            let taken = std::mem::replace(&mut *self.queue.lock(), Queue { writing: true, ..Queue::default() });
+            let result = match &taken.batch {
+                Some(batch) => self.commit(batch, taken.durability).await.map_err(storage_error),
+                None => Ok(()),
+            };
+            let mut queue = self.queue.lock();
+            queue.writing = false;
+            let written = match (&result, taken.batch) {
+                // A failed batch goes back to the front, to be tried with the next flush.
+                (Err(_), Some(mut failed)) => {
+                    failed.append(queue.batch.take().unwrap_or_default());
+                    queue.batch.replace(failed)
+                }
+                (_, batch) => batch,
+            };
+            if result.is_ok() && queue.batch.is_some() {
+                self.wake.notify_one();
+            }
+            drop(queue);
+            for waiter in taken.waiters {
+                let _ = waiter.send(result.clone());
+            }
+            drop(written);
+        }
+    }
+
+    async fn until_urgent(&self) {
+        let is_urgent = |queue: &Queue| !queue.waiters.is_empty() || queue.bytes >= HEAVY_BYTES;
+        while !is_urgent(&self.queue.lock()) {
+            self.wake.notified().await;
+        }
+    }
+
+    async fn commit(&self, batch: &Batch, durability: Durability) -> sqlx::Result<()> {
+        let mut transaction = self.begin(durability).await?;
+        batch.write(&mut transaction, &self.liveness.process).await?;
+        transaction.commit().await
+    }
+}
+
+/// Runs `head VALUES (..), (..) tail` over `rows`. Each statement takes a power of two of them,
+/// so that a handful of prepared statements serve every batch.
+pub(crate) async fn insert<T>(
+    connection: &mut SqliteConnection,
+    (head, tail): (&str, &str),
+    mut rows: impl ExactSizeIterator<Item = T>,
+    bind: impl Fn(Separated<'_, Sqlite, &'static str>, T),
+) -> sqlx::Result<()> {
+    while let Some(power) = rows.len().min(ROWS_PER_INSERT).checked_ilog2() {
+        let mut query = QueryBuilder::new(head);
+        query.push_values(rows.by_ref().take(1 << power), &bind).push(tail);
+        query.build().execute(&mut *connection).await?;
+    }
+    Ok(())
+}
