@@ -1,0 +1,42 @@
+//! The one window, and what passes between it and the desktop: links and dropped files.
+
+use readback_types::{Error, ErrorCode, Result};
+use serde_json::json;
+use tauri::{App, DragDropEvent, Manager, Url, WebviewWindowBuilder, Window, WindowEvent};
+
+pub fn open(app: &App) -> tauri::Result<()> {
+    WebviewWindowBuilder::from_config(app, &app.config().app.windows[0])?.on_navigation(is_our_page).build()?;
+    Ok(())
+}
+
+fn is_our_page(url: &Url) -> bool {
+    let our_host = if tauri::is_dev() { "localhost" } else { "tauri.localhost" };
+    url.scheme() == "tauri" || url.host_str() == Some(our_host)
+}
+
+#[tauri::command(async)]
+pub fn open_link(url: Url) -> Result<()> {
+    if !matches!(url.scheme(), "http" | "https") {
+        return Err(Error::invalid("Only http and https links are opened."));
+    }
+    open::that_detached(url.as_str()).map_err(|cause| {
+        Error::new(ErrorCode::Unavailable, format!("No browser could be started ({cause}). Open {url} yourself."))
+    })
+}
+
+/// Tells the page through a DOM event, which needs no permission.
+pub fn announce_dropped_files(window: &Window, event: &WindowEvent) {
+    let WindowEvent::DragDrop(drag) = event else { return };
+    let detail = match drag {
+        DragDropEvent::Enter { .. } => json!({ "hovering": true, "paths": [] }),
+        DragDropEvent::Leave => json!({ "hovering": false, "paths": [] }),
+        DragDropEvent::Drop { paths, .. } => {
+            json!({ "hovering": false, "paths": paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>() })
+        }
+        _ => return,
+    };
+    if let Some(page) = window.get_webview_window(window.label()) {
+        // It fails only when the window is closing.
+        let _ = page.eval(format!("dispatchEvent(new CustomEvent('filedrag', {{ detail: {detail} }}))"));
+    }
+}

@@ -1,0 +1,133 @@
+//! What a user does with the pointer and the keyboard. Each action waits for its target.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::Window;
+
+const CLICKABLE: &str = "button, a, summary, label, input[type=checkbox], [role=option], [role=menuitem], [role=row]";
+const TYPEABLE: &str = "input, textarea, [contenteditable=true]";
+
+impl Window {
+    /// Clicks the control with this text or label. An exact match wins, and an open dialog or menu hides the rest.
+    pub async fn click(&self, name: &str) {
+        self.click_match(CLICKABLE, Some(name)).await;
+    }
+
+    pub async fn click_css(&self, selector: &str) {
+        self.click_match(selector, None).await;
+    }
+
+    /// Opens a screen from the sidebar.
+    pub async fn go_to(&self, screen: &str) {
+        self.click_match(".sidebar-screens button", Some(screen)).await;
+    }
+
+    /// Replaces the text of the field with this label or placeholder.
+    pub async fn fill(&self, label: &str, text: &str) {
+        self.click_match(TYPEABLE, Some(label)).await;
+        self.press("ctrl+a").await;
+        self.run("document.execCommand(args[0] ? 'insertText' : 'delete', false, args[0])", json!([text])).await;
+    }
+
+    /// Picks the option with this text or value in the select with this label.
+    pub async fn choose(&self, label: &str, option: &str) {
+        const CHOOSE: &str = "const [select, wanted] = args;
+            select.value = [...select.options].find((one) => one.value === wanted || one.text === wanted).value;
+            select.dispatchEvent(new Event('change', { bubbles: true }));";
+        self.wait(&format!("\"{option}\" in \"{label}\""), async || {
+            self.try_run(CHOOSE, json!([self.find("select", Some(label)).await?, option])).await
+        })
+        .await;
+    }
+
+    /// Types key by key into whatever has the focus.
+    pub async fn type_text(&self, text: &str) {
+        let strokes = text.chars().flat_map(|key| [stroke("keyDown", key), stroke("keyUp", key)]);
+        self.keyboard(strokes.collect()).await;
+    }
+
+    /// Presses keys such as `a`, `enter` or `ctrl+k`.
+    pub async fn press(&self, keys: &str) {
+        let keys: Vec<char> = keys.split('+').map(webdriver_key).collect();
+        let down = keys.iter().map(|key| stroke("keyDown", *key));
+        self.keyboard(down.chain(keys.iter().rev().map(|key| stroke("keyUp", *key))).collect()).await;
+    }
+
+    /// Confirms an input method's word with Enter, in WebKit's order of events.
+    pub async fn confirm_composition(&self) {
+        self.eval(
+            "const field = document.activeElement;
+            field.dispatchEvent(new CompositionEvent('compositionend', { bubbles: true }));
+            const enter = { key: 'Enter', code: 'Enter', keyCode: 229, bubbles: true, cancelable: true };
+            field.dispatchEvent(new KeyboardEvent('keydown', enter));",
+        )
+        .await;
+    }
+
+    /// Answers the next native file or folder dialog, which WebDriver cannot reach.
+    pub async fn answer_file_dialog(&self, path: &Path) {
+        const ANSWER: &str = "const { fetch } = window;
+            window.fetch = (address, request) => {
+              if (!decodeURIComponent(address).includes('plugin:dialog|')) return fetch(address, request);
+              window.fetch = fetch;
+              const answer = JSON.parse(request.body).options.multiple ? args : args[0];
+              return Promise.resolve(Response.json(answer, { headers: { 'Tauri-Response': 'ok' } }));
+            };";
+        self.run(ANSWER, json!([path])).await;
+    }
+
+    /// Announces dropped files as the shell does.
+    pub async fn drop_files(&self, paths: &[&Path]) {
+        self.run(
+            "dispatchEvent(new CustomEvent('filedrag', { detail: { hovering: false, paths: args } }))",
+            json!(paths),
+        )
+        .await;
+    }
+
+    async fn keyboard(&self, strokes: Vec<Value>) {
+        let actions = json!({"actions": [{"type": "key", "id": "keyboard", "actions": strokes}]});
+        self.driver.post("actions", actions).await.unwrap();
+    }
+
+    async fn click_match(&self, selector: &str, name: Option<&str>) {
+        self.wait(&format!("\"{}\" to click", name.unwrap_or(selector)), async || {
+            let element = self.find(selector, name).await?;
+            let id = element.as_object().and_then(|reference| reference.values().next()?.as_str()).unwrap();
+            self.driver.post(&format!("element/{id}/click"), json!({})).await
+        })
+        .await;
+    }
+
+    async fn find(&self, selector: &str, name: Option<&str>) -> Result<Value, String> {
+        let script = json!({"script": include_str!("find.js"), "args": [selector, name]});
+        let element = self.driver.post("execute/sync", script).await?;
+        if element.is_null() { Err("nothing matches".into()) } else { Ok(element) }
+    }
+}
+
+fn stroke(kind: &str, key: char) -> Value {
+    json!({"type": kind, "value": key})
+}
+
+fn webdriver_key(name: &str) -> char {
+    match name {
+        "backspace" => '\u{E003}',
+        "tab" => '\u{E004}',
+        "enter" => '\u{E006}',
+        "shift" => '\u{E008}',
+        "ctrl" => '\u{E009}',
+        "alt" => '\u{E00A}',
+        "escape" => '\u{E00C}',
+        "space" => '\u{E00D}',
+        "end" => '\u{E010}',
+        "home" => '\u{E011}',
+        "left" => '\u{E012}',
+        "up" => '\u{E013}',
+        "right" => '\u{E014}',
+        "down" => '\u{E015}',
+        _ => name.parse().unwrap_or_else(|_| panic!("no key is called {name}")),
+    }
+}

@@ -1,0 +1,1 @@
+//! The Scripts screen.

@@ -1,0 +1,85 @@
+import * as tanstack from "@tanstack/react-query";
+import type { ApiError, Event } from "./bindings";
+import { call, type CommandName, type Params, type Result } from "./commands";
+import { onEvents, type Topic } from "./events";
+
+/** What makes a result stale: a changed topic, or any event that passes a test. */
+export type Trigger = Topic | ((event: Event) => boolean);
+
+interface QueryOptions {
+  on?: Trigger[];
+  /** Shows the last result while one for new parameters loads, as suits paging and search. */
+  keepPrevious?: boolean;
+}
+
+declare module "@tanstack/react-query" {
+  interface Register {
+    defaultError: ApiError;
+    queryMeta: { on: Trigger[] };
+  }
+}
+
+/** The least time between two fetches of a query that a stream of events keeps making stale. */
+const REFRESH_PAUSE_MS = 100;
+
+const client = new tanstack.QueryClient({
+  defaultOptions: { queries: { networkMode: "always", retry: false, gcTime: 30_000 } },
+});
+
+/** Keeps queries current for the life of the page. */
+export function followEvents() {
+  client.mount();
+  // The command line may have written to the same home while we were in the background.
+  window.addEventListener("focus", () => tanstack.focusManager.onFocus());
+  onEvents((batch) => {
+    const fires = (trigger: Trigger) =>
+      batch.some(
+        typeof trigger === "function" ? trigger : (event) => event.type === "changed" && event.topic === trigger,
+      );
+    for (const query of client.getQueryCache().getAll()) if (query.meta?.on.some(fires)) void refresh(query);
+  });
+}
+
+/** Queries being refreshed, and whether each went stale again meanwhile. */
+const staleAgain = new Map<tanstack.Query, boolean>();
+
+/** One fetch at a time, and always one that starts after the last event. */
+async function refresh(query: tanstack.Query) {
+  const refreshing = staleAgain.has(query);
+  staleAgain.set(query, true);
+  if (refreshing) return;
+  while (staleAgain.get(query)) {
+    await query.promise?.catch(() => undefined);
+    staleAgain.set(query, false);
+    await client.invalidateQueries({ queryKey: query.queryKey, exact: true });
+    await new Promise((resolve) => setTimeout(resolve, REFRESH_PAUSE_MS));
+  }
+  staleAgain.delete(query);
+}
+
+function queryOptions<Name extends CommandName>(name: Name, params: Params<Name> | undefined, on: Trigger[] = []) {
+  return { queryKey: [name, params], queryFn: () => call(name, params as Params<Name>), meta: { on } };
+}
+
+export type Query<Data> = tanstack.UseQueryResult<Data, ApiError>;
+
+/** A command's result, cached and fetched again on its triggers. With `undefined` for `params` it waits. */
+export function useQuery<Name extends CommandName>(
+  name: Name,
+  params: Params<Name> | undefined,
+  { on, keepPrevious }: QueryOptions = {},
+): Query<Result<Name>> {
+  return tanstack.useQuery(
+    {
+      ...queryOptions(name, params, on),
+      enabled: params !== undefined,
+      placeholderData: keepPrevious ? tanstack.keepPreviousData : undefined,
+    },
+    client,
+  );
+}
+
+/** Loads what a later `useQuery` will ask for, so that it shows at once. */
+export function prefetch<Name extends CommandName>(name: Name, params: Params<Name>) {
+  void client.prefetchQuery(queryOptions(name, params));
+}

@@ -1,0 +1,38 @@
+import { useHotkeys } from "react-hotkeys-hook";
+import { attempt } from "@/components";
+import { isComposing } from "@/lib/keys";
+import { useActionGroups, type Action } from "./actions";
+
+/** Binds the keys of every offered action. */
+export function ActionKeys() {
+  const groups = useActionGroups((state) => state.groups);
+  return groups.flatMap(({ id, actions }) =>
+    actions.flatMap((action) =>
+      [action.keys ?? []]
+        .flat()
+        .map((keys) => <Binding key={`${id} ${action.title} ${keys}`} keys={keys} action={action} />),
+    ),
+  );
+}
+
+function Binding({ keys, action }: { keys: string; action: Action }) {
+  const whileTyping = action.whileTyping ?? keys.includes("mod+");
+  useHotkeys(keys, () => void attempt(action.run), {
+    preventDefault: true,
+    enableOnFormTags: whileTyping || ["option", "radio"],
+    enableOnContentEditable: whileTyping,
+    ignoreEventWhen: belongsElsewhere,
+  });
+  return null;
+}
+
+/** A key is not ours if an input method, an open overlay or the focused control has a use for it. */
+function belongsElsewhere(event: KeyboardEvent) {
+  const activates = (event.key === "Enter" || event.key === " ") && !event.ctrlKey && !event.metaKey;
+  return (
+    event.defaultPrevented ||
+    isComposing(event) ||
+    document.querySelector("[role=dialog], [role=menu]") !== null ||
+    (activates && event.target instanceof Element && event.target.matches("button, a, summary"))
+  );
+}

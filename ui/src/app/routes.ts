@@ -1,0 +1,35 @@
+// Where the user is. The route lives in the address's fragment, so Back and Forward work.
+import { useMemo, useSyncExternalStore } from "react";
+
+export type Route =
+  | { screen: "chat"; session?: string; run?: string; call?: number; message?: string }
+  /** `paths` are files or folders that the user wants read. */
+  | { screen: "results"; run?: string; paths?: string[] }
+  | { screen: "review"; field?: string; run?: string }
+  | { screen: "scorecard" }
+  | { screen: "scripts"; name?: string; run?: string }
+  | { screen: "servers"; name?: string }
+  | { screen: "settings"; section?: string };
+
+export type Screen = Route["screen"];
+export type RouteOf<Name extends Screen> = Extract<Route, { screen: Name }>;
+
+export function navigate(route: Route, { replace = false } = {}) {
+  const fragment = `#${encodeURIComponent(JSON.stringify(route))}`;
+  if (fragment === location.hash) return;
+  history[replace ? "replaceState" : "pushState"](null, "", fragment);
+  window.dispatchEvent(new HashChangeEvent("hashchange"));
+}
+
+function subscribe(onChange: () => void) {
+  window.addEventListener("hashchange", onChange);
+  return () => window.removeEventListener("hashchange", onChange);
+}
+
+export function useRoute(): Route {
+  const fragment = useSyncExternalStore(subscribe, () => location.hash.slice(1));
+  return useMemo(
+    () => (fragment ? (JSON.parse(decodeURIComponent(fragment)) as Route) : { screen: "chat" }),
+    [fragment],
+  );
+}
