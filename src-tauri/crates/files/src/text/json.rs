@@ -1,0 +1,19 @@
+//! JSON with its words spelled out.
+
+/// The same JSON with `\u00fc` as `ü` and `\/` as `/`, so that a reader finds and quotes the real value.
+/// Layout and numbers stay as written.
+pub fn unescaped(json: String) -> String {
+    if !json.contains("\\u") && !json.contains("\\/") {
+        return json;
+    }
+    let mut plain = String::with_capacity(json.len());
+    let mut rest = json.as_str();
+    while let Some(quote) = rest.find('"') {
+        let mut strings = serde_json::Deserializer::from_str(&rest[quote..]).into_iter::<String>();
+        let Some(Ok(string)) = strings.next() else { break };
+        plain.push_str(&rest[..quote]);
+        plain.push_str(&serde_json::Value::from(string).to_string());
+        rest = &rest[quote + strings.byte_offset()..];
+    }
+    plain + rest
+}

@@ -1,0 +1,99 @@
+//! An e-mail's main headers, its body, and the text of what is attached.
+
+use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders, PartType};
+use readback_types::Result;
+
+use super::pdf::PdfReader;
+use super::{Format, decode, html, unreadable};
+use crate::blocking;
+
+enum Section {
+    Text(String),
+    Pdf { name: String, bytes: Vec<u8> },
+}
+
+pub async fn text(name: &str, bytes: Vec<u8>, pdf: &PdfReader) -> Result<String> {
+    let name = name.to_owned();
+    let mut texts = Vec::new();
+    for section in blocking(move || parse(&name, bytes)).await? {
+        texts.push(match section {
+            Section::Text(text) => text,
+            // The rest of the mail is still worth reading, so the cause takes the attachment's place.
+            Section::Pdf { name, bytes } => pdf.text(&name, bytes).await.unwrap_or_else(|error| format!("[{error}]")),
+        });
+    }
+    let texts: Vec<_> = texts.iter().map(|text| text.trim()).filter(|text| !text.is_empty()).collect();
+    Ok(texts.join("\n\n").replace("\r\n", "\n"))
+}
+
+fn parse(name: &str, mut bytes: Vec<u8>) -> Result<Vec<Section>> {
+    // A mail declares its own encodings, unless an editor has saved it again.
+    if encoding_rs::Encoding::for_bom(&bytes).is_some() {
+        bytes = decode(name, &bytes)?.into_bytes();
+    }
+    let message = MessageParser::new().parse(bytes.trim_ascii_start());
+    let message = message.filter(|message| !headers(message).is_empty() || message.content_type().is_some());
+    let not_mail = "it has no e-mail headers. Save the message again as .eml, or rename the file to .txt.";
+    let mut sections = Vec::new();
+    collect(name, &message.ok_or_else(|| unreadable(name, not_mail))?, &mut sections)?;
+    Ok(sections)
+}
+
+fn collect(name: &str, message: &Message, sections: &mut Vec<Section>) -> Result<()> {
+    sections.push(Section::Text(headers(message)));
+    for part in message.text_bodies() {
+        sections.extend(part_text(name, part)?.map(Section::Text));
+    }
+    // Where the plain alternative is left blank, the HTML one holds the message.
+    if message.text_bodies().all(|part| part.contents().trim_ascii().is_empty()) {
+        for part in message.html_bodies() {
+            sections.extend(part_text(name, part)?.map(Section::Text));
+        }
+    }
+    for part in message.attachments() {
+        let label = part.attachment_name().unwrap_or("unnamed");
+        let content = match (&part.body, Format::of(label, part.contents())) {
+            (PartType::Message(_), _) => None,
+            (_, Format::Pdf) => Some(Section::Pdf { name: label.to_owned(), bytes: part.contents().to_vec() }),
+            // Logos and signatures that the body refers to.
+            (_, Format::Image) if part.content_id().is_some() => continue,
+            _ => part_text(label, part)?.map(Section::Text),
+        };
+        sections.push(Section::Text(format!("Attachment: {label}")));
+        sections.extend(content);
+        if let Some(forwarded) = part.message() {
+            collect(name, forwarded, sections)?;
+        }
+    }
+    Ok(())
+}
+
+fn part_text(name: &str, part: &MessagePart) -> Result<Option<String>> {
+    match &part.body {
+        PartType::Text(text) => Ok(Some(text.to_string())),
+        PartType::Html(markup) => html::text(name, markup).map(Some),
+        _ => Ok(None),
+    }
+}
+
+fn headers(message: &Message) -> String {
+    let headers = [
+        ("From", message.from().map(addresses)),
+        ("To", message.to().map(addresses)),
+        ("Cc", message.cc().map(addresses)),
+        ("Subject", message.subject().map(str::to_owned)),
+        ("Date", message.header_raw("Date").map(str::to_owned)),
+    ];
+    let line = |(name, value): (&str, Option<String>)| {
+        Some(format!("{name}: {}\n", value?.split_whitespace().collect::<Vec<_>>().join(" ")))
+    };
+    headers.into_iter().filter_map(line).collect()
+}
+
+fn addresses(list: &Address) -> String {
+    let written = list.iter().map(|person| match (person.name(), person.address()) {
+        (Some(name), Some(address)) => format!("{name} <{address}>"),
+        (name, address) => name.or(address).unwrap_or_default().to_owned(),
+    });
+    written.collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,1 @@
+//! The secret store, on a stand-in keychain.
