@@ -1,0 +1,149 @@
+import { Cloud, MessageCircleQuestion, ShieldQuestion, type LucideIcon } from "lucide-react";
+import { lazy, Suspense, useEffect, useState, type ReactNode } from "react";
+import { call, type Ask, type Decision, type Origin, type Prompt, type PromptAnswer } from "@/api";
+import { useActions } from "@/app/actions";
+import { formatCount, plural } from "@/lib/format";
+import { Button } from "./Button";
+import { Badge } from "./Indicators";
+import { AskedCalls } from "./PromptCalls";
+import { attempt } from "./Toasts";
+import "./Prompt.css";
+
+const SchemaForm = lazy(async () => ({ default: (await import("./SchemaForm")).SchemaForm }));
+
+/** A question takes no answer at first, so that a second click meant for the one before cannot allow it unseen. */
+const ARMING_MS = 350;
+
+const KEYS: Record<Decision, string> = { once: "alt+y", run: "alt+r", session: "alt+s", always: "alt+a", no: "alt+n" };
+
+interface PromptCardProps {
+  prompt: Prompt;
+  /** How many questions are in line behind it. */
+  waiting: number;
+  hasKeys: boolean;
+}
+
+export default function PromptCard({ prompt: { id, ask, choices }, waiting, hasKeys }: PromptCardProps) {
+  const [armed, setArmed] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setArmed(true), ARMING_MS);
+    return () => clearTimeout(timer);
+  }, []);
+
+  const answer = (given: PromptAnswer) => call("answer_prompt", { id, answer: given });
+  const submitsForm = (decision: Decision) => ask.type === "form" && decision !== "no";
+  const keysOf = (decision: Decision) => (hasKeys && !submitsForm(decision) ? KEYS[decision] : undefined);
+  useActions(
+    "Question",
+    choices.map((decision) => ({
+      title: wordFor(decision, ask),
+      keys: keysOf(decision),
+      whileTyping: true,
+      enabled: armed && keysOf(decision) !== undefined,
+      run: () => answer({ decision }),
+    })),
+  );
+
+  const buttons = (
+    <div className="prompt-answers">
+      {choices.map((decision, index) => (
+        <Button
+          key={decision}
+          variant={index === 0 ? "primary" : undefined}
+          type={submitsForm(decision) ? "submit" : "button"}
+          keys={index === 0 || decision === "no" ? keysOf(decision) : undefined}
+          disabled={!armed}
+          onClick={submitsForm(decision) ? undefined : () => answer({ decision })}
+        >
+          {wordFor(decision, ask)}
+        </Button>
+      ))}
+    </div>
+  );
+
+  const { icon: Icon, title, body } = describe(ask);
+  return (
+    <section className="prompt" aria-label="Question">
+      <header role="alert">
+        <Icon />
+        <h2 className="grow">{title}</h2>
+        {waiting > 0 && <Badge tone="warning">{formatCount(waiting)} more waiting</Badge>}
+      </header>
+      {body && (
+        <div className="prompt-body" tabIndex={0}>
+          {body}
+          {ask.type === "form" && (
+            <Suspense>
+              <SchemaForm
+                schema={ask.schema}
+                onSubmit={(content) => attempt(() => answer({ decision: "once", content } as PromptAnswer))}
+              >
+                {buttons}
+              </SchemaForm>
+            </Suspense>
+          )}
+        </div>
+      )}
+      {ask.type !== "form" && buttons}
+    </section>
+  );
+}
+
+function describe(ask: Ask): { icon: LucideIcon; title: ReactNode; body?: ReactNode } {
+  switch (ask.type) {
+    case "calls":
+      return {
+        icon: ShieldQuestion,
+        title: (
+          <>
+            Run <code>{ask.server ? ask.tool.replace(/^mcp__.+?__/, "") : ask.tool}</code>
+            {ask.server ? ` on the server “${ask.server}”` : " in the workspace"}
+            {ask.calls.length > 1 && `, ${plural(ask.calls.length, "time")}`}?
+          </>
+        ),
+        body: (
+          <>
+            {ask.replay && <p>The record holds no success for this, so the replay would do it for real.</p>}
+            <AskedCalls calls={ask.calls} />
+          </>
+        ),
+      };
+    case "hosted":
+      return {
+        icon: Cloud,
+        title: `Send text to ${ask.reader.split("/")[0]}?`,
+        body: (
+          <>
+            <p>
+              <code>{ask.reader}</code> is a hosted reader. Text from here may leave this computer:
+            </p>
+            <ul>
+              {ask.origins.map((origin) => (
+                <li key={origin.type + origin.name}>{nameOf(origin)}</li>
+              ))}
+            </ul>
+          </>
+        ),
+      };
+    case "form":
+      return { icon: MessageCircleQuestion, title: `The server “${ask.server}” asks`, body: <p>{ask.message}</p> };
+    case "confirm":
+      return { icon: MessageCircleQuestion, title: ask.message };
+  }
+}
+
+const nameOf = ({ type, name }: Origin) => (type === "path" ? name : `The ${type} “${name}”`);
+
+function wordFor(decision: Decision, ask: Ask): string {
+  if (ask.type === "form") return decision === "no" ? "Decline" : "Send";
+  if (ask.type === "confirm") return decision === "no" ? "No" : ask.action;
+  const count = ask.type === "calls" ? ask.calls.length : 1;
+  const isShell = ask.type === "calls" && ask.server === null && ask.tool === "bash";
+  return {
+    once: count > 1 ? `Allow these ${formatCount(count)}` : "Allow once",
+    run: "Allow for this run",
+    session: "Allow for this session",
+    always: isShell ? `Always allow ${count > 1 ? "these commands" : "this command"}` : "Always allow",
+    no: "Deny",
+  }[decision];
+}
