@@ -53,7 +53,7 @@ pub struct ServerConfig {
 pub enum Exposure {
     /// Callable from scripts; its schema stays out of the prompt.
     #[default]
-    #[serde(alias = "deferred")]
+    #[serde(alias = "deferred", alias = "codemode-deferred")]
     Codemode,
     /// Also declared to the model.
     Direct,
