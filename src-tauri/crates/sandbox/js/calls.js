@@ -1,0 +1,93 @@
+// Calls to the host, and `tools`.
+
+import { isRecord, kindOf, parse, stringify, stringifyGuarded } from "json.js";
+import { ToolResult } from "result.js";
+
+const { native } = import.meta;
+const { Kind } = native;
+
+const openCalls = new Map();
+
+/** Resolves to the host's answer. */
+export function call(kind, head, body) {
+  const resolvers = Promise.withResolvers();
+  openCalls.set(native.call(kind, head, body), resolvers);
+  return resolvers.promise;
+}
+
+/** Blocks the script until the host answers. */
+export const callNow = (kind, head, body) => decode(...native.answerTo(native.call(kind, head, body)));
+
+export const lookUp = (name) => async (...args) => call(Kind.Lookup, name, stringify(args));
+
+/** The worker delivers each answer here. */
+export function settle(id, kind, body, source, line) {
+  const { resolve, reject } = openCalls.get(id);
+  openCalls.delete(id);
+  try {
+    resolve(decode(kind, body, source, line));
+  } catch (error) {
+    reject(error);
+  }
+}
+
+function decode(kind, body, source, line) {
+  switch (kind) {
+    case Kind.ToolText:
+      return new ToolResult([{ type: "text", text: body }], source);
+    case Kind.ToolResult:
+      return ToolResult.fromJson(body, source);
+    case Kind.Json:
+      return parse(body);
+    case Kind.String:
+      return body;
+    case Kind.Undefined:
+      return undefined;
+    default: {
+      const error = new Error(body);
+      const stack = line === undefined ? "" : `    at ${native.scriptName}:${line}\n`;
+      throw Object.defineProperty(error, "stack", { value: stack, writable: true, configurable: true });
+    }
+  }
+}
+
+function refuseRounded(key) {
+  throw new RangeError(
+    `The argument "${key}" is a Number past 2^53, so its last digits may have been rounded. ` +
+      "Pass a BigInt or a string: a result's .data keeps such integers exact, and JSON.parse does not.",
+  );
+}
+
+function callTool(name, args) {
+  try {
+    args ??= {};
+    if (!isRecord(args)) throw new TypeError(`tools.${name}() takes one object of arguments, not ${kindOf(args)}.`);
+    return call(Kind.Tool, name, stringifyGuarded(args, refuseRounded));
+  } catch (error) {
+    return Promise.reject(error);
+  }
+}
+
+/** Any name is a tool until the host says otherwise, since a server may still be connecting. */
+function withToolsAsMembers(target, prefix, traps) {
+  const members = new Map();
+  function get(_target, key) {
+    let member = members.get(key);
+    if (member) return member;
+    if (typeof key === "symbol" || key in target || key === "then" || key === "toJSON") return target[key];
+    member = withToolsAsMembers((args) => callTool(prefix + key, args), `${prefix}${key}.`);
+    members.set(key, member);
+    return member;
+  }
+  return new Proxy(target, { get, ...traps });
+}
+
+const toolNames = () => callNow(Kind.Lookup, "toolNames", "[]");
+const loosely = (name) => name.toLowerCase().replace(/[^a-z0-9]/g, "");
+
+export const tools = withToolsAsMembers({}, "", {
+  has: (_target, key) => typeof key === "string" && toolNames().some((name) => loosely(name) === loosely(key)),
+  ownKeys: toolNames,
+  getOwnPropertyDescriptor: (_target, key) =>
+    key in tools ? { value: tools[key], enumerable: true, configurable: true } : undefined,
+});

@@ -1,0 +1,49 @@
+// JSON in which an integer past 2^53 is a BigInt, and keeps its digits both ways.
+
+const { native } = import.meta;
+const { parse: plainParse, stringify: plainStringify, rawJSON, isRawJSON } = JSON;
+
+const isRounded = (value) => typeof value === "number" && Number.isInteger(value) && !Number.isSafeInteger(value);
+
+Object.defineProperty(BigInt.prototype, "toJSON", {
+  value() {
+    return rawJSON(String(this));
+  },
+  writable: true,
+  configurable: true,
+});
+
+// `toJSON` runs before a replacer, which should see the BigInt itself.
+JSON.stringify = function stringify(value, replacer, space) {
+  if (typeof replacer !== "function") return plainStringify(value, replacer, space);
+  function replace(key, item) {
+    const replaced = replacer.call(this, key, isRawJSON(item) && typeof this[key] === "bigint" ? this[key] : item);
+    return typeof replaced === "bigint" ? rawJSON(String(replaced)) : replaced;
+  }
+  return plainStringify(value, replace, space);
+};
+
+export const stringify = plainStringify;
+
+export function parse(json) {
+  if (!native.hasUnsafeNumber(json)) return plainParse(json);
+  return plainParse(json, (_key, value, { source }) =>
+    typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? BigInt(source) : value,
+  );
+}
+
+/** Like `stringify`, but each Number past 2^53 goes through `onRounded(key, number)`. */
+export function stringifyGuarded(value, onRounded) {
+  const json = plainStringify(value);
+  if (json === undefined || !native.hasUnsafeNumber(json)) return json;
+  return plainStringify(value, (key, item) => (isRounded(item) ? onRounded(key, item) : item));
+}
+
+export function kindOf(value) {
+  if (value === null || value === undefined) return String(value);
+  if (value instanceof Promise) return "a promise (is an await missing?)";
+  return Array.isArray(value) ? "an array" : typeof value === "object" ? "an object" : `a ${typeof value}`;
+}
+
+export const isRecord = (value) =>
+  typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Promise);

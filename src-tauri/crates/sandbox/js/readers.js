@@ -1,0 +1,70 @@
+// `extract`, `classify`, `readSource` and `models`.
+
+import { call, lookUp } from "calls.js";
+import { isRecord, kindOf, stringify } from "json.js";
+import { readImage } from "output.js";
+import { ToolResult } from "result.js";
+
+const { Kind } = import.meta.native;
+
+const isReference = (text) => text.length === 39 && /^source:[0-9a-f]{32}$/.test(text);
+
+/** `{source}` or `{text}`, or nothing if `input` is neither a tool's result nor a string. */
+function readerInput(input) {
+  if (typeof input === "string") return isReference(input) ? { source: input } : { text: input };
+  const source = ToolResult.sourceOf(input);
+  if (source === undefined) return undefined;
+  ToolResult.throwIfError(input);
+  return { source };
+}
+
+const nameOf = (model) =>
+  typeof model?.provider === "string" && typeof model.id === "string" ? `${model.provider}/${model.id}` : model;
+
+export async function extract(input, fields, options) {
+  const read = readerInput(input);
+  if (!read) throw new TypeError(`extract() reads a tool's result, a string or a source reference, not ${kindOf(input)}.`);
+  options ??= {};
+  if (!isRecord(options)) throw new TypeError(`The options of extract() are an object, not ${kindOf(options)}.`);
+  const head = { source: read.source, fields, options: { ...options, model: nameOf(options.model) } };
+  return call(Kind.Extract, stringify(head), read.text ?? "");
+}
+
+export async function readSource(reference) {
+  const source = ToolResult.sourceOf(reference) ?? reference;
+  if (typeof source !== "string") throw new TypeError(`readSource() takes a source reference, not ${kindOf(source)}.`);
+  return call(Kind.ReadSource, source, "");
+}
+
+function ask(model, state, questions, images) {
+  const read = readerInput(state);
+  if (!read && !isRecord(state) && !Array.isArray(state)) {
+    throw new TypeError(`The state to classify is an object, a string or a tool's result, not ${kindOf(state)}.`);
+  }
+  const head = { model, source: read?.source, isJson: !read, questions, images: images?.map(readImage) };
+  return call(Kind.Classify, stringify(head), read ? (read.text ?? "") : stringify(state));
+}
+
+export const classify = async (state, questions) => ask(undefined, state, questions);
+
+export const models = {
+  getModelsOfType: lookUp("getModelsOfType"),
+  getAvailableOfType: lookUp("getAvailableOfType"),
+  getModelOfType: lookUp("getModelOfType"),
+
+  async classify(model, context) {
+    const name = nameOf(model);
+    if (typeof name !== "string") {
+      throw new TypeError(
+        `models.classify() takes a classifier first, not ${kindOf(model)}. getModelOfType() gives undefined ` +
+          'for an unknown model; models.getAvailableOfType("classifier") lists those that you can use.',
+      );
+    }
+    if (!isRecord(context)) throw new TypeError(`models.classify() takes {state, questions}, not ${kindOf(context)}.`);
+    return ask(name, context.state, context.questions, context.images);
+  },
+
+  async generateImages() {
+    throw new Error("Readback does not generate images. Call an MCP tool that does, and show its result with image().");
+  },
+};

@@ -1,0 +1,79 @@
+//! The time as a script reads it: recorded on a first run, and read back on a replay.
+
+use readback_types::now_ms;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Clock {
+    /// Milliseconds since the Unix epoch.
+    started: i64,
+    /// Milliseconds since `started`, each with how many times in a row it was read.
+    readings: Vec<(i64, u32)>,
+    /// A saved clock is never live.
+    #[serde(skip)]
+    live: bool,
+}
+
+impl Clock {
+    /// The real time, for a first run.
+    pub fn live() -> Self {
+        Self { started: now_ms(), readings: Vec::new(), live: true }
+    }
+
+    pub(crate) fn is_live(&self) -> bool {
+        self.live
+    }
+
+    /// The same clock, to be read back.
+    pub(crate) fn into_record(self) -> Self {
+        Self { live: false, ..self }
+    }
+
+    pub(crate) fn record(&mut self, time: i64, count: u32) {
+        let elapsed = time - self.started;
+        match self.readings.last_mut() {
+            Some((last, repeats)) if *last == elapsed => *repeats = repeats.saturating_add(count),
+            _ => self.readings.push((elapsed, count)),
+        }
+    }
+}
+
+/// Gives out a clock's readings, then lets time run on from the last of them.
+pub(crate) struct ClockReader {
+    started: i64,
+    /// The next one last.
+    recorded: Vec<(i64, u32)>,
+    last: i64,
+    /// How far the script's time is behind the real time, once the record has run out.
+    lag: Option<i64>,
+}
+
+pub(crate) enum Reading {
+    Recorded(i64),
+    New(i64),
+}
+
+impl ClockReader {
+    pub fn new(clock: Clock, live: bool) -> Self {
+        let Clock { started, readings: mut recorded, .. } = clock;
+        recorded.reverse();
+        Self { started, recorded, last: started, lag: live.then_some(0) }
+    }
+
+    pub fn started(&self) -> i64 {
+        self.started
+    }
+
+    pub fn read(&mut self) -> Reading {
+        let Some((elapsed, repeats)) = self.recorded.last_mut() else {
+            let now = now_ms();
+            return Reading::New(now - *self.lag.get_or_insert(now - self.last));
+        };
+        self.last = self.started + *elapsed;
+        *repeats = repeats.saturating_sub(1);
+        if *repeats == 0 {
+            self.recorded.pop();
+        }
+        Reading::Recorded(self.last)
+    }
+}

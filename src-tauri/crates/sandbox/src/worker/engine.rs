@@ -1,0 +1,133 @@
+//! One script's life in QuickJS: load the prelude, compile, then run jobs and deliver answers until it ends.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::thread::Thread;
+
+use rquickjs::context::EvalOptions;
+use rquickjs::{Context, Ctx, Error, Exception, Function, Module, Object, Promise, Result, Runtime, qjs};
+
+use super::heap::{Heap, Usage};
+use super::json::JsonText;
+use super::run::{Ending, Run};
+use super::{failure, link, natives};
+use crate::frame::{Frame, Kind, Start};
+use crate::limits::MIB;
+
+pub const STACK_BYTES: usize = 8 * MIB;
+/// The script's name in stack traces.
+pub const SCRIPT_NAME: &str = "script.js";
+/// Small scripts end before the first search for cycles.
+const FIRST_COLLECTION_BYTES: usize = 4 * MIB;
+/// A worker that held more than this is replaced, which gives the memory back at once.
+const REUSABLE_BYTES: usize = 32 * MIB;
+
+macro_rules! modules {
+    ($($name:literal),*) => { &[$((concat!($name, ".js"), include_str!(concat!("../../js/", $name, ".js")))),*] };
+}
+
+/// Each after those that it imports. The last one exports `start`.
+const PRELUDE: &[(&str, &str)] = modules!("json", "result", "calls", "output", "readers", "platform", "globals");
+/// Compiled when a script first needs them.
+const ON_DEMAND: &[(&str, &str)] = modules!("clone", "encoding", "locale", "url");
+
+/// Prepares an engine, and only then waits for a script, so that a warm worker starts at once.
+pub fn run_next_script(heart: &Thread) -> Result<()> {
+    let usage = Rc::new(Usage::default());
+    let runtime = Runtime::new_with_alloc(Heap(usage.clone()))?;
+    runtime.set_max_stack_size(STACK_BYTES);
+    runtime.set_gc_threshold(FIRST_COLLECTION_BYTES);
+    Context::full(&runtime)?.with(|ctx| {
+        let run = natives::Shared::default();
+        let native = natives::create(&ctx, &run)?;
+        let mut prelude = Object::new(ctx.clone())?;
+        for (name, source) in PRELUDE {
+            prelude = evaluate(&ctx, name, source, &native)?;
+        }
+
+        // Late answers to the last script's calls come first.
+        let first = std::iter::repeat_with(link::receive).find(|frame| frame.kind == Kind::Start);
+        let Frame { head, body: code, .. } = first.ok_or(Error::Unknown)?;
+        let mut start: Start = serde_json::from_str(&head).map_err(|_| Error::Unknown)?;
+        let inputs = std::mem::take(&mut start.inputs);
+        let run = run.get_or_init(|| RefCell::new(Run::new(start)));
+
+        link::set_running(true, heart);
+        let ending = match compile(&ctx, &code) {
+            Ok(main) => drive(&ctx, &prelude, main, inputs, run)
+                .unwrap_or_else(|error| failure::thrown(&ctx, error, &prelude, usage.ran_out())),
+            Err(error) => failure::syntax(&ctx, error, &code),
+        };
+        link::set_running(false, heart);
+        let reusable = usage.peak() < REUSABLE_BYTES;
+        run.borrow_mut().finish(ending, reusable);
+        if !reusable {
+            std::process::exit(0);
+        }
+        Ok(())
+    })
+}
+
+fn evaluate<'js>(ctx: &Ctx<'js>, name: &str, source: &str, native: &Object<'js>) -> Result<Object<'js>> {
+    let module = Module::declare(ctx.clone(), name, source)?;
+    module.meta()?.set("native", native.clone())?;
+    let (module, evaluated) = module.eval()?;
+    evaluated.result::<()>().transpose()?;
+    module.namespace()
+}
+
+/// The exports of a module that is not part of the prelude.
+pub fn load_on_demand<'js>(ctx: &Ctx<'js>, name: &str, native: &Object<'js>) -> Result<Object<'js>> {
+    let (name, source) = ON_DEMAND.iter().find(|(known, _)| *known == name).ok_or(Error::Unknown)?;
+    evaluate(ctx, name, source, native)
+}
+
+fn compile<'js>(ctx: &Ctx<'js>, code: &str) -> Result<Function<'js>> {
+    if code.trim_start().starts_with("```") {
+        return Err(Exception::throw_syntax(ctx, "a script is plain JavaScript, with no Markdown fence around it"));
+    }
+    let mut options = EvalOptions::default();
+    options.strict = false;
+    options.filename = Some(SCRIPT_NAME.into());
+    let comment = if code.starts_with("#!") { "//" } else { "" };
+    // The opening shares the first line, so line numbers are the script's own.
+    ctx.eval_with_options(format!("(async function () {{ {comment}{code}\n}})"), options)
+}
+
+fn drive<'js>(
+    ctx: &Ctx<'js>,
+    prelude: &Object<'js>,
+    main: Function<'js>,
+    inputs: String,
+    run: &RefCell<Run>,
+) -> Result<Ending> {
+    let settle: Function = prelude.get("settle")?;
+    let finished: Promise = prelude.get::<_, Function>("start")?.call((main, inputs))?;
+    loop {
+        if let Some(value) = finished.result::<Option<JsonText>>() {
+            return Ok(Ending::Returned(value?.map(|json| json.0).unwrap_or_default()));
+        }
+        if run_job(ctx)? {
+            continue;
+        }
+        let Some(answer) = run.borrow_mut().next_answer() else {
+            let message = "The script is waiting on a promise that can never settle: \
+                           no call is open, and scripts have no timers.";
+            return Ok(Ending::Threw { message: message.into(), line: None });
+        };
+        let Frame { kind, id, line, head, body } = answer;
+        // Freed before the prelude parses its copy.
+        let text = rquickjs::String::from_str(ctx.clone(), &{ body })?;
+        settle.call::<_, ()>((id, kind as u8, text, head, line))?;
+    }
+}
+
+/// Runs one job if there is one. Unlike draining the queue, this lets a script end beside an endless chain of jobs.
+fn run_job(ctx: &Ctx) -> Result<bool> {
+    let mut job_context = std::ptr::null_mut();
+    // SAFETY: `ctx` is live and holds the runtime's lock.
+    match unsafe { qjs::JS_ExecutePendingJob(qjs::JS_GetRuntime(ctx.as_raw().as_ptr()), &mut job_context) } {
+        ..0 => Err(Error::Exception),
+        ran => Ok(ran > 0),
+    }
+}
