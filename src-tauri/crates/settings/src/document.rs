@@ -79,7 +79,7 @@ impl Document {
         jsonc_parser::parse_to_serde_value(&self.text, &SYNTAX).map_err(|error| {
             let at = error.range().start;
             let key = innermost_key(&Value::Object(object), at).map(|key| format!(" in \"{key}\"")).unwrap_or_default();
-            let cause = error.kind().to_string();
+            let cause = without_quoted_text(error.kind().to_string());
             self.error_at(at, format!("{}. Correct the value{key}, or remove it.", cause.trim_end_matches('.')))
         })
     }
@@ -137,6 +137,14 @@ impl Document {
             "Correct the JSON there."
         };
         self.error_at(at, format!("{cause} (column {}). {fix} The file was left as it is.", error.column_display()))
+    }
+}
+
+/// Text in the wrong place, as in `"env": "TOKEN=..."`, may be a secret, and errors are recorded.
+fn without_quoted_text(cause: String) -> String {
+    match cause.strip_prefix("invalid type: string ").and_then(|rest| rest.rsplit_once(", expected ")) {
+        Some((_, expected)) => format!("found text, expected {expected}"),
+        None => cause,
     }
 }
 

@@ -18,8 +18,11 @@ use document::Cached;
 pub use document::SettingsFile;
 pub use home::FileLock;
 use home::Home;
-pub use preferences::Preferences;
-pub use providers::{AccountSetting, KeySource, PROVIDER_KEY_VARIABLES, ProviderStatus, provider_secret_name};
+pub use preferences::{PreferenceChange, Preferences};
+pub use providers::{
+    AccountSetting, KeySource, ListedModel, NewModel, NewProvider, PROVIDER_KEY_VARIABLES, ProviderStatus,
+    provider_secret_name,
+};
 pub use secrets::{Kept, Secrets};
 
 /// Reads an environment variable.

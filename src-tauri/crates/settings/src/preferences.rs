@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 use readback_types::{DEFAULT_THRESHOLD, Error, ModelRef, Result};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use ts_rs::TS;
 
 use crate::document::Document;
@@ -30,15 +31,29 @@ pub struct Preferences {
     pub allow_hosted_paths: Vec<PathBuf>,
 }
 
+/// One setting's new value. `None` brings back the default.
+#[derive(Clone, Debug, Deserialize, TS)]
+#[serde(tag = "key", content = "value", rename_all = "camelCase")]
+pub enum PreferenceChange {
+    DefaultModel(Option<ModelRef>),
+    DefaultExtractor(Option<ModelRef>),
+    DefaultClassifier(Option<ModelRef>),
+    Threshold(Option<f64>),
+    Locale(Option<String>),
+    Instructions(Option<String>),
+}
+
 /// The file as written, where `null` means the default.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Written {
-    default_model: Option<ModelName>,
+    /// Pi writes the default model in two parts.
+    default_provider: Option<String>,
+    default_model: Option<String>,
     default_extractor: Option<ModelName>,
     default_classifier: Option<ModelName>,
     threshold: Option<Threshold>,
-    locale: Option<String>,
+    locale: Option<Locale>,
     instructions: Option<String>,
     field_thresholds: Option<IndexMap<String, Threshold>>,
     allowed_commands: Option<Vec<String>>,
@@ -56,6 +71,28 @@ impl TryFrom<String> for ModelName {
 
     fn try_from(name: String) -> Result<Self> {
         unless_blank(Some(name)).map(|name| name.parse()).transpose().map(Self)
+    }
+}
+
+/// A language tag such as `de-DE`, from that or from the system's spelling, `de_DE.UTF-8`.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct Locale(Option<String>);
+
+impl TryFrom<String> for Locale {
+    type Error = Error;
+
+    fn try_from(written: String) -> Result<Self> {
+        let Some(written) = unless_blank(Some(written)) else { return Ok(Self(None)) };
+        let tag = written.split(['.', '@']).next().unwrap_or_default().replace('_', "-");
+        let is_part = |(at, part): (usize, &str)| {
+            let longest = if at == 0 { 3 } else { 8 };
+            (2..=longest).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        };
+        if tag.split('-').enumerate().all(is_part) {
+            return Ok(Self(Some(tag)));
+        }
+        Err(Error::invalid(format!("\"{written}\" is not a locale. Write one such as en-US or de-DE.")))
     }
 }
 
@@ -84,11 +121,11 @@ impl Preferences {
         let model = |name: Option<ModelName>| name?.0;
         let field_thresholds = written.field_thresholds.unwrap_or_default();
         Ok(Self {
-            default_model: model(written.default_model),
+            default_model: default_model(document, written.default_provider, written.default_model)?,
             default_extractor: model(written.default_extractor).unwrap_or(ModelRef::new("local", "extractor")),
             default_classifier: model(written.default_classifier).unwrap_or(ModelRef::new("local", "classifier")),
             threshold: written.threshold.map_or(DEFAULT_THRESHOLD, |threshold| threshold.0),
-            locale: unless_blank(written.locale),
+            locale: written.locale.and_then(|locale| locale.0),
             instructions: unless_blank(written.instructions),
             field_thresholds: field_thresholds.into_iter().map(|(name, threshold)| (name, threshold.0)).collect(),
             allowed_commands: written.allowed_commands.unwrap_or_default(),
@@ -101,6 +138,42 @@ impl Preferences {
 impl Settings {
     pub fn preferences(&self) -> Result<Preferences> {
         self.0.preferences.get(self, SettingsFile::Settings, Preferences::read)
+    }
+
+    pub fn set_preference(&self, change: PreferenceChange) -> Result<()> {
+        let (key, value) = match change {
+            PreferenceChange::DefaultModel(model) => {
+                self.set(SettingsFile::Settings, &["defaultProvider"], None)?;
+                ("defaultModel", json!(model))
+            }
+            PreferenceChange::DefaultExtractor(model) => ("defaultExtractor", json!(model)),
+            PreferenceChange::DefaultClassifier(model) => ("defaultClassifier", json!(model)),
+            PreferenceChange::Threshold(value) => {
+                ("threshold", json!(value.map(Preferences::check_threshold).transpose()?))
+            }
+            PreferenceChange::Locale(locale) => ("locale", json!(Locale::try_from(locale.unwrap_or_default())?.0)),
+            PreferenceChange::Instructions(text) => ("instructions", json!(unless_blank(text))),
+        };
+        self.set(SettingsFile::Settings, &[key], Some(value).filter(|value| !value.is_null()))
+    }
+
+    pub fn set_field_threshold(&self, field: &str, threshold: Option<f64>) -> Result<()> {
+        if field.is_empty() {
+            return Err(Error::invalid("Name the field that the threshold is for."));
+        }
+        let threshold = threshold.map(Preferences::check_threshold).transpose()?;
+        self.set(SettingsFile::Settings, &["fieldThresholds", field], threshold.map(Into::into))
+    }
+}
+
+fn default_model(document: &Document, provider: Option<String>, model: Option<String>) -> Result<Option<ModelRef>> {
+    let Some(model) = unless_blank(model) else { return Ok(None) };
+    match unless_blank(provider) {
+        Some(provider) if !model.starts_with(&format!("{provider}/")) => Ok(Some(ModelRef::new(provider, model))),
+        _ => model
+            .parse()
+            .map(Some)
+            .map_err(|problem| document.error_at(document.text.find("\"defaultModel\"").unwrap_or_default(), problem)),
     }
 }
 

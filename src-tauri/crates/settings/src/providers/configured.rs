@@ -5,7 +5,7 @@ use readback_types::{Api, ModelInfo, ModelKind, Price, Result};
 use serde::Deserialize;
 
 use super::built_in::{self, LOCAL};
-use super::{AccountSetting, Provider, Providers};
+use super::{AccountSetting, Model, Provider, Providers};
 use crate::document::Document;
 
 #[derive(Default, Deserialize)]
@@ -64,6 +64,7 @@ pub(super) fn read(document: &Document) -> Result<Providers> {
     let mut providers = built_in::providers();
     for (id, entry) in document.entries("providers")? {
         let provider = providers.entry(id).or_insert_with_key(|id| Provider::named(id));
+        provider.configured = true;
         let configure = |entry: Document| {
             let problem = provider.configure(entry.parse()?).err();
             problem.map_or(Ok(()), |problem| Err(entry.error(format!("the provider \"{}\" {problem}", provider.id))))
@@ -163,7 +164,7 @@ impl Provider {
             return Err(format!("needs a \"path\" to the folder of the model \"{id}\"."));
         }
         let at = listed.unwrap_or_else(|| {
-            self.models.push(self.model(id, kind, api));
+            self.models.push(Model { added: true, ..self.model(id, kind, api) });
             self.models.len() - 1
         });
         let model = &mut self.models[at];

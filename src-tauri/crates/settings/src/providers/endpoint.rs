@@ -4,7 +4,7 @@ use readback_types::{Api, Endpoint, Error, ModelKind, ModelRef, Result};
 use secrecy::SecretString;
 
 use super::built_in::{CLOUDFLARE_MODEL_PREFIX, LOCAL};
-use super::{AccountSetting, Model, Provider, provider_secret_name};
+use super::{AccountSetting, Model, Provider, Providers, provider_secret_name};
 use crate::expand::Syntax;
 use crate::{Settings, SettingsFile, settings_error};
 
@@ -13,20 +13,31 @@ impl Settings {
     /// and a chat model may serve as a reader. May block on the keychain.
     pub fn endpoint(&self, model: &ModelRef, wanted: ModelKind) -> Result<Endpoint> {
         let providers = self.provider_table()?;
-        let Some(provider) = providers.get(&model.provider) else {
-            let known: Vec<_> = providers.keys().map(String::as_str).collect();
-            return Err(Error::not_found(format!(
-                "There is no provider \"{}\". Choose from {}, or add it to {}.",
-                model.provider,
-                known.join(", "),
-                self.path(SettingsFile::Models).display()
-            )));
-        };
-        if let Some(problem) = &provider.problem {
-            return Err(problem.clone());
-        }
+        let provider = self.sound_provider(&model.provider, &providers)?;
         let found = provider.find(&model.id, wanted)?;
         self.resolve(provider, found).map_err(|error| error.during(format!("Cannot use {model}")))
+    }
+
+    /// Where to ask for the provider's own list of models of one kind. May block on the keychain.
+    pub fn listing_endpoint(&self, provider: &str, kind: ModelKind) -> Result<Endpoint> {
+        let providers = self.provider_table()?;
+        let provider = self.sound_provider(provider, &providers)?;
+        self.resolve(provider, provider.find("", kind)?)
+            .map_err(|error| error.during(format!("Cannot use {}", provider.id)))
+    }
+
+    fn sound_provider<'a>(&self, id: &str, providers: &'a Providers) -> Result<&'a Provider> {
+        let provider = providers.get(id).ok_or_else(|| self.unknown_provider(id, providers))?;
+        provider.problem.clone().map_or(Ok(provider), Err)
+    }
+
+    pub(super) fn unknown_provider(&self, id: &str, providers: &Providers) -> Error {
+        let known = Vec::from_iter(providers.keys().map(String::as_str)).join(", ");
+        let file = self.path(SettingsFile::Models);
+        Error::not_found(format!(
+            "There is no provider \"{id}\". Choose from {known}, or add it to {}.",
+            file.display()
+        ))
     }
 
     fn resolve(&self, provider: &Provider, model: Model) -> Result<Endpoint> {
@@ -71,7 +82,7 @@ impl Settings {
                 address = address.replace(&placeholder, &self.account_value(provider, setting)?);
             }
         }
-        if !url::Url::parse(&address).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
+        if web_address(&address).is_none() {
             let file = self.path(SettingsFile::Models);
             let advice = format!("Start it with http:// or https:// in {}.", file.display());
             return Err(settings_error(format!("its baseUrl is not a web address. {advice}")));
@@ -120,9 +131,8 @@ impl Settings {
 
     pub(super) fn account_value(&self, provider: &Provider, setting: AccountSetting) -> Result<String> {
         let written = provider.account.get(&setting).map(|value| self.expand(value.trim())).transpose()?;
-        let is_id = |id: &String| !id.is_empty() && id.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
         let (key, variable) = (setting.key(), setting.variable());
-        written.or_else(|| self.variable(variable)).filter(is_id).ok_or_else(|| {
+        written.or_else(|| self.variable(variable)).filter(|id| is_account_id(id)).ok_or_else(|| {
             settings_error(format!(
                 "{} needs its {key}, made of letters, digits, - and _. Set {variable}, or enter it in Settings.",
                 provider.name
@@ -131,7 +141,15 @@ impl Settings {
     }
 }
 
-fn header_value(value: &str) -> Result<SecretString> {
+pub(super) fn is_account_id(id: &str) -> bool {
+    !id.is_empty() && id.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
+}
+
+pub(super) fn web_address(address: &str) -> Option<url::Url> {
+    url::Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}
+
+pub(super) fn header_value(value: &str) -> Result<SecretString> {
     if value.chars().all(|c| matches!(c, ' '..='~')) {
         return Ok(value.into());
     }
@@ -142,7 +160,10 @@ impl Provider {
     /// The error for having no key, if the provider needs one.
     pub(super) fn missing_key(&self) -> Option<Error> {
         let variable = self.key_variables.first()?;
-        Some(settings_error(format!("{} has no key. Set {variable}, or paste a key in Settings.", self.name)))
+        Some(settings_error(format!(
+            "{} has no key. Set {variable}, paste a key in Settings, or run `readback key set {}`.",
+            self.name, self.id
+        )))
     }
 
     fn find(&self, id: &str, wanted: ModelKind) -> Result<Model> {

@@ -3,6 +3,7 @@
 mod built_in;
 mod configured;
 mod endpoint;
+mod manage;
 mod status;
 
 use std::collections::HashMap;
@@ -14,7 +15,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub use built_in::PROVIDER_KEY_VARIABLES;
-pub use status::{KeySource, ProviderStatus};
+pub use manage::{NewModel, NewProvider};
+pub use status::{KeySource, ListedModel, ProviderStatus};
 
 use crate::expand::{Piece, Syntax, pieces};
 use crate::{Settings, SettingsFile};
@@ -38,6 +40,8 @@ pub(crate) struct Provider {
     account_settings: Vec<AccountSetting>,
     account: HashMap<AccountSetting, String>,
     models: Vec<Model>,
+    /// It has an entry in `models.json`.
+    configured: bool,
     /// Why its entry in `models.json` cannot be used.
     problem: Option<Error>,
 }
@@ -48,6 +52,8 @@ struct Model {
     /// Overrides the provider's address. For an on-device model, the user's own folder.
     location: Option<String>,
     headers: IndexMap<String, String>,
+    /// Only `models.json` lists it.
+    added: bool,
 }
 
 /// Cloudflare's ids. Each is named as its key in `models.json`.
@@ -81,7 +87,7 @@ pub fn provider_secret_name(provider: &str) -> String {
 
 impl From<ModelInfo> for Model {
     fn from(info: ModelInfo) -> Self {
-        Self { info, location: None, headers: IndexMap::new() }
+        Self { info, location: None, headers: IndexMap::new(), added: false }
     }
 }
 

@@ -1,5 +1,7 @@
 //! What each provider has and lacks, worked out without the keychain or the network.
 
+use std::fmt;
+
 use readback_types::{ModelInfo, ModelKind, Result};
 use serde::Serialize;
 use ts_rs::TS;
@@ -14,6 +16,8 @@ pub struct ProviderStatus {
     pub id: String,
     pub name: String,
     pub built_in: bool,
+    /// It has an entry in `models.json`.
+    pub configured: bool,
     /// As written.
     pub base_url: String,
     /// The kinds of model that it serves.
@@ -23,11 +27,18 @@ pub struct ProviderStatus {
     pub key_variable: Option<String>,
     /// What it needs besides a key, with the values that it has.
     pub account: Vec<(AccountSetting, Option<String>)>,
-    pub models: Vec<ModelInfo>,
+    pub models: Vec<ListedModel>,
     /// Why its entry in `models.json` is broken.
     pub problem: Option<String>,
     /// What must be supplied before it can be called.
     pub missing: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct ListedModel {
+    pub info: ModelInfo,
+    /// Only `models.json` lists it, so it can be removed.
+    pub added: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -39,6 +50,17 @@ pub enum KeySource {
     /// Written in `models.json`.
     File,
     Variable(String),
+}
+
+impl fmt::Display for KeySource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Keychain => write!(f, "Key in the secret store."),
+            Self::Memory => write!(f, "Key held until Readback exits."),
+            Self::File => write!(f, "Key written in models.json."),
+            Self::Variable(name) => write!(f, "Key from {name}."),
+        }
+    }
 }
 
 impl ProviderStatus {
@@ -78,12 +100,17 @@ impl Settings {
             id: provider.id.clone(),
             name: provider.name.clone(),
             built_in: provider.built_in,
+            configured: provider.configured,
             base_url: provider.base_url.clone(),
             kinds: [ModelKind::Chat, ModelKind::Classifier, ModelKind::Extractor].into_iter().filter(serves).collect(),
             key: key.ok().flatten(),
             key_variable: provider.key_variables.first().map(|&name| name.to_owned()),
             account: account.into_iter().map(|(setting, value)| (setting, value.ok())).collect(),
-            models: provider.models.iter().map(|model| model.info.clone()).collect(),
+            models: provider
+                .models
+                .iter()
+                .map(|model| ListedModel { info: model.info.clone(), added: model.added })
+                .collect(),
             problem: provider.problem.as_ref().map(ToString::to_string),
             missing: missing_key.or(missing_account).map(|error| error.message),
         }

@@ -1,0 +1,79 @@
+//! The on-device models: downloads that a person starts, and folders of their own.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use parking_lot::Mutex;
+use readback_reader::local::LocalModel;
+use readback_types::{Error, ModelKind, ModelRef, Result};
+use serde::Serialize;
+use tokio_util::sync::CancellationToken;
+use ts_rs::TS;
+
+use crate::{Topic, Workbench};
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct OnDeviceModel {
+    pub standard: LocalModel,
+    /// The user's own folder, which is used in place of the standard weights.
+    pub folder: Option<String>,
+    pub downloading: bool,
+}
+
+/// By model: how to pause its download.
+#[derive(Default)]
+pub(crate) struct Downloads(Mutex<HashMap<String, CancellationToken>>);
+
+impl Workbench {
+    pub async fn on_device_models(&self) -> Result<Vec<OnDeviceModel>> {
+        let describe = |standard: LocalModel| {
+            let model: ModelRef = standard.model.parse()?;
+            let kind = if model.id == "classifier" { ModelKind::Classifier } else { ModelKind::Extractor };
+            let folder = Some(self.settings.endpoint(&model, kind)?.base_url).filter(|folder| !folder.is_empty());
+            Ok(OnDeviceModel { downloading: self.downloads.0.lock().contains_key(&standard.model), folder, standard })
+        };
+        self.readers.on_device().status().into_iter().map(describe).collect()
+    }
+
+    /// Returns when the download is whole or paused. A later one goes on from where it stopped.
+    pub async fn download_model(&self, model: String) -> Result<()> {
+        let pause = self.downloads.0.lock().entry(model.clone()).or_insert_with(|| self.stopping.child_token()).clone();
+        self.events.changed(Topic::Settings);
+        let outcome = pause.run_until_cancelled(self.readers.on_device().download(&model)).await;
+        self.downloads.0.lock().remove(&model);
+        self.events.changed(Topic::Settings);
+        outcome.unwrap_or(Ok(()))
+    }
+
+    pub async fn pause_download(&self, model: String) -> Result<()> {
+        self.downloads.0.lock().get(&model).inspect(|pause| pause.cancel());
+        Ok(())
+    }
+
+    /// Deletes the standard weights. A user's own folder is left alone.
+    pub async fn delete_download(&self, model: String) -> Result<()> {
+        self.pause_download(model.clone()).await?;
+        let outcome = self.readers.on_device().remove(&model).await;
+        self.events.changed(Topic::Settings);
+        outcome
+    }
+
+    pub async fn set_model_folder(&self, model: String, folder: Option<String>) -> Result<()> {
+        if !self.readers.on_device().status().iter().any(|standard| standard.model == model) {
+            return Err(Error::not_found(format!("There is no on-device model {model}.")));
+        }
+        folder.as_deref().map(check_model_folder).transpose()?;
+        let model: ModelRef = model.parse()?;
+        self.change_settings(move |settings| settings.set_model_folder(&model.id, folder.as_deref())).await
+    }
+}
+
+pub(super) fn check_model_folder(folder: &str) -> Result<()> {
+    match ["config.json", "model.safetensors"].into_iter().find(|file| !Path::new(folder).join(file).is_file()) {
+        Some(file) => Err(Error::invalid(format!(
+            "{folder} has no {file}. Choose the folder of one model, with its files as on Hugging Face."
+        ))),
+        None => Ok(()),
+    }
+}
