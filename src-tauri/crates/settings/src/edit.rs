@@ -65,12 +65,9 @@ fn value_of(object: &CstObject, key: &str) -> Option<Value> {
 
 /// Rewrites only what differs, so that comments inside the value survive.
 fn assign(object: &CstObject, key: &str, value: Option<Value>) {
-    let Some(value) = value else {
-        while let Some(property) = object.get(key) {
-            property.remove();
-        }
-        return;
-    };
+    let written = object.properties().into_iter().filter(|property| property.decoded_name().as_deref() == Some(key));
+    written.skip(usize::from(value.is_some())).for_each(|surplus| surplus.remove());
+    let Some(value) = value else { return };
     let Some(property) = object.get(key) else {
         object.ensure_multiline();
         object.append(key, to_input(value));
@@ -78,6 +75,8 @@ fn assign(object: &CstObject, key: &str, value: Option<Value>) {
     };
     match (property.object_value(), property.array_value(), value) {
         (.., value) if property.to_serde_value().as_ref() == Some(&value) => {}
+        // `2` reads back as `2.0`.
+        (.., value) if value.is_f64() && property.to_serde_value().and_then(|old| old.as_f64()) == value.as_f64() => {}
         (Some(inner), _, Value::Object(members)) => {
             let names = inner.properties().into_iter().filter_map(|property| property.decoded_name());
             names.filter(|name| !members.contains_key(name)).for_each(|name| assign(&inner, &name, None));
@@ -102,7 +101,7 @@ fn to_input(value: Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
         Value::Bool(value) => value.into(),
-        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::Number(number) => CstInputValue::Number(number.to_string().trim_end_matches(".0").into()),
         Value::String(text) => text.into(),
         Value::Array(items) => CstInputValue::Array(items.into_iter().map(to_input).collect()),
         Value::Object(members) => CstInputValue::Object(members.into_iter().map(|(k, v)| (k, to_input(v))).collect()),

@@ -44,12 +44,13 @@ struct Shared {
 impl Settings {
     /// Opens `home`, else `READBACK_HOME`, else the platform's folder. A broken file fails only its own getters.
     pub fn open(home: Option<PathBuf>) -> Result<Self> {
-        Ok(Self::new(Home::open(home)?, |name| std::env::var(name).ok()))
+        let home = Home::open(home)?;
+        Ok(Self::new(home.clone(), |name| std::env::var(name).ok(), Secrets::new(home)))
     }
 
-    fn new(home: Home, environment: Environment) -> Self {
+    fn new(home: Home, environment: Environment, secrets: Secrets) -> Self {
         Self(Arc::new(Shared {
-            secrets: Secrets::new(home.clone()),
+            secrets,
             home,
             environment,
             preferences: Cached::default(),

@@ -230,4 +230,4 @@ fn unseal(master: &XChaCha20Poly1305, name: &str, sealed: &str) -> Option<Secret
 }
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;

@@ -41,7 +41,7 @@ struct ModelEntry {
     cost: Option<CostEntry>,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum EntryKind {
     Chat,
@@ -132,12 +132,14 @@ impl Provider {
         if id.is_empty() {
             return Err("has a model with no id. Write each as { \"id\": \"NAME\" }.".into());
         }
+        if entry.kind == Some(EntryKind::Image) {
+            return Ok(());
+        }
         let api = entry.api.as_deref().map(parse_api).transpose()?;
         let listed_kind = self.models.iter().find(|model| model.info.id == id).map(|model| model.info.kind);
         let kind = match (entry.kind, api) {
-            (Some(EntryKind::Image), _) => return Ok(()),
             (_, Some(api)) if is_chat(api) => ModelKind::Chat,
-            (Some(EntryKind::Chat), _) => ModelKind::Chat,
+            (Some(EntryKind::Chat | EntryKind::Image), _) => ModelKind::Chat,
             (Some(EntryKind::Classifier), _) => ModelKind::Classifier,
             (Some(EntryKind::Extractor), _) => ModelKind::Extractor,
             (None, None) if self.built_in && listed_kind.is_some() => listed_kind.unwrap_or_default(),
