@@ -38,7 +38,7 @@ impl Bridge {
 
     pub async fn shutdown(&self) {
         if let Some(workbench) = self.workbench.get() {
-            workbench.shutdown().await;
+            let _ = workbench.shutdown().await;
         }
     }
 }

@@ -45,6 +45,8 @@ pub struct RunSummary {
 #[serde(rename_all = "camelCase")]
 pub struct Tally {
     pub calls: u32,
+    /// How many there will be, if that is known.
+    pub expected: Option<u32>,
     pub finished: u32,
     pub failed: u32,
     /// Fields that it put up for review.
@@ -60,6 +62,15 @@ pub struct RunError {
     pub code: ErrorCode,
     pub message: String,
     pub line: Option<u32>,
+}
+
+impl std::fmt::Display for RunError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "line {line}: {}", self.message),
+            None => f.write_str(&self.message),
+        }
+    }
 }
 
 impl From<Error> for RunError {

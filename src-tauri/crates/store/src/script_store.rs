@@ -9,7 +9,7 @@ use sqlx::{Row, SqliteConnection};
 
 use crate::column::{Columns, storage_error};
 use crate::writer::{Batch, insert};
-use crate::{Origins, Store};
+use crate::{Origins, RunSetup, RunSummary, Store};
 
 /// Whose values a run sees.
 #[derive(Clone, Debug)]
@@ -20,6 +20,13 @@ pub enum StoreScope {
 }
 
 impl StoreScope {
+    pub fn of(run: &RunSummary, setup: &RunSetup) -> Self {
+        match &setup.script_name {
+            Some(name) => Self::Script(name.clone()),
+            None => Self::Branch(run.session.clone(), run.message.clone()),
+        }
+    }
+
     pub(crate) fn key(&self) -> String {
         match self {
             Self::Branch(session, _) => session.to_string(),

@@ -112,6 +112,15 @@ impl TryFrom<Value> for Fields {
     }
 }
 
+impl Fields {
+    /// Gives each field that names no threshold the one listed under its name.
+    pub fn default_thresholds(&mut self, by_name: &IndexMap<String, f64>) {
+        for (name, spec) in &mut self.0 {
+            spec.threshold = spec.threshold.or(by_name.get(name).copied());
+        }
+    }
+}
+
 impl std::ops::Deref for Fields {
     type Target = IndexMap<String, FieldSpec>;
 

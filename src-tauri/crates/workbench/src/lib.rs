@@ -1,1 +1,28 @@
 //! Coordinates the gate, runs, the agent and review behind one command list.
+//!
+//! A front end opens a [`Workbench`], calls its commands and follows its events. Each area adds its
+//! commands in an `impl Workbench` of its own, and lists them with `commands!`.
+
+#[macro_use]
+pub mod api;
+
+pub mod batch;
+pub mod conversation;
+pub mod eval;
+mod events;
+mod gate;
+mod json;
+mod model_tools;
+pub mod preferences;
+pub mod prompts;
+pub mod review;
+pub mod run;
+pub mod sample;
+pub mod servers;
+mod session_state;
+mod tools;
+pub mod trace;
+mod workbench;
+
+pub use events::{Event, Topic};
+pub use workbench::{FrontEnd, Options, Workbench, become_worker_if_asked};

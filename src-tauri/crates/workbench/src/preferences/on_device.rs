@@ -36,14 +36,14 @@ impl Workbench {
         self.readers.on_device().status().into_iter().map(describe).collect()
     }
 
-    /// Returns when the download is whole or paused. A later one goes on from where it stopped.
+    /// Fails as cancelled when it is paused. A later one goes on from where it stopped.
     pub async fn download_model(&self, model: String) -> Result<()> {
         let pause = self.downloads.0.lock().entry(model.clone()).or_insert_with(|| self.stopping.child_token()).clone();
         self.events.changed(Topic::Settings);
         let outcome = pause.run_until_cancelled(self.readers.on_device().download(&model)).await;
         self.downloads.0.lock().remove(&model);
         self.events.changed(Topic::Settings);
-        outcome.unwrap_or(Ok(()))
+        outcome.unwrap_or_else(|| Err(Error::cancelled()))
     }
 
     pub async fn pause_download(&self, model: String) -> Result<()> {

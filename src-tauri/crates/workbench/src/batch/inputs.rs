@@ -1,0 +1,116 @@
+//! The inputs that files and folders stand for.
+
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+use readback_files::FileReader;
+use readback_types::{Error, ErrorCode, Origin, Result, Source};
+use serde::Deserialize;
+use serde_json::Value;
+use walkdir::WalkDir;
+
+use crate::gate::ReaderInput;
+
+const MAX_INPUTS: usize = 200_000;
+
+pub(crate) struct Input {
+    /// A file's path as it was given, or a line's own id.
+    pub id: Value,
+    /// The file's full path.
+    pub file: PathBuf,
+    /// `None`: the file is read when its turn comes.
+    pub text: Option<Result<String>>,
+}
+
+impl Input {
+    pub(super) async fn load(self, files: FileReader) -> (Value, ReaderInput) {
+        let text = match self.text {
+            Some(text) => text,
+            None => files.read(&self.file).await,
+        };
+        let input = match text {
+            Ok(text) => ReaderInput::From(Source::new(text), vec![Origin::Path(self.file)]),
+            Err(error) => ReaderInput::Unreadable(stand_in(&self.file, &error), Origin::Path(self.file), error),
+        };
+        (self.id, input)
+    }
+}
+
+/// The source of a file with no text. It names the file's version, so that what is entered by hand stays with it.
+fn stand_in(file: &Path, error: &Error) -> Source {
+    let version = file.metadata().ok().and_then(|file| {
+        let modified = chrono::DateTime::from_timestamp(
+            file.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_secs() as i64,
+            0,
+        )?;
+        Some(format!("\n{} bytes, changed {modified}", file.len()))
+    });
+    Source::new(format!("{error}\n\n{}{}", file.display(), version.unwrap_or_default()))
+}
+
+fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
+    Error::new(ErrorCode::Unreadable, format!("{} cannot be read: {cause}.", path.display()))
+}
+
+/// The full path of each of `paths` that exists, and the inputs under them. Hidden files and links in a folder are left out.
+pub(super) async fn list(paths: &[PathBuf], files: &FileReader) -> Result<(Vec<PathBuf>, Vec<Input>)> {
+    let (mut roots, mut inputs) = (Vec::new(), Vec::new());
+    for path in paths {
+        let root = path.canonicalize().inspect(|root| roots.push(root.clone())).unwrap_or_else(|_| path.clone());
+        let visible =
+            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+        for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(visible) {
+            let given =
+                entry.as_ref().map_or_else(|cause| cause.path().unwrap_or(path), |entry| entry.path()).to_owned();
+            let file = root.components().chain(given.components().skip(path.components().count())).collect();
+            let input = Input { id: given.to_string_lossy().into(), file, text: None };
+            match entry {
+                Err(cause) => {
+                    let cause = cause.io_error().map_or_else(|| cause.to_string(), |cause| cause.kind().to_string());
+                    inputs.push(Input { text: Some(Err(unreadable(&given, cause))), ..input });
+                }
+                Ok(entry) if given.is_dir() || entry.depth() > 0 && !entry.file_type().is_file() => {}
+                Ok(_) if given.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jsonl")) => {
+                    match files.read(&input.file).await {
+                        Ok(text) => inputs.extend(lines(&given, &input.file, &text)),
+                        Err(error) => inputs.push(Input { text: Some(Err(error)), ..input }),
+                    }
+                }
+                Ok(_) => inputs.push(input),
+            }
+            if inputs.len() > MAX_INPUTS {
+                return Err(Error::new(
+                    ErrorCode::Limit,
+                    format!("A batch takes at most {MAX_INPUTS} inputs. Split it up."),
+                ));
+            }
+        }
+    }
+    if inputs.is_empty() {
+        return Err(Error::not_found("There is nothing to read there. Name a file, or a folder that holds some."));
+    }
+    Ok((roots, inputs))
+}
+
+fn lines<'a>(given: &'a Path, file: &'a Path, text: &'a str) -> impl Iterator<Item = Input> + 'a {
+    #[derive(Deserialize)]
+    struct Line {
+        id: Option<Value>,
+        text: String,
+    }
+    text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()).map(move |(line, number)| {
+        let place = || Value::from(format!("{}:{number}", given.display()));
+        let (id, text) = match serde_json::from_str::<Line>(line) {
+            Ok(line) => (line.id.unwrap_or_else(place), Ok(line.text)),
+            Err(cause) => {
+                let cause = cause.to_string().replace(" at line 1 column", " at column");
+                let message = format!(
+                    r#"{}, line {number}: {cause}. Write each line as {{"id": …, "text": "…"}}."#,
+                    given.display()
+                );
+                (place(), Err(Error::new(ErrorCode::Unreadable, message)))
+            }
+        };
+        Input { id, file: file.into(), text: Some(text) }
+    })
+}

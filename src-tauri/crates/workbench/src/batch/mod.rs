@@ -1,0 +1,144 @@
+//! A reader over files, with no script.
+
+mod inputs;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use futures::{Stream, StreamExt};
+use indexmap::IndexMap;
+use readback_types::{Error, ErrorCode, FieldId, FieldStatus, Fields, Origin, Questions, Result, RunKind, Span};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use tokio::sync::mpsc;
+use ts_rs::TS;
+
+pub(crate) use self::inputs::Input;
+use crate::Workbench;
+pub use crate::gate::ExtractOptions;
+use crate::gate::{self, Judged, ReaderCall, Reading, Task};
+use crate::run::{Ending, Plan, Run, Started};
+
+/// Inputs that are loaded or being read at one time.
+const IN_HAND: usize = 64;
+
+commands! {
+    start_batch(request: BatchRequest) -> Started;
+}
+
+#[derive(Clone, Debug, Deserialize, TS)]
+pub struct BatchRequest {
+    /// A folder stands for its files, and a `.jsonl` file for its lines.
+    pub paths: Vec<PathBuf>,
+    pub task: BatchTask,
+    pub options: ExtractOptions,
+}
+
+#[derive(Clone, Debug, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum BatchTask {
+    Fields(Fields),
+    Questions(Questions),
+}
+
+impl From<BatchTask> for Task {
+    fn from(task: BatchTask) -> Self {
+        match task {
+            BatchTask::Fields(fields) => Self::Extract(fields),
+            BatchTask::Questions(questions) => Self::Classify { questions, state_is_json: false, images: Vec::new() },
+        }
+    }
+}
+
+/// Each input's id and result, in the order of the inputs.
+pub type BatchResults = mpsc::UnboundedReceiver<(Value, Result<Map<String, Value>>)>;
+
+#[derive(Serialize)]
+struct FieldDetail<'a> {
+    id: Option<&'a FieldId>,
+    status: FieldStatus,
+    guess: &'a Value,
+    confidence: Option<f64>,
+    span: Option<Span>,
+}
+
+/// What a script would get, and for an extraction each field's id and place.
+fn detailed(reading: &Reading) -> Map<String, Value> {
+    let mut result = reading.judged.result(Some(reading.source));
+    if let Judged::Fields(extraction) = &reading.judged {
+        let details = extraction.fields.iter().map(|(name, field)| {
+            let span = field.spans.iter().copied().reduce(|a, b| Span(a.0.min(b.0), a.1.max(b.1)));
+            let id = reading.field_ids.get(name);
+            (name, FieldDetail { id, status: field.status, guess: &field.guess, confidence: field.confidence, span })
+        });
+        result.insert("fields".into(), json!(IndexMap::<_, _>::from_iter(details)));
+    }
+    result
+}
+
+impl Run {
+    /// Reads `inputs` side by side, and gives each one's id and reading in order.
+    pub(crate) fn read_all(
+        self: &Arc<Self>,
+        inputs: Vec<Input>,
+        task: Task,
+        options: ExtractOptions,
+    ) -> impl Stream<Item = (Value, Result<Reading>)> + use<> {
+        let (run, files) = (self.clone(), self.workbench.files.clone());
+        let loaded = futures::stream::iter(inputs).map(move |input| input.load(files.clone())).buffered(4);
+        let read = move |(id, input): (Value, _)| {
+            let label = Some(id.as_str().map_or_else(|| id.to_string(), str::to_owned));
+            let call = ReaderCall { input, task: task.clone(), options: ExtractOptions { label, ..options.clone() } };
+            let reading = gate::pass(&run, call, None);
+            async move { (id, reading.await) }
+        };
+        loaded.map(read).buffered(IN_HAND)
+    }
+}
+
+impl Workbench {
+    pub async fn start_batch(&self, request: BatchRequest) -> Result<Started> {
+        Ok(self.follow_batch(request).await?.0)
+    }
+
+    /// An input that fails is reported, and the batch goes on.
+    pub async fn follow_batch(&self, request: BatchRequest) -> Result<(Started, BatchResults)> {
+        let (roots, inputs) = inputs::list(&request.paths, &self.files).await?;
+        let task = Task::from(request.task);
+        let verb = if matches!(task, Task::Extract(_)) { "Extract" } else { "Classify" };
+        let title = match roots.as_slice() {
+            [only] => format!("{verb} {}", only.file_name().unwrap_or(only.as_os_str()).to_string_lossy()),
+            _ => format!("{verb} {} inputs", inputs.len()),
+        };
+        request.options.check()?;
+        // A reader that cannot be set up fails the batch, rather than each of its inputs.
+        self.reader_endpoint(task.kind(), request.options.model.as_ref()).await?;
+        let session = self.session_for(None, &title, None).await?;
+        let run = Run::begin(self, Plan::new(self, RunKind::Batch, &title, session)).await?;
+        roots.into_iter().for_each(|root| run.session.admit(&Origin::Path(root)));
+
+        let (updates, receiver) = mpsc::unbounded_channel();
+        let total = inputs.len();
+        run.tally(|tally| tally.expected = Some(total as u32));
+        let mut readings = run.read_all(inputs, task, request.options).boxed();
+        let work = async move {
+            let (mut failed, mut first_failure) = (0, None);
+            while let Some((id, reading)) = readings.next().await {
+                if let Err(error) = &reading {
+                    failed += 1;
+                    first_failure.get_or_insert_with(|| error.clone());
+                }
+                let _ = updates.send((id, reading.map(|reading| detailed(&reading))));
+            }
+            match first_failure {
+                Some(first) if total == 1 => Err(first),
+                Some(first) => Err(Error::new(
+                    ErrorCode::Unreadable,
+                    format!("{failed} of {total} inputs failed. The first: {first}"),
+                )),
+                None => Ok(()),
+            }
+        };
+        Ok((run.clone().spawn(async move { Ending::of(&run.until_stopped(work).await) }), receiver))
+    }
+}

@@ -1,0 +1,137 @@
+//! Files and images that come with a message. A file's text is saved as a source, and a long one stays out of the prompt.
+
+use std::path::PathBuf;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use readback_chat::Block;
+use readback_types::{Error, ErrorCode, Image, Result, Source, SourceId};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::Workbench;
+
+const MOST_ATTACHMENTS: usize = 200;
+const IMAGE_LIMIT_MIB: usize = 20;
+/// The longest text that the model gets whole, and how much it gets of a longer one.
+const WHOLE_BYTES: usize = 20_000;
+const START_BYTES: usize = 1000;
+/// Once a message's files have taken this much of the prompt, the rest count as long.
+const MESSAGE_BYTES: usize = 60_000;
+
+#[derive(Clone, Debug, Deserialize, TS)]
+#[serde(untagged)]
+pub enum AttachmentInput {
+    Path {
+        path: PathBuf,
+    },
+    /// Something pasted. `data` is base64.
+    Pasted {
+        name: String,
+        data: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum Attachment {
+    File {
+        name: String,
+        source: SourceId,
+        bytes: usize,
+        /// The model got all of the text, and not only its start.
+        whole: bool,
+        /// What the model got.
+        shown: String,
+    },
+    Image {
+        name: String,
+        image: Image,
+    },
+}
+
+impl Attachment {
+    pub fn name(&self) -> &str {
+        let (Self::File { name, .. } | Self::Image { name, .. }) = self;
+        name
+    }
+
+    pub(super) fn source(&self) -> Option<SourceId> {
+        if let Self::File { source, .. } = self { Some(*source) } else { None }
+    }
+
+    pub(super) fn abridge(&mut self) {
+        match self {
+            Self::File { shown, .. } => shown.clear(),
+            Self::Image { image, .. } => image.data.clear(),
+        }
+    }
+
+    pub(super) fn into_blocks(self) -> Vec<Block> {
+        match self {
+            Self::File { name, source, bytes, whole, shown } => {
+                let rest = match whole {
+                    true => String::new(),
+                    false => format!("\n[… That is the start of {bytes} bytes. Use read_source, extract or a script.]"),
+                };
+                let text = format!("<attachment name={name:?} source=\"{source}\">\n{shown}{rest}\n</attachment>");
+                vec![Block::Text { text }]
+            }
+            Self::Image { name, image } => vec![Block::Text { text: format!("Image {name:?}:") }, Block::Image(image)],
+        }
+    }
+}
+
+/// The formats that every provider takes, told by their first bytes.
+fn image_type(bytes: &[u8]) -> Option<&'static str> {
+    match bytes {
+        [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
+        [0xff, 0xd8, 0xff, ..] => Some("image/jpeg"),
+        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => Some("image/gif"),
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some("image/webp"),
+        _ => None,
+    }
+}
+
+impl Workbench {
+    /// Each attachment, with the source to save for a file. Nothing is saved yet.
+    pub(super) async fn read_attachments(
+        &self,
+        inputs: Vec<AttachmentInput>,
+    ) -> Result<Vec<(Attachment, Option<Source>)>> {
+        if inputs.len() > MOST_ATTACHMENTS {
+            let message = format!("A message takes up to {MOST_ATTACHMENTS} attachments. Use a workspace folder.");
+            return Err(Error::new(ErrorCode::Limit, message));
+        }
+        let (mut attachments, mut room) = (Vec::new(), MESSAGE_BYTES);
+        for input in inputs {
+            let (name, bytes) = match input {
+                AttachmentInput::Path { path } => {
+                    let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
+                    (name, self.files.bytes(&path).await?)
+                }
+                AttachmentInput::Pasted { name, data } => {
+                    let bytes = BASE64_STANDARD.decode(data);
+                    let bytes = bytes.map_err(|cause| Error::invalid(format!("{name} is not base64: {cause}")))?;
+                    (name, bytes)
+                }
+            };
+            if let Some(mime_type) = image_type(&bytes) {
+                if bytes.len() > IMAGE_LIMIT_MIB << 20 {
+                    let message = format!("{name} is over the limit of {IMAGE_LIMIT_MIB} MiB an image. Scale it down.");
+                    return Err(Error::new(ErrorCode::Limit, message));
+                }
+                let image = Image { data: BASE64_STANDARD.encode(bytes), mime_type: mime_type.into() };
+                attachments.push((Attachment::Image { name, image }, None));
+                continue;
+            }
+            let source = Source::new(self.files.text(&name, bytes).await?);
+            let text = &source.text;
+            let end = if text.len() <= WHOLE_BYTES.min(room) { text.len() } else { START_BYTES.min(room) };
+            let shown = text[..text.floor_char_boundary(end)].to_owned();
+            room -= shown.len();
+            let whole = shown.len() == text.len();
+            attachments.push((Attachment::File { name, source: source.id, bytes: text.len(), whole, shown }, Some(source)));
+        }
+        Ok(attachments)
+    }
+}

@@ -1,0 +1,3 @@
+//! Scoring readers on a labelled set.
+
+commands! {}

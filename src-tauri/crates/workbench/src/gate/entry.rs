@@ -1,0 +1,93 @@
+//! A call's row in the record, from its start to its end.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use readback_store::CallRow;
+use readback_types::{CallStatus, Error, ErrorCode};
+
+use crate::prompts::EarlierCall;
+use crate::run::Run;
+
+/// Dropping it saves the row, as cancelled unless the call has ended.
+pub(crate) struct Entry {
+    pub run: Arc<Run>,
+    pub row: CallRow,
+    /// In a replay: the call that stood in its place before.
+    pub earlier: Option<EarlierCall>,
+    sent: bool,
+}
+
+impl Entry {
+    pub fn open(run: Arc<Run>, name: String, arguments: Arc<String>, line: Option<u32>) -> Self {
+        let row = CallRow {
+            run: run.id.clone(),
+            id: run.count_call(),
+            name,
+            arguments,
+            status: CallStatus::Running,
+            line,
+            has_effect: false,
+            replayed: false,
+            start_ms: run.ms_at(Instant::now()),
+            wait_ms: 0.0,
+            ms: None,
+            usage: None,
+            source: None,
+            error: None,
+            form: None,
+            result: None,
+            judged: None,
+        };
+        Self { run, row, earlier: None, sent: false }
+    }
+
+    pub fn answered_by(&mut self, recorded: &CallRow) {
+        self.row.name.clone_from(&recorded.name);
+        self.row.has_effect = recorded.has_effect;
+        self.row.replayed = true;
+    }
+
+    /// Puts the unfinished call in the trace.
+    pub fn show(&mut self, status: CallStatus) {
+        self.row.status = status;
+        self.run.workbench.store.queue_call(self.row.clone());
+        self.run.touch();
+    }
+
+    /// Notes the moment at which the call left our queue.
+    pub fn sent_at(&mut self, moment: Instant) {
+        self.sent = true;
+        self.row.wait_ms = self.run.ms_at(moment) - self.row.start_ms;
+    }
+
+    pub fn end(&mut self, error: Option<&Error>) {
+        if let Some(error) = error {
+            self.row.error = Some(error.message.clone());
+        }
+        self.row.status = match error.map(|error| error.code) {
+            Some(ErrorCode::Denied) => CallStatus::Denied,
+            Some(ErrorCode::Cancelled) => CallStatus::Cancelled,
+            _ if self.row.error.is_some() => CallStatus::Error,
+            _ => CallStatus::Ok,
+        };
+    }
+}
+
+impl Drop for Entry {
+    fn drop(&mut self) {
+        if matches!(self.row.status, CallStatus::Running | CallStatus::Waiting) {
+            let message = match self.sent && self.row.has_effect {
+                true => "The run ended during this call. It may have taken effect.",
+                false => "The run ended first.",
+            };
+            self.end(Some(&Error::new(ErrorCode::Cancelled, message)));
+        }
+        if !self.sent && self.row.status != CallStatus::Ok {
+            self.row.wait_ms = self.run.ms_at(Instant::now()) - self.row.start_ms;
+        }
+        self.row.ms = Some((self.run.ms_at(Instant::now()) - self.row.start_ms - self.row.wait_ms).max(0.0));
+        self.run.count_ended(&self.row, self.sent);
+        self.run.workbench.store.queue_call(self.row.clone());
+    }
+}

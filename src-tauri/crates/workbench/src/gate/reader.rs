@@ -1,0 +1,308 @@
+//! Calls to extractors and classifiers.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use chrono::NaiveDate;
+use readback_pace::Window;
+use readback_reader::{ClassifyRequest, ExtractRequest};
+use readback_settings::Preferences;
+use readback_store::{Origins, ResultForm};
+use readback_types::{
+    CallStatus, Endpoint, Error, ErrorCode, Fields, Image, ModelKind, ModelRef, Origin, Questions, ReferenceDate,
+    Result, RunKind, Source, SourceId,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::sync::{Mutex, OnceCell, Semaphore};
+use ts_rs::TS;
+
+use super::reading::{self, Judged, Reading};
+use super::{Call, Entry, consent};
+use crate::run::{Recorded, Run};
+use crate::workbench::blocking;
+use crate::{Workbench, json};
+
+/// A hosted reader's calls in flight, at first and at most.
+const HOSTED_WINDOW: (usize, usize) = (32, 64);
+const ON_DEVICE_WINDOW: (usize, usize) = (4, 4);
+/// How many of a run's calls may stand in the readers' shared queues, ahead of another run's.
+const RUN_SHARE: usize = 96;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[ts(optional_fields)]
+pub struct ExtractOptions {
+    #[serde(default, deserialize_with = "model_by_name_or_entry", skip_serializing_if = "Option::is_none")]
+    #[ts(as = "Option<ModelRef>", optional)]
+    pub model: Option<ModelRef>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference_date: Option<NaiveDate>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub locale: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub threshold: Option<f64>,
+    /// Names the reading in Results and Review.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+}
+
+fn model_by_name_or_entry<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<ModelRef>, D::Error> {
+    let written = Value::deserialize(deserializer)?;
+    match (written["provider"].as_str(), written["id"].as_str()) {
+        (Some(provider), Some(id)) => Ok(Some(ModelRef::new(provider, id))),
+        _ => serde_json::from_value(written).map_err(serde::de::Error::custom),
+    }
+}
+
+impl ExtractOptions {
+    pub(crate) fn check(&self) -> Result<()> {
+        self.threshold.map(Preferences::check_threshold).transpose().map(drop)
+    }
+
+    pub(crate) fn parse(written: Value) -> Result<Self> {
+        let advice = "extract takes the options model, referenceDate (YYYY-MM-DD), locale, threshold and label";
+        serde_json::from_value(written).map_err(|cause| Error::invalid(format!("{advice}: {cause}")))
+    }
+}
+
+#[derive(Clone)]
+pub(crate) enum Task {
+    Extract(Fields),
+    Classify { questions: Questions, state_is_json: bool, images: Vec<Image> },
+}
+
+impl Task {
+    pub fn classify(questions: Value, state_is_json: bool, images: Vec<Image>) -> Result<Self> {
+        let advice = "Questions map ids to {type: \"choice\" | \"score\" | \"bool\", instructions, criteria}";
+        let questions =
+            serde_json::from_value(questions).map_err(|cause| Error::invalid(format!("{advice}: {cause}")))?;
+        Ok(Self::Classify { questions, state_is_json, images })
+    }
+
+    pub fn kind(&self) -> ModelKind {
+        match self {
+            Self::Extract(_) => ModelKind::Extractor,
+            Self::Classify { .. } => ModelKind::Classifier,
+        }
+    }
+}
+
+pub(crate) enum ReaderInput {
+    /// Text that a script put together, from anything in the session.
+    Composed(Source),
+    /// Text with known origins.
+    From(Source, Vec<Origin>),
+    Saved(SourceId),
+    /// A file that gave no text. It keeps its row, under a source that says why.
+    Unreadable(Source, Origin, Error),
+}
+
+impl ReaderInput {
+    pub fn source_id(&self) -> SourceId {
+        match self {
+            Self::Composed(source) | Self::From(source, _) | Self::Unreadable(source, ..) => source.id,
+            Self::Saved(id) => *id,
+        }
+    }
+}
+
+pub(crate) struct ReaderCall {
+    pub input: ReaderInput,
+    pub task: Task,
+    /// A classifier uses only `model` and `label`.
+    pub options: ExtractOptions,
+}
+
+/// What a run's reader calls share.
+pub(crate) struct RunReaders {
+    endpoints: Mutex<HashMap<ModelRef, Result<Arc<Endpoint>>>>,
+    pub(super) reviewed_sources: OnceCell<HashSet<SourceId>>,
+    share: Semaphore,
+}
+
+impl Default for RunReaders {
+    fn default() -> Self {
+        Self { endpoints: Mutex::default(), reviewed_sources: OnceCell::new(), share: Semaphore::new(RUN_SHARE) }
+    }
+}
+
+impl RunReaders {
+    pub fn were_used(&self) -> bool {
+        self.reviewed_sources.initialized()
+    }
+
+    pub async fn endpoint(&self, run: &Run, reader: &ModelRef, kind: ModelKind) -> Result<Arc<Endpoint>> {
+        let mut endpoints = self.endpoints.lock().await;
+        if !endpoints.contains_key(reader) {
+            endpoints.insert(reader.clone(), run.workbench.reader_endpoint(kind, Some(reader)).await.map(Arc::new));
+        }
+        endpoints[reader].clone()
+    }
+}
+
+fn reader_for(preferences: &Preferences, kind: ModelKind, named: Option<&ModelRef>) -> ModelRef {
+    let Preferences { default_extractor, default_classifier, .. } = preferences;
+    named.unwrap_or(if kind == ModelKind::Classifier { default_classifier } else { default_extractor }).clone()
+}
+
+impl Workbench {
+    /// The reader named, or else the default one.
+    pub(crate) async fn reader_endpoint(&self, kind: ModelKind, named: Option<&ModelRef>) -> Result<Endpoint> {
+        let settings = self.settings.clone();
+        let reader = reader_for(&settings.preferences()?, kind, named);
+        blocking(move || settings.endpoint(&reader, kind)).await
+    }
+}
+
+pub(crate) struct Target {
+    endpoint: Arc<Endpoint>,
+    source: Source,
+    origins: Vec<Origin>,
+}
+
+/// A reader's answer before reviews, as the record keeps it.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Outcome {
+    pub reader: ModelRef,
+    pub judged: Judged,
+}
+
+impl ReaderCall {
+    pub fn reader(&self, run: &Run) -> ModelRef {
+        reader_for(&run.preferences, self.task.kind(), self.options.model.as_ref())
+    }
+
+    pub(super) fn reference_date(&self, run: &Run) -> ReferenceDate {
+        self.options.reference_date.map_or(ReferenceDate::Today(run.setup.today), ReferenceDate::Given)
+    }
+
+    pub(super) fn locale(&self, run: &Run) -> Option<String> {
+        self.options.locale.clone().or_else(|| run.setup.locale.clone())
+    }
+
+    async fn read(&self, target: Target, entry: &mut Entry) -> Result<Outcome> {
+        let run = entry.run.clone();
+        let (workbench, reader) = (&run.workbench, self.reader(&run));
+        let (start, widest) = if reader.is_on_device() { ON_DEVICE_WINDOW } else { HOSTED_WINDOW };
+        let ticket = workbench
+            .reader_windows
+            .lock()
+            .entry(reader.clone())
+            .or_insert_with(|| Window::new(start, widest))
+            .ticket();
+        entry.show(CallStatus::Running);
+        let text = target.source.text;
+        let (judged, usage) = match self.task.clone() {
+            Task::Extract(mut fields) => {
+                if self.options.threshold.is_none() {
+                    fields.default_thresholds(&run.preferences.field_thresholds);
+                }
+                let threshold = self.options.threshold.unwrap_or(run.preferences.threshold);
+                let request = ExtractRequest {
+                    text,
+                    fields,
+                    reference_date: self.reference_date(&run),
+                    locale: self.locale(&run),
+                    threshold,
+                };
+                let metered = Box::pin(workbench.readers.extract(&target.endpoint, &request, &ticket)).await;
+                (metered.result.map(Judged::Fields), metered.usage)
+            }
+            Task::Classify { questions, state_is_json, images } => {
+                let request = ClassifyRequest { state: text, state_is_json, questions, images };
+                let metered = Box::pin(workbench.readers.classify(&target.endpoint, &request, &ticket)).await;
+                (metered.result.map(Judged::Answers), metered.usage)
+            }
+        };
+        entry.row.usage = usage;
+        if let Some(moment) = ticket.admitted() {
+            entry.sent_at(moment);
+        }
+        Ok(Outcome { reader, judged: judged? })
+    }
+}
+
+impl Call for ReaderCall {
+    type Target = Target;
+    type Outcome = Outcome;
+    type Answer = Reading;
+
+    fn describe(&self) -> (String, Arc<String>) {
+        #[derive(Serialize)]
+        struct Arguments<'a> {
+            source: SourceId,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            fields: Option<&'a Fields>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            questions: Option<&'a Questions>,
+            #[serde(skip_serializing_if = "<[Image]>::is_empty")]
+            images: &'a [Image],
+            #[serde(flatten)]
+            options: &'a ExtractOptions,
+        }
+        let (name, fields, questions, images) = match &self.task {
+            Task::Extract(fields) => ("extract", Some(fields), None, &[][..]),
+            Task::Classify { questions, images, .. } => ("classify", None, Some(questions), &images[..]),
+        };
+        let arguments = Arguments { source: self.input.source_id(), fields, questions, images, options: &self.options };
+        (name.into(), Arc::new(json::to_string(&arguments)))
+    }
+
+    async fn validate(&mut self, entry: &mut Entry) -> Result<Target> {
+        let run = entry.run.clone();
+        self.options.check()?;
+        let store = &run.workbench.store;
+        let (source, origins) = match &self.input {
+            ReaderInput::Composed(source) => {
+                store.queue_source(source, &run.session.mixed_origins());
+                (source.clone(), Vec::new())
+            }
+            ReaderInput::From(source, origins) => {
+                store.queue_source(source, &Origins::new(origins));
+                (source.clone(), origins.clone())
+            }
+            ReaderInput::Saved(id) => Box::pin(run.open_source(*id)).await?,
+            ReaderInput::Unreadable(source, origin, error) => {
+                store.queue_source(source, &Origins::new([origin]));
+                entry.row.source = Some(source.id);
+                reading::save_unreadable(self, error, entry);
+                return Err(error.clone());
+            }
+        };
+        entry.row.source = Some(source.id);
+        let endpoint = run.readers.endpoint(&run, &self.reader(&run), self.task.kind()).await?;
+        Ok(Target { endpoint, source, origins })
+    }
+
+    async fn authorize(&self, target: &Target, entry: &mut Entry) -> Result<()> {
+        let reader = self.reader(&entry.run);
+        if reader.is_on_device() {
+            return Ok(());
+        }
+        // A script can mix text, so only a direct call is judged by its own source.
+        let origins =
+            if entry.run.kind == RunKind::Direct { target.origins.clone() } else { entry.run.session.origins() };
+        consent::require(&reader, origins, entry).await
+    }
+
+    async fn run(&self, target: Target, entry: &mut Entry) -> Result<Outcome> {
+        let run = entry.run.clone();
+        let _share = run.readers.share.acquire().await.map_err(|_| Error::cancelled())?;
+        Box::pin(self.read(target, entry)).await
+    }
+
+    fn recall(&self, recorded: Recorded) -> Result<Outcome> {
+        serde_json::from_str(&recorded.call.judged.unwrap_or_default())
+            .map_err(|cause| Error::new(ErrorCode::Storage, format!("A recorded reading cannot be read: {cause}.")))
+    }
+
+    async fn save(&self, outcome: Outcome, entry: &mut Entry) -> Result<Reading> {
+        entry.row.source = Some(self.input.source_id());
+        entry.row.judged = Some(Arc::new(json::to_string(&outcome)));
+        let reading = Box::pin(reading::save(self, outcome, entry)).await?;
+        entry.row.form = Some(ResultForm::Json);
+        entry.row.result = Some(reading.json.clone());
+        Ok(reading)
+    }
+}

@@ -1,0 +1,256 @@
+//! Calls to tools: a server's, or our own.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+use parking_lot::Mutex;
+use readback_catalog::Tool;
+use readback_files::ToolOutput;
+use readback_mcp::Server;
+use readback_pace::{Window, retry};
+use readback_store::{CallRow, Durability, Origins, ResultForm};
+use readback_types::{CallStatus, Error, ErrorCode, Image, Origin, Result, Source, SourceId, ellipsize};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::{Call, Entry, approval, mcp_result};
+use crate::run::{Recorded, Run};
+
+/// A server's calls in flight, at first and at most.
+const SERVER_WINDOW: (usize, usize) = (64, 256);
+const OWN_TOOLS_WINDOW: usize = 16;
+
+pub(crate) struct ToolCall {
+    /// In any spelling that the catalogue knows.
+    pub name: String,
+    pub arguments: Box<RawValue>,
+}
+
+#[derive(Clone)]
+pub(crate) struct ToolReply {
+    pub source: Source,
+    pub form: ResultForm,
+    /// `None` when the source says it all.
+    pub json: Option<Arc<String>>,
+    pub is_error: bool,
+    pub origins: Arc<Vec<Origin>>,
+}
+
+impl ToolReply {
+    pub fn images(form: Option<ResultForm>, json: Option<&Arc<String>>) -> Vec<Image> {
+        match form.zip(json) {
+            Some((ResultForm::Mcp, json)) => mcp_result::parse(json).map(|result| result.images).unwrap_or_default(),
+            Some((ResultForm::Json, json)) => serde_json::from_str(json).into_iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// A tool, with all that is the same for each of its calls in a run.
+pub(crate) struct Target {
+    tool: Arc<Tool>,
+    server: Option<Arc<Server>>,
+    window: Arc<Window>,
+    origins: Arc<Vec<Origin>>,
+    written_origins: Origins,
+    /// The servers' revision when the tool was looked up.
+    revision: u64,
+}
+
+/// A run's own view of the tools. Its windows are its own too, so that its backlog never holds up another run.
+#[derive(Default)]
+pub(crate) struct RunTools {
+    targets: Mutex<HashMap<String, Arc<Target>>>,
+    windows: Mutex<HashMap<Option<String>, Arc<Window>>>,
+    last_results: Mutex<HashMap<String, SourceId>>,
+}
+
+impl RunTools {
+    pub fn take_last_results(&self) -> HashMap<String, SourceId> {
+        std::mem::take(&mut self.last_results.lock())
+    }
+
+    fn known(&self, run: &Run, name: &str) -> Option<Arc<Target>> {
+        let revision = run.workbench.server_pool.get()?.revision();
+        self.targets.lock().get(name).filter(|target| target.revision == revision).cloned()
+    }
+
+    /// Waits for the server first: policy rests on its live hints, never on a cached list.
+    async fn look_up(&self, run: &Run, name: &str) -> Result<Arc<Target>> {
+        let (workbench, with_workspace) = (&run.workbench, run.workspace.is_some());
+        let servers = workbench.servers()?;
+        let mut failure = None;
+        for server in workbench.catalog(with_workspace)?.servers_named(name).iter().filter_map(|name| servers.get(name))
+        {
+            failure = server.ready().await.err().or(failure);
+        }
+        if let Some(target) = self.known(run, name) {
+            return Ok(target);
+        }
+        let revision = servers.revision();
+        let mut tool =
+            workbench.catalog(with_workspace)?.resolve(name).map_err(|unknown| failure.clone().unwrap_or(unknown))?;
+        let server = tool.server.as_ref().and_then(|name| servers.get(name));
+        if let Some(server) = &server {
+            if let Some(failure) = failure.filter(|_| server.problem().is_some()) {
+                return Err(failure);
+            }
+            server.ready().await?;
+            tool = workbench.catalog(with_workspace)?.resolve(&tool.id)?;
+        }
+        let origins = match (&tool.server, &run.workspace) {
+            (Some(server), _) => vec![Origin::Server(server.clone())],
+            (None, Some(workspace)) => vec![Origin::Path(workspace.root().into())],
+            (None, None) => Vec::new(),
+        };
+        let (start, widest) = if server.is_some() { SERVER_WINDOW } else { (OWN_TOOLS_WINDOW, OWN_TOOLS_WINDOW) };
+        let window =
+            self.windows.lock().entry(tool.server.clone()).or_insert_with(|| Window::new(start, widest)).clone();
+        let written_origins = Origins::new(&origins);
+        let target = Arc::new(Target { tool, server, window, origins: Arc::new(origins), written_origins, revision });
+        self.targets.lock().insert(name.into(), target.clone());
+        Ok(target)
+    }
+}
+
+impl ToolCall {
+    async fn send(&self, target: &Target, entry: &mut Entry) -> Result<ToolReply> {
+        entry.sent_at(Instant::now());
+        entry.show(CallStatus::Running);
+        let run = entry.run.clone();
+        if entry.row.has_effect {
+            // After a crash, a replay must know that this call may have happened.
+            run.workbench.store.flush(Durability::Disk).await?;
+        }
+        let Some(server) = &target.server else { return Box::pin(self.send_to_own_tool(target, &run)).await };
+        target.origins.iter().for_each(|origin| run.session.admit(origin));
+        let json = server.call(&target.tool.definition.name, &self.arguments, Some(&run.session.id)).await?;
+        let parsed = mcp_result::parse(&json);
+        let (text, json, is_error) = match parsed {
+            Ok(result) => (result.text, (!result.is_plain).then(|| Arc::new(json)), result.is_error),
+            Err(cause) => {
+                let reply = Source::new(json);
+                run.workbench.store.queue_source(&reply, &target.written_origins);
+                entry.row.source = Some(reply.id);
+                let message = format!(
+                    "{} sent a malformed result ({cause}). Its reply is saved as {}.",
+                    target.tool.id, reply.id
+                );
+                return Err(Error::new(ErrorCode::Tool, message));
+            }
+        };
+        let source = Source::new(text);
+        run.workbench.store.queue_source(&source, &target.written_origins);
+        Ok(ToolReply { source, form: ResultForm::Mcp, json, is_error, origins: target.origins.clone() })
+    }
+
+    async fn send_to_own_tool(&self, target: &Target, run: &Run) -> Result<ToolReply> {
+        let name = &target.tool.id;
+        let arguments: Value =
+            serde_json::from_str(self.arguments.get()).map_err(|cause| Error::invalid(cause.to_string()))?;
+        let is_resource_tool = run.workbench.resource_tools().iter().any(|tool| tool.name == *name);
+        let (output, origins) = match run.workspace.as_ref().filter(|_| !is_resource_tool) {
+            Some(workspace) => {
+                target.origins.iter().for_each(|origin| run.session.admit(origin));
+                (workspace.call(name, arguments).await?, target.origins.clone())
+            }
+            None => {
+                let (value, origins) = run.workbench.call_resource_tool(name, arguments).await?;
+                origins.iter().for_each(|origin| run.session.admit(origin));
+                (ToolOutput::Json(value), Arc::new(origins))
+            }
+        };
+        let (text, form, json) = match output {
+            ToolOutput::Text(text) => (text, ResultForm::Text, None),
+            ToolOutput::Json(value) if value["type"] == "image" => {
+                (value["note"].as_str().unwrap_or_default().into(), ResultForm::Json, Some(Arc::new(value.to_string())))
+            }
+            ToolOutput::Json(value) => (value.to_string(), ResultForm::Json, None),
+        };
+        let source = Source::new(text);
+        run.workbench.store.queue_source(&source, &Origins::new(&*origins));
+        Ok(ToolReply { source, form, json, is_error: false, origins })
+    }
+
+    /// Only a 429 is tried again: after any other failure the call may have taken effect.
+    async fn send_again(&self, target: &Target, entry: &mut Entry, refusal: Error) -> Result<ToolReply> {
+        let entry = tokio::sync::Mutex::new(entry);
+        let mut first = Some(refusal);
+        let attempt = || {
+            let (first, entry) = (first.take(), &entry);
+            async move {
+                first.map_or(Ok(()), Err)?;
+                match self.send_in_turn(target, *entry.lock().await).await {
+                    Err(refusal) if refusal.code == ErrorCode::RateLimited => Err(refusal),
+                    settled => Ok(settled),
+                }
+            }
+        };
+        retry(attempt, |_| {}).await?
+    }
+
+    async fn send_in_turn(&self, target: &Target, entry: &mut Entry) -> Result<ToolReply> {
+        let permit = target.window.admit().await?;
+        // Boxed, so that a call still in the queue stays small.
+        let reply = Box::pin(self.send(target, entry)).await;
+        permit.finish(reply.as_ref().err());
+        reply
+    }
+}
+
+impl Call for ToolCall {
+    type Target = Arc<Target>;
+    type Outcome = ToolReply;
+    type Answer = ToolReply;
+
+    fn describe(&self) -> (String, Arc<String>) {
+        (self.name.clone(), Arc::new(self.arguments.get().into()))
+    }
+
+    async fn validate(&mut self, entry: &mut Entry) -> Result<Arc<Target>> {
+        let run = &entry.run;
+        let target = match run.tools.known(run, &self.name) {
+            Some(target) => target,
+            None => Box::pin(run.tools.look_up(run, &self.name)).await?,
+        };
+        entry.row.name.clone_from(&target.tool.id);
+        entry.row.has_effect = !target.tool.definition.read_only;
+        if let Some(repaired) = target.tool.check_arguments(&self.arguments)? {
+            self.arguments = repaired;
+        }
+        Ok(target)
+    }
+
+    async fn authorize(&self, target: &Arc<Target>, entry: &mut Entry) -> Result<()> {
+        approval::approve(&target.tool, entry).await
+    }
+
+    async fn run(&self, target: Arc<Target>, entry: &mut Entry) -> Result<ToolReply> {
+        match self.send_in_turn(&target, entry).await {
+            Err(refusal) if refusal.code == ErrorCode::RateLimited => {
+                Box::pin(self.send_again(&target, entry, refusal)).await
+            }
+            settled => settled,
+        }
+    }
+
+    fn recall(&self, recorded: Recorded) -> Result<ToolReply> {
+        let (CallRow { form, result, .. }, source) = recorded.into_parts()?;
+        let form = form.unwrap_or(ResultForm::Text);
+        Ok(ToolReply { source, form, json: result, is_error: false, origins: Arc::default() })
+    }
+
+    async fn save(&self, reply: ToolReply, entry: &mut Entry) -> Result<ToolReply> {
+        entry.row.source = Some(reply.source.id);
+        entry.row.form = Some(reply.form);
+        entry.row.result.clone_from(&reply.json);
+        entry.run.tally(|tally| tally.tool_bytes += reply.source.text.len() as u64);
+        if reply.is_error {
+            entry.row.error = Some(ellipsize(&reply.source.text, 2000).into_owned());
+        } else if reply.form == ResultForm::Mcp {
+            entry.run.tools.last_results.lock().insert(entry.row.name.clone(), reply.source.id);
+        }
+        Ok(reply)
+    }
+}

@@ -1,0 +1,77 @@
+//! What the chat model sees: its prompt, its tools, and their results.
+
+mod direct;
+mod present;
+mod prompt;
+
+use readback_store::Session;
+use readback_types::{Error, Image, MessageId, Result, RunId, RunKind};
+use serde::Deserialize;
+use tokio_util::sync::CancellationToken;
+
+use crate::Workbench;
+use crate::run::{Plan, Run};
+
+/// One tool call of a model's reply.
+pub(crate) struct ModelCall<'a> {
+    /// Fresh from the record.
+    pub session: &'a Session,
+    /// The reply that holds the call.
+    pub message: Option<&'a MessageId>,
+    pub id: &'a str,
+    pub name: &'a str,
+    /// JSON, as the model wrote it.
+    pub arguments: &'a str,
+    pub stop: &'a CancellationToken,
+}
+
+/// What the model is told. A failure is a result too.
+#[derive(Default)]
+pub(crate) struct ModelResult {
+    pub text: String,
+    pub images: Vec<Image>,
+    pub is_error: bool,
+    pub run: Option<RunId>,
+}
+
+impl ModelResult {
+    fn failure(error: Error) -> Self {
+        Self { text: error.message, is_error: true, ..Self::default() }
+    }
+}
+
+fn parse_arguments<'a, T: Deserialize<'a>>(call: &ModelCall<'a>) -> Result<T> {
+    serde_json::from_str(call.arguments)
+        .map_err(|cause| Error::invalid(format!("Bad arguments for {}: {cause}", call.name)))
+}
+
+impl Workbench {
+    /// Runs a call as a run of its own. Await it to the end: `stop` is the way to cut it short.
+    pub(crate) async fn run_model_call(&self, call: ModelCall<'_>) -> ModelResult {
+        let kind = if call.name == "codemode" { RunKind::Script } else { RunKind::Direct };
+        let mut plan = Plan::new(self, kind, call.name, call.session.clone());
+        (plan.message, plan.tool_call, plan.stop) =
+            (call.message.cloned(), Some(call.id.into()), call.stop.child_token());
+        let result = match kind {
+            RunKind::Script => self.run_codemode(plan, &call).await,
+            _ => direct::run(self, plan, &call).await,
+        };
+        result.unwrap_or_else(ModelResult::failure)
+    }
+
+    async fn run_codemode(&self, mut plan: Plan, call: &ModelCall<'_>) -> Result<ModelResult> {
+        #[derive(Deserialize)]
+        struct Arguments {
+            code: String,
+        }
+        plan.script = Some(parse_arguments::<Arguments>(call)?.code);
+        let run = Run::begin(self, plan).await?;
+        let (mut ending, max_output_tokens) = run.execute_script().await;
+        let (mut result, whole) = present::script(&run, &ending, max_output_tokens);
+        ending.shown_source = whole;
+        if let Some(error) = run.finish(ending).await.unsaved {
+            result.text += &format!("\n\nThis run is not saved. {error}");
+        }
+        Ok(result)
+    }
+}

@@ -1,0 +1,82 @@
+//! Results as the model reads them. A long one keeps its start and end, and points to the whole.
+
+use std::time::Instant;
+
+use readback_types::{OutputItem, Source, SourceId};
+
+use super::ModelResult;
+use crate::run::{Ending, Run};
+
+pub(super) const RESULT_BYTES: usize = 20_000;
+const BYTES_PER_TOKEN: usize = 4;
+/// Room for the lines that we put around a result.
+const FRAME_BYTES: usize = 300;
+
+/// `text` within `limit` bytes. `whole` is asked for the saved text's reference only when there is a cut.
+pub(super) fn fit(text: &str, limit: usize, whole: impl FnOnce() -> SourceId) -> String {
+    if text.len() <= limit {
+        return text.into();
+    }
+    let half = limit.min(RESULT_BYTES - FRAME_BYTES) / 2;
+    let (head, tail) = (text.floor_char_boundary(half), text.ceil_char_boundary(text.len() - half));
+    let left_out = text[head..tail].chars().count();
+    let note = format!(
+        "[… {left_out} characters left out. The whole text is {}: use read_source, extract or a script. …]",
+        whole()
+    );
+    format!("{}\n{note}\n{}", &text[..head], &text[tail..])
+}
+
+/// Also gives the source that holds the whole, if the model gets only a part.
+pub(super) fn script(run: &Run, ending: &Ending, max_output_tokens: usize) -> (ModelResult, Option<SourceId>) {
+    let (mut texts, mut console, mut images) = (Vec::new(), Vec::new(), Vec::new());
+    for item in &ending.output {
+        match item {
+            OutputItem::Text { text } => texts.push(text.clone()),
+            OutputItem::Console { text } => console.push(text.as_str()),
+            OutputItem::Image(image) => images.push(image.clone()),
+        }
+    }
+    texts.extend(ending.value.as_ref().map(|json| serde_json::from_str(json).unwrap_or_else(|_| json.clone())));
+    let count = texts.len();
+    if count > 1 {
+        for (index, text) in texts.iter_mut().enumerate() {
+            text.insert_str(0, &format!("==> text {}/{count} <==\n", index + 1));
+        }
+    }
+    if !console.is_empty() {
+        texts.push(format!("<console_output>\n{}\n</console_output>", console.join("\n")));
+    }
+    let mut limit = max_output_tokens.saturating_mul(BYTES_PER_TOKEN);
+    if let Some(error) = &ending.error {
+        let text = format!("Script error:\n{error}");
+        // However little output was asked for, the error is shown.
+        limit = limit.saturating_add(2 * text.len());
+        texts.push(text);
+    }
+
+    let (body, mut whole) = (texts.join("\n"), None);
+    let shown = fit(&body, limit.min(RESULT_BYTES), || {
+        let source = Source::new(body.clone());
+        run.workbench.store.queue_source(&source, &run.session.mixed_origins());
+        *whole.insert(source.id)
+    });
+    let is_error = ending.error.is_some();
+    let (verdict, seconds) = (if is_error { "failed" } else { "completed" }, run.ms_at(Instant::now()) / 1e3);
+    let text = format!("Script {verdict}\nWall time {seconds:.1} seconds\nOutput:\n{shown}");
+    (ModelResult { text, images, is_error, run: Some(run.id.clone()) }, whole)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cut_falls_between_characters_and_is_marked() {
+        let text = "한🧾".repeat(9000);
+        for limit in [0, 1, 9, 10, 11, RESULT_BYTES] {
+            let shown = fit(&text, limit, || SourceId::of(&text));
+            assert!(shown.len() <= RESULT_BYTES && shown.contains(&SourceId::of(&text).to_string()));
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Reviews, results and the scorecard.
+
+commands! {}

@@ -1,0 +1,124 @@
+//! What the sandbox asks of a run, turned into calls at the gate.
+
+use std::sync::Arc;
+
+use futures::future::{BoxFuture, FutureExt, TryFutureExt};
+use readback_sandbox::{Host, Input, Reply, Request};
+use readback_store::ResultForm;
+use readback_types::{ErrorCode, Fields, ModelKind, ModelRef, Result, Source, Usage, now_ms};
+use serde_json::{Value, json};
+
+use super::Run;
+use crate::gate::{
+    self, ExtractOptions, Judged, ReadSourceCall, ReaderCall, ReaderInput, Reading, Task, ToolCall, ToolReply,
+};
+
+type Pending = BoxFuture<'static, Result<Reply>>;
+
+impl Host for Run {
+    fn call(self: Arc<Self>, request: Request, line: Option<u32>) -> Pending {
+        start(self, request, line).unwrap_or_else(|error| std::future::ready(Err(error)).boxed())
+    }
+
+    fn awaits_person(&self) -> bool {
+        self.workbench.prompts.is_open_in(&self.session.id)
+    }
+}
+
+fn start(run: Arc<Run>, request: Request, line: Option<u32>) -> Result<Pending> {
+    let as_json = |reading: Reading| Reply::Json(reading.json);
+    Ok(match request {
+        Request::Tool { name, arguments } => {
+            gate::pass(&run, ToolCall { name, arguments }, line).map_ok(tool_reply).boxed()
+        }
+        Request::Extract { input, fields, options } => {
+            let task = Task::Extract(Fields::try_from(fields)?);
+            let call = ReaderCall { input: reader_input(input), task, options: ExtractOptions::parse(options)? };
+            gate::pass(&run, call, line).map_ok(as_json).boxed()
+        }
+        Request::Classify { model, state, state_is_json, questions, images } => {
+            let task = Task::classify(questions, state_is_json, images)?;
+            let options = ExtractOptions { model: model.clone(), ..ExtractOptions::default() };
+            let reading = gate::pass(&run, ReaderCall { input: reader_input(state), task, options }, line);
+            match model {
+                Some(model) => reading.then(async move |reading| classifier_result(&run, model, reading).await).boxed(),
+                None => reading.map_ok(as_json).boxed(),
+            }
+        }
+        Request::ReadSource { source } => gate::pass(&run, ReadSourceCall { reference: source }, line)
+            .map_ok(|source| Reply::Text(source.text))
+            .boxed(),
+        Request::Load { key } => async move { load(&run, &key).await }.boxed(),
+        Request::Lookup { function, arguments } => {
+            async move { Ok(run.look_up(&function, &arguments).await?.map_or(Reply::Undefined, json_reply)) }.boxed()
+        }
+    })
+}
+
+fn json_reply(value: Value) -> Reply {
+    Reply::Json(Arc::new(value.to_string()))
+}
+
+fn reader_input(input: Input) -> ReaderInput {
+    match input {
+        Input::Text(text) => ReaderInput::Composed(Source::new(text)),
+        Input::Source(id) => ReaderInput::Saved(id),
+    }
+}
+
+fn tool_reply(ToolReply { source: Source { id: source, text }, form, json, .. }: ToolReply) -> Reply {
+    match (form, json) {
+        (ResultForm::Mcp, Some(json)) => Reply::ToolResult { json, source },
+        (ResultForm::Mcp, None) => Reply::ToolText { text, source },
+        (ResultForm::Json, json) => Reply::Json(json.unwrap_or(text)),
+        (ResultForm::Text, _) => Reply::Text(text),
+    }
+}
+
+async fn load(run: &Run, key: &str) -> Result<Reply> {
+    let Some((json, origins)) = run.workbench.store.stored_value(&run.setup.store, key).await? else {
+        return Ok(Reply::Undefined);
+    };
+    origins.iter().for_each(|origin| run.session.admit(origin));
+    Ok(Reply::Json(Arc::new(json)))
+}
+
+/// What `models.classify` resolves to. A provider's failure is a result; a refusal or a bad call throws.
+async fn classifier_result(run: &Run, model: ModelRef, reading: Result<Reading>) -> Result<Reply> {
+    let api = run.readers.endpoint(run, &model, ModelKind::Classifier).await.ok().map(|endpoint| endpoint.model.api);
+    let mut result =
+        json!({ "api": api, "provider": model.provider, "model": model.id, "answers": {}, "timestamp": now_ms() });
+    match reading {
+        Ok(Reading { judged: Judged::Answers(classification), usage, .. }) => {
+            result["answers"] = json!(classification.answers);
+            result["stopReason"] = "stop".into();
+            let truncated = classification.truncated.then_some(Value::Bool(true));
+            let extras = [
+                ("usage", usage.map(usage_json)),
+                ("responseId", classification.response_id.map(Value::from)),
+                ("truncated", truncated),
+            ];
+            for (key, value) in extras {
+                if let Some(value) = value {
+                    result[key] = value;
+                }
+            }
+        }
+        Ok(_) => unreachable!("a classifier gives answers"),
+        Err(error) if matches!(error.code, ErrorCode::Denied | ErrorCode::Invalid | ErrorCode::NotFound) => {
+            return Err(error);
+        }
+        Err(error) => {
+            result["stopReason"] = "error".into();
+            result["errorMessage"] = error.message.into();
+        }
+    }
+    Ok(json_reply(result))
+}
+
+fn usage_json(usage: Usage) -> Value {
+    let mut written = json!(usage);
+    written["totalTokens"] = usage.total_tokens().into();
+    written["cost"] = json!({ "total": usage.cost });
+    written
+}

@@ -1,0 +1,292 @@
+//! A run in progress: what its calls share, its progress, and its recorded end.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use chrono::Local;
+use parking_lot::Mutex;
+use readback_files::Workspace;
+use readback_sandbox::Clock;
+use readback_settings::Preferences;
+use readback_store::{CallRow, Durability, RunRow, RunSetup, RunSummary, Session, StoreScope, StoreWrites, Tally};
+use readback_types::{
+    CallId, CallStatus, Error, ErrorCode, Origin, Result, RunId, RunKind, RunStatus, SessionId, Source, SourceId,
+    Usage, ellipsize, now_ms,
+};
+use serde_json::json;
+use tokio_util::sync::CancellationToken;
+
+use super::plan::{Ending, Finished, Plan, Started};
+use super::recording::{Recall, Recording};
+use crate::gate::{Askers, Consents, RunReaders, RunTools};
+use crate::prompts::Decision;
+use crate::session_state::{Grant, Grants, SessionState};
+use crate::{Event, Topic, Workbench};
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+const EFFECTS_LISTED: usize = 20;
+
+pub(crate) struct Run {
+    pub workbench: Workbench,
+    pub id: RunId,
+    pub kind: RunKind,
+    pub is_trial: bool,
+    pub session: Arc<SessionState>,
+    pub setup: RunSetup,
+    pub preferences: Preferences,
+    pub workspace: Option<Workspace>,
+    pub stop: CancellationToken,
+    pub grants: Grants,
+    pub askers: Askers,
+    pub consents: Consents,
+    pub tools: RunTools,
+    pub readers: RunReaders,
+    start: RunSummary,
+    began: Instant,
+    recording: Option<Mutex<Recording>>,
+    tally: Mutex<Tally>,
+    /// The calls that may have changed something.
+    effects: Mutex<(usize, Vec<String>)>,
+    has_news: AtomicBool,
+}
+
+impl Run {
+    pub async fn begin(workbench: &Workbench, plan: Plan) -> Result<Arc<Self>> {
+        let preferences = workbench.settings.preferences()?;
+        let workspace =
+            plan.workspace.as_deref().map(|folder| Workspace::open(folder, workbench.files.clone())).transpose()?;
+        let workspace = workspace.map(|workspace| workspace.hiding(workbench.settings.key_variables()));
+        let id = RunId::generate();
+        let start = RunSummary {
+            id: id.clone(),
+            session: plan.session.id.clone(),
+            message: plan.message,
+            tool_call: plan.tool_call,
+            kind: plan.kind,
+            title: plan.title,
+            status: RunStatus::Running,
+            root: plan.replay_of.as_ref().map_or(&id, |earlier| &earlier.summary.root).clone(),
+            replay_of: plan.replay_of.as_ref().map(|earlier| earlier.summary.id.clone()),
+            started_at: now_ms(),
+            ms: None,
+            tally: Tally::default(),
+            error: None,
+        };
+        let (setup, recording) = match plan.replay_of {
+            Some(earlier) => {
+                let recording = Recording::load(&workbench.store, &earlier.summary).await?;
+                (RunSetup { script: plan.script, ..earlier.setup }, Some(Mutex::new(recording)))
+            }
+            None => {
+                let now = Local::now();
+                let mut setup = RunSetup {
+                    script: plan.script,
+                    script_name: plan.script_name,
+                    inputs: plan.inputs,
+                    workspace: workspace.as_ref().map(|workspace| workspace.root().into()),
+                    seed: fastrand::u64(..),
+                    clock: json!(Clock::live()),
+                    today: now.date_naive(),
+                    locale: preferences.locale.clone(),
+                    position: now.timestamp_micros(),
+                    ..RunSetup::default()
+                };
+                if plan.kind == RunKind::Script {
+                    setup.store = workbench.store.store_snapshot(&StoreScope::of(&start, &setup)).await?;
+                }
+                (setup, None)
+            }
+        };
+        if let (Some(workspace), Ok(servers)) = (&workspace, workbench.servers()) {
+            servers.set_workspace(Some(workspace.root()));
+        }
+        let run = Arc::new(Self {
+            workbench: workbench.clone(),
+            id,
+            kind: plan.kind,
+            is_trial: plan.is_trial,
+            session: workbench.session_state(&plan.session),
+            setup,
+            preferences,
+            workspace,
+            stop: plan.stop,
+            grants: Grants::default(),
+            askers: Askers::default(),
+            consents: Consents::default(),
+            tools: RunTools::default(),
+            readers: RunReaders::default(),
+            start,
+            began: Instant::now(),
+            recording,
+            tally: Mutex::default(),
+            effects: Mutex::default(),
+            has_news: AtomicBool::new(false),
+        });
+        workbench.live_runs.lock().insert(run.id.clone(), run.clone());
+        let (summary, setup) = (run.start.clone(), run.setup.clone());
+        workbench.store.queue_run(RunRow { summary, setup, value: None, output: Vec::new(), shown_source: None });
+        workbench.events.emit(Event::RunStarted { run: Box::new(run.start.clone()) });
+        tokio::spawn(run.clone().report_progress());
+        Ok(run)
+    }
+
+    /// Does `work` in the background, and then finishes the run.
+    pub fn spawn(self: Arc<Self>, work: impl Future<Output = Ending> + Send + 'static) -> Started {
+        let (session, run, tasks) = (self.session.id.clone(), self.id.clone(), self.workbench.tasks.clone());
+        Started { session, run, task: tasks.spawn(async move { self.finish(work.await).await }) }
+    }
+
+    /// Drops `work`, and so ends its calls, if the run is stopped first.
+    pub async fn until_stopped<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.stop.run_until_cancelled(work).await.unwrap_or_else(|| Err(Error::cancelled()))
+    }
+
+    /// Saves the run's end and waits for the commit. No call may be in flight.
+    pub async fn finish(&self, ending: Ending) -> Finished {
+        let store = &self.workbench.store;
+        let status = match &ending.error {
+            None => RunStatus::Ok,
+            Some(error) if error.code == ErrorCode::Cancelled => RunStatus::Cancelled,
+            Some(_) => RunStatus::Failed,
+        };
+        if status == RunStatus::Ok && (self.is_replay() || !ending.store_writes.is_empty()) {
+            store.queue_store_writes(StoreWrites {
+                scope: StoreScope::of(&self.start, &self.setup),
+                run: self.id.clone(),
+                root: self.start.root.clone(),
+                position: self.setup.position,
+                origins: self.session.mixed_origins(),
+                values: ending.store_writes,
+            });
+        }
+        for (tool, source) in self.tools.take_last_results() {
+            store.queue_last_result(tool, source);
+        }
+        let summary =
+            RunSummary { status, ms: Some(self.ms_at(Instant::now())), error: ending.error, ..self.summary() };
+        let setup = RunSetup { clock: ending.clock, ..self.setup.clone() };
+        let row =
+            RunRow { summary, setup, value: ending.value, output: ending.output, shown_source: ending.shown_source };
+        store.queue_run(row.clone());
+        let had_effects = self.effects.lock().0 > 0;
+        let unsaved = store.flush(if had_effects { Durability::Disk } else { Durability::Process }).await.err();
+        self.workbench.live_runs.lock().remove(&self.id);
+        self.stop.cancel();
+        self.workbench.events.emit(Event::RunEnded { run: Box::new(row.summary.clone()) });
+        if self.readers.were_used() {
+            self.workbench.events.changed(Topic::Reviews);
+        }
+        Finished { row, unsaved }
+    }
+
+    async fn report_progress(self: Arc<Self>) {
+        while self.stop.run_until_cancelled(tokio::time::sleep(PROGRESS_INTERVAL)).await.is_some() {
+            if self.has_news.swap(false, Ordering::Relaxed) {
+                let (session, run, tally) = (self.session.id.clone(), self.id.clone(), *self.tally.lock());
+                self.workbench.events.emit(Event::RunProgress { session, run, tally });
+            }
+        }
+    }
+
+    /// The run as it stands now.
+    pub fn summary(&self) -> RunSummary {
+        RunSummary { tally: *self.tally.lock(), ..self.start.clone() }
+    }
+
+    /// To the microsecond.
+    pub fn ms_at(&self, moment: Instant) -> f64 {
+        moment.duration_since(self.began).as_micros() as f64 / 1e3
+    }
+
+    pub fn touch(&self) {
+        self.has_news.store(true, Ordering::Relaxed);
+    }
+
+    pub fn tally<T>(&self, change: impl FnOnce(&mut Tally) -> T) -> T {
+        self.touch();
+        change(&mut self.tally.lock())
+    }
+
+    pub fn count_call(&self) -> CallId {
+        self.tally(|tally| {
+            tally.calls += 1;
+            tally.calls
+        })
+    }
+
+    pub fn count_ended(&self, call: &CallRow, was_sent: bool) {
+        self.tally(|tally| {
+            tally.finished += 1;
+            tally.failed += u32::from(call.status != CallStatus::Ok);
+            if let Some(usage) = call.usage {
+                *tally.usage.get_or_insert(Usage::FREE) += usage;
+            }
+        });
+        if call.has_effect && was_sent {
+            let (count, listed) = &mut *self.effects.lock();
+            *count += 1;
+            if listed.len() < EFFECTS_LISTED {
+                let doubt = if call.status == CallStatus::Ok { "" } else { " (no success was reported)" };
+                listed.push(format!("{}({}){doubt}", call.name, ellipsize(&call.arguments, 120)));
+            }
+        }
+    }
+
+    /// For an error: the calls that a second try would repeat.
+    pub fn describe_effects(&self) -> Option<String> {
+        let (count, listed) = &*self.effects.lock();
+        let more = if *count > listed.len() { format!("\n- and {} more", count - listed.len()) } else { String::new() };
+        (*count > 0).then(|| format!("Calls that already took effect:\n- {}{more}", listed.join("\n- ")))
+    }
+
+    pub fn is_replay(&self) -> bool {
+        self.recording.is_some()
+    }
+
+    /// Must be asked in the order that the calls are made.
+    pub fn recall(&self, name: &str, arguments: &str) -> Recall {
+        self.recording.as_ref().map_or(Recall::Unanswered(None), |recording| recording.lock().next(name, arguments))
+    }
+
+    /// Keeps a yes for as long as the person said.
+    pub fn grant(&self, decision: Decision, grant: Grant) {
+        match decision {
+            Decision::Run => self.grants.lock().insert(grant),
+            Decision::Session => self.session.grants.lock().insert(grant),
+            Decision::Once | Decision::Always | Decision::No => false,
+        };
+    }
+
+    /// Loads a saved source, whose origins thereby enter the session.
+    pub async fn open_source(&self, id: SourceId) -> Result<(Source, Vec<Origin>)> {
+        let (source, origins) = self.workbench.store.source(id).await?;
+        origins.iter().for_each(|origin| self.session.admit(origin));
+        Ok((source, origins))
+    }
+}
+
+impl Workbench {
+    pub async fn stop_run(&self, run: RunId) -> Result<()> {
+        if let Some(run) = self.live_runs.lock().get(&run) {
+            run.stop.cancel();
+        }
+        Ok(())
+    }
+
+    /// The session named, or else a new one.
+    pub(crate) async fn session_for(
+        &self,
+        id: Option<&SessionId>,
+        title: &str,
+        workspace: Option<PathBuf>,
+    ) -> Result<Session> {
+        if let Some(id) = id {
+            return self.store.session(id).await;
+        }
+        let session = self.store.create_session(&ellipsize(title, 80), workspace).await?;
+        self.events.changed(Topic::Sessions);
+        Ok(session)
+    }
+}

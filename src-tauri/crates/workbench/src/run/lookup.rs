@@ -1,0 +1,75 @@
+//! Discovery: the tools and models that a script, or its author, can ask about.
+
+use std::collections::HashMap;
+
+use readback_types::{Exposure, Result};
+use serde::Serialize;
+use serde_json::{Value, json};
+use ts_rs::TS;
+
+use super::Run;
+use crate::Workbench;
+use crate::workbench::blocking;
+
+/// A tool, for the script editor.
+#[derive(Serialize, TS)]
+pub struct ToolCompletion {
+    pub name: String,
+    pub description: String,
+    pub schema: Value,
+}
+
+impl Run {
+    pub(super) async fn look_up(&self, function: &str, arguments: &[Value]) -> Result<Option<Value>> {
+        match function {
+            "getModelsOfType" | "getAvailableOfType" | "getModelOfType" => {
+                self.look_up_models(function, arguments).await
+            }
+            _ => self.look_up_tools(function, arguments).await,
+        }
+    }
+
+    async fn look_up_tools(&self, function: &str, arguments: &[Value]) -> Result<Option<Value>> {
+        let workbench = &self.workbench;
+        // A cached list will do here. Only a server that has never listed its tools is waited for.
+        workbench.await_servers(|server| server.known_tools().is_none() && server.problem().is_none()).await?;
+        let shapes = if matches!(function, "ALL_TOOLS" | "toolNames") {
+            HashMap::new()
+        } else {
+            workbench.result_shapes().await?
+        };
+        workbench.catalog(self.workspace.is_some())?.lookup(function, arguments, &shapes)
+    }
+
+    async fn look_up_models(&self, function: &str, arguments: &[Value]) -> Result<Option<Value>> {
+        let settings = self.workbench.settings.clone();
+        let argument = |index: usize| arguments.get(index).and_then(Value::as_str);
+        let mut models = settings.models()?;
+        models.retain(|model| {
+            Some(&json!(model.kind)) == arguments.first()
+                && argument(1).is_none_or(|provider| provider == model.provider)
+        });
+        Ok(match function {
+            "getModelOfType" => {
+                models.iter().find(|model| Some(model.id.as_str()) == argument(2)).map(|model| json!(model))
+            }
+            "getAvailableOfType" => {
+                let available = move || {
+                    Ok(Vec::from_iter(models.into_iter().filter(|model| settings.has_credentials(&model.provider))))
+                };
+                Some(json!(blocking(available).await?))
+            }
+            _ => Some(json!(models)),
+        })
+    }
+}
+
+impl Workbench {
+    pub async fn tool_completions(&self) -> Result<Vec<ToolCompletion>> {
+        let catalog = self.catalog(true)?;
+        let callable = catalog.tools().filter(|tool| tool.exposure != Exposure::Hidden).map(|tool| tool.declaration());
+        Ok(callable
+            .map(|tool| ToolCompletion { name: tool.name, description: tool.description, schema: tool.input_schema })
+            .collect())
+    }
+}

@@ -1,0 +1,117 @@
+//! Starting scripts and replays, and running them in the sandbox.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use readback_sandbox::{Clock, Script};
+use readback_store::RunError;
+use readback_types::{Error, ErrorCode, Result, RunId, RunKind, RunStatus, SessionId};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use ts_rs::TS;
+
+use super::{Ending, Plan, Run, Started};
+use crate::Workbench;
+
+const STORE_LIMIT_MIB: usize = 64;
+
+#[derive(Clone, Debug, Default, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct ScriptRequest {
+    /// Without it, the saved script `name` runs.
+    pub code: Option<String>,
+    /// The saved script that this is. The run then uses that script's `store`.
+    pub name: Option<String>,
+    pub title: Option<String>,
+    /// Without it, the run gets a new session.
+    pub session: Option<SessionId>,
+    pub workspace: Option<PathBuf>,
+    pub inputs: Option<Value>,
+}
+
+impl Workbench {
+    pub async fn start_script(&self, request: ScriptRequest) -> Result<Started> {
+        self.sandbox.warm();
+        let code = match (request.code, &request.name) {
+            (Some(code), _) => code,
+            (None, Some(name)) => self.store.script(name).await?.code,
+            (None, None) => return Err(Error::invalid("Give a script's code or a saved script's name.")),
+        };
+        let title = request.title.or(request.name.clone()).unwrap_or_else(|| "Script".into());
+        let workspace = request.workspace.map(|folder| self.workspace_root(&folder)).transpose()?;
+        let session = self.session_for(request.session.as_ref(), &title, workspace.clone()).await?;
+        let mut plan = Plan::new(self, RunKind::Script, &title, session);
+        plan.workspace = workspace.or(plan.workspace);
+        (plan.script, plan.script_name, plan.inputs) = (Some(code), request.name, request.inputs.unwrap_or_default());
+        self.spawn_script(plan).await
+    }
+
+    /// Runs a script again from the record, as it was or as `script` has it now.
+    pub async fn start_replay(&self, run: RunId, script: Option<String>) -> Result<Started> {
+        self.sandbox.warm();
+        let earlier = self.store.run(&run).await?;
+        if earlier.summary.kind != RunKind::Script {
+            return Err(Error::invalid(format!(
+                "Run {run} has no script to replay. Its results already show your reviews."
+            )));
+        }
+        if self.store.run_family(&earlier.summary.root).await?.iter().any(|run| run.status == RunStatus::Running) {
+            return Err(Error::new(
+                ErrorCode::Conflict,
+                "This run or a replay of it is still going. Stop it, or wait.",
+            ));
+        }
+        let session = self.store.session(&earlier.summary.session).await?;
+        let mut plan = Plan::new(self, RunKind::Script, &earlier.summary.title, session);
+        plan.message.clone_from(&earlier.summary.message);
+        // The record answers for a folder that has since gone.
+        plan.workspace = earlier.setup.workspace.clone().filter(|folder| folder.is_dir());
+        plan.script = script.or_else(|| earlier.setup.script.clone());
+        plan.replay_of = Some(earlier);
+        self.spawn_script(plan).await
+    }
+
+    pub(crate) async fn spawn_script(&self, plan: Plan) -> Result<Started> {
+        let run = Run::begin(self, plan).await?;
+        Ok(run.clone().spawn(async move { run.execute_script().await.0 }))
+    }
+
+    /// Checks a folder before anything is saved for it, and gives its full path.
+    pub(crate) fn workspace_root(&self, folder: &std::path::Path) -> Result<PathBuf> {
+        Ok(readback_files::Workspace::open(folder, self.files.clone())?.root().into())
+    }
+}
+
+impl Run {
+    /// Also gives the script's `max_output_tokens`.
+    pub(crate) async fn execute_script(self: &Arc<Self>) -> (Ending, usize) {
+        let recorded_clock = serde_json::from_value(self.setup.clock.clone()).ok().filter(|_| self.is_replay());
+        let script = Script {
+            code: self.setup.script.clone().unwrap_or_default(),
+            inputs: self.setup.inputs.clone(),
+            seed: self.setup.seed,
+            clock: recorded_clock.unwrap_or_else(Clock::live),
+        };
+        let outcome = self.workbench.sandbox.run(script, self.clone(), self.stop.clone()).await;
+        let mut error =
+            outcome.error.map(|error| RunError { code: error.code, message: error.message, line: error.line });
+        if error.is_none() && self.setup.store.bytes_after(&outcome.store_writes) > STORE_LIMIT_MIB << 20 {
+            let message = format!(
+                "The store would pass {STORE_LIMIT_MIB} MiB, so nothing was stored. Free a key with store(key, undefined)."
+            );
+            error = Some(Error::new(ErrorCode::Limit, message).into());
+        }
+        if let Some((error, effects)) = error.as_mut().zip(self.describe_effects()) {
+            error.message = format!("{}\n\n{effects}", error.message);
+        }
+        let ending = Ending {
+            value: outcome.value.map(|value| Box::<str>::from(value).into()),
+            output: outcome.output,
+            error,
+            store_writes: outcome.store_writes,
+            clock: json!(outcome.clock),
+            shown_source: None,
+        };
+        (ending, outcome.max_output_tokens)
+    }
+}

@@ -1,0 +1,86 @@
+//! The job of the first start: a script that reads a folder with the on-device extractor.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use readback_types::{Error, ErrorCode, Fields, Result};
+use serde_json::json;
+
+use crate::Workbench;
+use crate::run::{ScriptRequest, Started};
+
+commands! {
+    start_sample(folder: Option<PathBuf>, fields: Option<Fields>) -> Started;
+}
+
+const SCRIPT: &str = include_str!("orders.js");
+
+macro_rules! notes {
+    ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("orders/", $name)))),*] };
+}
+
+const NOTES: [(&str, &str); 12] = notes![
+    "01-fernhill-books.txt",
+    "02-kiln-and-kettle.eml",
+    "03-larkspur-lamps.txt",
+    "04-phone-note.txt",
+    "05-meridian-cables.txt",
+    "06-oakum-supply.html",
+    "07-backorder.eml",
+    "08-halden-kaffe.txt",
+    "09-rescheduled.txt",
+    "10-team-chat.txt",
+    "11-counter-pickup.txt",
+    "12-torn-slip.txt",
+];
+
+impl Workbench {
+    /// Runs the sample script in a new session. With no `folder` it reads the sample notes, and with no `fields`
+    /// it reads those of an order.
+    pub async fn start_sample(&self, folder: Option<PathBuf>, fields: Option<Fields>) -> Result<Started> {
+        let (title, folder) = match folder {
+            Some(folder) => {
+                let folder = self.workspace_root(&folder)?;
+                require_files(&folder)?;
+                (format!("Read {}", folder.file_name().unwrap_or(folder.as_os_str()).display()), folder)
+            }
+            None => ("Sample: order notes".into(), self.write_notes()?),
+        };
+        let code = fields.map_or_else(|| SCRIPT.into(), |fields| script_for(&fields));
+        let (code, title, workspace) = (Some(code), Some(title), Some(folder));
+        self.start_script(ScriptRequest { code, title, workspace, ..ScriptRequest::default() }).await
+    }
+
+    /// A note that the user has changed is left as it is.
+    fn write_notes(&self) -> Result<PathBuf> {
+        let folder = self.settings.home().join("sample");
+        let write_missing = |(name, text): &(&str, &str)| {
+            let path = folder.join(name);
+            if path.metadata().is_ok_and(|file| file.len() > 0) { Ok(()) } else { fs::write(path, text) }
+        };
+        fs::create_dir_all(&folder).and_then(|()| NOTES.iter().try_for_each(write_missing)).map_err(|cause| {
+            let message = format!("The sample cannot be put in {}: {cause}. Make that writable.", folder.display());
+            Error::new(ErrorCode::Storage, message)
+        })?;
+        Ok(folder)
+    }
+}
+
+fn require_files(folder: &Path) -> Result<()> {
+    let is_read =
+        |entry: fs::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".") && entry.path().is_file();
+    if folder.read_dir().into_iter().flatten().flatten().any(is_read) {
+        return Ok(());
+    }
+    Err(Error::invalid(format!(
+        "{} has no files of its own. Choose the folder that holds the documents.",
+        folder.display()
+    )))
+}
+
+/// The script with other fields in place of its own.
+fn script_for(fields: &Fields) -> String {
+    let (head, rest) = SCRIPT.split_once('{').expect("the script starts with its fields");
+    let (_, tail) = rest.split_once("};").expect("the script starts with its fields");
+    format!("{head}{:#};{tail}", json!(fields))
+}

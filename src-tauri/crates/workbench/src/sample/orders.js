@@ -1,0 +1,24 @@
+// Reads these fields from each file in the folder, on this computer.
+const fields = {
+  order: { type: "text", description: "Order number" },
+  total: { type: "money", description: "Order total" },
+  delivery: { type: "date", description: "Delivery date" },
+  carrier: { type: "text", description: "Carrier" },
+};
+
+async function readFile(file) {
+  const note = await tools.read({ path: file }).catch((error) => error);
+  if (typeof note !== "string") {
+    return { file, skipped: note.message ?? "It holds no text." };
+  }
+  // A value in doubt is null here, and waits in Review.
+  const { values } = await extract(note, fields, {
+    model: "local/extractor",
+    label: file,
+  });
+  return { file, ...values };
+}
+
+const names = (await tools.ls({ path: "." })).split("\n");
+const files = names.filter((name) => !/^\.|\/$/.test(name));
+return Promise.all(files.map(readFile));

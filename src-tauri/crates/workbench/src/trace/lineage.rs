@@ -1,0 +1,83 @@
+//! Which calls a reader's input came from.
+//!
+//! A script cuts and joins text freely, so the link is found from the words: runs of three words are
+//! looked up in the results that had arrived by then. It is worked out when asked for, and costs a run nothing.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
+
+use readback_store::CallRow;
+use readback_types::{CallId, Source, SourceId};
+
+use crate::json;
+
+const PHRASE_WORDS: usize = 3;
+
+pub(super) fn is_reader(call: &CallRow) -> bool {
+    matches!(call.name.as_str(), "extract" | "classify")
+}
+
+fn end_ms(call: &CallRow) -> f64 {
+    call.start_ms + call.wait_ms + call.ms.unwrap_or(f64::INFINITY)
+}
+
+/// A value too short for a phrase counts as one, whole.
+fn phrases(text: &str, hasher: &RandomState) -> Vec<u64> {
+    let mut phrases = Vec::new();
+    for leaf in json::leaves(text) {
+        let words: Vec<&str> = leaf.split_whitespace().collect();
+        phrases.extend(words.windows(words.len().clamp(1, PHRASE_WORDS)).map(|phrase| hasher.hash_one(phrase)));
+    }
+    phrases
+}
+
+/// For each `wanted` reader call, the fewest earlier calls that account for its input.
+pub(super) fn trace(calls: &[(CallRow, Option<Source>)], wanted: impl Fn(&CallRow) -> bool) -> HashMap<CallId, Vec<CallId>> {
+    let with_text = calls.iter().filter_map(|(call, source)| Some((call, source.as_ref()?)));
+    let (mut readers, mut results): (Vec<_>, Vec<_>) = with_text.partition(|(call, _)| is_reader(call));
+    readers.retain(|(call, _)| wanted(call));
+    if readers.is_empty() {
+        return HashMap::new();
+    }
+    results.sort_by(|(a, _), (b, _)| end_ms(a).total_cmp(&end_ms(b)));
+
+    // Both map to places in `results`, in order of arrival.
+    let hasher = RandomState::new();
+    let inputs: Vec<Vec<u64>> = readers.iter().map(|(_, input)| phrases(&input.text, &hasher)).collect();
+    let mut by_phrase: HashMap<u64, Vec<usize>> = inputs.iter().flatten().map(|phrase| (*phrase, Vec::new())).collect();
+    let mut by_source: HashMap<SourceId, Vec<usize>> = HashMap::new();
+    for (place, (_, result)) in results.iter().enumerate() {
+        by_source.entry(result.id).or_default().push(place);
+        for phrase in phrases(&result.text, &hasher) {
+            if let Some(places) = by_phrase.get_mut(&phrase).filter(|places| places.last() != Some(&place)) {
+                places.push(place);
+            }
+        }
+    }
+
+    let mut links = HashMap::new();
+    for ((reader, input), phrases) in readers.into_iter().zip(inputs) {
+        // Times are kept to the microsecond.
+        let arrived = results.partition_point(|(call, _)| end_ms(call) <= reader.start_ms + 0.002);
+        let in_time = |places: &'_ Vec<usize>| places.partition_point(|place| *place < arrived);
+        let mut holders: Vec<&[usize]> = match by_source.get(&input.id).filter(|places| in_time(places) > 0) {
+            Some(places) => vec![&places[..in_time(places)]],
+            None => phrases.iter().map(|phrase| &by_phrase[phrase]).map(|places| &places[..in_time(places)]).collect(),
+        };
+        // The rarest phrases choose first, so that boilerplate adds no call of its own.
+        holders.sort_by_key(|places| places.len());
+        let mut chosen: Vec<usize> = Vec::new();
+        for places in holders {
+            if !chosen.iter().any(|place| places.binary_search(place).is_ok()) {
+                chosen.extend(places.last());
+            }
+        }
+        if chosen.is_empty() && !input.text.trim().is_empty() {
+            chosen.extend(results[..arrived].iter().rposition(|(_, result)| result.text.contains(input.text.trim())));
+        }
+        let mut from: Vec<CallId> = chosen.into_iter().map(|place| results[place].0.id).collect();
+        from.sort_unstable();
+        links.insert(reader.id, from);
+    }
+    links
+}

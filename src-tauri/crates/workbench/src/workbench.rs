@@ -1,0 +1,162 @@
+//! The parts that every command shares, and their start and end.
+
+use std::collections::HashMap;
+use std::ops::Deref;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use readback_files::FileReader;
+use readback_mcp::Servers;
+use readback_pace::Window;
+use readback_reader::Readers;
+use readback_sandbox::Sandbox;
+use readback_settings::Settings;
+use readback_store::Store;
+use readback_types::{Error, ErrorCode, ModelRef, Result, RunId, SessionId};
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use crate::conversation::Turns;
+use crate::events::{Event, Events};
+use crate::gate::Flags;
+use crate::prompts::Prompts;
+use crate::run::Run;
+use crate::session_state::SessionState;
+use crate::tools::Catalogs;
+
+/// Who, if anyone, can answer a prompt.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FrontEnd {
+    Window,
+    Terminal,
+    /// Nobody: "ask" means no.
+    #[default]
+    Headless,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// `None`: `READBACK_HOME`, else the platform's usual folder.
+    pub home: Option<PathBuf>,
+    pub front_end: FrontEnd,
+    /// Globs of the tools for which the answer is yes.
+    pub allow: Vec<String>,
+    /// The servers and paths whose text hosted readers may have.
+    pub allow_hosted: Vec<String>,
+}
+
+/// Turns this process into a script or PDF worker, if it was started as one. Call it first in `main`.
+pub fn become_worker_if_asked() {
+    match std::env::args_os().nth(1) {
+        Some(flag) if flag == readback_sandbox::WORKER_FLAG => readback_sandbox::serve(),
+        Some(flag) if flag == readback_files::WORKER_FLAG => readback_files::serve(),
+        _ => {}
+    }
+}
+
+/// The whole product but for its face. Cheap to clone.
+#[derive(Clone)]
+pub struct Workbench(Arc<Parts>);
+
+pub struct Parts {
+    pub(crate) front_end: FrontEnd,
+    pub(crate) flags: Flags,
+    pub(crate) settings: Settings,
+    pub(crate) store: Store,
+    pub(crate) events: Events,
+    pub(crate) prompts: Prompts,
+    pub(crate) sandbox: Sandbox,
+    pub(crate) files: FileReader,
+    pub(crate) readers: Readers,
+    pub(crate) reader_windows: Mutex<HashMap<ModelRef, Arc<Window>>>,
+    pub(crate) server_pool: OnceLock<Servers>,
+    pub(crate) catalogs: Catalogs,
+    pub(crate) downloads: crate::preferences::Downloads,
+    pub(crate) session_states: Mutex<HashMap<SessionId, Arc<SessionState>>>,
+    pub(crate) live_runs: Mutex<HashMap<RunId, Arc<Run>>>,
+    pub(crate) turns: Turns,
+    /// Work in the background, which `shutdown` waits for.
+    pub(crate) tasks: TaskTracker,
+    /// The parent of every Stop.
+    pub(crate) stopping: CancellationToken,
+}
+
+impl Deref for Workbench {
+    type Target = Parts;
+
+    fn deref(&self) -> &Parts {
+        &self.0
+    }
+}
+
+impl Workbench {
+    pub async fn open(options: Options) -> Result<Self> {
+        let flags = Flags::new(&options)?;
+        let settings = Settings::open(options.home)?;
+        let program = std::env::current_exe().map_err(|cause| {
+            Error::new(ErrorCode::Storage, format!("Readback cannot find its own program: {cause}."))
+        })?;
+        let store = {
+            let _opening = settings.lock("record")?;
+            Store::open(settings.home()).await?
+        };
+        let events = Events::default();
+        let downloads = events.clone();
+        let on_download = Arc::new(move |progress| downloads.emit(Event::Download(progress)));
+        let workbench = Self(Arc::new(Parts {
+            front_end: options.front_end,
+            flags,
+            readers: Readers::new(settings.home().join("cache"), on_download),
+            settings,
+            store,
+            prompts: Prompts::new(events.clone(), options.front_end),
+            events,
+            sandbox: Sandbox::new(program.clone()),
+            files: FileReader::new(program),
+            reader_windows: Mutex::default(),
+            server_pool: OnceLock::new(),
+            catalogs: Catalogs::default(),
+            downloads: Default::default(),
+            session_states: Mutex::default(),
+            live_runs: Mutex::default(),
+            turns: Turns::default(),
+            tasks: TaskTracker::new(),
+            stopping: CancellationToken::new(),
+        }));
+        if options.front_end == FrontEnd::Window {
+            workbench.settings.keep_secrets_in_memory();
+            workbench.connect_servers();
+        }
+        Ok(workbench)
+    }
+
+    /// Every event from now on, in order.
+    pub fn subscribe(&self) -> mpsc::UnboundedReceiver<Event> {
+        self.events.subscribe()
+    }
+
+    /// Stops every turn and run. Each still records its end.
+    pub fn stop_all(&self) {
+        self.stopping.cancel();
+    }
+
+    /// Stops all work, ends the servers and closes the record.
+    pub async fn shutdown(&self) -> Result<()> {
+        self.stop_all();
+        self.tasks.close();
+        self.tasks.wait().await;
+        let end_servers = async {
+            if let Some(servers) = self.server_pool.get() {
+                servers.shutdown().await;
+            }
+        };
+        tokio::join!(end_servers, self.store.close()).1
+    }
+}
+
+/// Runs work that may block, such as a look in the keychain, off the async threads.
+pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|_| Error::cancelled())?
+}
