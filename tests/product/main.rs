@@ -1,1 +1,19 @@
+//! The product, through the real `readback` command.
 
+#![cfg(unix)]
+
+mod approvals;
+mod chat;
+mod codemode;
+mod command_line;
+mod consent;
+mod durability;
+mod eval;
+mod on_device;
+mod readers;
+mod replay;
+mod review;
+mod runaways;
+mod servers;
+mod settings;
+mod workspace;

@@ -1,1 +1,142 @@
-fn main() {}
+//! The `readback` command: the workbench with no window.
+
+#[macro_use]
+mod output;
+
+mod batch;
+mod context;
+mod doctor;
+mod input;
+mod key;
+mod models;
+mod progress;
+mod prompts;
+mod record;
+mod script;
+
+use std::io::{self, IsTerminal};
+
+use clap::{CommandFactory, Parser, Subcommand};
+use readback_types::Result;
+use readback_workbench::{FrontEnd, Options};
+
+use crate::context::{Context, Exit};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const GLOBAL: &str = "Options for every command";
+
+/// Run scripts over MCP tools, read typed fields from text, and trace each value back to its words.
+#[derive(Parser)]
+#[command(name = "readback", version, arg_required_else_help = true, after_help = include_str!("help.txt").trim_end())]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print JSON
+    #[arg(long, global = true, help_heading = GLOBAL)]
+    json: bool,
+    /// Answer yes for the tools that match, such as 'mcp__shop__*'
+    #[arg(long, global = true, value_name = "GLOB", help_heading = GLOBAL)]
+    allow: Vec<String>,
+    /// Answer yes for all tools
+    #[arg(long, short, global = true, help_heading = GLOBAL)]
+    yes: bool,
+    /// Let hosted readers have text from this server or folder
+    #[arg(long, global = true, value_name = "SERVER|DIR", help_heading = GLOBAL)]
+    allow_hosted: Vec<String>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a script, with no chat model
+    Script(script::RunArgs),
+    /// Run a script again from the record, with your reviews applied
+    Replay(script::ReplayArgs),
+    /// Manage saved scripts
+    #[command(subcommand)]
+    Scripts(script::Saved),
+    /// Read typed fields from files
+    Extract(batch::ExtractArgs),
+    /// Answer a question about each file
+    Classify(batch::ClassifyArgs),
+    /// List the latest runs
+    Runs(record::RunsArgs),
+    /// List a run's calls
+    Trace(record::TraceArgs),
+    /// Print a saved source, exactly
+    Source(record::SourceArgs),
+    /// Save, list and test providers' keys
+    #[command(subcommand)]
+    Key(key::Command),
+    /// List models, and download the on-device ones
+    #[command(subcommand)]
+    Models(models::Command),
+    /// Check the settings files, keychain, models, servers and database
+    Doctor,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+impl Command {
+    async fn run(self, context: &Context) -> Result<Exit> {
+        match self {
+            Self::Script(args) => script::run(args, context).await,
+            Self::Replay(args) => script::replay(args, context).await,
+            Self::Scripts(command) => script::manage(command, context).await,
+            Self::Extract(args) => batch::extract(args, context).await,
+            Self::Classify(args) => batch::classify(args, context).await,
+            Self::Runs(args) => record::runs(args, context).await,
+            Self::Trace(args) => record::trace(args, context).await,
+            Self::Source(args) => record::source(args, context).await,
+            Self::Key(command) => key::run(command, context).await,
+            Self::Models(command) => models::run(command, context).await,
+            Self::Doctor | Self::Completions { .. } => unreachable!("they need no open workbench"),
+        }
+    }
+
+    /// Naming files and a reader together is consent for those files.
+    fn consented_paths(&self) -> Vec<String> {
+        match self {
+            Self::Extract(args) => args.batch.consented_paths(),
+            Self::Classify(args) => args.batch.consented_paths(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl Cli {
+    async fn run(self) -> Result<Exit> {
+        if let Command::Completions { shell } = self.command {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Self::command(), "readback", &mut script);
+            output::write_bytes(&script);
+            return Ok(Exit::Done);
+        }
+        let has_person = io::stdin().is_terminal() && io::stderr().is_terminal();
+        let options = Options {
+            home: None,
+            front_end: if has_person { FrontEnd::Terminal } else { FrontEnd::Headless },
+            allow: if self.yes { vec!["*".into()] } else { self.allow },
+            allow_hosted: [self.allow_hosted, self.command.consented_paths()].concat(),
+        };
+        if let Command::Doctor = self.command {
+            return doctor::run(options, self.json).await;
+        }
+        let context = Context::open(options, self.json).await?;
+        context.close_after(self.command.run(&context)).await
+    }
+}
+
+fn main() -> io::Result<()> {
+    readback_workbench::become_worker_if_asked();
+    let cli = Cli::parse();
+    // The script, the record and the models each have a process or threads of their own.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let exit = runtime.block_on(cli.run()).unwrap_or_else(|error| {
+        note!("error: {error}");
+        Exit::from(&error)
+    });
+    // Dropping the runtime would wait for a question that nobody answered.
+    std::process::exit(output::final_status(exit) as i32)
+}

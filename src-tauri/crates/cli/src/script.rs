@@ -1,0 +1,169 @@
+//! `script`, `replay` and `scripts`.
+
+use std::path::{Path, PathBuf};
+
+use readback_store::{RunRow, RunSummary};
+use readback_types::{Error, OutputItem, Result, RunId, SessionId};
+use readback_workbench::run::{Finished, ScriptRequest, Started};
+use serde::Serialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::context::{Context, Exit};
+use crate::{input, output};
+
+#[derive(clap::Args)]
+pub struct RunArgs {
+    /// A JavaScript file, a saved script's name, or - for standard input
+    #[arg(value_name = "FILE|NAME|-")]
+    script: PathBuf,
+    /// Run in this session, with its store
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// The folder for read, ls, write, edit and bash
+    #[arg(long, value_name = "DIR")]
+    workspace: Option<PathBuf>,
+    /// Sets inputs.KEY to a text. KEY:=JSON gives any other value
+    #[arg(long, value_name = "KEY=VALUE", value_parser = parse_input)]
+    input: Vec<(String, Value)>,
+    /// Save the script under this name first
+    #[arg(long, value_name = "NAME")]
+    save: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct ReplayArgs {
+    run: String,
+    /// Run this edited script in place of the recorded one
+    #[arg(long, value_name = "FILE")]
+    script: Option<PathBuf>,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Saved {
+    /// List the saved scripts
+    List,
+    /// Save a file's script, or a run's, under a name
+    Save {
+        name: String,
+        #[arg(value_name = "FILE|-", required_unless_present = "run")]
+        file: Option<PathBuf>,
+        /// Take the script of this run
+        #[arg(long, conflicts_with = "file")]
+        run: Option<String>,
+    },
+    /// Print a saved script
+    Show { name: String },
+    /// Delete a saved script and its store
+    Delete { name: String },
+}
+
+fn parse_input(written: &str) -> Result<(String, Value), String> {
+    let (key, value) = written.split_once('=').filter(|(key, _)| !key.is_empty()).ok_or("write it as KEY=VALUE")?;
+    match key.strip_suffix(':') {
+        Some(key) => Ok((key.into(), serde_json::from_str(value).map_err(|cause| format!("not JSON: {cause}"))?)),
+        None => Ok((key.into(), value.into())),
+    }
+}
+
+pub async fn run(args: RunArgs, context: &Context) -> Result<Exit> {
+    let (workbench, path) = (&context.workbench, args.script.as_path());
+    let mut request = ScriptRequest {
+        session: args.session.map(SessionId::from),
+        workspace: args.workspace,
+        inputs: Some(args.input.into_iter().collect()),
+        ..ScriptRequest::default()
+    };
+    let name = path.to_string_lossy();
+    let is_file = path == Path::new("-") || path.exists() && !path.is_dir();
+    let code = match is_file {
+        true => input::text(path)?,
+        false => {
+            let missing = |_| Error::invalid(format!("There is no file {name}, and no saved script of that name."));
+            request.name = Some(name.to_string());
+            workbench.saved_script(name.to_string()).await.map_err(missing)?.code
+        }
+    };
+    if let Some(name) = args.save {
+        workbench.save_script(name.clone(), code.clone()).await?;
+        request.name = Some(name.trim().into());
+    } else if path.is_file() {
+        request.title = path.file_name().map(|name| name.to_string_lossy().into());
+    }
+    report(workbench.start_script(ScriptRequest { code: Some(code), ..request }).await?, context).await
+}
+
+pub async fn replay(args: ReplayArgs, context: &Context) -> Result<Exit> {
+    let script = args.script.as_deref().map(input::text).transpose()?;
+    report(context.workbench.start_replay(args.run.into(), script).await?, context).await
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    session: &'a SessionId,
+    run: &'a RunId,
+    ok: bool,
+    value: Option<&'a RawValue>,
+    output: &'a [OutputItem],
+    error: Option<&'a str>,
+}
+
+async fn report(started: Started, context: &Context) -> Result<Exit> {
+    let Finished { row: RunRow { summary, value, output, .. }, unsaved } = started.finished().await?;
+    let unsaved = unsaved.map(|error| format!("The run is not saved. {error}"));
+    let errors = Vec::from_iter(summary.error.as_ref().map(ToString::to_string).into_iter().chain(unsaved));
+    let error = (!errors.is_empty()).then(|| errors.join("\n"));
+    if context.json {
+        let value = value.as_deref().and_then(|json| serde_json::from_str(json).ok());
+        let (session, run, error) = (&summary.session, &summary.id, error.as_deref());
+        output::json(&Report { session, run, ok: error.is_none(), value, output: &output, error });
+    } else {
+        for item in &output {
+            match item {
+                OutputItem::Text { text } | OutputItem::Console { text } => out!("{text}"),
+                OutputItem::Image(image) => note!("[An image ({}). --json gives its data.]", image.mime_type),
+            }
+        }
+        if let Some(json) = value {
+            out!("{}", serde_json::from_str::<String>(&json).unwrap_or(json));
+        }
+        error.iter().for_each(|error| note!("error: {error}"));
+        note_summary(&summary);
+    }
+    Ok(Exit::done_if(error.is_none()))
+}
+
+/// Gives the ids that later commands need, and what the run leaves to review.
+pub fn note_summary(run: &RunSummary) {
+    let (calls, ms) = (output::count(run.tally.calls, "call"), run.ms.unwrap_or_default());
+    note!("Run {} in session {}: {calls}, {ms:.0} ms.", run.id, run.session);
+    if run.tally.doubtful > 0 {
+        note!("{} to review. See `readback review list`.", output::count(run.tally.doubtful, "field"));
+    }
+}
+
+pub async fn manage(command: Saved, context: &Context) -> Result<Exit> {
+    let workbench = &context.workbench;
+    match command {
+        Saved::List => {
+            let scripts = workbench.saved_scripts().await?;
+            match context.json {
+                true => output::json(&scripts),
+                false => output::table(
+                    ["NAME", "SAVED"],
+                    scripts.into_iter().map(|it| [it.name, output::time(it.updated_at)]),
+                ),
+            }
+        }
+        Saved::Save { name, file, run } => {
+            let code = match run {
+                Some(run) => workbench.run_detail(run.into()).await?.script,
+                None => file.as_deref().map(input::text).transpose()?,
+            };
+            workbench.save_script(name, code.ok_or_else(|| Error::invalid("That run has no script."))?).await?;
+        }
+        Saved::Show { name } => output::write(&workbench.saved_script(name).await?.code),
+        Saved::Delete { name } => workbench.delete_script(name).await?,
+    }
+    Ok(Exit::Done)
+}
