@@ -1,1 +1,29 @@
 //! MCP servers: launch, connections and sign-in.
+//!
+//! [`Servers`] holds a [`Server`] for each entry of `mcp.json`. A server turns its entry into a program or an
+//! address (`launch`), and opens a `connection` over `stdio` or `http`. Replies come back through the `inbox`
+//! to the waiting `calls`; the server's own requests go to the `handler`.
+
+mod calls;
+mod checkup;
+mod connection;
+pub mod entry;
+mod handler;
+mod host;
+mod http;
+mod inbox;
+mod launch;
+mod listing;
+mod log;
+mod oauth;
+mod pool;
+pub mod secrets;
+mod server;
+mod stdio;
+
+pub use checkup::{Checkup, Step, StepStatus};
+pub use host::{Elicitation, ElicitationAnswer, Host, ToolProgress};
+pub use listing::{List, Listing, Page, PromptArgument, ServerPrompt};
+pub use log::{LogKind, LogLine};
+pub use pool::Servers;
+pub use server::{Server, ServerState};

@@ -1,0 +1,194 @@
+//! What a server offers, read leniently, and remembered between starts.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+use std::{fs, io};
+
+use readback_types::{ErrorCode, Result, ToolDefinition};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use ts_rs::TS;
+
+use crate::connection::{Connection, Request};
+use crate::log::LogKind;
+
+const MOST_PAGES: usize = 2000;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Listing {
+    /// The server's own name and version.
+    pub identity: String,
+    /// The revision of MCP that was agreed.
+    pub protocol: String,
+    pub instructions: Option<String>,
+    pub has_resources: bool,
+    pub tools: Arc<Vec<ToolDefinition>>,
+    pub prompts: Vec<ServerPrompt>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct ServerPrompt {
+    #[serde(default)]
+    pub server: String,
+    pub name: String,
+    pub description: Option<String>,
+    #[serde(default)]
+    pub arguments: Vec<PromptArgument>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct PromptArgument {
+    pub name: String,
+    pub description: Option<String>,
+    #[serde(default)]
+    pub required: bool,
+}
+
+/// One of the protocol's paged lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum List {
+    Tools,
+    Prompts,
+    Resources,
+    ResourceTemplates,
+}
+
+impl List {
+    pub(crate) fn method(self) -> &'static str {
+        match self {
+            Self::Tools => "tools/list",
+            Self::Prompts => "prompts/list",
+            Self::Resources => "resources/list",
+            Self::ResourceTemplates => "resources/templates/list",
+        }
+    }
+}
+
+pub struct Page {
+    pub items: Vec<Value>,
+    pub next_cursor: Option<String>,
+}
+
+impl Connection {
+    /// An item that cannot be read is left out with a warning. A list that the server lacks is empty.
+    pub async fn page(&self, list: List, cursor: Option<&str>, patience: Duration) -> Result<Page> {
+        #[derive(Deserialize)]
+        struct Written<'a> {
+            #[serde(borrow, alias = "tools", alias = "prompts", alias = "resources", alias = "resourceTemplates")]
+            items: Option<Vec<&'a RawValue>>,
+            #[serde(rename = "nextCursor")]
+            next_cursor: Option<String>,
+        }
+        let (inbox, method) = (&self.handler.inbox, list.method());
+        let members = cursor.map_or_else(String::new, |cursor| format!(r#""cursor":{}"#, json!(cursor)));
+        let result = match self.request(Request { method, members: &members, session: None, patience }).await {
+            Err(error) if error.code == ErrorCode::NotFound && cursor.is_none() => "{}".into(),
+            result => result?,
+        };
+        let written: Written = serde_json::from_str(&result)
+            .map_err(|cause| inbox.fault(&format!("sent a malformed answer to {method}: {cause}.")))?;
+        let read = |item: &RawValue| {
+            let value = serde_json::from_str(item.get()).ok();
+            value.filter(|item: &Value| item["name"].is_string() || item["uri"].is_string()).or_else(|| {
+                inbox
+                    .log
+                    .push(LogKind::Warning, &format!("An item of {method} cannot be read, and is left out: {item}"));
+                None
+            })
+        };
+        let items = written.items.into_iter().flatten().filter_map(read).collect();
+        Ok(Page { items, next_cursor: written.next_cursor.filter(|cursor| !cursor.is_empty()) })
+    }
+
+    pub async fn list(&self, list: List, patience: Duration) -> Result<Vec<Value>> {
+        let Page { mut items, mut next_cursor } = self.page(list, None, patience).await?;
+        let mut seen = HashSet::new();
+        while let Some(cursor) = next_cursor {
+            if !seen.insert(cursor.clone()) || seen.len() >= MOST_PAGES {
+                let deed = format!(
+                    "never ends {}: its cursor repeats, or passes {MOST_PAGES} pages. Tell its author.",
+                    list.method()
+                );
+                return Err(self.handler.inbox.fault(&deed));
+            }
+            let page = self.page(list, Some(&cursor), patience).await?;
+            items.extend(page.items);
+            next_cursor = page.next_cursor;
+        }
+        Ok(items)
+    }
+
+    /// All but the prompts, which no call has to wait for.
+    pub async fn listing(&self, patience: Duration) -> Result<Listing> {
+        let mut names = HashSet::new();
+        // Some servers declare no capability at all, and still have tools.
+        let has_tools = self.offers("tools") || !(self.offers("prompts") || self.offers("resources"));
+        let tools = if has_tools { self.list(List::Tools, patience).await? } else { Vec::new() };
+        let tools = tools.into_iter().map(tool).filter(|tool| names.insert(tool.name.clone())).collect();
+        let identity: Vec<_> =
+            ["name", "version"].iter().filter_map(|key| self.about["serverInfo"][key].as_str()).collect();
+        Ok(Listing {
+            identity: identity.join(" "),
+            protocol: self.about["protocolVersion"].as_str().unwrap_or_default().into(),
+            instructions: self.about["instructions"].as_str().map(Into::into),
+            has_resources: self.offers("resources"),
+            tools: Arc::new(tools),
+            prompts: Vec::new(),
+        })
+    }
+
+    pub async fn prompts(&self, patience: Duration) -> Result<Vec<ServerPrompt>> {
+        let listed = if self.offers("prompts") { self.list(List::Prompts, patience).await? } else { Vec::new() };
+        let prompts = listed.into_iter().filter_map(|prompt| serde_json::from_value(prompt).ok());
+        Ok(prompts.map(|prompt| ServerPrompt { server: self.handler.inbox.server.clone(), ..prompt }).collect())
+    }
+}
+
+fn tool(mut written: Value) -> ToolDefinition {
+    let (input_schema, problem) = match written["inputSchema"].take() {
+        schema @ Value::Object(_) => (schema, None),
+        Value::Null | Value::Bool(true) => (json!({ "type": "object" }), None),
+        _ => (json!({ "type": "object" }), Some("Its inputSchema is not a JSON Schema object.".into())),
+    };
+    ToolDefinition {
+        name: written["name"].as_str().unwrap_or_default().into(),
+        description: written["description"].as_str().or(written["title"].as_str()).unwrap_or_default().into(),
+        read_only: written["annotations"]["readOnlyHint"] == true,
+        open_world: written["annotations"]["openWorldHint"] == true,
+        output_schema: Some(written["outputSchema"].take()).filter(Value::is_object),
+        input_schema,
+        problem,
+    }
+}
+
+/// A server's last listing on disk. It is only ever a head start: a missing or damaged file reads as none.
+#[derive(Clone)]
+pub(crate) struct Cache {
+    path: PathBuf,
+    /// Of the entry that the listing came from.
+    fingerprint: String,
+}
+
+impl Cache {
+    pub fn new(folder: &Path, server: &str, fingerprint: String) -> Self {
+        let name = format!("{}.json", &blake3::hash(server.as_bytes()).to_hex()[..32]);
+        Self { path: folder.join("servers").join(name), fingerprint }
+    }
+
+    pub fn read(&self) -> Option<Listing> {
+        let (fingerprint, listing): (String, Listing) = serde_json::from_slice(&fs::read(&self.path).ok()?).ok()?;
+        (fingerprint == self.fingerprint).then_some(listing)
+    }
+
+    pub fn write(&self, listing: &Listing) -> io::Result<()> {
+        self.path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::write(&self.path, serde_json::to_vec(&(&self.fingerprint, listing))?)
+    }
+
+    pub fn remove(&self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}

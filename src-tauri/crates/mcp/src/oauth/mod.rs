@@ -1,0 +1,214 @@
+//! A server's OAuth account: its saved grant, and the one refresh that all calls and processes share.
+
+mod flow;
+mod redirect;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use parking_lot::Mutex;
+use readback_types::{Error, ErrorCode, Result, ServerConfig, SessionId};
+use secrecy::ExposeSecret;
+use serde_json::{Value, json};
+use url::Url;
+
+use self::flow::{Grant, Options};
+use crate::entry::{self, settings_error};
+use crate::log::Log;
+use crate::pool::Shared;
+
+pub(crate) struct Account {
+    server: String,
+    /// As written, with nothing expanded.
+    url: Option<String>,
+    options: Option<Value>,
+    shared: Arc<Shared>,
+    log: Arc<Log>,
+    /// The outer `None`: not read from the secret store yet.
+    grant: Mutex<Option<Option<Arc<Grant>>>>,
+    renewing: tokio::sync::Mutex<()>,
+    /// The `WWW-Authenticate` header of a refusal that no sign-in has answered yet.
+    challenge: Mutex<Option<String>>,
+    last_offer: tokio::sync::Mutex<Result<()>>,
+    offers_settled: AtomicU64,
+}
+
+impl Account {
+    pub fn new(server: &str, config: &ServerConfig, shared: Arc<Shared>, log: Arc<Log>) -> Self {
+        Self {
+            server: server.into(),
+            url: config.url.clone(),
+            options: config.oauth.clone(),
+            shared,
+            log,
+            grant: Mutex::default(),
+            renewing: tokio::sync::Mutex::default(),
+            challenge: Mutex::default(),
+            last_offer: tokio::sync::Mutex::new(Ok(())),
+            offers_settled: AtomicU64::new(0),
+        }
+    }
+
+    fn secret_name(&self) -> String {
+        format!("sign-in/{}", self.server)
+    }
+
+    /// A grant that was made for another address is never used.
+    async fn load(&self) -> Result<Option<Arc<Grant>>> {
+        let (name, url) = (self.secret_name(), self.url.clone().unwrap_or_default());
+        let read = move |host: &dyn crate::Host| {
+            let Some(saved) = host.secret(&name)? else { return Ok(None) };
+            let url = entry::parse_url(&host.expand(&url)?)?;
+            Ok(serde_json::from_str(saved.expose_secret()).ok().filter(|grant: &Grant| grant.url == url.as_str()))
+        };
+        Ok(self.hold(self.shared.blocking(read).await?))
+    }
+
+    fn hold(&self, grant: Option<Grant>) -> Option<Arc<Grant>> {
+        grant.iter().for_each(|grant| self.log.hide(grant.access_token()));
+        self.grant.lock().insert(grant.map(Arc::new)).clone()
+    }
+
+    async fn save(&self, grant: Option<Grant>) -> Result<()> {
+        let (name, json) = (self.secret_name(), grant.as_ref().map(|grant| json!(grant).to_string()));
+        self.hold(grant);
+        self.shared.blocking(move |host| host.set_secret(&name, json.as_deref())).await
+    }
+
+    async fn grant(&self) -> Result<Option<Arc<Grant>>> {
+        let held = self.grant.lock().clone();
+        match held {
+            Some(grant) => Ok(grant),
+            None => self.load().await,
+        }
+    }
+
+    /// Forgets what is only in memory, as another process may have signed in or out.
+    pub fn look_again(&self) {
+        *self.grant.lock() = None;
+        *self.challenge.lock() = None;
+    }
+
+    pub async fn is_signed_in(&self) -> bool {
+        self.url.is_some() && self.grant().await.is_ok_and(|grant| grant.is_some())
+    }
+
+    pub async fn token(self: &Arc<Self>) -> Result<Option<String>> {
+        let Some(grant) = self.grant().await? else { return Ok(None) };
+        let token = Some(grant.access_token().to_owned());
+        if grant.is_due() { Ok(self.renew(token.clone()).await?.or(token)) } else { Ok(token) }
+    }
+
+    /// A token other than `stale`, if one can be had without the person.
+    pub async fn renew(self: &Arc<Self>, stale: Option<String>) -> Result<Option<String>> {
+        let account = self.clone();
+        // A task of its own: a caller that gives up halfway must not lose a token that can be used only once.
+        let renewal = self.shared.refreshes.spawn(async move { account.renew_alone(stale.as_deref()).await });
+        renewal.await.map_err(|_| Error::cancelled())?
+    }
+
+    async fn renew_alone(&self, stale: Option<&str>) -> Result<Option<String>> {
+        let newer = |grant: &Option<Arc<Grant>>| {
+            grant.as_ref().map(|grant| grant.access_token().to_owned()).filter(|token| Some(token.as_str()) != stale)
+        };
+        let _in_process = self.renewing.lock().await;
+        if let Some(token) = newer(&self.grant().await?) {
+            return Ok(Some(token));
+        }
+        let name = self.secret_name();
+        let _across_processes = self.shared.blocking(move |host| host.lock(&name)).await?;
+        let saved = self.load().await?;
+        if let Some(token) = newer(&saved) {
+            return Ok(Some(token));
+        }
+        let Some(grant) = saved else { return Ok(None) };
+        let renewed = flow::refresh(&grant, &self.settings().await?.1).await.map_err(|error| self.explain(error))?;
+        let token = renewed.as_ref().map(|grant| grant.access_token().to_owned());
+        self.save(renewed).await?;
+        Ok(token)
+    }
+
+    async fn settings(&self) -> Result<(Url, Options)> {
+        let not_remote =
+            || Error::invalid(format!("The server \"{}\" runs on this machine, and has no sign-in.", self.server));
+        let url = self.url.clone().ok_or_else(not_remote)?;
+        let mut options = self.options.as_ref().and_then(Value::as_object).cloned().unwrap_or_default();
+        let expand = move |host: &dyn crate::Host| {
+            for value in options.values_mut() {
+                if let Value::String(text) = value {
+                    *text = host.expand(text)?;
+                }
+            }
+            let options = serde_json::from_value(options.into())
+                .map_err(|cause| settings_error(format!("The server's \"oauth\" settings are not valid: {cause}.")))?;
+            Ok((entry::parse_url(&host.expand(&url)?)?, options))
+        };
+        self.shared.blocking(expand).await
+    }
+
+    fn explain(&self, error: Error) -> Error {
+        Error::new(error.code, self.log.clean(&error.message))
+            .during(format!("Could not sign in to \"{}\"", self.server))
+    }
+
+    /// Notes a refusal, and gives the error for it.
+    pub fn refused(&self, challenge: String) -> Error {
+        *self.challenge.lock() = Some(challenge);
+        self.sign_in_required()
+    }
+
+    pub fn was_refused(&self) -> bool {
+        self.challenge.lock().is_some()
+    }
+
+    pub fn sign_in_required(&self) -> Error {
+        let wants_scope =
+            self.challenge.lock().as_ref().is_some_and(|challenge| challenge.contains("insufficient_scope"));
+        let (server, need) = (&self.server, if wants_scope { "again, for a wider scope" } else { "first" });
+        let message = format!(
+            "The server \"{server}\" wants you to sign in {need}. Use Sign in under Servers, or run `readback mcp login {server}`."
+        );
+        Error::new(ErrorCode::SignInRequired, message)
+    }
+
+    pub async fn sign_in(&self) -> Result<()> {
+        let (url, options) = self.settings().await?;
+        let (earlier, challenge) = (self.grant().await?, self.challenge.lock().clone());
+        let open_browser = |address: &str| self.shared.host.open_browser(&self.server, address);
+        let grant = flow::sign_in(&url, &options, challenge.as_deref(), earlier.as_deref(), open_browser).await;
+        self.save(Some(grant.map_err(|error| self.explain(error))?)).await?;
+        *self.challenge.lock() = None;
+        Ok(())
+    }
+
+    pub async fn sign_out(&self) -> Result<()> {
+        if self.url.is_none() {
+            return Ok(());
+        }
+        let _in_process = self.renewing.lock().await;
+        let grant = self.grant().await.ok().flatten();
+        self.save(None).await?;
+        if let Some(grant) = grant {
+            flow::revoke(&grant).await;
+        }
+        Ok(())
+    }
+
+    pub fn offers_settled(&self) -> u64 {
+        self.offers_settled.load(Ordering::Acquire)
+    }
+
+    /// Calls that were refused together share one offer and its outcome.
+    /// `settled_before` is `offers_settled` from before the refused request was sent.
+    pub async fn offer_sign_in(&self, settled_before: u64, session: Option<&SessionId>) -> Result<()> {
+        let mut outcome = self.last_offer.lock().await;
+        if self.offers_settled() == settled_before {
+            *outcome = match self.shared.host.offer_sign_in(&self.server, session).await {
+                true => self.sign_in().await,
+                false => Err(self.sign_in_required()),
+            };
+            self.offers_settled.fetch_add(1, Ordering::Release);
+        }
+        outcome.clone()
+    }
+}

@@ -1,0 +1,128 @@
+//! The configured servers, kept in step with `mcp.json`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use indexmap::IndexMap;
+use parking_lot::{Mutex, RwLock};
+use readback_types::{Error, Result, ServerConfig};
+use tokio_util::task::TaskTracker;
+
+use crate::launch::LoginPath;
+use crate::{Host, Server};
+
+/// What the servers of one pool have in common.
+pub(crate) struct Shared {
+    pub host: Arc<dyn Host>,
+    pub cache_dir: PathBuf,
+    pub workspace: Mutex<Option<PathBuf>>,
+    pub login_path: LoginPath,
+    /// Token refreshes under way, which must be saved before we exit.
+    pub refreshes: TaskTracker,
+    revision: AtomicU64,
+}
+
+impl Shared {
+    pub fn changed(&self, server: &str) {
+        self.revision.fetch_add(1, Ordering::Release);
+        self.host.changed(server);
+    }
+
+    /// Uses the host off the async threads.
+    pub async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&dyn Host) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let host = self.host.clone();
+        tokio::task::spawn_blocking(move || work(&*host)).await.map_err(|_| Error::cancelled())?
+    }
+}
+
+pub struct Servers {
+    shared: Arc<Shared>,
+    servers: RwLock<IndexMap<String, Arc<Server>>>,
+}
+
+impl Servers {
+    /// An empty pool, which [`Self::sync`] fills. Tool lists are remembered in `cache_dir`.
+    pub fn new(host: Arc<dyn Host>, cache_dir: PathBuf) -> Self {
+        let shared = Shared {
+            host,
+            cache_dir,
+            workspace: Mutex::default(),
+            login_path: LoginPath::default(),
+            refreshes: TaskTracker::new(),
+            revision: AtomicU64::default(),
+        };
+        Self { shared: Arc::new(shared), servers: RwLock::default() }
+    }
+
+    /// Takes on the entries of `mcp.json`. It starts nothing, and stops only the servers that were
+    /// removed, disabled, or changed in how they are reached.
+    pub fn sync(&self, entries: IndexMap<String, Result<ServerConfig>>) {
+        let mut changed = Vec::new();
+        {
+            let mut servers = self.servers.write();
+            let mut before = std::mem::take(&mut *servers);
+            for (name, entry) in entries {
+                let server = match before.swap_remove(&name) {
+                    Some(server) if server.has_entry(&entry) => server,
+                    Some(server) => {
+                        changed.push(name.clone());
+                        server.reconfigured(entry)
+                    }
+                    None => {
+                        changed.push(name.clone());
+                        Server::new(name.clone(), entry, self.shared.clone())
+                    }
+                };
+                servers.insert(name, server);
+            }
+            for (name, removed) in before {
+                removed.retire();
+                changed.push(name);
+            }
+        }
+        changed.iter().for_each(|name| self.shared.changed(name));
+    }
+
+    /// The enabled servers. One whose entry is broken is among them, with its problem.
+    pub fn all(&self) -> Vec<Arc<Server>> {
+        self.servers.read().values().filter(|server| server.is_enabled()).cloned().collect()
+    }
+
+    /// Disabled servers too.
+    pub fn configured(&self) -> Vec<Arc<Server>> {
+        self.servers.read().values().cloned().collect()
+    }
+
+    pub fn get(&self, name: &str) -> Option<Arc<Server>> {
+        self.servers.read().get(name).cloned()
+    }
+
+    /// Changes with any server's entry, state or tools.
+    pub fn revision(&self) -> u64 {
+        self.shared.revision.load(Ordering::Acquire)
+    }
+
+    /// Connects the enabled servers side by side, in the background.
+    pub fn connect_all(&self) {
+        self.all().iter().for_each(|server| server.connect_in_background());
+    }
+
+    /// Names the folder that servers get as their root.
+    pub fn set_workspace(&self, folder: Option<&Path>) {
+        let folder = folder.map(Path::to_path_buf);
+        if std::mem::replace(&mut *self.shared.workspace.lock(), folder.clone()) != folder {
+            self.all().iter().for_each(|server| server.roots_changed());
+        }
+    }
+
+    /// Closes every connection. It does not wait for processes to end: their guards see to that.
+    pub async fn shutdown(&self) {
+        futures::future::join_all(self.configured().iter().map(|server| server.close())).await;
+        self.shared.refreshes.close();
+        let _ = tokio::time::timeout(std::time::Duration::from_secs(10), self.shared.refreshes.wait()).await;
+    }
+}

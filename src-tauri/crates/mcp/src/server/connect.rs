@@ -1,0 +1,233 @@
+//! Making a server's connection, and keeping its lists current for as long as that lasts.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures::FutureExt;
+use readback_types::{Error, ErrorCode, Result};
+use serde_json::json;
+use tokio::sync::oneshot;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+
+use super::{Attempt, Link, Server};
+use crate::calls::Calls;
+use crate::checkup::{Checkup, Stage};
+use crate::connection::{Connection, Lifecycle, Refusal, Request};
+use crate::entry::{self, STATELESS_REVISION};
+use crate::handler::Handler;
+use crate::inbox::Inbox;
+use crate::launch::{self, Target};
+use crate::listing::Listing;
+use crate::log::LogKind;
+
+/// A short `timeout` is meant for calls, and should still let a server start.
+const SHORTEST_START: Duration = Duration::from_secs(5);
+/// The least pause after a failure, so that a burst of calls starts a broken server once.
+const SHORTEST_PAUSE: Duration = Duration::from_secs(2);
+
+impl Server {
+    pub fn connect_in_background(self: &Arc<Self>) {
+        if self.open_connection().is_none() {
+            let _ = self.attempt();
+        }
+    }
+
+    pub(super) async fn connection(self: &Arc<Self>) -> Result<Arc<Connection>> {
+        match self.open_connection() {
+            Some(connection) => Ok(connection),
+            None => self.attempt()?.await,
+        }
+    }
+
+    /// The attempt under way, or a new one. It goes on even if nobody waits for it.
+    fn attempt(self: &Arc<Self>) -> Result<Attempt> {
+        let stopped = |words: &str| Error::new(ErrorCode::Conflict, format!("The server \"{}\" {words}", self.name));
+        if !self.is_enabled() {
+            return Err(stopped("is disabled. Enable it first."));
+        }
+        let mut link = self.link.lock();
+        match &*link {
+            Link::Open { connection, .. } if connection.calls().ending().is_none() => {
+                return Ok(std::future::ready(Ok(connection.clone())).boxed().shared());
+            }
+            Link::Connecting(attempt, _) => return Ok(attempt.clone()),
+            Link::Failed { error, retry_at } if Instant::now() < *retry_at => return Err(error.clone()),
+            Link::Retired => return Err(stopped("was stopped, or its settings changed. Try again.")),
+            _ => {}
+        }
+        let (report, outcome) = oneshot::channel();
+        let interrupted = stopped("was stopped while it was starting.");
+        let attempt = outcome.map(|outcome| outcome.unwrap_or(Err(interrupted))).boxed().shared();
+        let stop = CancellationToken::new();
+        *link = Link::Connecting(attempt.clone(), stop.clone().drop_guard());
+        drop(link);
+        tokio::spawn(stop.clone().run_until_cancelled_owned(self.clone().run(report, stop)));
+        Ok(attempt)
+    }
+
+    async fn run(self: Arc<Self>, report: oneshot::Sender<Result<Arc<Connection>>>, stop: CancellationToken) {
+        let began = Instant::now();
+        let outcome = self.connect().await.map(Arc::new).map_err(|error| self.diagnose(error));
+        {
+            let mut link = self.link.lock();
+            if stop.is_cancelled() {
+                return;
+            }
+            *link = match (std::mem::replace(&mut *link, Link::Idle), &outcome) {
+                (Link::Connecting(_, task), Ok(connection)) => {
+                    Link::Open { connection: connection.clone(), _task: task }
+                }
+                (_, Err(error)) => Link::Failed {
+                    error: error.clone(),
+                    retry_at: Instant::now() + SHORTEST_PAUSE.max(began.elapsed()),
+                },
+                (other, Ok(_)) => other,
+            };
+        }
+        self.shared.changed(&self.name);
+        let connection = outcome.clone();
+        let _ = report.send(outcome);
+        if let Ok(connection) = connection {
+            let ending = tokio::select! {
+                ending = connection.calls().closed() => ending,
+                _ = async { tokio::join!(self.follow_lists(&connection), self.subscribe(&connection)) } => return,
+            };
+            self.log.push(LogKind::Warning, ending.message.split(" Its log ends").next().unwrap_or_default());
+            self.shared.changed(&self.name);
+        }
+    }
+
+    fn diagnose(&self, mut error: Error) -> Error {
+        let mut checkup = self.checkup.lock();
+        checkup.failed(&error, &self.log.since_start());
+        if let Some(fix) = checkup.fix {
+            error.message += &format!("\n{fix}");
+        }
+        error
+    }
+
+    fn passed(&self, stage: Stage, detail: String) {
+        self.checkup.lock().passed(stage, self.log.clean(&detail));
+        self.shared.host.changed(&self.name);
+    }
+
+    async fn connect(&self) -> Result<Connection> {
+        *self.checkup.lock() = Checkup::begin(self.config().url.is_some());
+        self.shared.host.changed(&self.name);
+        let config = self.usable_config()?;
+        self.log.push(LogKind::Note, &format!("Connecting: {}", entry::describe(&config)));
+        let target = launch::resolve(&config, &self.shared, &self.log).await.map_err(|error| {
+            Error::new(error.code, self.log.clean(&error.message))
+                .during(format!("The server \"{}\" cannot start", self.name))
+        })?;
+        self.passed(
+            Stage::Find,
+            match &target {
+                Target::Program(program) => program.path.display().to_string(),
+                Target::Address(address) => address.url.origin().ascii_serialization(),
+            },
+        );
+
+        let patience = entry::timeout(&config).max(SHORTEST_START);
+        let connection = match config.protocol.as_deref() {
+            Some(STATELESS_REVISION) => self.open(&target, Lifecycle::Stateless, patience).await,
+            // Old servers break on a request that they do not know, so the old handshake goes first.
+            _ => match self.open(&target, Lifecycle::Initialize, patience).await {
+                Err(first @ Refusal::Rejected(_)) => {
+                    self.open(&target, Lifecycle::Stateless, patience).await.or(Err(first))
+                }
+                settled => settled,
+            },
+        };
+        let connection = connection.map_err(|(Refusal::Rejected(error) | Refusal::Failed(error))| error)?;
+        self.passed(
+            Stage::Handshake,
+            format!("MCP {}", connection.about["protocolVersion"].as_str().unwrap_or_default()),
+        );
+
+        let listing = connection.listing(patience).await?;
+        let count = listing.tools.len();
+        self.remember(|old| Listing { prompts: old.prompts.clone(), ..listing });
+        self.passed(Stage::List, if count == 1 { "1 tool".into() } else { format!("{count} tools") });
+        Ok(connection)
+    }
+
+    async fn open(&self, target: &Target, lifecycle: Lifecycle, patience: Duration) -> Result<Connection, Refusal> {
+        let own_folders = match target {
+            Target::Program(program) => {
+                let paths =
+                    program.args.iter().map(|argument| program.folder.clone().unwrap_or_default().join(argument));
+                paths.filter_map(|path| path.canonicalize().ok()).filter(|path: &PathBuf| path.is_dir()).collect()
+            }
+            Target::Address(_) => Vec::new(),
+        };
+        let inbox = Arc::new(Inbox { server: self.name.clone(), calls: Calls::default(), log: self.log.clone() });
+        let handler =
+            Handler { inbox: inbox.clone(), shared: self.shared.clone(), own_folders, lists_changed: Arc::default() };
+        let started = || self.passed(Stage::Start, String::new());
+        timeout(patience, Connection::open(target, &self.account, handler, lifecycle, started)).await.unwrap_or_else(|_| {
+            let deed = format!(
+                "did not answer the handshake within {} s. Check that it is an MCP server, or raise its \"timeout\".",
+                patience.as_secs_f64()
+            );
+            Err(Refusal::Failed(Error { code: ErrorCode::Timeout, ..inbox.fault(&deed) }))
+        })
+    }
+
+    /// Whether the listing changed.
+    fn remember(&self, update: impl FnOnce(&Listing) -> Listing) -> bool {
+        let mut slot = self.listing_slot().lock();
+        let listing = Arc::new(update(&slot.clone().unwrap_or_default()));
+        if slot.as_ref() == Some(&listing) {
+            return false;
+        }
+        *slot = Some(listing.clone());
+        let cache = self.cache.clone();
+        tokio::task::spawn_blocking(move || cache.write(&listing));
+        true
+    }
+
+    async fn follow_lists(&self, connection: &Connection) {
+        let mut fresh = None;
+        loop {
+            let warn = |error: Error| self.log.push(LogKind::Warning, &error.message);
+            if let Some(listing) = fresh.and_then(|listing: Result<Listing>| listing.map_err(warn).ok())
+                && self.remember(|old| Listing { prompts: old.prompts.clone(), ..listing })
+            {
+                self.shared.changed(&self.name);
+            }
+            if let Ok(prompts) = connection.prompts(self.patience()).await.map_err(warn)
+                && self.remember(|old| Listing { prompts, ..old.clone() })
+            {
+                self.shared.host.changed(&self.name);
+            }
+            connection.handler.lists_changed.notified().await;
+            fresh = Some(connection.listing(self.patience()).await);
+        }
+    }
+
+    /// Asks for what a server sends only on request: its log, or with the stateless revision its list changes.
+    async fn subscribe(&self, connection: &Connection) {
+        if !connection.is_stateless() && connection.offers("logging") {
+            let (method, members) = ("logging/setLevel", r#""level":"info""#);
+            let _ = connection.request(Request { method, members, session: None, patience: self.patience() }).await;
+        }
+        let lists = ["tools", "prompts", "resources"].into_iter();
+        let changing = lists.filter(|list| connection.about["capabilities"][list]["listChanged"] == true);
+        let filter: serde_json::Map<_, _> = changing.map(|list| (format!("{list}ListChanged"), json!(true))).collect();
+        if !connection.is_stateless() || filter.is_empty() {
+            return;
+        }
+        while let Ok(filter) = serde_json::from_value(json!(filter))
+            && let Ok(mut subscription) = connection.peer.listen(filter).await
+        {
+            while let Ok(Some(notification)) = subscription.next().await {
+                connection.handler.notice(&notification);
+            }
+            sleep(SHORTEST_PAUSE).await;
+            connection.handler.lists_changed.notify_one();
+        }
+    }
+}

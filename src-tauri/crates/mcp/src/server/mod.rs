@@ -1,0 +1,256 @@
+//! One configured server: its state, and its one connection, made when it is first needed.
+
+mod connect;
+mod requests;
+
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use futures::future::{BoxFuture, Shared as SharedFuture};
+use parking_lot::{Mutex, RwLock};
+use readback_types::{Error, ErrorCode, Result, ServerConfig, ToolDefinition};
+use serde::Serialize;
+use tokio_util::sync::DropGuard;
+use ts_rs::TS;
+
+use crate::checkup::Checkup;
+use crate::connection::Connection;
+use crate::entry;
+use crate::listing::{Cache, Listing};
+use crate::log::{Log, LogLine};
+use crate::oauth::Account;
+use crate::pool::Shared;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum ServerState {
+    Disabled,
+    /// It starts when it is needed.
+    Idle,
+    Connecting,
+    Connected,
+    NeedsSignIn,
+    /// It was connected, and starts again with the next call.
+    Disconnected,
+    Failed,
+}
+
+type Attempt = SharedFuture<BoxFuture<'static, Result<Arc<Connection>>>>;
+
+/// Dropping a guard ends the task that makes and then tends the connection.
+enum Link {
+    Idle,
+    Connecting(Attempt, DropGuard),
+    Open {
+        connection: Arc<Connection>,
+        _task: DropGuard,
+    },
+    /// Until `retry_at`, callers get the error and nothing is started.
+    Failed {
+        error: Error,
+        retry_at: Instant,
+    },
+    Retired,
+}
+
+pub struct Server {
+    name: String,
+    entry: RwLock<Result<ServerConfig>>,
+    shared: Arc<Shared>,
+    link: Mutex<Link>,
+    listing: OnceLock<Mutex<Option<Arc<Listing>>>>,
+    cache: Cache,
+    checkup: Mutex<Checkup>,
+    log: Arc<Log>,
+    account: Arc<Account>,
+}
+
+impl Server {
+    pub(crate) fn new(name: String, entry: Result<ServerConfig>, shared: Arc<Shared>) -> Arc<Self> {
+        let (config, log) = (entry.clone().unwrap_or_default(), Arc::<Log>::default());
+        Arc::new(Self {
+            cache: Cache::new(&shared.cache_dir, &name, entry::fingerprint(&config)),
+            account: Arc::new(Account::new(&name, &config, shared.clone(), log.clone())),
+            name,
+            entry: RwLock::new(entry),
+            shared,
+            link: Mutex::new(Link::Idle),
+            listing: OnceLock::new(),
+            checkup: Mutex::default(),
+            log,
+        })
+    }
+
+    pub(crate) fn has_entry(&self, entry: &Result<ServerConfig>) -> bool {
+        *self.entry.read() == *entry
+    }
+
+    /// A change of policy alone keeps the connection.
+    pub(crate) fn reconfigured(self: Arc<Self>, entry: Result<ServerConfig>) -> Arc<Self> {
+        let reach = |entry: &Result<ServerConfig>| {
+            let usable = entry.as_ref().ok().filter(|config| entry::check(config).is_ok());
+            usable.map(|config| (entry::fingerprint(config), config.enabled != Some(false)))
+        };
+        let before = reach(&self.entry.read());
+        if before.is_some() && before == reach(&entry) {
+            *self.entry.write() = entry;
+            return self;
+        }
+        self.retire();
+        Self::new(self.name.clone(), entry, self.shared.clone())
+    }
+
+    /// Ends the connection for good, and gives it for a last farewell.
+    pub(crate) fn retire(&self) -> Option<Arc<Connection>> {
+        self.relink(Link::Retired)
+    }
+
+    fn relink(&self, new: Link) -> Option<Arc<Connection>> {
+        let mut link = self.link.lock();
+        if matches!(*link, Link::Retired) {
+            return None;
+        }
+        match std::mem::replace(&mut *link, new) {
+            Link::Open { connection, .. } => {
+                connection.calls().close(connection.handler.inbox.unavailable("was stopped."));
+                Some(connection)
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) async fn close(&self) {
+        if let Some(connection) = self.retire() {
+            connection.close().await;
+        }
+    }
+
+    pub(crate) fn roots_changed(&self) {
+        if let Some(peer) = self.open_connection().filter(|open| !open.is_stateless()).map(|open| open.peer.clone()) {
+            tokio::spawn(async move { peer.notify_roots_list_changed().await });
+        }
+    }
+
+    fn open_connection(&self) -> Option<Arc<Connection>> {
+        match &*self.link.lock() {
+            Link::Open { connection, .. } if connection.calls().ending().is_none() => Some(connection.clone()),
+            _ => None,
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn config(&self) -> ServerConfig {
+        self.entry.read().clone().unwrap_or_default()
+    }
+
+    pub fn is_enabled(&self) -> bool {
+        !self.entry.read().as_ref().is_ok_and(|config| config.enabled == Some(false))
+    }
+
+    fn usable_config(&self) -> Result<ServerConfig> {
+        let config = self.entry.read().clone()?;
+        entry::check(&config).map_err(|error| error.during(&self.name))?;
+        Ok(config)
+    }
+
+    /// With the error that explains it, if any.
+    pub fn state(&self) -> (ServerState, Option<Error>) {
+        if !self.is_enabled() {
+            return (ServerState::Disabled, None);
+        }
+        if let Err(error) = self.usable_config() {
+            return (ServerState::Failed, Some(error));
+        }
+        match &*self.link.lock() {
+            Link::Idle | Link::Retired => (ServerState::Idle, None),
+            Link::Connecting(..) => (ServerState::Connecting, None),
+            Link::Open { connection, .. } => match connection.calls().ending() {
+                None if self.account.was_refused() => (ServerState::NeedsSignIn, Some(self.account.sign_in_required())),
+                None => (ServerState::Connected, None),
+                ending => (ServerState::Disconnected, ending),
+            },
+            Link::Failed { error, .. } if error.code == ErrorCode::SignInRequired => {
+                (ServerState::NeedsSignIn, Some(error.clone()))
+            }
+            Link::Failed { error, .. } => (ServerState::Failed, Some(error.clone())),
+        }
+    }
+
+    /// Why it could not be connected.
+    pub fn problem(&self) -> Option<String> {
+        let failure = match &*self.link.lock() {
+            Link::Failed { error, .. } => Some(error.clone()),
+            _ => None,
+        };
+        failure.or_else(|| self.usable_config().err()).map(|error| error.message)
+    }
+
+    fn listing_slot(&self) -> &Mutex<Option<Arc<Listing>>> {
+        self.listing.get_or_init(|| Mutex::new(self.cache.read().map(Arc::new)))
+    }
+
+    /// The live listing, else the one from the last time that it ran.
+    pub fn listing(&self) -> Option<Arc<Listing>> {
+        self.listing_slot().lock().clone()
+    }
+
+    pub fn known_tools(&self) -> Option<Arc<Vec<ToolDefinition>>> {
+        Some(self.listing()?.tools.clone())
+    }
+
+    pub fn instructions(&self) -> Option<String> {
+        self.listing()?.instructions.clone()
+    }
+
+    pub fn log(&self) -> Vec<LogLine> {
+        self.log.lines()
+    }
+
+    pub fn checkup(&self) -> Checkup {
+        self.checkup.lock().clone()
+    }
+
+    /// Waits until the server is connected and has listed its tools.
+    pub async fn ready(self: &Arc<Self>) -> Result<()> {
+        self.connection().await.map(drop)
+    }
+
+    /// Ends the connection, if there is one, and makes a new one.
+    pub async fn restart(self: &Arc<Self>) -> Result<()> {
+        self.relink(Link::Idle);
+        self.account.look_again();
+        self.ready().await
+    }
+
+    pub async fn is_signed_in(&self) -> bool {
+        self.account.is_signed_in().await
+    }
+
+    /// Signs in through the browser, and connects.
+    pub async fn sign_in(self: &Arc<Self>) -> Result<()> {
+        // The server's refusal says where to sign in, and for which scopes.
+        if let Err(error) = self.ready().await
+            && error.code != ErrorCode::SignInRequired
+        {
+            return Err(error);
+        }
+        self.account.sign_in().await?;
+        self.restart().await
+    }
+
+    pub async fn sign_out(&self) -> Result<()> {
+        self.account.sign_out().await?;
+        self.relink(Link::Idle);
+        self.shared.changed(&self.name);
+        Ok(())
+    }
+
+    /// Deletes all that is kept about a server that is being removed.
+    pub async fn forget(&self) -> Result<()> {
+        self.cache.remove();
+        self.account.sign_out().await
+    }
+}
