@@ -63,9 +63,9 @@ impl Catalog {
     }
 
     fn describe_namespace(&self, space: &Namespace) -> Value {
+        let description = space.description.clone().or_else(|| space.instructions.as_ref().map(|_| summary(space)));
         let mut described = json!({ "name": namespace_id(&space.server) });
-        let texts =
-            [("description", &space.description), ("instructions", &space.instructions), ("error", &space.problem)];
+        let texts = [("description", &description), ("instructions", &space.instructions), ("error", &space.problem)];
         for (key, text) in texts.into_iter().filter(|(_, text)| text.is_some()) {
             described[key] = json!(text);
         }

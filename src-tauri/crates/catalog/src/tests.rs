@@ -164,3 +164,33 @@ fn search_finds_one_tool_in_a_thousand() {
     assert!(api(&catalog, json!("shop")).contains("1000 tools"));
     assert_eq!(catalog.prompt_section(), "MCP servers:\n- mcp__shop: Orders and stock. …");
 }
+
+/// Keywords with values of any type, as a careless server might send them.
+fn random_schema(random: &mut fastrand::Rng, depth: usize) -> Value {
+    const KEYWORDS: &str = "type properties items prefixItems anyOf oneOf allOf enum const required $ref $defs a \
+                            additionalProperties description default pattern";
+    const WORDS: &str = "object array string integer null # #/$defs/a #/properties/a #/%ff #/한 a ( */";
+    let pick =
+        |random: &mut fastrand::Rng, words: &'static str| *random.choice(&Vec::from_iter(words.split(' '))).unwrap();
+    match random.usize(..if depth == 0 { 3 } else { 9 }) {
+        0 => [Value::Null, json!(true), json!(-1.5), json!(u64::MAX)][random.usize(..4)].clone(),
+        1 | 2 => pick(random, WORDS).into(),
+        3 => (0..random.usize(..3)).map(|_| random_schema(random, depth - 1)).collect(),
+        _ => (0..random.usize(..4)).map(|_| (pick(random, KEYWORDS), random_schema(random, depth - 1))).collect(),
+    }
+}
+
+#[test]
+fn any_schema_is_described_and_a_repair_is_always_valid() {
+    let mut random = fastrand::Rng::with_seed(7);
+    for _ in 0..2000 {
+        let (schema, arguments) = (random_schema(&mut random, 4), random_schema(&mut random, 2).to_string());
+        let catalog = shop(vec![tool("any", "", schema.clone())]);
+        assert!(api(&catalog, json!("any")).contains("tools.mcp__shop__any"), "{schema}");
+        assert!(shape_of(&schema.to_string()).is_some(), "{schema}");
+        let tool = catalog.tools().next().unwrap();
+        if let Ok(Some(repaired)) = tool.check_arguments(&RawValue::from_string(arguments).unwrap()) {
+            assert!(matches!(tool.check_arguments(&repaired), Ok(None)), "{schema}");
+        }
+    }
+}

@@ -15,10 +15,16 @@ export function call(kind, head, body) {
   return resolvers.promise;
 }
 
-/** Blocks the script until the host answers. */
-export const callNow = (kind, head, body) => decode(...native.answerTo(native.call(kind, head, body)));
+/** Blocks the script until the host answers. The function returned gives a new copy of the answer each time. */
+export function callNow(kind, head, body) {
+  const answer = native.answerTo(native.call(kind, head, body));
+  return () => decode(...answer);
+}
 
-export const lookUp = (name) => async (...args) => call(Kind.Lookup, name, stringify(args));
+export const lookUp =
+  (name) =>
+  async (...args) =>
+    call(Kind.Lookup, name, stringify(args));
 
 /** The worker delivers each answer here. */
 export function settle(id, kind, body, source, line) {
@@ -68,26 +74,34 @@ function callTool(name, args) {
   }
 }
 
+export const loosely = (name) => name.toLowerCase().replace(/[^a-z0-9]/g, "");
+
+let toolNames;
+
+/** What follows `path` in the ids of the tools under it. */
+function namesUnder(path) {
+  toolNames ??= callNow(Kind.Lookup, "toolNames", "[]")();
+  const prefix = path.replaceAll(".", "__");
+  return toolNames.filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length));
+}
+
 /** Any name is a tool until the host says otherwise, since a server may still be connecting. */
-function withToolsAsMembers(target, prefix, traps) {
+function withToolsAsMembers(target, path) {
   const members = new Map();
+  let known;
+  const has = (_target, key) =>
+    typeof key === "string" && (known ??= new Set(namesUnder(path).map(loosely))).has(loosely(key));
   function get(_target, key) {
     let member = members.get(key);
     if (member) return member;
     if (typeof key === "symbol" || key in target || key === "then" || key === "toJSON") return target[key];
-    member = withToolsAsMembers((args) => callTool(prefix + key, args), `${prefix}${key}.`);
+    member = withToolsAsMembers((args) => callTool(path + key, args), `${path}${key}.`);
     members.set(key, member);
     return member;
   }
-  return new Proxy(target, { get, ...traps });
+  const getOwnPropertyDescriptor = (_target, key) =>
+    has(target, key) ? { value: get(target, key), enumerable: true, configurable: true } : undefined;
+  return new Proxy(target, { get, has, getOwnPropertyDescriptor, ownKeys: () => namesUnder(path) });
 }
 
-const toolNames = () => callNow(Kind.Lookup, "toolNames", "[]");
-const loosely = (name) => name.toLowerCase().replace(/[^a-z0-9]/g, "");
-
-export const tools = withToolsAsMembers({}, "", {
-  has: (_target, key) => typeof key === "string" && toolNames().some((name) => loosely(name) === loosely(key)),
-  ownKeys: toolNames,
-  getOwnPropertyDescriptor: (_target, key) =>
-    key in tools ? { value: tools[key], enumerable: true, configurable: true } : undefined,
-});
+export const tools = withToolsAsMembers({}, "");

@@ -24,7 +24,10 @@ export function structuredClone(root) {
   function clone(value) {
     const isOpaque = [Promise, WeakMap, WeakSet].includes(value?.constructor);
     if (typeof value === "function" || typeof value === "symbol" || isOpaque) {
-      throw new DOMException(`A ${isOpaque ? value.constructor.name : typeof value} cannot be cloned.`, "DataCloneError");
+      throw new DOMException(
+        `A ${isOpaque ? value.constructor.name : typeof value} cannot be cloned.`,
+        "DataCloneError",
+      );
     }
     if (typeof value !== "object" || value === null) return value;
     if (copies.has(value)) return copies.get(value);

@@ -28,17 +28,21 @@ function store(key, value) {
   native.store(key, json);
 }
 
+/** What earlier runs stored, as far as it has been asked for. */
+const loaded = new Map();
+
 function load(key) {
   checkKey("load", key);
   const json = native.stored(key);
-  if (json === undefined) return callNow(Kind.Load, key, "");
-  return json === "" ? undefined : parse(json);
+  if (json !== undefined) return json === "" ? undefined : parse(json);
+  if (!loaded.has(key)) loaded.set(key, callNow(Kind.Load, key, ""));
+  return loaded.get(key)();
 }
 
 Object.assign(globalThis, { tools, text, image, console, store, load, models, extract, classify, readSource });
 globalThis.exit = native.exit;
 for (const name of ["api", "searchTools", "describeTool", "describeNamespace"]) globalThis[name] = lookUp(name);
-defineLazyGlobal("ALL_TOOLS", () => callNow(Kind.Lookup, "ALL_TOOLS", "[]"));
+defineLazyGlobal("ALL_TOOLS", () => callNow(Kind.Lookup, "ALL_TOOLS", "[]")());
 
 /** Resolves to the JSON of what the script returns. */
 export async function start(main, inputs) {

@@ -20,25 +20,39 @@ function isAmerican(locale, options, known, advice) {
   return name !== undefined;
 }
 
-/** The whole and the fractional digits of a magnitude, rounded half up as it is written. */
-function digitsOf(magnitude, decimals) {
+/** The whole and the fractional digits of a magnitude times 10^power, rounded half up as it is written. */
+function digitsOf(magnitude, power, decimals) {
   const [mantissa, exponent = "0"] = String(magnitude).split("e");
   const [whole, fraction = ""] = mantissa.split(".");
-  const shift = BigInt(Number(exponent) - fraction.length + decimals + 1);
+  const shift = BigInt(Number(exponent) + power - fraction.length + decimals + 1);
   const tenths = shift < 0n ? BigInt(whole + fraction) / 10n ** -shift : BigInt(whole + fraction) * 10n ** shift;
   const digits = String((tenths + 5n) / 10n).padStart(decimals + 1, "0");
   return [digits.slice(0, digits.length - decimals), digits.slice(digits.length - decimals)];
 }
 
+const NUMBER_OPTIONS = ["minimumFractionDigits", "maximumFractionDigits", "useGrouping", "style", "currency"];
+const CURRENCY_SIGNS = { USD: "$", EUR: "€", GBP: "£" };
+
+/** What a `style` puts around the digits, its least and most decimals, and the power of ten that it scales by. */
+function styleOf({ style = "decimal", currency }) {
+  const sign = CURRENCY_SIGNS[String(currency).toUpperCase()];
+  if (style === "decimal") return { decimals: [0, 3] };
+  if (style === "percent") return { after: "%", decimals: [0, 0], power: 2 };
+  if (style === "currency" && sign) return { before: sign, decimals: [2, 2] };
+  throw unsupported(style === "currency" ? `The currency "${currency}"` : `The style "${style}"`, NUMBER_ADVICE);
+}
+
 export function formatNumber(number, locale, options) {
-  const american = isAmerican(locale, options, ["minimumFractionDigits", "maximumFractionDigits"], NUMBER_ADVICE);
+  const american = isAmerican(locale, options, NUMBER_OPTIONS, NUMBER_ADVICE);
   const isFinite = typeof number === "bigint" || Number.isFinite(number);
   if (!isFinite || (!american && !options)) return String(number);
-  const { minimumFractionDigits: least = 0, maximumFractionDigits: most = Math.max(least, 3) } = options ?? {};
-  const [whole, allDecimals] = digitsOf(number < 0 ? -number : number, most);
+  const { before = "", after = "", decimals: usual, power = 0 } = styleOf(options ?? {});
+  const least = options?.minimumFractionDigits ?? Math.min(usual[0], options?.maximumFractionDigits ?? Infinity);
+  const most = options?.maximumFractionDigits ?? Math.max(least, usual[1]);
+  const [whole, allDecimals] = digitsOf(number < 0 ? -number : number, power, most);
   const decimals = allDecimals.replace(/0+$/, "").padEnd(least, "0");
-  const grouped = american ? whole.replace(/\B(?=(\d{3})+$)/g, ",") : whole;
-  return (number < 0 ? "-" : "") + grouped + (decimals && `.${decimals}`);
+  const grouped = american && options?.useGrouping !== false ? whole.replace(/\B(?=(\d{3})+$)/g, ",") : whole;
+  return (number < 0 ? "-" : "") + before + grouped + (decimals && `.${decimals}`) + after;
 }
 
 export const formatList = (list, locale, options) =>
@@ -84,23 +98,36 @@ export function compare(a, b, locale, options) {
   const digits = (text) => (numeric ? text.replace(/\d+/g, (run) => run.padStart(40, "0")) : text);
   const accented = (text) => digits(text).normalize("NFD");
   const bare = (text) => accented(text).replace(/\p{M}/gu, "");
-  const keys = [(text) => bare(text).toLowerCase().replace(/[^\p{L}\p{N}]/gu, "\0$&")];
+  const keys = [
+    (text) =>
+      bare(text)
+        .toLowerCase()
+        .replace(/[^\p{L}\p{N}]/gu, "\0$&"),
+  ];
   if (["accent", "variant"].includes(sensitivity)) keys.push((text) => accented(text).toLowerCase());
   if (["case", "variant"].includes(sensitivity)) keys.push((text) => bare(text).replace(/\p{Lu}/gu, "\uffff"));
   const deciding = keys.find((key) => key(a) !== key(b));
   return deciding ? (deciding(a) < deciding(b) ? -1 : 1) : 0;
 }
 
-const ADVICE_BY_CLASS = { NumberFormat: NUMBER_ADVICE, DateTimeFormat: DATE_ADVICE, Collator: ORDER_ADVICE };
-
-export const Intl = new Proxy(
-  {},
-  {
-    get(base, name) {
-      if (typeof name === "symbol" || name in base || name === "then" || name === "toJSON") return base[name];
-      return function () {
-        throw unsupported(`Intl.${name}`, ADVICE_BY_CLASS[name] ?? "Build the text yourself.");
-      };
-    },
+// Plain functions, since these are called with and without `new`.
+const CLASSES = {
+  NumberFormat: function (locale, options) {
+    return { format: (number) => formatNumber(typeof number === "bigint" ? number : Number(number), locale, options) };
   },
-);
+  DateTimeFormat: function (locale, options) {
+    return { format: (time = Date.now()) => formatDate(new Date(time), locale, options) };
+  },
+  Collator: function (locale, options) {
+    return { compare: (a, b) => compare(String(a), String(b), locale, options) };
+  },
+};
+
+export const Intl = new Proxy(CLASSES, {
+  get(base, name) {
+    if (typeof name === "symbol" || name in base || name === "then" || name === "toJSON") return base[name];
+    return function () {
+      throw unsupported(`Intl.${name}`, "Build the text yourself.");
+    };
+  },
+});

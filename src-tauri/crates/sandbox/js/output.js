@@ -19,7 +19,12 @@ function showAnyhow(value) {
   }
 }
 
-export const describeThrown = (thrown) => (thrown instanceof Error ? "" : "Error: ") + showAnyhow(thrown);
+export function describeThrown(thrown) {
+  const described = (thrown instanceof Error ? "" : "Error: ") + showAnyhow(thrown);
+  const early = /^ReferenceError: (\w+) is not initialized$/.exec(described)?.[1];
+  const hidesGlobal = early !== undefined && Object.hasOwn(globalThis, early);
+  return hidesGlobal ? `${described}. The script's own variable hides the global ${early}: rename it.` : described;
+}
 
 export function text(value) {
   native.print(Kind.Text, "", show(value));
@@ -35,7 +40,8 @@ export const console = { log, info: log, warn: log, error: log, debug: log, dir:
 export function readImage(value) {
   const url = typeof value === "string" ? value : (value?.image_url?.url ?? value?.image_url);
   if (/^https?:/i.test(url)) throw new TypeError("An image cannot be a remote URL. Pass a base64 data: URL.");
-  const written = typeof url === "string" ? /^data:[^,]*;base64,/i.test(url) && url.slice(url.indexOf(",") + 1) : value?.data;
+  const written =
+    typeof url === "string" ? /^data:[^,]*;base64,/i.test(url) && url.slice(url.indexOf(",") + 1) : value?.data;
   if (typeof written !== "string") {
     throw new TypeError('An image is a base64 data: URL, {image_url}, or a block {type: "image", data, mimeType}.');
   }

@@ -25,8 +25,7 @@ function onDemand(name) {
 const RealDate = Date;
 RealDate.now = native.now;
 globalThis.Date = RealDate.prototype.constructor = new Proxy(RealDate, {
-  construct: (_target, args, newTarget) =>
-    Reflect.construct(RealDate, args.length ? args : [native.now()], newTarget),
+  construct: (_target, args, newTarget) => Reflect.construct(RealDate, args.length ? args : [native.now()], newTarget),
   apply: () => new RealDate(native.now()).toString(),
 });
 defineLazyGlobal("performance", () => ({ timeOrigin: native.started(), now: () => native.now() - native.started() }));

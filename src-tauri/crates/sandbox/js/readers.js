@@ -1,6 +1,6 @@
 // `extract`, `classify`, `readSource` and `models`.
 
-import { call, lookUp } from "calls.js";
+import { call, lookUp, loosely } from "calls.js";
 import { isRecord, kindOf, stringify } from "json.js";
 import { readImage } from "output.js";
 import { ToolResult } from "result.js";
@@ -23,7 +23,8 @@ const nameOf = (model) =>
 
 export async function extract(input, fields, options) {
   const read = readerInput(input);
-  if (!read) throw new TypeError(`extract() reads a tool's result, a string or a source reference, not ${kindOf(input)}.`);
+  if (!read)
+    throw new TypeError(`extract() reads a tool's result, a string or a source reference, not ${kindOf(input)}.`);
   options ??= {};
   if (!isRecord(options)) throw new TypeError(`The options of extract() are an object, not ${kindOf(options)}.`);
   const head = { source: read.source, fields, options: { ...options, model: nameOf(options.model) } };
@@ -47,7 +48,7 @@ function ask(model, state, questions, images) {
 
 export const classify = async (state, questions) => ask(undefined, state, questions);
 
-export const models = {
+const modelFunctions = {
   getModelsOfType: lookUp("getModelsOfType"),
   getAvailableOfType: lookUp("getAvailableOfType"),
   getModelOfType: lookUp("getModelOfType"),
@@ -68,3 +69,13 @@ export const models = {
     throw new Error("Readback does not generate images. Call an MCP tool that does, and show its result with image().");
   },
 };
+
+export const models = new Proxy(modelFunctions, {
+  get(base, key) {
+    if (typeof key === "symbol" || key in base || key === "then" || key === "toJSON") return base[key];
+    const names = Object.keys(base);
+    const meant = names.find((name) => loosely(name) === loosely(key));
+    if (!meant) throw new TypeError(`models.${key} does not exist. It has ${names.join(", ")}.`);
+    return base[meant];
+  },
+});

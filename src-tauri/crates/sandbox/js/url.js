@@ -7,14 +7,19 @@ const owners = new WeakMap();
 
 const parseQuery = (query) => native.parseQuery(query.replace(/^\?/, ""));
 const writeQuery = (pairs) => pairs.map((pair) => pair.map((part) => native.encodeQueryPart(part)).join("=")).join("&");
-const matches = (name, value) => (pair) => pair[0] === String(name) && (value === undefined || pair[1] === String(value));
+const matches = (name, value) => (pair) =>
+  pair[0] === String(name) && (value === undefined || pair[1] === String(value));
 
 export class URLSearchParams {
   #own;
 
   constructor(init = "") {
     if (typeof init !== "object" || init === null) this.#own = parseQuery(String(init ?? ""));
-    else this.#own = Array.from(init[Symbol.iterator] ? init : Object.entries(init), ([name, value]) => [`${name}`, `${value}`]);
+    else
+      this.#own = Array.from(init[Symbol.iterator] ? init : Object.entries(init), ([name, value]) => [
+        `${name}`,
+        `${value}`,
+      ]);
   }
 
   get #pairs() {

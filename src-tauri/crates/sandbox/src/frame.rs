@@ -74,6 +74,8 @@ pub struct Start {
     pub seed: u64,
     pub clock: Clock,
     pub live: bool,
+    /// The parent's `TZ`, since the worker has no environment.
+    pub time_zone: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug)]

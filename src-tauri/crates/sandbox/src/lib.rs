@@ -90,7 +90,7 @@ impl Sandbox {
         let code = code.trim_start_matches('\u{feff}');
         let options = Options::of(code)?;
         let inputs = if inputs == Value::Null { "{}".into() } else { inputs.to_string() };
-        let start = Start { inputs, seed, live: clock.is_live(), clock };
+        let start = Start { inputs, seed, live: clock.is_live(), clock, time_zone: std::env::var("TZ").ok() };
         let start = serde_json::to_string(&start).map_err(|cause| Error::invalid(cause.to_string()))?;
         let mut worker = self.take_worker()?;
         worker.sender.queue(Kind::Start, 0, None, &start, Arc::new(code.into()));

@@ -18,7 +18,7 @@ pub const STACK_BYTES: usize = 8 * MIB;
 /// The script's name in stack traces.
 pub const SCRIPT_NAME: &str = "script.js";
 /// Small scripts end before the first search for cycles.
-const FIRST_COLLECTION_BYTES: usize = 4 * MIB;
+const FIRST_COLLECTION_BYTES: usize = 16 * MIB;
 /// A worker that held more than this is replaced, which gives the memory back at once.
 const REUSABLE_BYTES: usize = 32 * MIB;
 
@@ -49,6 +49,10 @@ pub fn run_next_script(heart: &Thread) -> Result<()> {
         let first = std::iter::repeat_with(link::receive).find(|frame| frame.kind == Kind::Start);
         let Frame { head, body: code, .. } = first.ok_or(Error::Unknown)?;
         let mut start: Start = serde_json::from_str(&head).map_err(|_| Error::Unknown)?;
+        if let Some(zone) = &start.time_zone {
+            // SAFETY: the worker's only other thread never reads the environment.
+            unsafe { std::env::set_var("TZ", zone) };
+        }
         let inputs = std::mem::take(&mut start.inputs);
         let run = run.get_or_init(|| RefCell::new(Run::new(start)));
 
