@@ -15,6 +15,8 @@ use crate::blocking;
 use pdf::PdfReader;
 
 pub const MAX_FILE_BYTES: u64 = 128 << 20;
+/// Two spaces, so that neighbouring cells never read as one number with a space in it.
+const BETWEEN_CELLS: &str = "  ";
 
 #[derive(Clone)]
 pub struct FileReader {
@@ -54,12 +56,15 @@ impl FileReader {
     }
 
     pub async fn read(&self, path: &Path) -> Result<String> {
-        let name = path.display().to_string();
-        let (path, shown) = (path.to_owned(), name.clone());
+        self.text(&path.display().to_string(), self.bytes(path).await?).await
+    }
+
+    pub async fn bytes(&self, path: &Path) -> Result<Vec<u8>> {
+        let (path, shown) = (path.to_owned(), path.display().to_string());
         let open = move || {
             std::fs::File::open(path).map_err(|cause| read_error(&shown, cause)).and_then(|file| read_all(&shown, file))
         };
-        self.text(&name, blocking(open).await?).await
+        blocking(open).await
     }
 
     /// The end of `name` tells the format. Plain text keeps its line ends, so that offsets match the file.
@@ -141,3 +146,6 @@ fn without_padding(text: &str) -> String {
     tidy.truncate(tidy.trim_end().len());
     tidy
 }
+
+#[cfg(test)]
+mod tests;

@@ -20,10 +20,8 @@ const KEPT_AT_EACH_END: usize = 8 << 20;
 const LAST_OUTPUT: Duration = Duration::from_secs(1);
 const SECRET_WORDS: [&str; 6] = ["KEY", "APIKEY", "TOKEN", "SECRET", "PASSWORD", "CREDENTIALS"];
 
-/// Runs `$1`. Beside it waits a watcher that ends the group when its input closes, as it does if we are killed.
 #[cfg(unix)]
-const LAUNCHER: &str = r#"exec 3<&0; ( { read -r _ <&3; kill -KILL 0; } >/dev/null 2>&1 & )
-exec bash -c "$1" 2>&1 </dev/null 3<&-"#;
+const LAUNCHER: &str = include_str!("launcher.sh");
 #[cfg(not(unix))]
 const LAUNCHER: &str = r#"exec bash -c "$1" 2>&1 </dev/null"#;
 

@@ -8,6 +8,7 @@ use readback_types::{Error, ErrorCode, Result, ellipsize};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::quotation::{self, Found};
 use super::{Folder, parse};
 
 /// Changes take turns, so that parallel edits of one file all land.
@@ -30,7 +31,11 @@ pub struct Write {
 #[derive(Deserialize)]
 pub struct Edit {
     path: String,
+    #[serde(default)]
     edits: Vec<Replacement>,
+    /// Pi's older form: one `oldText` and `newText` beside `path`.
+    #[serde(flatten)]
+    lone: Option<Replacement>,
 }
 
 #[derive(Deserialize)]
@@ -44,7 +49,14 @@ impl Change {
     pub fn parse(tool: &str, arguments: Value) -> Result<Self> {
         match tool {
             "write" => parse(tool, arguments).map(Self::Write),
-            "edit" => parse(tool, arguments).map(Self::Edit),
+            "edit" => {
+                let mut edit: Edit = parse(tool, arguments)?;
+                edit.edits.extend(edit.lone.take());
+                if edit.edits.is_empty() {
+                    return Err(Error::invalid("edit needs edits: a list of { oldText, newText }."));
+                }
+                Ok(Self::Edit(edit))
+            }
             _ => Err(Error::not_found(format!("There is no workspace tool named {tool}."))),
         }
     }
@@ -105,23 +117,24 @@ impl Edit {
         Ok(edited + &text[copied..])
     }
 
-    /// Where an edit applies and what goes there, in the file's own line ends.
+    /// Where an edit applies and what goes there, with the line ends that the file has at that place.
     fn locate(&self, edit: &Replacement, text: &str) -> Result<(Range<usize>, String)> {
-        let uses_crlf = text.find('\n').is_some_and(|at| text[..at].ends_with('\r'));
-        let as_in_file = |part: &str| match uses_crlf {
-            true => part.replace("\r\n", "\n").replace('\n', "\r\n"),
-            false => part.to_owned(),
-        };
-        let candidates = [as_in_file(&edit.old_text), edit.old_text.clone()];
-        let found = candidates.iter().find_map(|old| Some((text.find(old)?, text.rfind(old)?, old.len())));
         let (quoted, path) = (ellipsize(&edit.old_text, 60), &self.path);
-        Err(Error::invalid(match found {
+        let problem = match quotation::find(text, &edit.old_text) {
             _ if edit.old_text.is_empty() => "An edit's oldText is empty. Quote the text to replace.".to_owned(),
-            Some((first, last, length)) if first == last => {
-                return Ok((first..first + length, as_in_file(&edit.new_text)));
+            Found::Once(place) => {
+                let line_end = text[place.start..].find('\n').map(|at| place.start + at).or_else(|| text.rfind('\n'));
+                let new_text = match line_end.is_some_and(|at| text[..at].ends_with('\r')) {
+                    true => edit.new_text.replace("\r\n", "\n").replace('\n', "\r\n"),
+                    false => edit.new_text.clone(),
+                };
+                return Ok((place, new_text));
             }
-            Some(_) => format!("{quoted:?} occurs more than once in {path}. Quote more of the text around it."),
-            None => format!("{quoted:?} is not in {path}. Read the file with raw: true, and quote it exactly."),
-        }))
+            Found::Several => format!("{quoted:?} occurs more than once in {path}. Quote more of the text around it."),
+            Found::Nowhere => {
+                format!("{quoted:?} is not in {path}. Read the file with raw: true, and quote it exactly.")
+            }
+        };
+        Err(Error::invalid(problem))
     }
 }

@@ -40,7 +40,8 @@ pub fn all() -> Vec<ToolDefinition> {
         "edit",
         "Replace exact text in a workspace file. All edits match the file as it is now, and must not overlap.",
         json!({"path": path, "edits": {"type": "array", "items": replacement, "minItems": 1}}),
-        &["path", "edits"],
+        // Older scripts give one `oldText` and `newText` in place of `edits`.
+        &["path"],
     );
     let bash = tool(
         "bash",

@@ -4,6 +4,7 @@ mod bash;
 mod change;
 mod definitions;
 mod folder;
+mod quotation;
 mod view;
 
 use std::path::Path;

@@ -1,19 +1,20 @@
 //! A PDF's text layer. The parser can panic or run away on odd files, so it runs in a worker process.
 
-use std::fmt::Display;
+mod document;
+mod layout;
+
 use std::io::{Read, Write};
 use std::path::PathBuf;
 use std::process::{Output, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
 
-use pdf_extract::{Document, PlainTextOutput, output_doc_page};
 use readback_types::Result;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 use tokio::sync::Semaphore;
 
-use super::{MAX_FILE_BYTES, unreadable, without_padding};
+use super::unreadable;
 
 /// The argument that makes one of our programs the PDF worker.
 pub const WORKER_FLAG: &str = "--pdf-worker";
@@ -67,45 +68,14 @@ pub fn serve() -> ! {
     #[cfg(unix)]
     limit_resources();
     let mut bytes = Vec::new();
-    let text =
-        std::io::stdin().read_to_end(&mut bytes).map_err(|cause| cause.to_string()).and_then(|_| extract(&bytes));
+    let text = std::io::stdin()
+        .read_to_end(&mut bytes)
+        .map_err(|cause| cause.to_string())
+        .and_then(|_| document::text(&bytes));
     let (Ok(said) | Err(said)) = &text;
     let mut output = std::io::stdout();
     let sent = output.write_all(said.as_bytes()).and_then(|()| output.flush());
     std::process::exit(if text.is_ok() && sent.is_ok() { 0 } else { REFUSED })
-}
-
-fn extract(bytes: &[u8]) -> Result<String, String> {
-    let damaged = |cause: &dyn Display| format!("it is damaged or is not a PDF ({cause}). {ADVICE}");
-    let mut document = Document::load_mem(bytes).map_err(|cause| damaged(&cause))?;
-    if document.is_encrypted() && document.decrypt("").is_err() {
-        return Err("the PDF needs a password. Open it and save a copy without one.".into());
-    }
-    let pages = document.get_pages();
-    if pages.is_empty() {
-        return Err(damaged(&"it has no pages"));
-    }
-    let (mut text, mut has_words) = (String::new(), false);
-    // Page by page, since the library would join a page's last word to the next one's first.
-    for (number, page) in pages {
-        let mut words = String::new();
-        output_doc_page(&document, &mut PlainTextOutput::new(&mut words), number).map_err(|cause| damaged(&cause))?;
-        let words = words.replace('\0', "");
-        if !words.trim().is_empty() {
-            has_words = true;
-            text.push_str(words.trim());
-        } else if document.get_page_images(page).is_ok_and(|images| !images.is_empty()) {
-            text.push_str("[A scanned page with no text layer was not read here.]");
-        }
-        text.push_str("\n\n");
-        if text.len() as u64 > MAX_FILE_BYTES {
-            return Err("the PDF holds too much text. Split it into parts.".into());
-        }
-    }
-    if !has_words {
-        return Err("the PDF has no text layer, so it is probably a scan. Run it through an OCR program first.".into());
-    }
-    Ok(without_padding(&text))
 }
 
 /// Bounds a runaway parse, even one whose parent is gone.
