@@ -1,6 +1,7 @@
 //! Throw-away homes and stand-in servers for the product and window tests.
 
 mod home;
+mod keychain;
 mod output;
 pub mod providers;
 mod services;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use home::Home;
+pub use keychain::Keychain;
 pub use output::Output;
 pub use services::Services;
 #[cfg(unix)]

@@ -4,15 +4,18 @@
 mod output;
 
 mod batch;
+mod chat;
 mod context;
 mod doctor;
 mod input;
 mod key;
+mod mcp;
 mod models;
 mod progress;
 mod prompts;
 mod record;
 mod script;
+mod session;
 
 use std::io::{self, IsTerminal};
 
@@ -49,10 +52,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Send a message to a chat model, which can run scripts and call your tools
+    Chat(chat::Args),
     /// Run a script, with no chat model
     Script(script::RunArgs),
     /// Run a script again from the record, with your reviews applied
     Replay(script::ReplayArgs),
+    /// Read twelve sample order notes on this computer, with no account or key
+    Sample(script::SampleArgs),
     /// Manage saved scripts
     #[command(subcommand)]
     Scripts(script::Saved),
@@ -66,6 +73,12 @@ enum Command {
     Trace(record::TraceArgs),
     /// Print a saved source, exactly
     Source(record::SourceArgs),
+    /// List, search, export and delete sessions
+    #[command(subcommand)]
+    Session(session::Command),
+    /// Add, import, test and call MCP servers
+    #[command(subcommand)]
+    Mcp(mcp::Command),
     /// Save, list and test providers' keys
     #[command(subcommand)]
     Key(key::Command),
@@ -81,14 +94,18 @@ enum Command {
 impl Command {
     async fn run(self, context: &Context) -> Result<Exit> {
         match self {
+            Self::Chat(args) => chat::run(args, context).await,
             Self::Script(args) => script::run(args, context).await,
             Self::Replay(args) => script::replay(args, context).await,
+            Self::Sample(args) => script::sample(args, context).await,
             Self::Scripts(command) => script::manage(command, context).await,
             Self::Extract(args) => batch::extract(args, context).await,
             Self::Classify(args) => batch::classify(args, context).await,
             Self::Runs(args) => record::runs(args, context).await,
             Self::Trace(args) => record::trace(args, context).await,
             Self::Source(args) => record::source(args, context).await,
+            Self::Session(command) => session::run(command, context).await,
+            Self::Mcp(command) => mcp::run(command, context).await,
             Self::Key(command) => key::run(command, context).await,
             Self::Models(command) => models::run(command, context).await,
             Self::Doctor | Self::Completions { .. } => unreachable!("they need no open workbench"),

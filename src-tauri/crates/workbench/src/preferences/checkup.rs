@@ -1,9 +1,11 @@
 //! What `readback doctor` checks. It starts the user's MCP servers, and calls no model provider.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use futures::future::join_all;
 use readback_mcp::Server;
+use readback_reader::local::OnDevice;
 use readback_settings::{KeySource, ProviderStatus, Settings, SettingsFile};
 use readback_types::{ModelKind, ModelRef, Result};
 use serde::Serialize;
@@ -64,9 +66,10 @@ impl Workbench {
         let (checks, database, servers) = tokio::join!(
             self.with_settings(|settings| Ok(check_settings(settings))),
             self.check_database(),
-            join_all(servers.iter().map(|server| check_server(server))),
+            join_all(servers.iter().map(check_server)),
         );
-        let models = self.on_device_models().await.unwrap_or_default().into_iter().map(check_model).collect();
+        let models = self.on_device_models().await.unwrap_or_default();
+        let models = models.into_iter().map(|model| check_model(self.readers.on_device(), model)).collect();
         Ok([checks?, models, servers, vec![database]].concat())
     }
 
@@ -141,10 +144,10 @@ fn check_provider(provider: &ProviderStatus) -> Option<Check> {
     })
 }
 
-fn check_model(OnDeviceModel { standard, folder, .. }: OnDeviceModel) -> Check {
+fn check_model(device: &OnDevice, OnDeviceModel { standard, folder, .. }: OnDeviceModel) -> Check {
     let name = format!("Model {}", standard.model);
     match folder {
-        Some(folder) => Check::new(name, super::on_device::check_model_folder(&folder).map(|()| folder)),
+        Some(folder) => Check::new(name, device.check_folder(&standard.model, folder.as_ref()).map(|()| folder)),
         None if standard.ready => Check::new(name, Ok(format!("{} is downloaded.", standard.repository))),
         None => {
             let megabytes = standard.size.saturating_sub(standard.downloaded).div_ceil(1_000_000);
@@ -153,7 +156,7 @@ fn check_model(OnDeviceModel { standard, folder, .. }: OnDeviceModel) -> Check {
     }
 }
 
-async fn check_server(server: &Server) -> Check {
+async fn check_server(server: &Arc<Server>) -> Check {
     let name = format!("Server {}", server.name());
     if !server.is_enabled() {
         return Check::note(name, "Disabled.");

@@ -60,20 +60,10 @@ impl Workbench {
     }
 
     pub async fn set_model_folder(&self, model: String, folder: Option<String>) -> Result<()> {
-        if !self.readers.on_device().status().iter().any(|standard| standard.model == model) {
-            return Err(Error::not_found(format!("There is no on-device model {model}.")));
+        if let Some(folder) = &folder {
+            self.readers.on_device().check_folder(&model, Path::new(folder))?;
         }
-        folder.as_deref().map(check_model_folder).transpose()?;
         let model: ModelRef = model.parse()?;
         self.change_settings(move |settings| settings.set_model_folder(&model.id, folder.as_deref())).await
-    }
-}
-
-pub(super) fn check_model_folder(folder: &str) -> Result<()> {
-    match ["config.json", "model.safetensors"].into_iter().find(|file| !Path::new(folder).join(file).is_file()) {
-        Some(file) => Err(Error::invalid(format!(
-            "{folder} has no {file}. Choose the folder of one model, with its files as on Hugging Face."
-        ))),
-        None => Ok(()),
     }
 }
