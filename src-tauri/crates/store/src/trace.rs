@@ -41,6 +41,13 @@ pub struct TraceGroup {
     pub cost: Option<f64>,
 }
 
+/// Where a call stands among the calls of its tool.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct CallPlace {
+    pub name: String,
+    pub index: u32,
+}
+
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct CallFilter {
@@ -49,8 +56,6 @@ pub struct CallFilter {
     pub line: Option<u32>,
     /// Looked for in the name, the arguments and the error.
     pub text: Option<String>,
-    /// Only calls with a lower id. Counting them gives a call's position.
-    pub before: Option<CallId>,
 }
 
 impl CallFilter {
@@ -69,21 +74,19 @@ impl CallFilter {
         if let Some(text) = &self.text {
             query.push(" AND instr(lower(concat_ws(' ', name, arguments, error)), lower(").push_bind(text).push("))");
         }
-        if let Some(before) = self.before {
-            query.push(" AND id < ").push_bind(before);
-        }
         query
     }
 }
 
 impl Store {
     /// In the order of each group's first call.
-    pub async fn trace_groups(&self, run: &RunId) -> Result<Vec<TraceGroup>> {
-        let select = "SELECT name, line, status, count(*) AS count, min(id) AS first, min(start_ms) AS start_ms,
-                          max(start_ms + wait_ms + ifnull(ms, 0.0)) AS end_ms, sum(usage ->> 'cost' * 1.0) AS cost
-                      FROM calls WHERE run = ? GROUP BY line, name, status ORDER BY first";
-        sqlx::query(select)
-            .bind(run.as_str())
+    pub async fn trace_groups(&self, run: &RunId, filter: &CallFilter) -> Result<Vec<TraceGroup>> {
+        let columns = "name, line, status, count(*) AS count, min(id) AS first, min(start_ms) AS start_ms,
+                       max(start_ms + wait_ms + ifnull(ms, 0.0)) AS end_ms, sum(usage ->> 'cost' * 1.0) AS cost";
+        let mut query = filter.select(columns, run);
+        query.push(" GROUP BY line, name, status ORDER BY first");
+        query
+            .build()
             .try_map(|row: SqliteRow| {
                 Ok(TraceGroup {
                     name: row.try_get("name")?,
@@ -101,8 +104,15 @@ impl Store {
             .map_err(storage_error)
     }
 
-    pub async fn count_calls(&self, run: &RunId, filter: &CallFilter) -> Result<u32> {
-        filter.select("count(*)", run).build_query_scalar().fetch_one(self.reader().await).await.map_err(storage_error)
+    /// `None` if the call does not pass the filter.
+    pub async fn call_place(&self, run: &RunId, filter: CallFilter, call: CallId) -> Result<Option<CallPlace>> {
+        let reader = self.reader().await;
+        let mut query = filter.select("name", run);
+        let name = query.push(" AND id = ").push_bind(call).build_query_scalar().fetch_optional(reader).await;
+        let Some(name): Option<String> = name.map_err(storage_error)? else { return Ok(None) };
+        let mut query = CallFilter { name: Some(name.clone()), ..filter }.select("count(*)", run);
+        let index = query.push(" AND id < ").push_bind(call).build_query_scalar().fetch_one(reader).await;
+        Ok(Some(CallPlace { name, index: index.map_err(storage_error)? }))
     }
 
     pub async fn trace_page(

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use readback_types::{Exposure, Result};
+use readback_types::{Error, Exposure, Result};
 use serde::Serialize;
 use serde_json::{Value, json};
 use ts_rs::TS;
@@ -44,6 +44,9 @@ impl Run {
     async fn look_up_models(&self, function: &str, arguments: &[Value]) -> Result<Option<Value>> {
         let settings = self.workbench.settings.clone();
         let argument = |index: usize| arguments.get(index).and_then(Value::as_str);
+        if !matches!(argument(0), Some("chat" | "classifier" | "extractor" | "image")) {
+            return Err(Error::invalid(format!("{function}() takes a type first: chat, classifier or extractor.")));
+        }
         let mut models = settings.models()?;
         models.retain(|model| {
             Some(&json!(model.kind)) == arguments.first()

@@ -77,7 +77,9 @@ impl Recording {
 
     /// Takes the next occurrence of a call.
     pub fn next(&mut self, name: &str, arguments: &str) -> Recall {
-        let name = match self.names.get(&loose(name)).map(Vec::as_slice) {
+        let spelled = loose(name);
+        let known = self.names.get(&spelled).or_else(|| self.names.get(&format!("mcp{spelled}")));
+        let name = match known.map(Vec::as_slice) {
             Some([only]) => only.clone(),
             _ => name.to_owned(),
         };

@@ -32,7 +32,10 @@ fn phrases(text: &str, hasher: &RandomState) -> Vec<u64> {
 }
 
 /// For each `wanted` reader call, the fewest earlier calls that account for its input.
-pub(super) fn trace(calls: &[(CallRow, Option<Source>)], wanted: impl Fn(&CallRow) -> bool) -> HashMap<CallId, Vec<CallId>> {
+pub(super) fn trace(
+    calls: &[(CallRow, Option<Source>)],
+    wanted: impl Fn(&CallRow) -> bool,
+) -> HashMap<CallId, Vec<CallId>> {
     let with_text = calls.iter().filter_map(|(call, source)| Some((call, source.as_ref()?)));
     let (mut readers, mut results): (Vec<_>, Vec<_>) = with_text.partition(|(call, _)| is_reader(call));
     readers.retain(|(call, _)| wanted(call));

@@ -1,6 +1,7 @@
 //! Reading the record: runs, their calls, and sources.
 
 mod lineage;
+mod preview;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -18,6 +19,7 @@ use crate::workbench::blocking;
 commands! {
     runs(session: Option<SessionId>, limit: u32) -> Vec<RunSummary>;
     run_detail(run: RunId) -> RunDetail;
+    run_preview(run: RunId) -> preview::RunPreview;
     trace_groups(run: RunId, filter: CallFilter) -> Vec<TraceGroup>;
     call_place(run: RunId, filter: CallFilter, call: CallId) -> Option<CallPlace>;
     trace_page(run: RunId, filter: CallFilter, offset: u32, limit: u32) -> Vec<CallSummary>;
@@ -80,7 +82,7 @@ impl Workbench {
     }
 
     /// The record has a live run's tally only as it was at the start.
-    fn up_to_date(&self, run: RunSummary) -> RunSummary {
+    pub(crate) fn up_to_date(&self, run: RunSummary) -> RunSummary {
         match self.live_runs.lock().get(&run.id) {
             Some(live) if run.ms.is_none() => live.summary(),
             _ => run,
@@ -109,7 +111,13 @@ impl Workbench {
         self.store.call_place(&run, filter, call).await
     }
 
-    pub async fn trace_page(&self, run: RunId, filter: CallFilter, offset: u32, limit: u32) -> Result<Vec<CallSummary>> {
+    pub async fn trace_page(
+        &self,
+        run: RunId,
+        filter: CallFilter,
+        offset: u32,
+        limit: u32,
+    ) -> Result<Vec<CallSummary>> {
         self.store.trace_page(&run, &filter, offset, limit).await
     }
 
