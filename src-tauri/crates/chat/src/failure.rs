@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use readback_pace::http::status_error;
-use readback_types::{Endpoint, Error, ErrorCode, ellipsize};
+use readback_types::{Endpoint, Error, ErrorCode, Result, Usage, ellipsize};
 use reqwest::header::HeaderMap;
 use secrecy::ExposeSecret;
 use serde_json::Value;
+
+use crate::{Block, Request, estimate_tokens};
 
 /// Providers share no code for these, so their words decide.
 const OVERFLOW: &[&str] = &[
@@ -22,6 +24,7 @@ const OVERFLOW: &[&str] = &[
 ];
 const QUOTA: &[&str] =
     &["insufficient_quota", "credit balance is too low", "billing_hard_limit", "daily free allocation"];
+const IMAGES: &[&str] = &["image", "multimodal", "multi-modal"];
 const RATE_LIMIT: &[&str] = &["rate limit", "rate_limit"];
 const PASSING: &[&str] = &["overloaded", "server_error", "api_error"];
 /// Workers AI's code for a spent daily allowance.
@@ -36,12 +39,15 @@ pub fn refusal(endpoint: &Endpoint, status: u16, headers: &HeaderMap, body: &str
     let stated_status = code.filter(|code| status == 200 && (400..600).contains(code));
     let mut error = status_error(stated_status.map_or(status, |code| code as u16), headers, "");
 
-    let lower = body.to_lowercase();
+    let lower = if json.is_null() { body.to_lowercase() } else { detail.to_string().to_lowercase() };
     let mentions = |fragments: &[&str]| fragments.iter().any(|fragment| lower.contains(fragment));
     if mentions(QUOTA) || code == Some(SPENT_ALLOWANCE) {
         error.code = ErrorCode::QuotaSpent;
     } else if mentions(OVERFLOW) && !mentions(RATE_LIMIT) {
         error.code = ErrorCode::Overflow;
+    } else if mentions(IMAGES) && (error.code == ErrorCode::Model || status == 500) {
+        // llama.cpp gives 500 for an image that its model cannot take.
+        error.code = ErrorCode::Unreadable;
     } else if mentions(&["api_key_invalid"]) {
         error.code = ErrorCode::Unauthorized;
     } else if status == 200 && mentions(RATE_LIMIT) {
@@ -65,6 +71,27 @@ pub fn refusal(endpoint: &Endpoint, status: u16, headers: &HeaderMap, body: &str
     let outcome = if status == 200 { "failed".into() } else { format!("answered {status}") };
     error.message = format!("{provider} {outcome}: {}.{next_step}", ellipsize(&words, 500).trim_end_matches('.'));
     error
+}
+
+/// Ollama cuts a prompt that passes its context size, and answers all the same. Only its count shows that.
+pub fn check_prompt_was_whole(endpoint: &Endpoint, request: Request<'_>, usage: Usage) -> Result<()> {
+    /// Its context is never smaller, so a lower count only leaves out cached tokens.
+    const SMALLEST_CUT_PROMPT: u64 = 1000;
+    if endpoint.model.provider != "ollama" {
+        return Ok(());
+    }
+    let blocks = request.messages.iter().flat_map(|message| &message.blocks);
+    let words = blocks.filter(|block| !matches!(block, Block::Reasoning { .. } | Block::Image(_)));
+    let sent = estimate_tokens(request.system) + words.map(Block::estimated_tokens).sum::<u64>();
+    let read = usage.total_tokens() - usage.output;
+    if read < SMALLEST_CUT_PROMPT || read * 2 > sent {
+        return Ok(());
+    }
+    let message = format!(
+        "Ollama read only {read} of the prompt's {sent} or so tokens. Start it with a larger OLLAMA_CONTEXT_LENGTH, \
+         and give that as the model's contextWindow in models.json."
+    );
+    Err(Error::new(ErrorCode::Overflow, message))
 }
 
 /// Gemini puts its `Retry-After` in the body.

@@ -14,7 +14,14 @@ use crate::settings_error;
 pub(crate) struct Home(PathBuf);
 
 /// Held until dropped, or until the process ends.
-pub struct FileLock(File);
+pub struct FileLock(File, PathBuf);
+
+impl FileLock {
+    /// Also removes the lock's file, once what it guarded is gone for good.
+    pub fn discard(self) {
+        let _ = fs::remove_file(&self.1);
+    }
+}
 
 impl Drop for FileLock {
     fn drop(&mut self) {
@@ -44,15 +51,25 @@ impl Home {
     }
 
     pub fn lock(&self, name: &str) -> Result<FileLock> {
+        let lock = self.open_lock(name)?;
+        lock.0.lock().map_err(|cause| write_error(&self.0, cause))?;
+        Ok(lock)
+    }
+
+    pub fn try_lock(&self, name: &str) -> Result<Option<FileLock>> {
+        let lock = self.open_lock(name)?;
+        match lock.0.try_lock() {
+            Ok(()) => Ok(Some(lock)),
+            Err(fs::TryLockError::WouldBlock) => Ok(None),
+            Err(fs::TryLockError::Error(cause)) => Err(write_error(&self.0, cause)),
+        }
+    }
+
+    fn open_lock(&self, name: &str) -> Result<FileLock> {
         let folder = self.0.join("locks");
         let path = folder.join(name.replace(|c: char| !c.is_ascii_alphanumeric(), "-"));
-        let acquire = || {
-            fs::create_dir_all(&folder)?;
-            let file = File::options().append(true).read(true).create(true).open(&path)?;
-            file.lock()?;
-            Ok(FileLock(file))
-        };
-        acquire().map_err(|cause| write_error(&self.0, cause))
+        let file = fs::create_dir_all(&folder).and_then(|()| File::options().append(true).read(true).create(true).open(&path));
+        Ok(FileLock(file.map_err(|cause| write_error(&self.0, cause))?, path))
     }
 
     /// A file that is not there yet reads as empty.

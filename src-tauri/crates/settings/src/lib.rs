@@ -72,6 +72,11 @@ impl Settings {
         self.0.home.lock(name)
     }
 
+    /// `None` while another thread or process holds the lock.
+    pub fn try_lock(&self, name: &str) -> Result<Option<FileLock>> {
+        self.0.home.try_lock(name)
+    }
+
     pub fn secrets(&self) -> &Secrets {
         &self.0.secrets
     }

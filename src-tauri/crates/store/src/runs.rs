@@ -166,6 +166,18 @@ impl Store {
         .map_err(storage_error)
     }
 
+    /// The runs at these messages of a session, the oldest first.
+    pub async fn runs_at(&self, session: &SessionId, messages: &[MessageId]) -> Result<Vec<RunSummary>> {
+        let filter = "session = ? AND message IN (SELECT value FROM json_each(?))";
+        sqlx::query(AssertSqlSafe(format!("SELECT {SUMMARY_COLUMNS} FROM runs WHERE {filter} ORDER BY id")))
+            .bind(session.as_str())
+            .bind(to_json(&messages))
+            .try_map(|row| summary(&row))
+            .fetch_all(self.reader().await)
+            .await
+            .map_err(storage_error)
+    }
+
     /// A run and its replays, the oldest first.
     pub async fn run_family(&self, root: &RunId) -> Result<Vec<RunSummary>> {
         sqlx::query(AssertSqlSafe(format!("SELECT {SUMMARY_COLUMNS} FROM runs WHERE root = ? ORDER BY id")))

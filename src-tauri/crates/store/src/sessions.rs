@@ -24,6 +24,10 @@ pub struct Session {
     pub origins: Vec<Origin>,
 }
 
+pub(crate) fn missing_session(id: &SessionId) -> Error {
+    Error::not_found(format!("There is no session {id}. `readback session list` shows them."))
+}
+
 impl Store {
     pub async fn create_session(&self, title: &str, workspace: Option<PathBuf>) -> Result<Session> {
         let id = SessionId::generate();
@@ -68,7 +72,7 @@ impl Store {
             .fetch_optional(self.reader().await)
             .await
             .map_err(storage_error)?
-            .ok_or_else(|| Error::not_found(format!("There is no session {id}. `readback session list` shows them.")))
+            .ok_or_else(|| missing_session(id))
     }
 
     pub fn queue_session_origin(&self, session: &SessionId, origin: &Origin) {

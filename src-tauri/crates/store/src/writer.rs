@@ -11,6 +11,7 @@ use sqlx::{QueryBuilder, Sqlite, SqliteConnection, SqlitePool, Transaction};
 use tokio::sync::{Notify, oneshot};
 
 use crate::column::storage_error;
+use crate::conversation::{self, NewMessage};
 use crate::liveness::Liveness;
 use crate::{
     CallRow, Origins, ReadingRow, RunRow, StoreWrites, calls, readings, runs, script_store, sessions, sources,
@@ -41,6 +42,7 @@ pub(crate) struct Batch {
     pub session_origins: Vec<(SessionId, Origin)>,
     pub last_results: IndexMap<String, SourceId>,
     pub store_writes: Vec<StoreWrites>,
+    pub messages: Vec<NewMessage>,
 }
 
 impl Batch {
@@ -52,9 +54,11 @@ impl Batch {
         self.session_origins.extend(later.session_origins);
         self.last_results.extend(later.last_results);
         self.store_writes.extend(later.store_writes);
+        self.messages.extend(later.messages);
     }
 
     async fn write(&self, connection: &mut SqliteConnection, process: &str) -> sqlx::Result<()> {
+        conversation::write(connection, self).await?;
         runs::write(connection, self, process).await?;
         calls::write(connection, self).await?;
         sources::write(connection, self).await?;

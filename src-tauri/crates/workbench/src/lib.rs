@@ -3,6 +3,9 @@
 //! A front end opens a [`Workbench`], calls its commands and follows its events. Each area adds its
 //! commands in an `impl Workbench` of its own, and lists them with `commands!`.
 
+// Proving that a turn can move between threads walks through the whole HTTP stack.
+#![recursion_limit = "256"]
+
 #[macro_use]
 pub mod api;
 
@@ -25,4 +28,4 @@ pub mod trace;
 mod workbench;
 
 pub use events::{Event, Topic};
-pub use workbench::{FrontEnd, Options, Workbench, become_worker_if_asked};
+pub use workbench::{FrontEnd, Options, Workbench, become_worker_if_asked, home_folder};

@@ -6,9 +6,11 @@ mod rules;
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use serde_json::{Value, json};
+
+use crate::Home;
 
 pub const KEY: &str = "stand-in-secret-key";
 
@@ -50,6 +52,8 @@ pub enum Turn {
     Cut(Box<Turn>),
     /// The same, but the connection stays open until the client leaves.
     Stall(Box<Turn>),
+    /// Nothing until the signal is set, and then the turn.
+    After(Arc<OnceLock<()>>, Box<Turn>),
     /// Each API's own answer to a prompt that is too long.
     Overflow,
     /// A status, header lines and a body, sent as they are.
@@ -148,6 +152,17 @@ impl Providers {
     }
 }
 
+impl Home {
+    /// Routes each [`Wire`]'s model to the stand-in. The Chat Completions one is the default.
+    pub fn with_providers(self, providers: &Providers) -> Self {
+        for (name, provider) in providers.settings().as_object().unwrap() {
+            self.set("models.json", &["providers", name], provider.clone());
+        }
+        self.set("settings.json", &["defaultModel"], Wire::Completions.model().into());
+        self
+    }
+}
+
 fn serve(mut connection: TcpStream, state: &Mutex<State>) -> io::Result<()> {
     let mut reader = BufReader::new(connection.try_clone()?);
     let mut head = String::new();
@@ -174,6 +189,13 @@ fn serve(mut connection: TcpStream, state: &Mutex<State>) -> io::Result<()> {
         });
         state.received.push(Received { path, body });
         (turn, state.received.len())
+    };
+    let turn = match turn {
+        Turn::After(signal, turn) => {
+            signal.wait();
+            *turn
+        }
+        turn => turn,
     };
     let (status, headers, text) = match &turn {
         Turn::Raw(status, headers, text) => (*status, *headers, text.clone()),

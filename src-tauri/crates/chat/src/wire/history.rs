@@ -26,6 +26,10 @@ pub fn to_send(endpoint: &Endpoint, request: Request<'_>) -> Vec<rig::Message> {
             history.extend((!content.is_empty()).then_some(rig::Message::User { content }));
             continue;
         }
+        // Reasoning that led to nothing is refused.
+        if message.blocks.iter().all(|block| matches!(block, Block::Reasoning { .. })) {
+            continue;
+        }
         let replay = message.replay.as_ref().filter(|replay| replay.model == model);
         let turn = replay.and_then(|replay| AssistantMessage::deserialize(&replay.turn).ok());
         let turn = turn.unwrap_or_else(|| AssistantMessage::new(message.blocks.iter().filter_map(portable).collect()));

@@ -14,7 +14,7 @@ use rig_core::streaming::{Item, StreamEvent};
 pub use provider::with_known_facts;
 pub use transport::headers;
 
-use crate::failure::refusal;
+use crate::failure::{check_prompt_was_whole, refusal};
 use crate::{Progress, Reply, Request};
 
 pub async fn attempt(endpoint: &Endpoint, request: Request<'_>, progress: &(dyn Fn(Progress) + Sync)) -> Result<Reply> {
@@ -39,6 +39,7 @@ pub async fn attempt(endpoint: &Endpoint, request: Request<'_>, progress: &(dyn 
         stop => {
             let hit_output_limit = stop == StopReason::Length;
             let usage = usage(endpoint, &response);
+            usage.map_or(Ok(()), |usage| check_prompt_was_whole(endpoint, request, usage))?;
             Ok(Reply { message: history::received(endpoint, response, hit_output_limit), usage, hit_output_limit })
         }
     }

@@ -1,1 +1,12 @@
 //! Messages, and the sessions that hold them.
+
+mod disk;
+mod messages;
+mod search;
+mod sessions;
+
+pub use disk::SessionDiskUse;
+pub(crate) use messages::write;
+pub use messages::{MessageRow, NewMessage, Reach};
+pub use search::{SearchHit, SnippetPart};
+pub use sessions::{SessionChange, SessionSummary, Totals};

@@ -130,7 +130,8 @@ impl Workbench {
             let shown = text[..text.floor_char_boundary(end)].to_owned();
             room -= shown.len();
             let whole = shown.len() == text.len();
-            attachments.push((Attachment::File { name, source: source.id, bytes: text.len(), whole, shown }, Some(source)));
+            attachments
+                .push((Attachment::File { name, source: source.id, bytes: text.len(), whole, shown }, Some(source)));
         }
         Ok(attachments)
     }

@@ -52,6 +52,8 @@ pub enum MessageBody {
     /// For the person alone.
     Notice {
         text: String,
+        /// This model is no longer sent the images that came before.
+        images_refused_by: Option<ModelRef>,
     },
     /// Ends a turn that failed or was stopped. The model sees none of it.
     Interrupted {
@@ -121,6 +123,11 @@ impl MessageView {
 impl MessageBody {
     pub(super) fn attachments(&self) -> &[Attachment] {
         if let Self::User { attachments, .. } = self { attachments } else { &[] }
+    }
+
+    /// The person, the model or a tool said it.
+    pub(super) fn is_said(&self) -> bool {
+        matches!(self, Self::User { .. } | Self::Assistant { .. } | Self::ToolResult { .. })
     }
 
     pub fn tool_calls(&self) -> impl Iterator<Item = &ToolCall> {

@@ -29,7 +29,7 @@ pub struct ContextMeter {
     pub conversation: u64,
     pub attachments: u64,
     pub tool_results: u64,
-    /// The text that tools returned to this branch's runs.
+    /// The text that tools returned to the runs whose results are in the prompt.
     pub tool_bytes: u64,
     /// The text that those runs passed on to the model.
     pub tool_bytes_shown: u64,
@@ -45,7 +45,9 @@ impl Workbench {
             Some(model) => self.chat_endpoint(model.clone()).await.ok(),
             None => None,
         };
-        let (tool_bytes, tool_bytes_shown) = self.store.tool_bytes(&session.id, session.head.as_ref()).await?;
+        let ids: Vec<_> = history.views().iter().map(|view| view.id.clone()).collect();
+        let runs = self.store.runs_at(&session.id, &ids).await?;
+        let called = runs.iter().filter(|run| run.tool_call.is_some());
         let mut meter = ContextMeter {
             model,
             window: endpoint.and_then(|endpoint| endpoint.model.context_window),
@@ -53,8 +55,7 @@ impl Workbench {
             measured: history.is_measured(),
             system: estimate_tokens(&setup.system),
             tools: tool_tokens(&setup),
-            tool_bytes,
-            tool_bytes_shown,
+            tool_bytes: called.map(|run| run.tally.tool_bytes).sum(),
             ..ContextMeter::default()
         };
         for (view, message) in history.shown() {
@@ -64,7 +65,10 @@ impl Workbench {
                     meter.conversation += estimate_tokens(text);
                     meter.attachments += tokens - estimate_tokens(text);
                 }
-                MessageBody::ToolResult { .. } => meter.tool_results += tokens,
+                MessageBody::ToolResult { text, .. } => {
+                    meter.tool_results += tokens;
+                    meter.tool_bytes_shown += text.len() as u64;
+                }
                 MessageBody::Summary { .. } => meter.summary += tokens,
                 _ => meter.conversation += tokens,
             }

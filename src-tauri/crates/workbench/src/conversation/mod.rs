@@ -1,13 +1,56 @@
-//! Chat turns and sessions.
+//! Chat: sessions, their messages, and the turns in which a model answers.
+//!
+//! `send` saves what a person typed and starts a `turn`, which asks the model and runs its calls until it answers.
 
-commands! {}
+mod attachments;
+mod calls;
+mod events;
+mod export;
+mod history;
+mod live;
+mod message;
+mod meter;
+mod send;
+mod sessions;
+mod summary;
+mod turn;
 
-/// What a turn reports while it runs.
-#[derive(Clone, Debug, serde::Serialize, ts_rs::TS)]
-#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum ChatEvent {
-    TurnStarted { session: readback_types::SessionId },
+use std::path::PathBuf;
+
+pub use readback_chat::{Block, Progress};
+use readback_store::Session;
+pub use readback_store::conversation::{SearchHit, SessionDiskUse, Totals};
+use readback_types::{MessageId, ModelRef, SessionId};
+
+pub use self::attachments::{Attachment, AttachmentInput};
+pub use self::events::{ChatEvent, TurnActivity, TurnState};
+pub use self::export::{Transcript, TranscriptFormat};
+pub(crate) use self::live::Turns;
+pub use self::message::{MessageBody, MessageView};
+pub use self::meter::ContextMeter;
+pub use self::send::{SendRequest, Sent};
+pub use self::sessions::{MessagePage, SessionDetail, SessionListing};
+
+commands! {
+    sessions() -> Vec<SessionListing>;
+    new_session(workspace: Option<PathBuf>) -> Session;
+    session_detail(session: SessionId) -> SessionDetail;
+    messages(session: SessionId, before: Option<MessageId>, limit: u32, through: Option<MessageId>) -> MessagePage;
+    message(id: MessageId) -> MessageView;
+    send_message(request: SendRequest) -> Sent;
+    retry_turn(session: SessionId, replaces: Option<MessageId>) -> ();
+    stop_turn(session: SessionId) -> ();
+    withdraw_message(id: MessageId) -> MessageView;
+    switch_branch(through: MessageId) -> ();
+    summarise_session(session: SessionId) -> ();
+    rename_session(session: SessionId, title: String) -> ();
+    set_session_model(session: SessionId, model: ModelRef) -> ();
+    set_session_instructions(session: SessionId, instructions: Option<String>) -> ();
+    set_session_workspace(session: SessionId, workspace: Option<PathBuf>) -> ();
+    search_sessions(query: String, limit: u32) -> Vec<SearchHit>;
+    export_session(session: SessionId, format: TranscriptFormat) -> String;
+    save_session_export(session: SessionId, format: TranscriptFormat, path: PathBuf) -> ();
+    delete_session(session: SessionId) -> ();
+    session_disk_use() -> Vec<SessionDiskUse>;
+    context_meter(session: SessionId) -> ContextMeter;
 }
-
-#[derive(Default)]
-pub(crate) struct Turns {}

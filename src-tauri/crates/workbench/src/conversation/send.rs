@@ -82,10 +82,12 @@ impl Workbench {
             Some(session) => session,
             None => self.session_for(None, &title(&message.body), None).await?,
         };
-        if edited.is_some() {
+        let opening = if edited.is_some() {
             self.stop_turn(session.id.clone()).await?;
-        }
-        let opening = self.open_turn(&session.id).await?;
+            Opening::Idle(self.open_turn(&session.id).await?.idle()?)
+        } else {
+            self.open_turn(&session.id).await?
+        };
         let mut changes = vec![SessionChange::Model(model)];
         changes.extend((session.title == UNTITLED).then(|| SessionChange::Title(title(&message.body))));
         changes.extend(workspace.map(|folder| SessionChange::Workspace(Some(folder))));
@@ -97,7 +99,7 @@ impl Workbench {
             source.iter().for_each(|source| self.store.queue_source(source, &Origins::new([&origin])));
         }
         self.store.hold_message(message.to_save(&session.id, None)).await?;
-        if let (Some((_, edited)), Opening::Idle(_)) = (edited, &opening) {
+        if let Some((_, edited)) = edited {
             self.move_head(&session.id, edited.parent).await?;
         }
         let queued = self.have_held_answered(&session.id, opening).await?;
@@ -106,8 +108,9 @@ impl Workbench {
 
     async fn message_to_edit(&self, id: &MessageId, session: Option<&SessionId>) -> Result<(SessionId, MessageView)> {
         let row = self.store.message(id).await?;
-        let (owner, message) = (row.session.clone(), MessageView::read(row)?);
-        if !matches!(message.body, MessageBody::User { .. }) || session.is_some_and(|session| *session != owner) {
+        let (owner, is_held, message) = (row.session.clone(), row.is_held, MessageView::read(row)?);
+        let was_sent = !is_held && matches!(message.body, MessageBody::User { .. });
+        if !was_sent || session.is_some_and(|session| *session != owner) {
             return Err(Error::invalid(format!("Message {id} is not one that you sent in this session.")));
         }
         Ok((owner, message))
@@ -139,7 +142,9 @@ impl Workbench {
         if let Some(id) = replaces {
             let row = self.store.message(&id).await?;
             let (owner, reply) = (row.session.clone(), MessageView::read(row)?);
-            if owner != session || !matches!(reply.body, MessageBody::Assistant { .. } | MessageBody::Interrupted { .. }) {
+            if owner != session
+                || !matches!(reply.body, MessageBody::Assistant { .. } | MessageBody::Interrupted { .. })
+            {
                 return Err(Error::invalid(format!("Message {id} is not a reply in this session.")));
             }
             self.move_head(&session, reply.parent).await?;

@@ -100,12 +100,9 @@ impl Workbench {
             length = REACHING_PAGE;
             pages.push(page);
         }
-        self.page_of(&session, pages.into_iter().rev().flatten().map(MessageView::read).collect::<Result<_>>()?).await
-    }
-
-    pub(super) async fn page_of(&self, session: &SessionId, messages: Vec<MessageView>) -> Result<MessagePage> {
+        let messages: Vec<_> = pages.into_iter().rev().flatten().map(MessageView::read).collect::<Result<_>>()?;
         let ids: Vec<_> = messages.iter().map(|message| message.id.clone()).collect();
-        let runs = self.store.runs_at(session, &ids).await?;
+        let runs = self.store.runs_at(&session, &ids).await?;
         Ok(MessagePage { messages, runs: runs.into_iter().map(|run| self.up_to_date(run)).collect() })
     }
 
@@ -121,7 +118,7 @@ impl Workbench {
         if self.store.session(&session).await?.head.as_ref() == Some(&head) {
             return Ok(());
         }
-        let _idle = self.lock_session(&session)?;
+        let _idle = self.lock_session(&session).await?;
         self.move_head(&session, Some(head)).await
     }
 
@@ -171,14 +168,14 @@ impl Workbench {
     pub async fn delete_session(&self, session: SessionId) -> Result<()> {
         self.store.session(&session).await?;
         self.stop_turn(session.clone()).await?;
-        let lock = self.lock_session(&session)?;
+        let claim = self.lock_session(&session).await?;
         self.stop_runs_of(&session).await;
         if self.store.has_live_runs(&session).await? {
             let message = "Another Readback process is running something in this session. Stop that first.";
             return Err(Error::new(ErrorCode::Conflict, message));
         }
         self.store.delete_session(&session).await?;
-        lock.discard();
+        claim.discard();
         self.session_states.lock().remove(&session);
         self.events.changed(Topic::Sessions);
         self.events.changed(Topic::Reviews);

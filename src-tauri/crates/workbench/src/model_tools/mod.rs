@@ -9,6 +9,7 @@ use readback_types::{Error, Image, MessageId, Result, RunId, RunKind};
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
+pub(crate) use self::prompt::ModelSetup;
 use crate::Workbench;
 use crate::run::{Plan, Run};
 

@@ -1,0 +1,94 @@
+//! The space that sessions take, and deleting one so that nothing of it stays in the file.
+
+use readback_types::{Result, SessionId};
+use serde::Serialize;
+use sqlx::sqlite::SqliteRow;
+use sqlx::{Row, SqliteConnection};
+use ts_rs::TS;
+
+use crate::column::{Columns, storage_error};
+use crate::{Durability, Store};
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct SessionDiskUse {
+    pub id: SessionId,
+    pub title: String,
+    pub updated_at: i64,
+    /// About what deleting it frees.
+    pub bytes: u64,
+    /// Its sources that other sessions use too.
+    pub shared_bytes: u64,
+}
+
+impl Store {
+    /// The largest first.
+    pub async fn session_disk_use(&self) -> Result<Vec<SessionDiskUse>> {
+        // `total` skips NULLs, and `octet_length` needs only a row's header.
+        let select = "WITH sizes (session, own, shared) AS (
+                SELECT session, total(octet_length(body)) + total(octet_length(brief)) + total(octet_length(replay))
+                    + total(octet_length(c0)), 0
+                FROM messages LEFT JOIN message_search_content AS searched ON searched.id = number GROUP BY session
+                UNION ALL SELECT session,
+                    total(octet_length(setup) + octet_length(output)) + total(octet_length(value)), 0
+                FROM runs GROUP BY session
+                UNION ALL SELECT session, total(?1 + octet_length(arguments)) + total(octet_length(result))
+                    + total(octet_length(judged)), 0
+                FROM runs JOIN calls ON calls.run = runs.id GROUP BY session
+                UNION ALL SELECT session, total(?1 + octet_length(spec) + octet_length(judged)), 0
+                FROM readings JOIN fields ON fields.reading = readings.id GROUP BY session
+                UNION ALL SELECT scope, total(octet_length(value)), 0 FROM store_values GROUP BY scope
+                UNION ALL SELECT session, octet_length(text) * (users = 1), octet_length(text) * (users > 1)
+                FROM (SELECT *, count(*) OVER (PARTITION BY source) AS users FROM (SELECT DISTINCT * FROM session_sources))
+                JOIN sources ON sources.id = source)
+            SELECT id, title, updated_at, CAST(ifnull(own, 0) AS INTEGER) AS bytes,
+                CAST(ifnull(shared, 0) AS INTEGER) AS shared_bytes
+            FROM sessions LEFT JOIN (SELECT session, total(own) AS own, total(shared) AS shared FROM sizes GROUP BY session)
+                ON session = id
+            ORDER BY bytes DESC";
+        /// A row's ids, numbers and index entries.
+        const ROW_BYTES: u32 = 150;
+        sqlx::query(select)
+            .bind(ROW_BYTES)
+            .try_map(|row: SqliteRow| {
+                Ok(SessionDiskUse {
+                    id: row.named("id")?,
+                    title: row.try_get("title")?,
+                    updated_at: row.try_get("updated_at")?,
+                    bytes: row.try_get("bytes")?,
+                    shared_bytes: row.try_get("shared_bytes")?,
+                })
+            })
+            .fetch_all(self.reader().await)
+            .await
+            .map_err(storage_error)
+    }
+
+    /// Also erases the sources that no other session uses, with their reviews, and gives the space back.
+    pub async fn delete_session(&self, id: &SessionId) -> Result<()> {
+        let mut transaction = self.begin(Durability::Disk).await?;
+        delete(&mut transaction, id).await.map_err(storage_error)?;
+        transaction.commit().await.map_err(storage_error)?;
+        // The log still holds the old pages.
+        let checkpoint = sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)");
+        checkpoint.execute(self.reader().await).await.map(drop).map_err(storage_error)
+    }
+}
+
+async fn delete(connection: &mut SqliteConnection, id: &SessionId) -> sqlx::Result<()> {
+    let used = sqlx::query_scalar("SELECT json_group_array(DISTINCT source) FROM session_sources WHERE session = ?");
+    let used: String = used.bind(id.as_str()).fetch_one(&mut *connection).await?;
+    sqlx::query("DELETE FROM sessions WHERE id = ?").bind(id.as_str()).execute(&mut *connection).await?;
+    erase_unused(connection, &used).await?;
+    sqlx::query("PRAGMA incremental_vacuum").execute(connection).await.map(drop)
+}
+
+/// Erases those of `sources`, a JSON array, that no session uses any more.
+pub(super) async fn erase_unused(connection: &mut SqliteConnection, sources: &str) -> sqlx::Result<()> {
+    let unused = "SELECT json_group_array(value) FROM (SELECT value FROM json_each(?) EXCEPT SELECT source FROM session_sources)";
+    let unused: String = sqlx::query_scalar(unused).bind(sources).fetch_one(&mut *connection).await?;
+    let erase = "DELETE FROM sources WHERE id IN (SELECT value FROM json_each(?1));
+                 DELETE FROM reviews WHERE source IN (SELECT value FROM json_each(?1));
+                 DELETE FROM last_results WHERE source IN (SELECT value FROM json_each(?1))";
+    sqlx::query(erase).bind(unused).execute(connection).await.map(drop)
+}

@@ -1,0 +1,92 @@
+//! Full-text search over titles and messages.
+
+use readback_types::{MessageId, Result, SessionId};
+use serde::Serialize;
+use sqlx::Row;
+use sqlx::sqlite::SqliteRow;
+use ts_rs::TS;
+
+use crate::Store;
+use crate::column::{Columns, storage_error};
+
+/// The tokenizer splits at this, and snippets drop it.
+const WORD_BREAK: char = '\u{200b}';
+/// Put around each match by `snippet`.
+const MATCH_EDGE: char = '\u{1}';
+/// A shorter prefix matches so many words that the search is slow and the result useless.
+const SHORTEST_PREFIX: usize = 3;
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct SearchHit {
+    pub session: SessionId,
+    pub title: String,
+    /// `None` when the title is what matched.
+    pub message: Option<MessageId>,
+    pub snippet: Vec<SnippetPart>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct SnippetPart {
+    pub text: String,
+    pub matched: bool,
+}
+
+/// Makes each character of a script without spaces a word of its own, so that any run of them can be found.
+pub(super) fn indexable(text: &str) -> String {
+    let mut spaced = String::with_capacity(text.len());
+    for character in text.chars().filter(|character| !matches!(*character, MATCH_EDGE | '\0')) {
+        match character {
+            '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{20000}'..='\u{323af}' => {
+                spaced.extend([WORD_BREAK, character, WORD_BREAK]);
+            }
+            _ => spaced.push(character),
+        }
+    }
+    spaced
+}
+
+/// Every word must occur, and may be a word's start. None of the text is read as FTS5's syntax.
+fn match_expression(query: &str) -> String {
+    let term = |word: &str| {
+        let tail = word.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+        let prefix = if tail.chars().count() >= SHORTEST_PREFIX { "*" } else { "" };
+        format!("\"{}\"{prefix}", indexable(word).replace('"', "\"\""))
+    };
+    let words = query.split_whitespace().filter(|word| word.contains(char::is_alphanumeric));
+    words.map(term).collect::<Vec<_>>().join(" ")
+}
+
+fn hit(row: SqliteRow) -> sqlx::Result<SearchHit> {
+    let snippet = row.try_get::<&str, _>("snippet")?.replace(WORD_BREAK, "");
+    let parts = snippet.split(MATCH_EDGE).enumerate().filter(|(_, text)| !text.is_empty());
+    Ok(SearchHit {
+        session: row.named("session")?,
+        title: row.try_get("title")?,
+        message: row.named("message")?,
+        snippet: parts.map(|(index, text)| SnippetPart { text: text.into(), matched: index % 2 == 1 }).collect(),
+    })
+}
+
+impl Store {
+    /// Matching titles, then matching messages, each the newest first.
+    pub async fn search(&self, query: &str, limit: u32) -> Result<Vec<SearchHit>> {
+        let expression = match_expression(query);
+        if expression.is_empty() {
+            return Ok(Vec::new());
+        }
+        let words: Vec<_> = query.split_whitespace().map(str::to_lowercase).collect();
+        let titled = self.sessions().await?.into_iter().filter(|session| {
+            let title = session.title.to_lowercase();
+            words.iter().all(|word| title.contains(word))
+        });
+        let titled = titled.map(|it| SearchHit { session: it.id, title: it.title, message: None, snippet: Vec::new() });
+        let select = "SELECT session, title, messages.id AS message, snippet FROM (
+                SELECT rowid AS number, snippet(message_search, 0, char(1), char(1), '…', 16) AS snippet
+                FROM message_search WHERE message_search MATCH ? ORDER BY rowid DESC LIMIT ?)
+            JOIN messages USING (number) JOIN sessions ON sessions.id = session ORDER BY number DESC";
+        let select = sqlx::query(select).bind(expression).bind(limit).try_map(hit);
+        let messages = select.fetch_all(self.reader().await).await.map_err(storage_error)?;
+        Ok(titled.take(limit.div_ceil(2) as usize).chain(messages).take(limit as usize).collect())
+    }
+}

@@ -1,0 +1,261 @@
+//! The agent loop: ask the model, run its calls, and ask again until it answers.
+
+use std::sync::Arc;
+
+use readback_chat::{Replay, Reply, Request};
+use readback_store::conversation::{NewMessage, Totals};
+use readback_store::{Durability, Session};
+use readback_types::{Endpoint, Error, ErrorCode, MessageId, Result, Usage};
+
+use super::history::History;
+use super::live::{Claim, LiveTurn};
+use super::summary::{self, Keep};
+use super::{ChatEvent, MessageBody, MessageView, TurnActivity};
+use crate::model_tools::ModelSetup;
+use crate::prompts::{Ask, Decision};
+use crate::{Topic, Workbench};
+
+/// How many replies may follow one message before the person is asked whether to go on.
+const RUNAWAY_REPLIES: u32 = 200;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Goal {
+    Answer,
+    Summarise,
+}
+
+pub(super) struct Turn {
+    pub workbench: Workbench,
+    pub live: Arc<LiveTurn>,
+    pub session: Session,
+    pub history: History,
+    /// Since the person last wrote or agreed to go on.
+    replies: u32,
+    /// The usage that no message's totals hold yet: the chat model's, and that of the runs at these replies.
+    unsettled: (Usage, Vec<MessageId>),
+    totals: Totals,
+}
+
+/// The model with its prompt. They stay the same until the person writes or changes a setting, so that they cache.
+struct Model {
+    endpoint: Endpoint,
+    setup: ModelSetup,
+}
+
+impl Workbench {
+    pub(super) fn spawn_turn(&self, mut claim: Claim, goal: Goal) {
+        let (workbench, live) = (self.clone(), claim.turn.clone());
+        let ended =
+            |live: &LiveTurn, error, totals| ChatEvent::TurnEnded { session: live.session.clone(), error, totals };
+        let panicked = Error::new(ErrorCode::Model, "The turn ended unexpectedly. Try again.");
+        claim.last_event = Some(ended(&live, Some(panicked), Totals::NONE).into());
+        live.emit(ChatEvent::TurnStarted { session: live.session.clone() });
+        self.events.changed(Topic::Sessions);
+        self.tasks.spawn(async move {
+            let (error, totals) = match Turn::load(workbench, live.clone()).await {
+                Ok(mut turn) => (turn.run(goal).await.err(), turn.totals),
+                Err(error) => (Some(error), Totals::NONE),
+            };
+            claim.last_event = Some(ended(&live, error, totals).into());
+            drop(claim);
+        });
+    }
+}
+
+impl Turn {
+    async fn load(workbench: Workbench, live: Arc<LiveTurn>) -> Result<Self> {
+        live.take_new_settings();
+        let session = workbench.store.session(&live.session).await?;
+        let history = History::load(&workbench.store, session.head.as_ref()).await?;
+        let unsettled = (Usage::FREE, Vec::new());
+        Ok(Self { workbench, live, session, history, replies: 0, unsettled, totals: Totals::NONE })
+    }
+
+    async fn run(&mut self, goal: Goal) -> Result<()> {
+        let outcome = self.pursue(goal).await;
+        self.live.close();
+        let totals = self.settle().await;
+        if let Err(error) = &outcome {
+            let text = self.live.state().text();
+            self.append(MessageBody::Interrupted { error: error.clone(), text, totals }, None, None);
+        }
+        let saved = self.workbench.store.flush(Durability::Process).await;
+        outcome.and(saved)
+    }
+
+    async fn pursue(&mut self, goal: Goal) -> Result<()> {
+        let live = self.live.clone();
+        self.close_open_calls().await?;
+        if goal == Goal::Summarise {
+            let model = live.until_stopped(self.choose_model()).await?;
+            live.until_stopped(self.summarise(&model, Keep::Latest)).await?;
+            if live.close_unless_held() {
+                return Ok(());
+            }
+        }
+        live.note_held_message();
+        let mut chosen = None;
+        loop {
+            if live.take_held_message() && self.deliver().await? {
+                (chosen, self.replies) = (None, 0);
+            }
+            if !self.history.awaits_reply() {
+                match live.close_unless_held() {
+                    true => return Ok(()),
+                    false => continue,
+                }
+            }
+            if self.replies == RUNAWAY_REPLIES {
+                live.until_stopped(self.ask_to_go_on()).await?;
+                continue;
+            }
+            if live.take_new_settings() {
+                (self.session, chosen) = (self.workbench.store.session(&live.session).await?, None);
+            }
+            let model = match chosen.take() {
+                Some(model) => model,
+                None => live.until_stopped(self.choose_model()).await?,
+            };
+            let reply = live.until_stopped(self.ask(&model)).await?;
+            self.take_up(&model, reply).await?;
+            chosen = Some(model);
+        }
+    }
+
+    /// Puts the messages that wait onto the branch, with the reviews made since the last one. False if none waits.
+    async fn deliver(&mut self) -> Result<bool> {
+        let since = self.history.last_typed_at().unwrap_or(0);
+        let delivered = self.workbench.store.deliver_held(&self.session.id, self.history.head()).await?;
+        if delivered.is_empty() {
+            return Ok(false);
+        }
+        for row in delivered {
+            let message = Box::new(self.history.push_row(row)?.abridge());
+            self.live.emit(ChatEvent::MessageAdded { session: self.session.id.clone(), message });
+        }
+        self.live.emit(ChatEvent::QueueChanged { session: self.session.id.clone() });
+        if let Some(text) = self.workbench.corrections_since(&self.session.id, since).await? {
+            self.append(MessageBody::Corrections { text }, None, None);
+        }
+        Ok(true)
+    }
+
+    async fn ask_to_go_on(&mut self) -> Result<()> {
+        let count = format!("The model has replied {RUNAWAY_REPLIES} times without finishing");
+        let ask = Ask::Confirm { message: format!("{count}. Let it go on?"), action: "Go on".into() };
+        let answer = self.workbench.prompts.ask(Some(&self.session.id), None, ask, &[Decision::Once]).await;
+        if answer.is_none_or(|answer| answer.decision == Decision::No) {
+            return Err(Error::new(ErrorCode::Limit, format!("{count}, so it was stopped. Send a message to go on.")));
+        }
+        self.replies = 0;
+        Ok(())
+    }
+
+    async fn choose_model(&self) -> Result<Model> {
+        let model = self.workbench.chat_model(self.session.model.clone())?;
+        let (endpoint, setup) =
+            tokio::try_join!(self.workbench.chat_endpoint(model), self.workbench.model_setup(&self.session))?;
+        Ok(Model { endpoint, setup })
+    }
+
+    /// The next reply, after making room or leaving out images if the model needs that.
+    async fn ask(&mut self, model: &Model) -> Result<Reply> {
+        let Model { endpoint, setup } = model;
+        let name = endpoint.model.reference();
+        let is_full = |window| summary::is_nearly_full(self.history.tokens(setup), window);
+        if endpoint.model.context_window.is_some_and(is_full) {
+            self.summarise(model, Keep::Latest).await?;
+        }
+        let mut ways_to_shorten = [Keep::Latest, Keep::Unanswered].into_iter();
+        loop {
+            self.history.leave_out_images_refused_by(&name);
+            self.live.begin(TurnActivity::Replying);
+            let request = Request {
+                system: &setup.system,
+                tools: &setup.tools,
+                messages: self.history.prompt(),
+                cache_key: Some(self.session.id.as_str()),
+                reasoning: true,
+            };
+            let error = match readback_chat::stream(endpoint, request, &|progress| self.live.report(progress)).await {
+                Ok(reply) => return Ok(reply),
+                Err(error) => error,
+            };
+            match error.code {
+                ErrorCode::Unreadable if self.history.has_images() => {
+                    let text = format!("{name} refused the images, so it is asked without them. {error}");
+                    self.append(MessageBody::Notice { text, images_refused_by: Some(name.clone()) }, None, None);
+                }
+                ErrorCode::Overflow => {
+                    let keep = ways_to_shorten.next().ok_or_else(|| error.clone())?;
+                    self.summarise(model, keep).await?.then_some(()).ok_or(error)?;
+                }
+                _ => return Err(error),
+            }
+        }
+    }
+
+    /// Saves a reply and runs its calls.
+    async fn take_up(&mut self, model: &Model, reply: Reply) -> Result<()> {
+        // With no counts, the cost is unknown, and so is any sum that holds it.
+        let usage = reply.usage.unwrap_or_default();
+        let calls: Vec<_> = reply.message.tool_calls().cloned().collect();
+        self.replies += 1;
+        self.unsettled.0 += usage;
+        let body = MessageBody::Assistant {
+            model: model.endpoint.model.reference(),
+            blocks: reply.message.blocks,
+            hit_output_limit: reply.hit_output_limit,
+            totals: if calls.is_empty() { Some(self.settle().await) } else { None },
+        };
+        let id = self.append(body, Some(usage), reply.message.replay);
+        if calls.is_empty() {
+            return Ok(());
+        }
+        self.run_calls(&id, &calls).await;
+        self.unsettled.1.push(id);
+        if self.live.stop.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
+    }
+
+    /// False if there is nothing to summarise.
+    async fn summarise(&mut self, model: &Model, keep: Keep) -> Result<bool> {
+        let Some(cut) = summary::cut(&self.history, keep, model.endpoint.model.context_window) else {
+            return Ok(false);
+        };
+        self.live.begin(TurnActivity::Summarising);
+        let mut usage = Usage::FREE;
+        let written = summary::write(&self.history, cut, &model.endpoint, &self.live, &mut usage).await;
+        self.unsettled.0 += usage;
+        let view = MessageView::new(self.history.head().cloned(), MessageBody::Summary { text: written? }, Some(usage));
+        let keeps = Some(self.history.length_from(cut) as u32);
+        let head = self.save(NewMessage { keeps, ..view.to_save(&self.session.id, None) }, view, None);
+        self.history = History::load(&self.workbench.store, Some(&head)).await?;
+        Ok(true)
+    }
+
+    /// The usage since this was last asked.
+    async fn settle(&mut self) -> Totals {
+        let (chat, replies) = std::mem::replace(&mut self.unsettled, (Usage::FREE, Vec::new()));
+        let mut specialists = Usage::FREE;
+        if !replies.is_empty() {
+            let runs = self.workbench.store.runs_at(&self.session.id, &replies).await;
+            let usages = runs.map(|runs| Vec::from_iter(runs.iter().filter_map(|run| run.tally.usage)));
+            usages.unwrap_or_else(|_| vec![Usage::default()]).into_iter().for_each(|usage| specialists += usage);
+        }
+        self.totals.add(chat, specialists);
+        Totals::of(chat, specialists)
+    }
+
+    /// Adds a message to the branch. It commits with the next batch.
+    pub fn append(&mut self, body: MessageBody, usage: Option<Usage>, replay: Option<Replay>) -> MessageId {
+        let view = MessageView::new(self.history.head().cloned(), body, usage);
+        self.save(view.to_save(&self.session.id, replay.as_ref()), view, replay)
+    }
+
+    fn save(&mut self, row: NewMessage, view: MessageView, replay: Option<Replay>) -> MessageId {
+        self.workbench.store.queue_message(row);
+        self.live.clear_progress();
+        self.live.emit(ChatEvent::MessageAdded { session: self.session.id.clone(), message: Box::new(view.abridge()) });
+        self.history.push(view, replay).id.clone()
+    }
+}
