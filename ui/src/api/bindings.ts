@@ -1,0 +1,896 @@
+// Generated from the Rust types by `scripts/bindings`. Do not edit.
+
+export type Commands = {
+  start_batch: { params: { request: BatchRequest }; result: Started };
+  sessions: { params: Record<string, never>; result: Array<SessionListing> };
+  new_session: { params: { workspace?: string | null }; result: Session };
+  session_detail: { params: { session: SessionId }; result: SessionDetail };
+  messages: { params: { session: SessionId; before?: MessageId | null; limit: number; through?: MessageId | null }; result: MessagePage };
+  message: { params: { id: MessageId }; result: MessageView };
+  send_message: { params: { request: SendRequest }; result: Sent };
+  retry_turn: { params: { session: SessionId; replaces?: MessageId | null }; result: null };
+  stop_turn: { params: { session: SessionId }; result: null };
+  withdraw_message: { params: { id: MessageId }; result: MessageView };
+  switch_branch: { params: { through: MessageId }; result: null };
+  summarise_session: { params: { session: SessionId }; result: null };
+  rename_session: { params: { session: SessionId; title: string }; result: null };
+  set_session_model: { params: { session: SessionId; model: ModelRef }; result: null };
+  set_session_instructions: { params: { session: SessionId; instructions?: string | null }; result: null };
+  set_session_workspace: { params: { session: SessionId; workspace?: string | null }; result: null };
+  search_sessions: { params: { query: string; limit: number }; result: Array<SearchHit> };
+  export_session: { params: { session: SessionId; format: TranscriptFormat }; result: string };
+  save_session_export: { params: { session: SessionId; format: TranscriptFormat; path: string }; result: null };
+  delete_session: { params: { session: SessionId }; result: null };
+  session_disk_use: { params: Record<string, never>; result: Array<SessionDiskUse> };
+  context_meter: { params: { session: SessionId }; result: ContextMeter };
+  preferences: { params: Record<string, never>; result: Preferences };
+  set_preference: { params: { change: PreferenceChange }; result: null };
+  set_field_threshold: { params: { field: string; threshold?: number | null }; result: null };
+  usable_models: { params: { kind: ModelKind }; result: Array<ModelInfo> };
+  providers: { params: Record<string, never>; result: Array<ProviderStatus> };
+  add_provider: { params: { provider: NewProvider }; result: null };
+  remove_provider: { params: { provider: string }; result: null };
+  set_provider_address: { params: { provider: string; baseUrl: string }; result: null };
+  set_provider_account: { params: { provider: string; setting: AccountSetting; value: string }; result: null };
+  save_provider_key: { params: { provider: string; key: string }; result: SecretKept };
+  remove_provider_key: { params: { provider: string }; result: null };
+  test_provider: { params: { provider: string }; result: Array<ModelInfo> };
+  add_model: { params: { provider: string; model: NewModel }; result: null };
+  remove_model: { params: { provider: string; id: string; kind: ModelKind }; result: null };
+  find_local_servers: { params: { ports: Array<number> }; result: Array<LocalServer> };
+  add_local_server: { params: { port: number }; result: string };
+  on_device_models: { params: Record<string, never>; result: Array<OnDeviceModel> };
+  download_model: { params: { model: string }; result: null };
+  pause_download: { params: { model: string }; result: null };
+  delete_download: { params: { model: string }; result: null };
+  set_model_folder: { params: { model: string; folder?: string | null }; result: null };
+  permissions: { params: Record<string, never>; result: Array<Permission> };
+  revoke_permission: { params: { permission: Permission }; result: null };
+  allow_hosted_path: { params: { path: string }; result: null };
+  checkup: { params: Record<string, never>; result: Array<Check> };
+  open_prompts: { params: Record<string, never>; result: Array<Prompt> };
+  answer_prompt: { params: { id: PromptId; answer: PromptAnswer }; result: null };
+  start_script: { params: { request: ScriptRequest }; result: Started };
+  start_replay: { params: { run: RunId; script?: string | null }; result: Started };
+  stop_run: { params: { run: RunId }; result: null };
+  saved_scripts: { params: Record<string, never>; result: Array<SavedScript> };
+  save_script: { params: { name: string; code: string }; result: null };
+  delete_script: { params: { name: string }; result: null };
+  tool_completions: { params: Record<string, never>; result: Array<ToolCompletion> };
+  start_sample: { params: { folder?: string | null; fields?: Fields | null }; result: Started };
+  list_servers: { params: Record<string, never>; result: Array<ServerSummary> };
+  server_details: { params: { name: string }; result: ServerDetails };
+  server_log: { params: { name: string }; result: Array<ServerLogLine> };
+  test_server: { params: { name: string }; result: Checkup };
+  sign_in_to_server: { params: { name: string }; result: null };
+  cancel_server_sign_in: { params: { name: string }; result: null };
+  sign_out_of_server: { params: { name: string }; result: null };
+  server_presets: { params: Record<string, never>; result: Array<ServerPreset> };
+  parse_servers: { params: { text: string }; result: Array<ServerDraft> };
+  preview_server: { params: { config: ServerConfig }; result: ServerPreview };
+  save_server: { params: { name: string; config: ServerConfig; replace: boolean }; result: SavedServer };
+  change_server: { params: { name: string; change: ServerChange }; result: null };
+  remove_server: { params: { name: string }; result: null };
+  import_places: { params: Record<string, never>; result: Array<ImportPlace> };
+  preview_import: { params: { path: string }; result: Array<ImportCandidate> };
+  import_servers: { params: { path: string; names: Array<string> }; result: Array<ImportOutcome> };
+  try_tool: { params: { server?: string | null; tool: string; arguments: string; session?: SessionId | null }; result: TriedTool };
+  server_resources: { params: { name: string }; result: Array<ServerResource> };
+  server_prompts: { params: Record<string, never>; result: Array<ServerPrompt> };
+  server_prompt_text: { params: { server: string; name: string; arguments: { [key in string]: string } }; result: string };
+  runs: { params: { session?: SessionId | null; limit: number }; result: Array<RunSummary> };
+  run_detail: { params: { run: RunId }; result: RunDetail };
+  run_preview: { params: { run: RunId }; result: RunPreview };
+  trace_groups: { params: { run: RunId; filter: CallFilter }; result: Array<TraceGroup> };
+  call_place: { params: { run: RunId; filter: CallFilter; call: number }; result: CallPlace | null };
+  trace_page: { params: { run: RunId; filter: CallFilter; offset: number; limit: number }; result: Array<CallSummary> };
+  call_detail: { params: { run: RunId; call: number }; result: CallDetail };
+  call_lineage: { params: { run: RunId; call: number }; result: Array<number> };
+  source: { params: { id: SourceId }; result: SavedSource };
+};
+
+/**
+ * Cloudflare's ids. Each is named as its key in `models.json`.
+ */
+export type AccountSetting = "accountId" | "gatewayId";
+
+/**
+ * A wire protocol, named as in `models.json`.
+ */
+export type Api = "openai-completions" | "openai-responses" | "anthropic-messages" | "google-generative-ai" | "typesafe-system-one" | "cloudflare-workers-ai-system-one" | "on-device";
+
+export type ApiError = { code: ErrorCode, message: string, };
+
+/**
+ * Ordered from the most to the least permissive.
+ */
+export type Approval = "allow" | "ask" | "deny";
+
+export type Ask = { "type": "calls", tool: string, server: string | null, calls: Array<AskedCall>, replay: boolean, } | { "type": "hosted", reader: ModelRef, origins: Array<Origin>, } | { "type": "form" } & Elicitation | { "type": "confirm", message: string, action: string, };
+
+export type AskedCall = { id: number, line: number | null, 
+/**
+ * JSON, in full and with its digits as written.
+ */
+arguments: string, 
+/**
+ * A diff of what the call would change.
+ */
+preview: string | null, 
+/**
+ * In a replay: the call that stood in its place before.
+ */
+earlier: EarlierCall | null, };
+
+export type Attachment = { "type": "file", name: string, source: SourceId, bytes: number, 
+/**
+ * The model got all of the text, and not only its start.
+ */
+whole: boolean, 
+/**
+ * What the model got.
+ */
+shown: string, } | { "type": "image", name: string, image: ImageData64, };
+
+export type AttachmentInput = { path: string, } | { name: string, data: string, };
+
+export type BatchRequest = { 
+/**
+ * A folder stands for its files, and a `.jsonl` file for its lines.
+ */
+paths: Array<string>, task: BatchTask, options: ExtractOptions, };
+
+export type BatchTask = { "fields": Fields } | { "questions": { [key in string]: Question } };
+
+export type CallDetail = { id: number, name: string, 
+/**
+ * JSON, as the caller wrote it.
+ */
+arguments: string, status: CallStatus, line: number | null, hasEffect: boolean, replayed: boolean, waitMs: number, ms: number | null, usage: Usage | null, error: string | null, 
+/**
+ * A tool's text, or a reader's input.
+ */
+source: SourceId | null, 
+/**
+ * That source's text.
+ */
+text: string | null, 
+/**
+ * A reader's answer or a tool's whole reply, as JSON, where the text does not say it all.
+ */
+result: string | null, form: ResultForm | null, images: Array<ImageData64>, };
+
+export type CallFilter = { name?: string, status?: CallStatus, line?: number, 
+/**
+ * Looked for in the name, the arguments and the error.
+ */
+text?: string, };
+
+/**
+ * Where a call stands among the calls of its tool.
+ */
+export type CallPlace = { name: string, index: number, };
+
+export type CallStatus = "waiting" | "running" | "ok" | "error" | "denied" | "cancelled";
+
+export type CallSummary = { id: number, name: string, 
+/**
+ * The first 160 characters of their JSON.
+ */
+arguments: string, status: CallStatus, line: number | null, hasEffect: boolean, replayed: boolean, startMs: number, waitMs: number, ms: number | null, cost: number | null, source: SourceId | null, };
+
+export type ChatBlock = { "type": "text", text: string, } | { "type": "reasoning", text: string, } | { "type": "image" } & ImageData64 | { "type": "toolCall" } & ChatToolCall | { "type": "toolResult" } & ChatToolResult;
+
+export type ChatEvent = { "type": "turnStarted", session: SessionId, } | { "type": "turnActivity", session: SessionId, activity: TurnActivity, } | { "type": "replyProgress", session: SessionId, sequence: number, progress: ReplyProgress, } | { "type": "messageAdded", session: SessionId, message: MessageView, } | { "type": "queueChanged", session: SessionId, } | { "type": "branchChanged", session: SessionId, } | { "type": "turnEnded", session: SessionId, error: ApiError | null, totals: Totals, };
+
+export type ChatToolCall = { 
+/**
+ * Unique within its message.
+ */
+id: string, name: string, 
+/**
+ * Always an object.
+ */
+arguments: JsonValue, 
+/**
+ * Why the call must not run: its arguments were malformed or cut short.
+ */
+problem: string | null, };
+
+export type ChatToolResult = { callId: string, text: string, images: Array<ImageData64>, isError: boolean, };
+
+export type Check = { name: string, health: Health, 
+/**
+ * What was found and, unless all is well, the next step.
+ */
+detail: string, };
+
+/**
+ * The latest attempt to connect.
+ */
+export type Checkup = { steps: Array<CheckupStep>, 
+/**
+ * What the log suggests, when the error does not say it all.
+ */
+fix: string | null, };
+
+export type CheckupStep = { title: string, status: CheckupStepStatus, 
+/**
+ * What was found, or what went wrong.
+ */
+detail: string, ms: number, };
+
+export type CheckupStepStatus = "waiting" | "running" | "done" | "failed";
+
+/**
+ * The parts are estimates in tokens, scaled so that they add up to `used`.
+ */
+export type ContextMeter = { model: ModelRef | null, 
+/**
+ * The model's context in tokens, if it is known.
+ */
+window: number | null, 
+/**
+ * The next request's tokens.
+ */
+used: number, 
+/**
+ * `used` rests on the provider's own count for the last reply.
+ */
+measured: boolean, 
+/**
+ * The system prompt, with the person's instructions.
+ */
+system: number, 
+/**
+ * The declared tools.
+ */
+tools: number, summary: number, 
+/**
+ * What the person and the model wrote, scripts included.
+ */
+conversation: number, attachments: number, toolResults: number, 
+/**
+ * The text that tools returned to the runs whose results are in the prompt.
+ */
+toolBytes: number, 
+/**
+ * The text that those runs passed on to the model.
+ */
+toolBytesShown: number, };
+
+export type Decision = "once" | "run" | "session" | "always" | "no";
+
+/**
+ * How far the download of an on-device model has come, in bytes.
+ */
+export type DownloadProgress = { model: string, done: number, total: number, };
+
+export type EarlierCall = { arguments: string, status: CallStatus, };
+
+/**
+ * A server's question for the person.
+ */
+export type Elicitation = { server: string, message: string, 
+/**
+ * The JSON Schema of a flat form.
+ */
+schema: JsonValue, };
+
+export type ErrorCode = "invalid" | "not_found" | "conflict" | "limit" | "settings" | "storage" | "unreadable" | "denied" | "cancelled" | "timeout" | "unavailable" | "rate_limited" | "quota_spent" | "unauthorized" | "sign_in_required" | "overflow" | "model" | "tool" | "script";
+
+export type Event = { "type": "changed", topic: Topic, } | { "type": "runStarted", run: RunSummary, } | { "type": "runProgress", session: SessionId, run: RunId, tally: Tally, } | { "type": "runEnded", run: RunSummary, } | { "type": "promptOpened", id: PromptId, session: SessionId | null, } | { "type": "promptClosed", id: PromptId, } | { "type": "download" } & DownloadProgress | { "type": "toolProgress" } & ToolProgress | { "type": "signIn", server: string, url: string, } | ChatEvent;
+
+/**
+ * How a tool reaches the chat model.
+ */
+export type Exposure = "codemode" | "direct" | "hidden";
+
+export type ExtractOptions = { model?: ModelRef, referenceDate?: string, locale?: string, threshold?: number, 
+/**
+ * Names the reading in Results and Review.
+ */
+label?: string, };
+
+export type FieldSpec = { type: FieldType, description?: string, unit?: string, decimals?: number, threshold?: number, required?: boolean, };
+
+export type FieldType = "text" | "number" | "integer" | "money" | "date" | "time" | "datetime" | "duration" | "list" | "list.number" | "list.date";
+
+/**
+ * 1 to 64 checked field definitions by name, in the caller's order.
+ */
+export type Fields = { [key in string]: FieldSpec };
+
+export type Health = "ok" | "note" | "failed";
+
+export type ImageData64 = { 
+/**
+ * Base64.
+ */
+data: string, mimeType: string, };
+
+/**
+ * A server in another client's file. It holds no secret's value.
+ */
+export type ImportCandidate = { name: string, status: ImportStatus, target: string, 
+/**
+ * The variables, headers and flags whose values go to the secret store.
+ */
+secrets: Array<string>, notes: Array<string>, problem: string | null, };
+
+export type ImportOutcome = { name: string, secrets: SecretKept | null, 
+/**
+ * Why it was not imported.
+ */
+error: string | null, };
+
+export type ImportPlace = { client: string, path: string, };
+
+export type ImportStatus = "new" | "same" | "taken" | "unusable";
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type KeySource = { "type": "keychain" } | { "type": "memory" } | { "type": "file" } | { "type": "variable", "name": string };
+
+export type ListedModel = { info: ModelInfo, 
+/**
+ * Only `models.json` lists it, so it can be removed.
+ */
+added: boolean, };
+
+/**
+ * One of the two standard models. Sizes are in bytes.
+ */
+export type LocalModel = { 
+/**
+ * `local/extractor` or `local/classifier`. The extractor checks its answers with the classifier's model.
+ */
+model: string, repository: string, revision: string, licence: string, 
+/**
+ * The whole download.
+ */
+size: number, downloaded: number, 
+/**
+ * The download and its quantised copy.
+ */
+onDisk: number, 
+/**
+ * Whether it runs with no network.
+ */
+ready: boolean, };
+
+/**
+ * An OpenAI-compatible server on this computer.
+ */
+export type LocalServer = { port: number, name: string, models: Array<ModelInfo>, baseUrl: string, };
+
+export type MessageBody = { "type": "user", text: string, attachments: Array<Attachment>, } | { "type": "assistant", model: ModelRef, blocks: Array<ChatBlock>, hitOutputLimit: boolean, 
+/**
+ * What the whole turn used, on the message that ends it.
+ */
+totals: Totals | null, } | { "type": "toolResult", callId: string, name: string, text: string, images: Array<ImageData64>, isError: boolean, run: RunId | null, } | { "type": "corrections", text: string, } | { "type": "summary", text: string, } | { "type": "notice", text: string, 
+/**
+ * This model is no longer sent the images that came before.
+ */
+imagesRefusedBy: ModelRef | null, } | { "type": "interrupted", error: ApiError, 
+/**
+ * The words that had arrived.
+ */
+text: string, totals: Totals, };
+
+export type MessageId = string;
+
+export type MessagePage = { 
+/**
+ * The oldest first. There are earlier ones if the first has a parent.
+ */
+messages: Array<MessageView>, 
+/**
+ * The runs at these messages, with their replays, the oldest first. A model's call has its `toolCall`.
+ */
+runs: Array<RunSummary>, };
+
+export type MessageView = { id: MessageId, parent: MessageId | null, createdAt: number, 
+/**
+ * The chat model's, for a reply or a summary.
+ */
+usage: Usage | null, 
+/**
+ * Where the conversation forks here: this message and its siblings, the oldest first.
+ */
+alternatives: Array<MessageId>, 
+/**
+ * Long text is cut and images have no data. The command `message` gives the whole.
+ */
+abridged: boolean, body: MessageBody, };
+
+/**
+ * A catalogue entry, in the shape that scripts see.
+ */
+export type ModelInfo = { type: ModelKind, provider: string, id: string, name: string, api: Api, 
+/**
+ * `text`, and `image` if it takes them.
+ */
+input: Array<string>, contextWindow: number | null, maxTokens: number | null, 
+/**
+ * `None` when the price is unknown.
+ */
+cost: Price | null, };
+
+export type ModelKind = "chat" | "classifier" | "extractor";
+
+/**
+ * Written `provider/id`. The id may hold further slashes.
+ */
+export type ModelRef = string;
+
+/**
+ * What `models.json` records of a model that the user picked or typed.
+ */
+export type NewModel = { id: string, type: ModelKind, name?: string, input?: Array<string>, contextWindow?: number | null, maxTokens?: number | null, cost?: Price | null, };
+
+/**
+ * A server of the user's own.
+ */
+export type NewProvider = { id: string, baseUrl: string, api: Api, 
+/**
+ * It goes to the secret store, never to `models.json`.
+ */
+key: string | null, };
+
+export type OnDeviceModel = { standard: LocalModel, 
+/**
+ * The user's own folder, which is used in place of the standard weights.
+ */
+folder: string | null, downloading: boolean, };
+
+/**
+ * Where text entered Readback. Consent for hosted readers is given by origin.
+ */
+export type Origin = { "type": "server", "name": string } | { "type": "path", "name": string } | { "type": "attachment", "name": string };
+
+export type OutputItem = { "type": "text", text: string, } | { "type": "console", text: string, } | { "type": "image" } & ImageData64;
+
+export type Permission = { "type": "command", command: string, } | { "type": "tool", tool: string, } | { "type": "serverTools", server: string, pattern: string, } | { "type": "hostedServer", server: string, } | { "type": "hostedPath", path: string, };
+
+/**
+ * One setting's new value. `None` brings back the default.
+ */
+export type PreferenceChange = { "key": "defaultModel", "value": ModelRef | null } | { "key": "defaultExtractor", "value": ModelRef | null } | { "key": "defaultClassifier", "value": ModelRef | null } | { "key": "threshold", "value": number | null } | { "key": "locale", "value": string | null } | { "key": "instructions", "value": string | null };
+
+export type Preferences = { defaultModel: ModelRef | null, defaultExtractor: ModelRef, defaultClassifier: ModelRef, threshold: number, locale: string | null, 
+/**
+ * The user's own instructions, for every session.
+ */
+instructions: string | null, 
+/**
+ * By field name.
+ */
+fieldThresholds: { [key in string]: number }, 
+/**
+ * Exact `bash` commands that no longer ask.
+ */
+allowedCommands: Array<string>, 
+/**
+ * Built-in tools that no longer ask.
+ */
+allowedTools: Array<string>, 
+/**
+ * Files and folders whose text may go to hosted readers.
+ */
+allowHostedPaths: Array<string>, };
+
+/**
+ * US dollars for a million tokens.
+ */
+export type Price = { input: number, output: number, cacheRead: number, cacheWrite: number, };
+
+export type Prompt = { id: PromptId, session: SessionId | null, run: RunId | null, ask: Ask, 
+/**
+ * The answers to offer. `no` is always the last.
+ */
+choices: Array<Decision>, };
+
+export type PromptAnswer = { decision: Decision, 
+/**
+ * A form's fields.
+ */
+content?: { [key in string]: JsonValue }, };
+
+export type PromptArgument = { name: string, description: string | null, required: boolean, };
+
+export type PromptId = string;
+
+/**
+ * A server's estimated tokens in each request to the chat model.
+ */
+export type PromptWeight = { now: number, 
+/**
+ * With every tool left to scripts.
+ */
+codemode: number, 
+/**
+ * With every tool declared.
+ */
+direct: number, };
+
+export type ProviderStatus = { id: string, name: string, builtIn: boolean, 
+/**
+ * It has an entry in `models.json`.
+ */
+configured: boolean, 
+/**
+ * As written.
+ */
+baseUrl: string, 
+/**
+ * The kinds of model that it serves.
+ */
+kinds: Array<ModelKind>, key: KeySource | null, 
+/**
+ * The usual variable for its key. `None` when it can do without a key.
+ */
+keyVariable: string | null, 
+/**
+ * What it needs besides a key, with the values that it has.
+ */
+account: Array<[AccountSetting, string | null]>, models: Array<ListedModel>, 
+/**
+ * Why its entry in `models.json` is broken.
+ */
+problem: string | null, 
+/**
+ * What must be supplied before it can be called.
+ */
+missing: string | null, };
+
+export type Question = { "type": "choice", instructions: JsonValue, criteria: { [key in string]: JsonValue }, } | { "type": "score", instructions: JsonValue, criteria: Array<JsonValue>, } | { "type": "bool", instructions: JsonValue, criteria?: { [key in string]: JsonValue }, };
+
+/**
+ * A reply on its way. `block` tells the pieces of one block from another's, since calls can interleave.
+ */
+export type ReplyProgress = { "type": "text", block: number, text: string, } | { "type": "reasoning", block: number, text: string, } | { "type": "toolCall", block: number, name: string, } | { "type": "arguments", block: number, text: string, } | { "type": "retry", number: number, waitMs: number, cause: string, };
+
+/**
+ * What a call's caller received. Where a row has no `result`, its source's text stands in.
+ */
+export type ResultForm = "mcp" | "text" | "json";
+
+export type RunDetail = { summary: RunSummary, script: string | null, scriptName: string | null, inputs: JsonValue, workspace: string | null, 
+/**
+ * JSON, with its digits as the script wrote them.
+ */
+value: string | null, output: Array<OutputItem>, 
+/**
+ * The first run and all its replays, the oldest first.
+ */
+family: Array<RunSummary>, };
+
+export type RunError = { code: ErrorCode, message: string, line: number | null, };
+
+export type RunId = string;
+
+export type RunKind = "script" | "direct" | "batch";
+
+export type RunPreview = { session: SessionId, script: string | null, 
+/**
+ * The start of its value's JSON, or else of the first text that it printed.
+ */
+result: string | null, };
+
+export type RunStatus = "running" | "ok" | "failed" | "cancelled" | "interrupted";
+
+/**
+ * A run without its bodies.
+ */
+export type RunSummary = { id: RunId, session: SessionId, 
+/**
+ * Its place in the conversation.
+ */
+message: MessageId | null, 
+/**
+ * The model's id for the call that started it.
+ */
+toolCall: string | null, kind: RunKind, title: string, status: RunStatus, 
+/**
+ * Itself, or the run that it and its fellow replays go back to.
+ */
+root: RunId, replayOf: RunId | null, startedAt: number, ms: number | null, tally: Tally, error: RunError | null, };
+
+export type SavedScript = { name: string, code: string, updatedAt: number, };
+
+export type SavedServer = { 
+/**
+ * How long its new secrets will last, if it has any.
+ */
+secrets: SecretKept | null, };
+
+export type SavedSource = { text: string, origins: Array<Origin>, };
+
+export type ScriptRequest = { 
+/**
+ * Without it, the saved script `name` runs.
+ */
+code?: string, 
+/**
+ * The saved script that this is. The run then uses that script's `store`.
+ */
+name?: string, title?: string, 
+/**
+ * Without it, the run gets a new session.
+ */
+session?: SessionId, workspace?: string, inputs?: JsonValue, };
+
+export type SearchHit = { session: SessionId, title: string, 
+/**
+ * `None` when the title is what matched.
+ */
+message: MessageId | null, snippet: Array<SnippetPart>, };
+
+/**
+ * How long a secret that was just set will last.
+ */
+export type SecretKept = "saved" | "untilExit";
+
+export type SendRequest = { 
+/**
+ * Without it, the message starts a session.
+ */
+session?: SessionId, text: string, attachments?: Array<AttachmentInput>, 
+/**
+ * This and the next two become the session's own.
+ */
+model?: ModelRef, workspace?: string, instructions?: string, 
+/**
+ * The person's earlier message that this one edits. It starts a branch there, with that message's attachments.
+ */
+replaces?: MessageId, };
+
+export type Sent = { session: SessionId, message: MessageId, 
+/**
+ * It waits for the next request of the turn that is going on.
+ */
+queued: boolean, };
+
+/**
+ * One rule of a server. `null` takes the rule away.
+ */
+export type ServerChange = { "key": "enabled", value: boolean, } | { "key": "allowHostedReaders", value: boolean, } | { "key": "exposure", value: Exposure, } | { "key": "toolExposure", tool: string, value: Exposure | null, } | { "key": "toolApproval", tool: string, value: Approval | null, };
+
+export type ServerConfig = { command?: string, args: Array<string>, env: { [key in string]: string }, cwd?: string, url?: string, headers: { [key in string]: string }, oauth?: JsonValue, 
+/**
+ * `stdio`, `http` or `streamable-http`. Inferred when absent.
+ */
+type?: string, protocol?: string, enabled?: boolean, 
+/**
+ * Seconds that a request may stay silent.
+ */
+timeout?: number, description?: string, exposure?: Exposure, 
+/**
+ * By tool name or glob.
+ */
+toolExposure: { [key in string]: Exposure }, 
+/**
+ * By tool name or glob.
+ */
+toolApproval: { [key in string]: Approval }, allowHostedReaders?: boolean, };
+
+export type ServerDetails = { summary: ServerSummary, config: ServerConfig, 
+/**
+ * The server's own name and version.
+ */
+identity: string, protocol: string, instructions: string | null, signedIn: boolean, checkup: Checkup, tools: Array<ServerTool>, prompts: Array<ServerPrompt>, hasResources: boolean, weight: PromptWeight, };
+
+/**
+ * A server that has been read, and not yet saved.
+ */
+export type ServerDraft = { name: string, config: ServerConfig, 
+/**
+ * What was changed or left out, and what the user still has to fill in.
+ */
+notes: Array<string>, 
+/**
+ * Why it cannot be used as it is.
+ */
+problem: string | null, };
+
+export type ServerLogKind = "stderr" | "stdout" | "message" | "note" | "warning";
+
+export type ServerLogLine = { at: number, kind: ServerLogKind, text: string, };
+
+export type ServerPreset = { title: string, description: string, 
+/**
+ * What its README would have the user paste.
+ */
+text: string, };
+
+/**
+ * What saving an entry would do.
+ */
+export type ServerPreview = { 
+/**
+ * The exact command line or address, with secrets masked.
+ */
+target: string, 
+/**
+ * The variables, headers and flags whose values go to the secret store.
+ */
+secrets: Array<string>, problem: string | null, };
+
+export type ServerPrompt = { server: string, name: string, description: string | null, arguments: Array<PromptArgument>, };
+
+export type ServerResource = { name: string, uri: string, 
+/**
+ * Its `uri` has `{variables}` to fill in.
+ */
+isTemplate: boolean, description: string | null, mimeType: string | null, };
+
+export type ServerState = "disabled" | "idle" | "connecting" | "connected" | "needs-sign-in" | "disconnected" | "failed";
+
+export type ServerSummary = { name: string, state: ServerState, 
+/**
+ * Their names: the live ones, else those of its last run.
+ */
+tools: Array<string>, error: string | null, 
+/**
+ * Its command line or address, with secrets masked.
+ */
+target: string, };
+
+export type ServerTool = { 
+/**
+ * Its name in scripts.
+ */
+id: string, definition: ToolDefinition, exposure: Exposure, 
+/**
+ * `None`: its hints decide.
+ */
+approval: Approval | null, 
+/**
+ * What declaring it adds to each request.
+ */
+tokens: number, };
+
+export type Session = { id: SessionId, title: string, workspace: string | null, model: ModelRef | null, instructions: string | null, 
+/**
+ * The last message of the current branch.
+ */
+head: MessageId | null, origins: Array<Origin>, };
+
+export type SessionDetail = { session: Session, 
+/**
+ * Over all of its branches.
+ */
+totals: Totals, 
+/**
+ * Typed and saved, and not yet sent. After a stop or a crash they go with the next message or retry.
+ */
+queued: Array<MessageView>, turn: TurnState | null, };
+
+export type SessionDiskUse = { id: SessionId, title: string, updatedAt: number, 
+/**
+ * About what deleting it frees.
+ */
+bytes: number, 
+/**
+ * Its sources that other sessions use too.
+ */
+sharedBytes: number, };
+
+export type SessionId = string;
+
+export type SessionListing = { 
+/**
+ * A turn is going on.
+ */
+busy: boolean, 
+/**
+ * A question waits for the person.
+ */
+needsAnswer: boolean, id: SessionId, title: string, updatedAt: number, 
+/**
+ * False for one that only holds the runs of scripts or readers.
+ */
+hasMessages: boolean, };
+
+export type SnippetPart = { text: string, matched: boolean, };
+
+/**
+ * The first 128 bits of the text's BLAKE3 hash, written `source:HEX`.
+ */
+export type SourceId = string;
+
+/**
+ * A run that goes on in the background.
+ */
+export type Started = { session: SessionId, run: RunId, };
+
+export type Tally = { calls: number, 
+/**
+ * How many there will be, if that is known.
+ */
+expected: number | null, finished: number, failed: number, 
+/**
+ * Fields that it put up for review.
+ */
+doubtful: number, 
+/**
+ * The text that its tools returned.
+ */
+toolBytes: number, 
+/**
+ * Its readers' usage, if it called any.
+ */
+usage: Usage | null, };
+
+/**
+ * A tool, for the script editor.
+ */
+export type ToolCompletion = { name: string, description: string, schema: JsonValue, };
+
+export type ToolDefinition = { 
+/**
+ * As its server spells it.
+ */
+name: string, description: string, inputSchema: JsonValue, outputSchema: JsonValue | null, 
+/**
+ * `readOnlyHint` is true.
+ */
+readOnly: boolean, 
+/**
+ * `openWorldHint` is present and true.
+ */
+openWorld: boolean, 
+/**
+ * Why the tool cannot be called, if its declaration is broken.
+ */
+problem: string | null, };
+
+/**
+ * How far a call has come, in its server's own unit.
+ */
+export type ToolProgress = { server: string, session: SessionId | null, done: number, total: number | null, message: string | null, };
+
+export type Topic = "sessions" | "servers" | "settings" | "reviews" | "scripts";
+
+/**
+ * What a turn or a session has used.
+ */
+export type Totals = { chat: Usage, 
+/**
+ * Extractors and classifiers.
+ */
+specialists: Usage, total: Usage, };
+
+/**
+ * The calls that share a name, a script line and a status.
+ */
+export type TraceGroup = { name: string, line: number | null, status: CallStatus, count: number, first: number, startMs: number, endMs: number, cost: number | null, };
+
+export type TranscriptFormat = "markdown" | "json";
+
+export type TriedTool = { session: SessionId, run: RunId, source: SourceId, text: string, images: Array<ImageData64>, isError: boolean, ms: number, };
+
+export type TurnActivity = "preparing" | "summarising" | "replying" | "calling";
+
+/**
+ * A turn as it stands, for a front end that comes in late.
+ */
+export type TurnState = { activity: TurnActivity, 
+/**
+ * The reply so far.
+ */
+progress: Array<ReplyProgress>, 
+/**
+ * That of the last `replyProgress` event that `progress` holds.
+ */
+sequence: number, };
+
+/**
+ * Tokens used. `input` leaves out the cached ones.
+ */
+export type Usage = { input: number, output: number, cacheRead: number, cacheWrite: number, 
+/**
+ * US dollars; `None` when the price is unknown.
+ */
+cost: number | null, };
