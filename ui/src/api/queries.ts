@@ -51,8 +51,11 @@ async function refresh(query: tanstack.Query) {
   while (staleAgain.get(query)) {
     await query.promise?.catch(() => undefined);
     staleAgain.set(query, false);
+    const began = performance.now();
     await client.invalidateQueries({ queryKey: query.queryKey, exact: true });
-    await new Promise((resolve) => setTimeout(resolve, REFRESH_PAUSE_MS));
+    // A slow query rests longer, so that watching a large run does not slow the run.
+    const pause = Math.max(REFRESH_PAUSE_MS, 3 * (performance.now() - began));
+    await new Promise((resolve) => setTimeout(resolve, pause));
   }
   staleAgain.delete(query);
 }

@@ -36,8 +36,8 @@ impl Catalog {
         };
         let describe = |tool: &Tool| {
             let mut page = Page::new(shapes);
-            page.signature(tool, Detail::WHOLE);
-            page.finish()
+            page.call_line(tool, Detail::WHOLE);
+            format!("{}\n\n{}", tool.definition.description.trim(), page.finish())
         };
         let entry = |tool: &Arc<Tool>| json!({ "name": tool.id, "description": describe(tool) });
         Ok(match function {
@@ -220,22 +220,27 @@ impl<'a> Page<'a> {
     }
 
     fn signature(&mut self, tool: &'a Tool, detail: Detail) {
+        let description = match &tool.definition.description {
+            whole if detail == Detail::WHOLE => comment_text(whole, 8000),
+            whole => first_sentence(whole),
+        };
+        if !description.is_empty() {
+            self.lines.push(format!("/** {description} */"));
+        }
+        self.call_line(tool, detail);
+    }
+
+    fn call_line(&mut self, tool: &'a Tool, detail: Detail) {
         let definition = &tool.definition;
         if let Some(problem) = &definition.problem {
             return self.note(format!("tools.{} cannot be called: {problem}", tool.id));
-        }
-        let is_whole = detail.note_chars == Detail::WHOLE.note_chars;
-        let description = &definition.description;
-        let description = if is_whole { comment_text(description, 8000) } else { first_sentence(description) };
-        if !description.is_empty() {
-            self.lines.push(format!("/** {description} */"));
         }
         let arguments = match self.types.write(&definition.input_schema, detail).as_str() {
             "{}" => String::new(),
             "object" | "unknown" => "args?: object".into(),
             written => format!("args: {written}"),
         };
-        let output_detail = if is_whole { Detail::BRIEF } else { Detail { depth: 2, ..Detail::BARE } };
+        let output_detail = if detail == Detail::WHOLE { Detail::BRIEF } else { Detail { depth: 2, ..Detail::BARE } };
         let declared = definition.output_schema.as_ref().map(|schema| self.types.write(schema, output_detail));
         let seen = || Some(format!("{} /* as last seen */", self.shapes.get(&tool.id)?));
         let output = match (&tool.server, declared.or_else(seen)) {

@@ -20,6 +20,9 @@ use policy::Policy;
 pub use shape::shape_of;
 pub use tool::Tool;
 
+/// An error lists this many tools whole.
+const FEW_TOOLS: usize = 20;
+
 /// One MCP server, as far as it is known.
 #[derive(Clone, Debug)]
 pub struct Namespace {
@@ -127,7 +130,10 @@ impl Catalog {
         }
         let advice = match names::nearest(&shown, self.visible()).as_slice() {
             _ if ["read", "ls", "write", "edit", "bash"].contains(&name) => "It needs a workspace folder.".into(),
-            [] if self.tools.is_empty() => "No tools are connected. Add an MCP server, or a workspace folder.".into(),
+            [] if self.visible().next().is_none() => {
+                "No tools are connected. Add an MCP server, or a workspace folder.".into()
+            }
+            [] if self.visible().count() <= FEW_TOOLS => format!("Use {}.", either(&Vec::from_iter(self.visible()))),
             [] => "Search with api({query: \"words\"}).".into(),
             nearest => format!("Did you mean {}? api(name) shows a tool's arguments.", either(nearest)),
         };

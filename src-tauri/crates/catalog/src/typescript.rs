@@ -4,7 +4,7 @@ use readback_types::ellipsize;
 use serde_json::{Map, Value};
 
 /// How much of a schema to write.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Detail {
     /// Levels of nested objects.
     pub depth: usize,

@@ -1,5 +1,81 @@
-import { EmptyState } from "@/components";
+// One run: its script, its calls, its result, and its weight in the conversation.
+import { useEffect, useState } from "react";
+import { useQuery, type RunDetail } from "@/api";
+import { useActions } from "@/app/actions";
+import { Loaded, Notice, Tabs } from "@/components";
+import { Prompts } from "@/components/Prompt";
+import { OutOfDate } from "../review/OutOfDate";
+import { RunFields } from "../review/RunFields";
+import { ContextMeter } from "./ContextMeter";
+import { showCall } from "./focus";
+import { RunHeader } from "./RunHeader";
+import { RunResult } from "./RunResult";
+import { newsOf, startsOrEndsRun } from "./status";
+import { Trace } from "./Trace";
+import "./inspector.css";
 
-export function Inspector({ run, call }: { run: string; call?: number }) {
-  return <EmptyState title={`${run} ${call ?? ""}`} />;
+interface InspectorProps {
+  run: string;
+  /** A call to open. */
+  call?: number;
+  /** The script in an editor beside it, which need not be shown twice. */
+  scriptInView?: string;
+  onClose?: () => void;
+}
+
+const TABS = [
+  { value: "trace", label: "Trace" },
+  { value: "result", label: "Result" },
+  { value: "context", label: "Context" },
+] as const;
+
+export function Inspector({ run, call, ...rest }: InspectorProps) {
+  const query = useQuery("run_detail", { run }, { on: [newsOf(run), startsOrEndsRun] });
+  useEffect(() => {
+    if (call !== undefined) showCall(run, call);
+  }, [run, call]);
+  return (
+    <section className="fill inspector" aria-label="Inspector">
+      <Loaded query={query}>{(detail) => <RunView key={`${run} ${call}`} detail={detail} {...rest} />}</Loaded>
+    </section>
+  );
+}
+
+function RunView({ detail, scriptInView, onClose }: { detail: RunDetail } & Omit<InspectorProps, "run">) {
+  const { id: run, session, error, status, tally, message } = detail.summary;
+  const [chosen, setChosen] = useState<(typeof TABS)[number]["value"]>();
+  const tab = chosen ?? (status === "ok" && tally.calls === 0 ? "result" : "trace");
+  // Only a run that belongs to a conversation has a prompt to measure.
+  const tabs = TABS.filter(({ value }) => value !== "context" || message !== null);
+  useActions(
+    "Run",
+    tabs.map(({ value, label }) => ({ title: `Show the run's ${label.toLowerCase()}`, run: () => setChosen(value) })),
+  );
+  return (
+    <>
+      <RunHeader detail={detail} onClose={onClose} />
+      <div className="run-notices">
+        <Prompts run={run} />
+        {error && status !== "cancelled" && (
+          <Notice tone="danger">
+            {error.line !== null && <strong>Line {error.line}: </strong>}
+            {error.message}
+          </Notice>
+        )}
+        <OutOfDate run={run} />
+        <RunFields run={run} />
+        {tab === "trace" && detail.value !== null && (
+          <button type="button" className="run-value" title="Show the whole result" onClick={() => setChosen("result")}>
+            <span className="faint">Returned</span>
+            <code className="truncate">{detail.value.slice(0, 300)}</code>
+          </button>
+        )}
+      </div>
+      <Tabs label="Parts of the run" value={tab} options={tabs} onValue={setChosen}>
+        {tab === "trace" && <Trace detail={detail} showsScript={detail.script !== scriptInView} />}
+        {tab === "result" && <RunResult detail={detail} />}
+        {tab === "context" && <ContextMeter session={session} />}
+      </Tabs>
+    </>
+  );
 }
