@@ -7,6 +7,7 @@ mod batch;
 mod chat;
 mod context;
 mod doctor;
+mod export;
 mod input;
 mod key;
 mod mcp;
@@ -14,6 +15,7 @@ mod models;
 mod progress;
 mod prompts;
 mod record;
+mod review;
 mod script;
 mod session;
 
@@ -67,6 +69,11 @@ enum Command {
     Extract(batch::ExtractArgs),
     /// Answer a question about each file
     Classify(batch::ClassifyArgs),
+    /// Accept, correct and export doubtful fields
+    #[command(subcommand)]
+    Review(review::Command),
+    /// Export the array of objects that a run returned, else its readings
+    Export(export::Args),
     /// List the latest runs
     Runs(record::RunsArgs),
     /// List a run's calls
@@ -101,6 +108,8 @@ impl Command {
             Self::Scripts(command) => script::manage(command, context).await,
             Self::Extract(args) => batch::extract(args, context).await,
             Self::Classify(args) => batch::classify(args, context).await,
+            Self::Review(command) => review::run(command, context).await,
+            Self::Export(args) => export::run(args, context).await,
             Self::Runs(args) => record::runs(args, context).await,
             Self::Trace(args) => record::trace(args, context).await,
             Self::Source(args) => record::source(args, context).await,

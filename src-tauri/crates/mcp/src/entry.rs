@@ -63,7 +63,7 @@ pub(crate) fn timeout(config: &ServerConfig) -> Duration {
 }
 
 /// Changes when the entry would reach another server, or reach it in another way.
-pub(crate) fn fingerprint(config: &ServerConfig) -> String {
+pub fn fingerprint(config: &ServerConfig) -> String {
     let ServerConfig { command, args, env, cwd, url, headers, oauth, transport, protocol, .. } = config;
     let reach = json!([command, args, env, cwd, url, headers, oauth, transport, protocol]);
     blake3::hash(reach.to_string().as_bytes()).to_hex().to_string()

@@ -11,6 +11,7 @@ pub mod entry;
 mod handler;
 mod host;
 mod http;
+pub mod import;
 mod inbox;
 mod launch;
 mod listing;

@@ -20,7 +20,7 @@ pub(crate) struct Catalogs {
     shapes: Mutex<HashMap<String, (SourceId, Option<String>)>>,
 }
 
-fn namespace(server: &Arc<Server>) -> Namespace {
+pub(crate) fn namespace(server: &Arc<Server>) -> Namespace {
     let config = server.config();
     Namespace {
         server: server.name().into(),

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use readback_types::{Error, ErrorCode, Result, ServerConfig, SessionId};
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
+use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
 
 use self::flow::{Grant, Options};
@@ -29,6 +30,8 @@ pub(crate) struct Account {
     renewing: tokio::sync::Mutex<()>,
     /// The `WWW-Authenticate` header of a refusal that no sign-in has answered yet.
     challenge: Mutex<Option<String>>,
+    /// Ends the latest wait for the browser.
+    browser_wait: Mutex<Option<DropGuard>>,
     last_offer: tokio::sync::Mutex<Result<()>>,
     offers_settled: AtomicU64,
 }
@@ -44,6 +47,7 @@ impl Account {
             grant: Mutex::default(),
             renewing: tokio::sync::Mutex::default(),
             challenge: Mutex::default(),
+            browser_wait: Mutex::default(),
             last_offer: tokio::sync::Mutex::new(Ok(())),
             offers_settled: AtomicU64::new(0),
         }
@@ -175,10 +179,17 @@ impl Account {
         let (url, options) = self.settings().await?;
         let (earlier, challenge) = (self.grant().await?, self.challenge.lock().clone());
         let open_browser = |address: &str| self.shared.host.open_browser(&self.server, address);
-        let grant = flow::sign_in(&url, &options, challenge.as_deref(), earlier.as_deref(), open_browser).await;
+        let given_up = CancellationToken::new();
+        *self.browser_wait.lock() = Some(given_up.clone().drop_guard());
+        let flow = flow::sign_in(&url, &options, challenge.as_deref(), earlier.as_deref(), open_browser);
+        let grant = given_up.run_until_cancelled(flow).await.ok_or_else(Error::cancelled)?;
         self.save(Some(grant.map_err(|error| self.explain(error))?)).await?;
         *self.challenge.lock() = None;
         Ok(())
+    }
+
+    pub fn cancel_sign_in(&self) {
+        *self.browser_wait.lock() = None;
     }
 
     pub async fn sign_out(&self) -> Result<()> {

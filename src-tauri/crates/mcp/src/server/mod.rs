@@ -241,6 +241,11 @@ impl Server {
         self.restart().await
     }
 
+    /// Stops waiting for the browser.
+    pub fn cancel_sign_in(&self) {
+        self.account.cancel_sign_in();
+    }
+
     pub async fn sign_out(&self) -> Result<()> {
         self.account.sign_out().await?;
         self.relink(Link::Idle);

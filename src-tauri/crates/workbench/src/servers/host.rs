@@ -1,5 +1,7 @@
 //! What the server pool needs from the workbench: secrets, a person, and someone to tell.
 
+use std::io::IsTerminal;
+
 use readback_mcp::{Elicitation, ElicitationAnswer, ToolProgress};
 use readback_settings::Settings;
 use readback_types::{Error, ErrorCode, Result, SessionId};
@@ -53,7 +55,7 @@ impl readback_mcp::Host for Host {
     }
 
     fn started_from_desktop(&self) -> bool {
-        self.front_end == FrontEnd::Window
+        self.front_end == FrontEnd::Window && !std::io::stdin().is_terminal()
     }
 
     async fn elicit(&self, question: Elicitation, session: Option<SessionId>) -> Result<ElicitationAnswer> {
@@ -67,7 +69,10 @@ impl readback_mcp::Host for Host {
     }
 
     async fn offer_sign_in(&self, server: &str, session: Option<&SessionId>) -> bool {
-        let ask = Ask::Confirm { message: format!("The server \"{server}\" wants you to sign in."), action: "Sign in".into() };
+        let ask = Ask::Confirm {
+            message: format!("The server \"{server}\" wants you to sign in."),
+            action: "Sign in".into(),
+        };
         let answer = self.prompts.ask(session, None, ask, &[Decision::Once]).await;
         answer.is_some_and(|answer| answer.decision == Decision::Once)
     }

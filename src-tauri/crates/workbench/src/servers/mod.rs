@@ -1,16 +1,50 @@
 //! MCP servers: the pool, and the commands that manage it.
 
+mod edit;
 mod host;
+mod import;
+mod offers;
+mod status;
+mod try_it;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use readback_mcp::Servers;
-use readback_types::{Error, Origin, Result, ToolDefinition};
-use serde_json::Value;
+use indexmap::IndexMap;
+pub use readback_mcp::import::{Draft, Place, Preset};
+pub use readback_mcp::{Checkup, LogLine, ServerPrompt, ServerState, StepStatus};
+use readback_mcp::{Server, Servers};
+use readback_types::{Error, Result, ServerConfig, SessionId};
 
+pub use self::edit::{SavedServer, ServerChange, ServerPreview};
+pub use self::import::{ImportCandidate, ImportOutcome, ImportStatus};
+pub use self::offers::ServerResource;
+pub use self::status::{ServerDetails, ServerSummary};
+pub use self::try_it::TriedTool;
 use crate::Workbench;
 
-commands! {}
+commands! {
+    list_servers() -> Vec<ServerSummary>;
+    server_details(name: String) -> ServerDetails;
+    server_log(name: String) -> Vec<LogLine>;
+    test_server(name: String) -> Checkup;
+    sign_in_to_server(name: String) -> ();
+    cancel_server_sign_in(name: String) -> ();
+    sign_out_of_server(name: String) -> ();
+    server_presets() -> Vec<Preset>;
+    parse_servers(text: String) -> Vec<Draft>;
+    preview_server(config: ServerConfig) -> ServerPreview;
+    save_server(name: String, config: ServerConfig, replace: bool) -> SavedServer;
+    change_server(name: String, change: ServerChange) -> ();
+    remove_server(name: String) -> ();
+    import_places() -> Vec<Place>;
+    preview_import(path: PathBuf) -> Vec<ImportCandidate>;
+    import_servers(path: PathBuf, names: Vec<String>) -> Vec<ImportOutcome>;
+    try_tool(server: Option<String>, tool: String, arguments: String, session: Option<SessionId>) -> TriedTool;
+    server_resources(name: String) -> Vec<ServerResource>;
+    server_prompts() -> Vec<ServerPrompt>;
+    server_prompt_text(server: String, name: String, arguments: IndexMap<String, String>) -> String;
+}
 
 impl Workbench {
     /// The pool, in step with `mcp.json`.
@@ -28,12 +62,12 @@ impl Workbench {
         }
     }
 
-    /// The tools through which scripts reach the servers' resources.
-    pub(crate) fn resource_tools(&self) -> Vec<ToolDefinition> {
-        Vec::new()
-    }
-
-    pub(crate) async fn call_resource_tool(&self, name: &str, _arguments: Value) -> Result<(Value, Vec<Origin>)> {
-        Err(Error::invalid(format!("{name}: not written yet")))
+    fn server(&self, name: &str) -> Result<Arc<Server>> {
+        let servers = self.servers()?;
+        servers.get(name).ok_or_else(|| {
+            let known = Vec::from_iter(servers.configured().iter().map(|server| server.name().to_owned())).join(", ");
+            let advice = if known.is_empty() { "Add one first.".into() } else { format!("The servers are: {known}.") };
+            Error::not_found(format!("There is no server \"{name}\". {advice}"))
+        })
     }
 }

@@ -1,0 +1,252 @@
+//! One server as any client writes it, in our terms.
+
+use std::path::Path;
+
+use indexmap::IndexMap;
+use readback_types::{Approval, Exposure, ServerConfig};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::{Draft, split_command};
+use crate::secrets::references;
+
+/// Other clients count a timeout in milliseconds. One this large cannot be meant in seconds.
+const SURELY_MILLISECONDS: f64 = 5000.0;
+const LONGEST_NAME: usize = 60;
+const PLACEHOLDER_SIGNS: [&str; 7] = ["your_", "your-", "/path/to", "_here", "-here", "/users/username", "xxxx"];
+/// Keys that are translated, or that mean nothing to us.
+const KNOWN_KEYS: &str = "name type transport command args env environment env_vars cwd url serverUrl httpUrl headers \
+    http_headers env_http_headers bearer_token bearer_token_env_var oauth auth enabled disabled timeout tool_timeout_sec \
+    startup_timeout_sec startup_timeout_ms protocol description exposure toolExposure toolApproval enabled_tools \
+    disabled_tools gallery version source";
+
+/// `project` is the folder that `${workspaceFolder}` stands for.
+pub(super) fn draft(name: Option<&str>, entry: &Value, project: Option<&Path>) -> Draft {
+    let mut reader = Reader { entry, project, notes: Vec::new(), problem: None };
+    let config = reader.config();
+    let name = name.map(plain_name).filter(|name| !name.is_empty()).unwrap_or_else(|| guessed_name(&config));
+    Draft { name, config, notes: reader.notes, problem: reader.problem }
+}
+
+struct Reader<'a> {
+    entry: &'a Value,
+    project: Option<&'a Path>,
+    notes: Vec<String>,
+    problem: Option<String>,
+}
+
+impl<'a> Reader<'a> {
+    fn config(&mut self) -> ServerConfig {
+        let mut config = ServerConfig {
+            args: self.list("args"),
+            env: self.map(&["env", "environment"]),
+            cwd: self.text(&["cwd"]),
+            url: self.text(&["url", "serverUrl", "httpUrl"]),
+            headers: self.map(&["headers", "http_headers"]),
+            oauth: self.oauth(),
+            protocol: self.typed("protocol"),
+            description: self.typed("description"),
+            enabled: (self.entry["enabled"] == false || self.entry["disabled"] == true).then_some(false),
+            timeout: self.timeout(),
+            exposure: self.typed("exposure"),
+            tool_exposure: self.typed("toolExposure").unwrap_or_default(),
+            tool_approval: self.typed("toolApproval").unwrap_or_default(),
+            ..ServerConfig::default()
+        };
+        self.command(&mut config);
+        self.codex_keys(&mut config);
+        if config.tool_approval.values().any(|approval| *approval == Approval::Allow) {
+            config.tool_approval.retain(|_, approval| *approval != Approval::Allow);
+            self.note("Tools that ran without asking will ask, until you allow them here.".into());
+        }
+        if let Some(url) = config.url.as_mut().filter(|url| self.entry["type"] == "sse" || url.ends_with("/sse")) {
+            *url = url.trim_end_matches('/').strip_suffix("/sse").map_or(url.clone(), |base| format!("{base}/mcp"));
+            self.note("It was set up for the legacy SSE transport. Streamable HTTP is tried in its place, with /mcp for /sse.".into());
+        }
+        for (name, value) in
+            config.env.iter().chain(&config.headers).filter(|(_, value)| value.starts_with('!') && value.contains(' '))
+        {
+            self.note(format!("{name} is filled in by running this command: {}", &value[1..]));
+        }
+        let keys = self.entry.as_object().into_iter().flat_map(|entry| entry.keys().map(String::as_str));
+        let unknown: Vec<_> = keys.filter(|key| !KNOWN_KEYS.split(' ').any(|known| known == *key)).collect();
+        if !unknown.is_empty() {
+            self.note(format!("Left out, as Readback does not take them: {}.", unknown.join(", ")));
+        }
+        config
+    }
+
+    fn command(&mut self, config: &mut ServerConfig) {
+        let mut words = if self.entry["command"].is_array() {
+            self.list("command")
+        } else {
+            Vec::from_iter(self.text(&["command"]))
+        };
+        if let [line] = words.as_slice()
+            && config.args.is_empty()
+            && line.split_once(' ').is_some_and(|(program, _)| !program.contains(['/', '\\']))
+        {
+            words = split_command(line).unwrap_or(words);
+        }
+        let mut words = words.into_iter();
+        config.command = words.next().filter(|command| !command.is_empty());
+        config.args.splice(0..0, words);
+    }
+
+    fn codex_keys(&mut self, config: &mut ServerConfig) {
+        for name in self.entry["env_vars"].as_array().into_iter().flatten() {
+            if let Some(name) = name.as_str().or(name["name"].as_str()) {
+                config.env.entry(name.into()).or_insert(format!("${{{name}:-}}"));
+            }
+        }
+        config
+            .headers
+            .extend(self.map(&["env_http_headers"]).into_iter().map(|(header, name)| (header, format!("${{{name}}}"))));
+        let token =
+            self.text(&["bearer_token_env_var"]).map(|name| format!("${{{name}}}")).or(self.text(&["bearer_token"]));
+        config.headers.extend(token.map(|token| ("Authorization".into(), format!("Bearer {token}"))));
+        if self.entry["enabled_tools"].is_array() {
+            config.exposure = Some(Exposure::Hidden);
+        }
+        for (key, exposure) in [("enabled_tools", Exposure::Codemode), ("disabled_tools", Exposure::Hidden)] {
+            config.tool_exposure.extend(self.list(key).into_iter().map(|tool| (tool, exposure)));
+        }
+    }
+
+    fn oauth(&mut self) -> Option<Value> {
+        let auth = &self.entry["auth"];
+        if auth["CLIENT_ID"].is_string() {
+            let mut oauth = json!({ "clientId": self.scalar("auth", &auth["CLIENT_ID"]) });
+            if auth["CLIENT_SECRET"].is_string() {
+                oauth["clientSecret"] = json!(self.scalar("auth", &auth["CLIENT_SECRET"]));
+            }
+            if let Some(scopes) = auth["scopes"].as_array() {
+                oauth["scope"] = Vec::from_iter(scopes.iter().filter_map(Value::as_str)).join(" ").into();
+            }
+            return Some(oauth);
+        }
+        if !auth.is_null() {
+            self.note("Its \"auth\" setting is left out. Sign in, or add an Authorization header.".into());
+        }
+        self.entry.get("oauth").filter(|oauth| oauth.is_object()).cloned()
+    }
+
+    fn timeout(&mut self) -> Option<f64> {
+        match self.typed("timeout") {
+            Some(ms) if ms >= SURELY_MILLISECONDS => {
+                self.note(format!("Its timeout of {ms} is read as milliseconds."));
+                Some(ms / 1000.0)
+            }
+            seconds => seconds.or(self.typed("tool_timeout_sec")),
+        }
+    }
+
+    fn note(&mut self, note: String) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    fn wrong<T>(&mut self, key: &str, expected: &str) -> Option<T> {
+        self.problem.get_or_insert(format!("Its \"{key}\" is not {expected}. Correct it, then try again."));
+        None
+    }
+
+    fn present<'k>(&self, keys: &[&'k str]) -> Option<(&'k str, &'a Value)> {
+        keys.iter().map(|key| (*key, &self.entry[key])).find(|(_, value)| !value.is_null())
+    }
+
+    fn typed<T: DeserializeOwned>(&mut self, key: &str) -> Option<T> {
+        let (key, value) = self.present(&[key])?;
+        serde_json::from_value(value.clone()).ok().or_else(|| self.wrong(key, "valid"))
+    }
+
+    fn text(&mut self, keys: &[&str]) -> Option<String> {
+        let (key, value) = self.present(keys)?;
+        self.scalar(key, value).map(|text| text.trim().into())
+    }
+
+    fn list(&mut self, key: &str) -> Vec<String> {
+        let items =
+            self.present(&[key]).and_then(|(key, value)| value.as_array().or_else(|| self.wrong(key, "a list")));
+        items.into_iter().flatten().filter_map(|item| self.scalar(key, item)).collect()
+    }
+
+    fn map(&mut self, keys: &[&str]) -> IndexMap<String, String> {
+        let pairs =
+            self.present(keys).and_then(|(key, value)| value.as_object().or_else(|| self.wrong(key, "an object")));
+        let set = pairs.into_iter().flatten().filter(|(_, value)| !value.is_null());
+        set.filter_map(|(name, value)| Some((name.clone(), self.scalar(name, value)?))).collect()
+    }
+
+    fn scalar(&mut self, key: &str, value: &Value) -> Option<String> {
+        let written = match value {
+            Value::String(text) => text.clone(),
+            Value::Number(_) | Value::Bool(_) => value.to_string(),
+            _ => return self.wrong(key, "text"),
+        };
+        let lower = written.to_lowercase();
+        if PLACEHOLDER_SIGNS.iter().any(|sign| lower.contains(sign)) || (lower.contains('<') && lower.ends_with('>')) {
+            self.note(format!("{key} seems to hold a placeholder. Put your own value in its place."));
+        }
+        Some(
+            references(&written)
+                .fold(written.clone(), |text, reference| text.replace(reference, &self.variable(reference))),
+        )
+    }
+
+    /// An editor's `${...}`, in terms that we expand.
+    fn variable(&mut self, reference: &str) -> String {
+        let name = &reference[2..reference.len() - 1];
+        match (name, name.strip_prefix("input:"), self.project) {
+            ("userHome", ..) => std::env::home_dir().map_or(reference.into(), |home| home.display().to_string()),
+            ("/" | "pathSeparator", ..) => std::path::MAIN_SEPARATOR_STR.into(),
+            ("workspaceFolder", _, Some(project)) => project.display().to_string(),
+            ("workspaceFolder", ..) => {
+                self.note("Put a folder in the place of ${workspaceFolder}.".into());
+                reference.into()
+            }
+            (_, Some(input), _) => {
+                let variable = input.to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+                self.note(format!("VS Code asked for \"{input}\". Put the value in the place of ${{{variable}}}, or set that variable."));
+                format!("${{{variable}}}")
+            }
+            _ => reference.into(),
+        }
+    }
+}
+
+fn plain_name(name: &str) -> String {
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+    Vec::from_iter(words).join("-").chars().take(LONGEST_NAME).collect()
+}
+
+/// `memory` for `npx -y @modelcontextprotocol/server-memory`, and `linear` for `https://mcp.linear.app/mcp`.
+fn guessed_name(config: &ServerConfig) -> String {
+    const RUNNERS: &str =
+        "npx bunx pnpm dlx yarn uvx uv pipx run tool docker podman node deno bun python python3 cmd /c mcp-remote";
+    const FILLER: &str =
+        "mcp server servers www api app com org io dev ai net modelcontextprotocol index main dist build src js py mjs";
+    let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word));
+    let words: Vec<_> = config.url.iter().chain(&config.command).chain(&config.args).map(String::as_str).collect();
+    let takes_value =
+        |at: usize| at > 0 && is_in("-e --env -v --mount --name --from --with --directory --python", words[at - 1]);
+    let is_subject = |(at, word): &(usize, &&str)| {
+        !word.starts_with('-')
+            && !takes_value(*at)
+            && !is_in(RUNNERS, word)
+            && !is_in(RUNNERS, word.rsplit('/').next().unwrap_or_default())
+    };
+    let subject = words.iter().enumerate().find(is_subject).map_or("", |(_, word)| word);
+    let subject = match url::Url::parse(subject).ok().filter(|url| url.has_host()) {
+        Some(url) => url.domain().unwrap_or("local").to_owned(),
+        None => subject.trim_start_matches('@').split(['@', '=']).next().unwrap_or_default().replace(":latest", ""),
+    };
+    let telling =
+        |part: &str| Vec::from_iter(part.split(['-', '_', '.']).filter(|word| !is_in(FILLER, word))).join("-");
+    subject
+        .rsplit(['/', '\\'])
+        .map(|part| plain_name(&telling(part)))
+        .find(|name| !name.is_empty())
+        .unwrap_or("server".into())
+}
