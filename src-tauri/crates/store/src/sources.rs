@@ -38,6 +38,13 @@ impl Store {
             .ok_or_else(|| Error::not_found(format!("There is no {id}. Its session may have been deleted.")))
     }
 
+    /// Without loading its text.
+    pub async fn source_origins(&self, id: SourceId) -> Result<Vec<Origin>> {
+        let select = sqlx::query("SELECT origins FROM sources WHERE id = ?").bind(id.to_string());
+        let origins = select.try_map(|row: SqliteRow| row.json("origins")).fetch_optional(self.reader().await);
+        origins.await.map(Option::unwrap_or_default).map_err(storage_error)
+    }
+
     pub fn queue_last_result(&self, tool: String, source: SourceId) {
         self.writer.queue(0, |batch| {
             batch.last_results.insert(tool, source);

@@ -69,6 +69,13 @@ pub struct JudgedField {
     pub reference_date: Option<NaiveDate>,
 }
 
+impl JudgedField {
+    /// The guess if it was accepted, and else `null`.
+    pub fn value(&self) -> Value {
+        if self.status == FieldStatus::Accepted { self.guess.clone() } else { Value::Null }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Extraction {
     /// Every field that was asked for, in the caller's order.

@@ -28,6 +28,11 @@ impl Span {
         Some(skip(self.0)?..skip(self.1.checked_sub(self.0)?)?)
     }
 
+    /// The shortest span that holds all of `spans`.
+    pub fn around(spans: &[Self]) -> Option<Self> {
+        spans.iter().copied().reduce(|a, b| Self(a.0.min(b.0), a.1.max(b.1)))
+    }
+
     pub fn slice(self, text: &str) -> Option<&str> {
         self.to_bytes(text).map(|bytes| &text[bytes])
     }

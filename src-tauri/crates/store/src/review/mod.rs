@@ -1,1 +1,18 @@
-//! Reviews, and the queue of fields that wait for one.
+//! Reviews and what is drawn from them: the queue, result tables, scores and exports.
+
+mod documents;
+pub mod export;
+mod field;
+mod field_sets;
+mod queue;
+mod results;
+mod scores;
+mod verdicts;
+
+pub use self::documents::{Document, ReadingsTally, Received};
+pub use self::field::{Ask, FieldState, ReviewField, same_value};
+pub use self::field_sets::FieldSet;
+pub use self::queue::{Doubt, QueueEntry, QueueFacets, QueueFilter};
+pub use self::results::{ResultColumn, ResultRow, ResultRun, TableSort, TableView};
+pub use self::scores::{FieldCounts, ReaderSpend};
+pub use self::verdicts::{ChangedField, Review, ReviewKind};

@@ -34,7 +34,7 @@ pub struct BatchRequest {
     pub options: ExtractOptions,
 }
 
-#[derive(Clone, Debug, Deserialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum BatchTask {
     Fields(Fields),
@@ -67,7 +67,7 @@ fn detailed(reading: &Reading) -> Map<String, Value> {
     let mut result = reading.judged.result(Some(reading.source));
     if let Judged::Fields(extraction) = &reading.judged {
         let details = extraction.fields.iter().map(|(name, field)| {
-            let span = field.spans.iter().copied().reduce(|a, b| Span(a.0.min(b.0), a.1.max(b.1)));
+            let span = Span::around(&field.spans);
             let id = reading.field_ids.get(name);
             (name, FieldDetail { id, status: field.status, guess: &field.guess, confidence: field.confidence, span })
         });

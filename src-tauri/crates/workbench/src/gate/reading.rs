@@ -118,7 +118,7 @@ fn overrule_field(field: &mut JudgedField, verdict: &Verdict) {
     *field = JudgedField { status, guess, confidence: Some(1.0), spans, ..JudgedField::default() };
 }
 
-fn overrule_answer(answer: &mut Answer, verdict: &Verdict) {
+pub(crate) fn overrule_answer(answer: &mut Answer, verdict: &Verdict) {
     match (answer, &verdict.value) {
         (Answer::Choice { choice, probabilities, confidence }, Value::String(label)) => {
             probabilities.values_mut().for_each(|probability| *probability = 0.0);

@@ -1,3 +1,52 @@
 //! Reviews, results and the scorecard.
 
-commands! {}
+mod corrections;
+mod decide;
+mod difference;
+mod document;
+mod export;
+mod queue;
+mod results;
+mod scorecard;
+
+use std::path::PathBuf;
+
+use readback_store::review::export::ExportFormat;
+use readback_store::review::{FieldSet, QueueEntry, QueueFacets, QueueFilter, ReaderSpend, ResultRun, TableView};
+use readback_types::{FieldId, ModelKind, ModelRef, ReadingId, RunId, SourceId};
+use serde_json::Value;
+
+pub use self::corrections::RunCorrections;
+pub use self::decide::ReviewAction;
+pub use self::document::{Excerpt, ReviewDocument};
+pub use self::export::{Export, ExportSummary};
+pub use self::results::{ReadingsPage, ReturnedPage, RunReadings};
+pub use self::scorecard::ReaderScore;
+use crate::batch::BatchTask;
+
+commands! {
+    review_count(filter: QueueFilter) -> u32;
+    review_queue(filter: QueueFilter, limit: u32) -> Vec<QueueEntry>;
+    review_facets() -> QueueFacets;
+    review_entry(field: FieldId) -> QueueEntry;
+    review_document(reading: ReadingId) -> ReviewDocument;
+    source_excerpt(source: SourceId, start: usize, end: Option<usize>) -> Excerpt;
+    open_original(reading: ReadingId) -> ();
+    check_correction(field: FieldId, text: String) -> Value;
+    review_field(field: FieldId, action: ReviewAction) -> ReviewDocument;
+    accept_fields(fields: Vec<FieldId>) -> Vec<FieldId>;
+    undo_reviews(fields: Vec<FieldId>) -> ();
+    queue_answers(run: RunId, below: f64) -> u32;
+    spot_check(reader: ModelRef, field: Option<String>, size: u32) -> u32;
+    result_runs(limit: u32) -> Vec<ResultRun>;
+    run_readings(run: RunId) -> RunReadings;
+    readings_page(run: RunId, view: TableView, offset: u32, limit: u32) -> ReadingsPage;
+    returned_page(run: RunId, view: TableView, offset: u32, limit: u32) -> ReturnedPage;
+    run_corrections(run: RunId) -> RunCorrections;
+    field_sets() -> Vec<FieldSet>;
+    save_field_set(name: String, task: Option<BatchTask>) -> ();
+    save_run_export(run: RunId, readings: bool, format: ExportFormat, path: PathBuf) -> ExportSummary;
+    save_review_export(format: ExportFormat, path: PathBuf) -> ExportSummary;
+    scorecard() -> Vec<ReaderScore>;
+    reader_spend(reader: ModelRef, kind: ModelKind, field: Option<String>) -> ReaderSpend;
+}

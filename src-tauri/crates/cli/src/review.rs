@@ -1,0 +1,129 @@
+//! `review`: the queue of doubtful fields.
+
+use readback_store::review::{QueueFilter, ReviewField};
+use readback_types::{FieldId, ModelRef, Result, ellipsize};
+use readback_workbench::review::{ReviewAction, ReviewDocument};
+use serde_json::json;
+
+use crate::context::{Context, Exit};
+use crate::{export, output};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the open fields, the oldest first
+    List {
+        /// Only this run's
+        #[arg(long)]
+        run: Option<String>,
+        /// Only fields with this name
+        #[arg(long, value_name = "NAME")]
+        field: Option<String>,
+    },
+    /// Take the reader's guess as the value
+    Accept { id: String },
+    /// Give a field its value, which is checked against its type
+    Correct {
+        id: String,
+        #[arg(allow_hyphen_values = true)]
+        value: String,
+    },
+    /// Mark a field absent: the source does not say
+    Reject { id: String },
+    /// Take back a field's last review
+    Undo { id: String },
+    /// Put a run's classifier answers in the queue
+    Answers {
+        run: String,
+        /// Only those less sure than this; 0 takes them all out again
+        #[arg(long, value_name = "PROBABILITY")]
+        below: Option<f64>,
+    },
+    /// Put a random sample of a reader's accepted values in the queue
+    SpotCheck {
+        /// Such as local/extractor
+        #[arg(value_name = "P/M")]
+        reader: ModelRef,
+        /// Only fields with this name
+        #[arg(long, value_name = "NAME")]
+        field: Option<String>,
+        #[arg(long, value_name = "N", default_value_t = 20)]
+        size: u32,
+    },
+    /// Export the reviewed documents; as jsonl they are a set for `eval`
+    Export(export::Destination),
+}
+
+pub async fn run(command: Command, context: &Context) -> Result<Exit> {
+    let workbench = &context.workbench;
+    match command {
+        Command::List { run, field } => {
+            list(QueueFilter { run: run.map(Into::into), field, ..Default::default() }, context).await?
+        }
+        Command::Accept { id } => decide(id.into(), ReviewAction::Accept, context).await?,
+        Command::Correct { id, value } => {
+            decide(id.into(), ReviewAction::Correct { text: value, spans: Vec::new() }, context).await?;
+        }
+        Command::Reject { id } => decide(id.into(), ReviewAction::Reject, context).await?,
+        Command::Undo { id } => {
+            let id = FieldId::from(id);
+            workbench.undo_reviews(vec![id.clone()]).await?;
+            show(&id, &workbench.review_document(workbench.review_entry(id.clone()).await?.reading).await?, context);
+        }
+        Command::Answers { run, below } => {
+            show_queued(workbench.queue_answers(run.into(), below.unwrap_or(f64::MAX)).await?, "answer", context);
+        }
+        Command::SpotCheck { reader, field, size } => {
+            show_queued(workbench.spot_check(reader, field, size).await?, "value", context)
+        }
+        Command::Export(destination) => {
+            return destination.deliver(workbench.export_reviews(destination.format(context)?).await?);
+        }
+    }
+    Ok(Exit::Done)
+}
+
+async fn list(filter: QueueFilter, context: &Context) -> Result<()> {
+    let entries = context.workbench.review_queue(filter, u32::MAX).await?;
+    if context.json {
+        output::json(&entries);
+    } else if entries.is_empty() {
+        note!("Nothing waits for review.");
+    } else {
+        let rows = entries.into_iter().map(|entry| {
+            let guess = ellipsize(&entry.guess.to_string(), 40).into();
+            let confidence = entry.confidence.map_or("-".into(), |confidence| format!("{confidence:.2}"));
+            [
+                entry.id.to_string(),
+                entry.field,
+                guess,
+                confidence,
+                output::name(&entry.reason),
+                ellipsize(&entry.title, 60).into(),
+            ]
+        });
+        output::table(["ID", "FIELD", "GUESS", "CONFIDENCE", "REASON", "DOCUMENT"], rows);
+    }
+    Ok(())
+}
+
+async fn decide(id: FieldId, action: ReviewAction, context: &Context) -> Result<()> {
+    show(&id, &context.workbench.review_field(id.clone(), action).await?, context);
+    Ok(())
+}
+
+/// The field as it now stands.
+fn show(id: &FieldId, document: &ReviewDocument, context: &Context) {
+    for ReviewField { name, state, value, .. } in document.reading.fields.iter().filter(|field| field.id == *id) {
+        match context.json {
+            true => output::json(&json!({"id": id, "field": name, "status": state, "value": value})),
+            false => out!("{name} = {value} ({})", output::name(state)),
+        }
+    }
+}
+
+fn show_queued(count: u32, noun: &str, context: &Context) {
+    match context.json {
+        true => output::json(&json!({"queued": count})),
+        false => out!("Queued {}.", output::count(count, noun)),
+    }
+}

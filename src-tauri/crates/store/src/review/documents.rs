@@ -1,0 +1,191 @@
+//! Readings with their fields, one at a time or summed over a run.
+
+use std::collections::{HashMap, HashSet};
+
+use readback_types::{
+    CallId, Error, FieldId, MessageId, ModelRef, ReadingId, ReferenceDate, Result, RunId, SessionId, SourceId,
+};
+use serde::Serialize;
+use serde_json::Value;
+use sqlx::sqlite::SqliteRow;
+use sqlx::{AssertSqlSafe, Row};
+use ts_rs::TS;
+
+use super::ReviewField;
+use super::field::{FIELD_COLUMNS, FIELD_TABLES};
+use crate::Store;
+use crate::column::{Columns, storage_error, to_json};
+
+/// What names the reading `r` in a list: its label, else the start of its text. A long text is not loaded for that.
+pub(super) const TITLE: &str = "coalesce(r.label,
+    (SELECT substr(text, 1, 100) FROM sources WHERE id = r.source AND octet_length(text) < 100000), r.source)";
+
+/// A reading, and its place in the record.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(rename = "ReviewedReading")]
+pub struct Document {
+    pub id: ReadingId,
+    pub title: String,
+    pub label: Option<String>,
+    pub source: SourceId,
+    pub reader: ModelRef,
+    pub session: SessionId,
+    pub run: RunId,
+    pub run_title: String,
+    pub call: CallId,
+    pub line: Option<u32>,
+    /// The chat turn that started its run, if one did.
+    pub message: Option<MessageId>,
+    pub truncated: bool,
+    /// Why the file gave no text.
+    pub error: Option<String>,
+    #[serde(skip)]
+    pub locale: Option<String>,
+    #[serde(skip)]
+    pub reference_date: Option<ReferenceDate>,
+    pub fields: Vec<ReviewField>,
+}
+
+/// What a run's readings come to. A field that was read twice counts once in `open`.
+#[derive(Clone, Debug, Default, Serialize, TS, sqlx::FromRow)]
+pub struct ReadingsTally {
+    pub readings: u32,
+    pub unreadable: u32,
+    pub fields: u32,
+    pub answers: u32,
+    pub open: u32,
+    pub reviewed: u32,
+}
+
+impl Store {
+    pub async fn document(&self, id: &ReadingId) -> Result<Document> {
+        let found = self.documents(std::slice::from_ref(id)).await?.pop();
+        found.ok_or_else(|| Error::not_found("This document is gone. Its session may have been deleted."))
+    }
+
+    /// In the order of `ids`, without those that are gone.
+    pub async fn documents(&self, ids: &[ReadingId]) -> Result<Vec<Document>> {
+        let select = format!(
+            "SELECT r.*, {TITLE} AS title, runs.title AS run_title, calls.line,
+                 iif(first.tool_call IS NULL, NULL, first.message) AS message
+             FROM json_each(?) wanted CROSS JOIN readings r ON r.id = wanted.value JOIN runs ON runs.id = r.run
+             LEFT JOIN runs first ON first.id = runs.root LEFT JOIN calls ON calls.run = r.run AND calls.id = r.call
+             ORDER BY wanted.key"
+        );
+        let mut documents = sqlx::query(AssertSqlSafe(select))
+            .bind(to_json(&ids))
+            .try_map(|row: SqliteRow| {
+                Ok(Document {
+                    id: row.named("id")?,
+                    title: row.try_get("title")?,
+                    label: row.try_get("label")?,
+                    source: row.named("source")?,
+                    reader: row.named("reader")?,
+                    session: row.named("session")?,
+                    run: row.named("run")?,
+                    run_title: row.try_get("run_title")?,
+                    call: row.try_get("call")?,
+                    line: row.try_get("line")?,
+                    message: row.named("message")?,
+                    truncated: row.try_get("truncated")?,
+                    error: row.try_get("error")?,
+                    locale: row.try_get("locale")?,
+                    reference_date: row.json("reference_date")?,
+                    fields: Vec::new(),
+                })
+            })
+            .fetch_all(self.reader().await)
+            .await
+            .map_err(storage_error)?;
+        let mut fields = self.fields_of(ids).await?;
+        for document in &mut documents {
+            document.fields = fields.remove(&document.id).unwrap_or_default();
+        }
+        Ok(documents)
+    }
+
+    pub(super) async fn fields_of(&self, readings: &[ReadingId]) -> Result<HashMap<ReadingId, Vec<ReviewField>>> {
+        let mut by_reading: HashMap<_, Vec<_>> = HashMap::new();
+        for field in self.fields_where("r.id", &readings).await? {
+            by_reading.entry(field.reading.clone()).or_default().push(field);
+        }
+        Ok(by_reading)
+    }
+
+    /// Fails unless every one of them exists.
+    pub async fn fields(&self, ids: &[FieldId]) -> Result<Vec<ReviewField>> {
+        let fields = self.fields_where("f.id", &ids).await?;
+        let found: HashSet<_> = fields.iter().map(|field| &field.id).collect();
+        match ids.iter().find(|id| !found.contains(id)) {
+            Some(id) => Err(no_such_field(id)),
+            None => Ok(fields),
+        }
+    }
+
+    async fn fields_where(&self, column: &str, ids: &(impl Serialize + Sync)) -> Result<Vec<ReviewField>> {
+        let select = format!(
+            "SELECT {FIELD_COLUMNS} FROM {FIELD_TABLES} WHERE {column} IN (SELECT value FROM json_each(?)) ORDER BY f.place"
+        );
+        let select = sqlx::query(AssertSqlSafe(select)).bind(to_json(ids));
+        select.try_map(|row| ReviewField::from_row(&row)).fetch_all(self.reader().await).await.map_err(storage_error)
+    }
+
+    pub async fn readings_tally(&self, run: &RunId) -> Result<ReadingsTally> {
+        let select = format!(
+            "SELECT count(DISTINCT r.id) AS readings,
+                 (SELECT count(error) FROM readings WHERE run = ?1) AS unreadable,
+                 count(*) FILTER (WHERE kind = 'extractor') AS fields,
+                 count(*) FILTER (WHERE kind = 'classifier') AS answers,
+                 count(DISTINCT review_key) FILTER (WHERE queued AND verdict IS NULL) AS open,
+                 count(verdict) AS reviewed
+             FROM {FIELD_TABLES} WHERE r.run = ?1"
+        );
+        let select = sqlx::query_as(AssertSqlSafe(select)).bind(run.as_str());
+        select.fetch_one(self.reader().await).await.map_err(storage_error)
+    }
+
+    /// The run's fields that have ever been reviewed, each with what the run's script was given for it.
+    pub async fn received_by(&self, run: &RunId) -> Result<Vec<Received>> {
+        let select = format!(
+            "SELECT {FIELD_COLUMNS}, {TITLE} AS title, calls.result
+             FROM {FIELD_TABLES} JOIN calls ON calls.run = r.run AND calls.id = r.call
+             WHERE r.run = ? AND calls.result IS NOT NULL AND f.review_key IN (SELECT review_key FROM reviews)
+             ORDER BY f.place"
+        );
+        sqlx::query(AssertSqlSafe(select))
+            .bind(run.as_str())
+            .try_map(|row: SqliteRow| {
+                let (field, title) = (ReviewField::from_row(&row)?, row.try_get("title")?);
+                Ok(Received { field, title, judged: row.json("judged")?, result: row.json("result")? })
+            })
+            .fetch_all(self.reader().await)
+            .await
+            .map_err(storage_error)
+    }
+
+    /// The readings with a reviewed field, and with `or_open` those with a field in the queue too.
+    /// Of readings that asked the same of the same document, only the newest.
+    pub async fn reviewed_readings(&self, or_open: bool) -> Result<Vec<ReadingId>> {
+        let select = "SELECT max(id) AS id FROM (
+                SELECT r.id, r.label, group_concat(review_key) AS keys FROM readings r JOIN reviewed_fields ON reading = r.id
+                GROUP BY r.id HAVING max(verdict IS NOT NULL OR ? AND queued))
+            GROUP BY label, keys ORDER BY min(id)";
+        let select = sqlx::query(select).bind(or_open).try_map(|row: SqliteRow| row.named("id"));
+        select.fetch_all(self.reader().await).await.map_err(storage_error)
+    }
+}
+
+pub struct Received {
+    pub field: ReviewField,
+    pub title: String,
+    /// The reader's own `JudgedField` or `Answer`.
+    pub judged: Value,
+    /// The whole result of the call.
+    pub result: Value,
+}
+
+pub(super) fn no_such_field(id: &FieldId) -> Error {
+    let id = readback_types::ellipsize(id.as_str(), 40);
+    Error::not_found(format!("There is no field {id}. `readback review list` shows the open ones."))
+}

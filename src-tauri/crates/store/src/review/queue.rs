@@ -1,0 +1,206 @@
+//! The one queue: the fields that want a review and have none, each question asked once.
+
+use std::collections::HashSet;
+
+use futures::TryStreamExt;
+use indexmap::IndexMap;
+use readback_types::{FieldId, ModelRef, ReadingId, Result, RunId, SessionId, SourceId, Span};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sqlx::query::Query;
+use sqlx::sqlite::{SqliteArguments, SqliteRow};
+use sqlx::{AssertSqlSafe, QueryBuilder, Row, Sqlite};
+use ts_rs::TS;
+
+use super::ReviewField;
+use super::documents::{TITLE, no_such_field};
+use super::field::{FIELD_COLUMNS, FIELD_TABLES};
+use crate::column::{Columns, storage_error, to_json, to_name};
+use crate::{Durability, Store};
+
+/// Why a field is in the queue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Doubt {
+    LowConfidence,
+    NotInSource,
+    Hedged,
+    Ambiguous,
+    Conflict,
+    Language,
+    WrongType,
+    /// It is required, and the source does not say.
+    Required,
+    /// An accepted value, drawn at random.
+    SpotCheck,
+    /// A classifier's answer that the user asked to see.
+    Requested,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct QueueFilter {
+    pub session: Option<SessionId>,
+    pub run: Option<RunId>,
+    pub field: Option<String>,
+    pub doubt: Option<Doubt>,
+    /// Only guesses at least this confident.
+    pub confidence: Option<f64>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct QueueEntry {
+    pub id: FieldId,
+    pub field: String,
+    pub guess: Value,
+    pub confidence: Option<f64>,
+    /// `None` for a field that is not in the queue.
+    pub reason: Option<Doubt>,
+    pub source: SourceId,
+    /// From the start of the guess's first words to the end of its last.
+    pub span: Option<Span>,
+    /// Names its document.
+    pub title: String,
+    pub run: RunId,
+    pub reading: ReadingId,
+    /// Orders the queue.
+    pub place: i64,
+}
+
+/// What the queue can be filtered by, with how many open fields each choice has.
+#[derive(Clone, Debug, Default, Serialize, TS)]
+pub struct QueueFacets {
+    pub fields: IndexMap<String, u32>,
+    pub doubts: Vec<(Doubt, u32)>,
+    /// With each run's title.
+    pub runs: Vec<(RunId, String, u32)>,
+}
+
+impl QueueFilter {
+    fn select(&self, columns: &str) -> QueryBuilder<Sqlite> {
+        let mut query =
+            QueryBuilder::new(format!("SELECT {columns} FROM reviewed_fields WHERE queued AND verdict IS NULL"));
+        if let Some(session) = &self.session {
+            query
+                .push(" AND reading IN (SELECT id FROM readings WHERE session = ")
+                .push_bind(session.as_str())
+                .push(")");
+        }
+        if let Some(run) = &self.run {
+            query.push(" AND reading IN (SELECT id FROM readings WHERE run = ").push_bind(run.as_str()).push(")");
+        }
+        if let Some(field) = &self.field {
+            query.push(" AND name = ").push_bind(field);
+        }
+        if let Some(doubt) = &self.doubt {
+            query.push(" AND doubt = ").push_bind(to_name(doubt));
+        }
+        if let Some(confidence) = self.confidence {
+            query.push(" AND confidence >= ").push_bind(confidence);
+        }
+        query
+    }
+}
+
+impl Store {
+    pub async fn count_open(&self, filter: &QueueFilter) -> Result<u32> {
+        let mut count = filter.select("count(DISTINCT review_key)");
+        count.build_query_scalar().fetch_one(self.reader().await).await.map_err(storage_error)
+    }
+
+    /// The first `limit` open fields, the oldest first. Where a question was put twice, the first stands for both.
+    pub async fn open_fields(&self, filter: &QueueFilter, limit: usize) -> Result<Vec<QueueEntry>> {
+        let mut query = filter.select("id, review_key");
+        let mut rows = query.push(" ORDER BY place").build_query_as::<(String, String)>().fetch(self.reader().await);
+        let (mut asked, mut ids) = (HashSet::new(), Vec::new());
+        while ids.len() < limit
+            && let Some((id, key)) = rows.try_next().await.map_err(storage_error)?
+        {
+            if asked.insert(key) {
+                ids.push(FieldId::from(id));
+            }
+        }
+        drop(rows);
+        self.entries(&ids).await
+    }
+
+    /// Any field in the form of an entry, open or not.
+    pub async fn queue_entry(&self, id: &FieldId) -> Result<QueueEntry> {
+        self.entries(std::slice::from_ref(id)).await?.pop().ok_or_else(|| no_such_field(id))
+    }
+
+    async fn entries(&self, ids: &[FieldId]) -> Result<Vec<QueueEntry>> {
+        let select = format!(
+            "SELECT {FIELD_COLUMNS}, f.place, r.source, r.run, {TITLE} AS title FROM {FIELD_TABLES}
+             WHERE f.id IN (SELECT value FROM json_each(?)) ORDER BY f.place"
+        );
+        sqlx::query(AssertSqlSafe(select))
+            .bind(to_json(&ids))
+            .try_map(|row: SqliteRow| {
+                let ReviewField { id, reading, name, doubt, judged, .. } = ReviewField::from_row(&row)?;
+                Ok(QueueEntry {
+                    id,
+                    field: name,
+                    span: Span::around(&judged.spans),
+                    guess: judged.guess,
+                    confidence: judged.confidence,
+                    reason: doubt,
+                    source: row.named("source")?,
+                    title: row.try_get("title")?,
+                    run: row.named("run")?,
+                    reading,
+                    place: row.try_get("place")?,
+                })
+            })
+            .fetch_all(self.reader().await)
+            .await
+            .map_err(storage_error)
+    }
+
+    pub async fn queue_facets(&self) -> Result<QueueFacets> {
+        let select = "WITH open AS MATERIALIZED (
+                SELECT reading, name, doubt, review_key FROM reviewed_fields WHERE queued AND verdict IS NULL)
+            SELECT 'field' AS facet, name, '' AS title, count(DISTINCT review_key) AS count FROM open GROUP BY name
+            UNION ALL SELECT 'doubt', doubt, '', count(DISTINCT review_key) FROM open GROUP BY doubt
+            UNION ALL SELECT 'run', runs.id, title, count(DISTINCT review_key)
+                FROM open JOIN readings ON readings.id = reading JOIN runs ON runs.id = run GROUP BY runs.id";
+        let rows = sqlx::query(select).fetch_all(self.reader().await).await.map_err(storage_error)?;
+        let mut facets = QueueFacets::default();
+        let mut add = |row: &SqliteRow| {
+            let count = row.try_get("count")?;
+            match row.try_get("facet")? {
+                "field" => drop(facets.fields.insert(row.try_get("name")?, count)),
+                "doubt" => facets.doubts.push((row.named("name")?, count)),
+                _ => facets.runs.insert(0, (row.named("name")?, row.try_get("title")?, count)),
+            }
+            Ok::<_, sqlx::Error>(())
+        };
+        rows.iter().try_for_each(&mut add).map_err(storage_error)?;
+        Ok(facets)
+    }
+
+    /// Queues a random sample of a reader's accepted values that nobody has seen. Gives its size.
+    pub async fn draw_spot_check(&self, reader: &ModelRef, field: Option<&str>, size: u32) -> Result<u32> {
+        let draw = "UPDATE fields SET queued = 2 WHERE rowid IN (
+            SELECT max(place) FROM reviewed_fields JOIN readings ON readings.id = reading
+            WHERE reader = ?1 AND ifnull(name = ?2, TRUE) AND status = 'accepted' AND verdict IS NULL
+            GROUP BY review_key HAVING NOT max(queued) ORDER BY random() LIMIT ?3)";
+        self.requeue(sqlx::query(draw).bind(reader.to_string()).bind(field).bind(size)).await
+    }
+
+    /// Makes the queue hold just those of a run's answers that are less sure than `below`. Gives how many that is.
+    pub async fn queue_answers(&self, run: &RunId, below: f64) -> Result<u32> {
+        let mark = "UPDATE fields SET queued = ifnull(confidence, 0) < ?2
+            WHERE queued != 2 AND reading IN (SELECT id FROM readings WHERE run = ?1 AND kind = 'classifier')";
+        self.requeue(sqlx::query(mark).bind(run.as_str()).bind(below)).await?;
+        let requested = QueueFilter { run: Some(run.clone()), doubt: Some(Doubt::Requested), ..QueueFilter::default() };
+        self.count_open(&requested).await
+    }
+
+    async fn requeue(&self, update: Query<'_, Sqlite, SqliteArguments>) -> Result<u32> {
+        let mut transaction = self.begin(Durability::Process).await?;
+        let changed = update.execute(&mut *transaction).await.map_err(storage_error)?.rows_affected();
+        transaction.commit().await.map_err(storage_error)?;
+        Ok(changed as u32)
+    }
+}

@@ -1,0 +1,165 @@
+//! How reviews flow back: which runs they put out of date, what a replay changed, and what the chat model is told.
+
+use indexmap::{IndexMap, IndexSet};
+use readback_store::review::{Ask, ChangedField, FieldState, Received, same_value};
+use readback_store::{RunRow, RunSummary, StoreScope, Verdict};
+use readback_types::{Answer, FieldId, OutputItem, Result, RunId, RunKind, RunStatus, SessionId, ellipsize};
+use serde::Serialize;
+use serde_json::{Value, json};
+use ts_rs::TS;
+
+use super::difference::Differences;
+use crate::gate::overrule_answer;
+use crate::{Workbench, json};
+
+const CORRECTIONS_LISTED: usize = 50;
+const CORRECTIONS_TOLD: usize = 8;
+const REPLAYS_TOLD: usize = 2;
+
+/// A value that a script would get differently now.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Correction {
+    pub field: FieldId,
+    pub name: String,
+    pub title: String,
+    pub before: Value,
+    pub after: Value,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct RunCorrections {
+    /// Of the run and its replays, the newest that succeeded. It is the one to replay.
+    pub current: RunId,
+    /// The reviews that `current` has not seen: the first fifty, and their number.
+    pub unapplied: Vec<Correction>,
+    pub unapplied_count: usize,
+    /// The run or a replay of it is going on.
+    pub running: bool,
+    /// Why the newest replay failed, if it did.
+    pub failure: Option<String>,
+    /// From the run to `current`, or to the run from the one that it replayed.
+    pub changes: Option<Differences>,
+}
+
+impl Correction {
+    /// Compares with what the script was really given, so no clock is involved.
+    fn of(Received { field, title, judged, result }: Received) -> Option<Self> {
+        let name = &field.name;
+        let (before, has_changed) = match field.ask {
+            Ask::Field(_) => {
+                let was_doubtful = ["uncertain", "rejected"].iter().any(|list| result[list].get(name).is_some());
+                let is_doubtful = matches!(field.state, FieldState::Uncertain | FieldState::Rejected);
+                let before = &result["values"][name];
+                (before.clone(), was_doubtful != is_doubtful || !same_value(before, &field.value))
+            }
+            Ask::Question(_) => {
+                let mut answer: Answer = serde_json::from_value(judged).ok()?;
+                if field.is_reviewed() {
+                    overrule_answer(&mut answer, &Verdict { value: field.value.clone(), spans: Vec::new() });
+                }
+                let before = ["choice", "score", "probability"].iter().find_map(|key| result[name].get(key));
+                (before?.clone(), !same_value(&result[name], &json!(answer)))
+            }
+        };
+        has_changed.then(|| Self { field: field.id, name: field.name, title, before, after: field.value })
+    }
+}
+
+fn printed(run: &RunRow) -> String {
+    let text = |item: &OutputItem| match item {
+        OutputItem::Text { text } | OutputItem::Console { text } => text.clone(),
+        OutputItem::Image(_) => "(image)".into(),
+    };
+    json::to_string(&Vec::from_iter(run.output.iter().map(text)))
+}
+
+/// The text of the documents is quoted as JSON, so that none of it reads as ours.
+fn describe(ChangedField { field, title, source, before }: &ChangedField) -> String {
+    let shown = |value: &Value| ellipsize(&value.to_string(), 120).into_owned();
+    let document = if *title == source.to_string() {
+        title.clone()
+    } else {
+        format!("{} ({source})", json!(ellipsize(title, 40)))
+    };
+    format!("- {} of {document} is {}, not {}", json!(field.name), shown(&field.value), shown(before))
+}
+
+impl Workbench {
+    pub(super) async fn unapplied_corrections(&self, run: &RunSummary) -> Result<Vec<Correction>> {
+        if run.kind != RunKind::Script || run.status == RunStatus::Running {
+            return Ok(Vec::new());
+        }
+        Ok(self.store.received_by(&run.id).await?.into_iter().filter_map(Correction::of).collect())
+    }
+
+    pub async fn run_corrections(&self, run: RunId) -> Result<RunCorrections> {
+        let asked = self.store.run(&run).await?;
+        let family = self.store.run_family(&asked.summary.root).await?;
+        let succeeded = family.iter().rfind(|member| member.status == RunStatus::Ok);
+        let current = succeeded.filter(|member| member.id >= run).unwrap_or(&asked.summary);
+        let changes = match &current.replay_of {
+            _ if current.status != RunStatus::Ok => None,
+            _ if current.id != run => Some(self.changes_between(&asked, &self.store.run(&current.id).await?).await?),
+            Some(replayed) => Some(self.changes_between(&self.store.run(replayed).await?, &asked).await?),
+            None => None,
+        };
+        let mut unapplied = self.unapplied_corrections(current).await?;
+        let unapplied_count = unapplied.len();
+        unapplied.truncate(CORRECTIONS_LISTED);
+        Ok(RunCorrections {
+            current: current.id.clone(),
+            unapplied,
+            unapplied_count,
+            running: family.iter().any(|member| member.status == RunStatus::Running),
+            failure: family
+                .last()
+                .filter(|last| last.id != current.id)
+                .and_then(|last| Some(last.error.as_ref()?.to_string())),
+            changes,
+        })
+    }
+
+    async fn changes_between(&self, before: &RunRow, after: &RunRow) -> Result<Differences> {
+        let mut changes = Differences::default();
+        changes.compare("result", before.value.as_deref(), after.value.as_deref());
+        let scope = StoreScope::of(&after.summary, &after.setup);
+        let stored_before = IndexMap::<_, _>::from_iter(self.store.values_stored_by(&scope, &before.summary.id).await?);
+        let stored_after = IndexMap::<_, _>::from_iter(self.store.values_stored_by(&scope, &after.summary.id).await?);
+        for key in IndexSet::<_>::from_iter(stored_before.keys().chain(stored_after.keys())) {
+            let [before, after] =
+                [&stored_before, &stored_after].map(|stored| stored.get(key).and_then(Option::as_deref));
+            changes.compare(&format!("store.{key}"), before, after);
+        }
+        changes.compare("output", Some(&printed(before)), Some(&printed(after)));
+        Ok(changes)
+    }
+
+    /// What a turn tells the model of the session's values that reviews have changed since then.
+    pub(crate) async fn corrections_since(&self, session: &SessionId, since_ms: i64) -> Result<Option<String>> {
+        let mut changed = self.store.fields_reviewed_since(session, since_ms).await?;
+        changed.retain(|change| !same_value(&change.before, &change.field.value));
+        if changed.is_empty() {
+            return Ok(None);
+        }
+        let mut lines =
+            vec!["The user reviewed extracted values. Results computed from the old ones are out of date.".into()];
+        lines.extend(changed.iter().take(CORRECTIONS_TOLD).map(describe));
+        lines.extend(
+            (changed.len() > CORRECTIONS_TOLD).then(|| format!("- and {} more", changed.len() - CORRECTIONS_TOLD)),
+        );
+
+        let mut roots = IndexSet::new();
+        let mut replays = self.store.runs(Some(session), 50).await?;
+        replays.retain(|run| run.replay_of.is_some() && run.status == RunStatus::Ok && run.started_at >= since_ms);
+        replays.retain(|run| roots.insert(run.root.clone()));
+        for replay in replays.iter().take(REPLAYS_TOLD) {
+            if let Some(value) = self.store.run(&replay.id).await?.value
+                && self.unapplied_corrections(replay).await?.is_empty()
+            {
+                lines.push(format!("Replayed with the reviews, the script now returns {}", ellipsize(&value, 400)));
+            }
+        }
+        Ok(Some(lines.join("\n")))
+    }
+}

@@ -1,0 +1,129 @@
+//! Choosing what to export, and saying what the reader of an export should know.
+
+use std::path::{Path, PathBuf};
+
+use readback_store::review::export::{ExportFormat, ReturnedTable, Table};
+use readback_store::review::{Document, QueueFilter, TableView};
+use readback_types::{Error, ErrorCode, Result, RunId, RunStatus};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::Workbench;
+
+pub struct Export {
+    pub bytes: Vec<u8>,
+    pub summary: ExportSummary,
+    format: ExportFormat,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct ExportSummary {
+    pub rows: usize,
+    /// Fields that still wait for a review.
+    pub open: u32,
+    /// In sentences: how many are open, and anything else that is missing or out of date.
+    pub notes: Vec<String>,
+}
+
+impl Export {
+    fn new(table: &Table, format: ExportFormat, open: u32, warnings: Vec<String>) -> Result<Self> {
+        let waiting = match open {
+            0 => "0 fields are open.".into(),
+            1 => "1 field is still open. A guess is exported only once it is reviewed.".into(),
+            _ => format!("{open} fields are still open. A guess is exported only once it is reviewed."),
+        };
+        let notes = [vec![waiting], warnings].concat();
+        let bytes = table.write(format, &notes)?;
+        Ok(Self { bytes, summary: ExportSummary { rows: table.row_count(), open, notes }, format })
+    }
+
+    pub fn save(&self, path: &Path) -> Result<()> {
+        // Without the mark, Excel takes UTF-8 for the system's old code page.
+        let mark = if self.format == ExportFormat::Csv && !self.bytes.is_ascii() { "\u{feff}" } else { "" };
+        write_file(path, &[mark.as_bytes(), &self.bytes].concat())
+    }
+}
+
+pub(super) fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    std::fs::write(path, bytes).map_err(|cause| {
+        let advice = "Choose another place, or close the program that has it open.";
+        Error::new(ErrorCode::Storage, format!("{} cannot be written: {cause}. {advice}", path.display()))
+    })
+}
+
+impl Workbench {
+    /// The array of objects that the run returned, unless it has none or `readings` are asked for.
+    pub async fn export_run(&self, run: RunId, readings: bool, format: ExportFormat) -> Result<Export> {
+        let row = self.store.run(&run).await?;
+        let mut warnings = Vec::new();
+        if matches!(row.summary.status, RunStatus::Running | RunStatus::Cancelled | RunStatus::Interrupted) {
+            warnings.push("The run has not come to its end, so rows may be missing.".into());
+        }
+        let table = match row.value.as_deref().filter(|_| !readings).and_then(ReturnedTable::parse) {
+            Some(table) => {
+                if !self.unapplied_corrections(&row.summary).await?.is_empty() {
+                    let advice = "Replay it and export the replay";
+                    warnings.push(format!(
+                        "The run returned these rows before your latest reviews. {advice}: readback replay {run}"
+                    ));
+                }
+                Table::Returned(table)
+            }
+            None => {
+                let (results, total) = self.store.result_rows(&run, &TableView::default(), 0, u32::MAX).await?;
+                if total == 0 {
+                    let message =
+                        format!("Run {run} returned no array of objects and read no fields, so it has no table.");
+                    return Err(Error::not_found(message));
+                }
+                let failed = results.iter().filter(|result| result.error.is_some()).count();
+                warnings.extend(
+                    (failed > 0)
+                        .then(|| format!("{failed} of {total} inputs could not be read: see the error column.")),
+                );
+                let mut rows = Vec::new();
+                for result in results {
+                    rows.push(self.store.export_row(result).await?);
+                }
+                Table::Readings(rows)
+            }
+        };
+        let open = self.store.count_open(&QueueFilter { run: Some(run), ..QueueFilter::default() }).await?;
+        Export::new(&table, format, open, warnings)
+    }
+
+    /// Every document with a review or an open field. JSON Lines is an `eval` set, so it leaves out those with no review.
+    pub async fn export_reviews(&self, format: ExportFormat) -> Result<Export> {
+        let readings = self.store.reviewed_readings(format != ExportFormat::Jsonl).await?;
+        self.export_documents(self.store.documents(&readings).await?, format).await
+    }
+
+    pub(super) async fn export_documents(&self, documents: Vec<Document>, format: ExportFormat) -> Result<Export> {
+        let mut rows = Vec::new();
+        for document in documents {
+            let is_example = format == ExportFormat::Jsonl;
+            rows.push(if is_example {
+                self.store.export_example(document).await?
+            } else {
+                self.store.export_row(document.into()).await?
+            });
+        }
+        Export::new(&Table::Readings(rows), format, self.store.count_open(&QueueFilter::default()).await?, Vec::new())
+    }
+
+    pub async fn save_run_export(
+        &self,
+        run: RunId,
+        readings: bool,
+        format: ExportFormat,
+        path: PathBuf,
+    ) -> Result<ExportSummary> {
+        let export = self.export_run(run, readings, format).await?;
+        export.save(&path).map(|()| export.summary)
+    }
+
+    pub async fn save_review_export(&self, format: ExportFormat, path: PathBuf) -> Result<ExportSummary> {
+        let export = self.export_reviews(format).await?;
+        export.save(&path).map(|()| export.summary)
+    }
+}

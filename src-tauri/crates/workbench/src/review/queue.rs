@@ -1,0 +1,42 @@
+//! Reading the queue, and adding to it on request.
+
+use readback_store::review::{QueueEntry, QueueFacets, QueueFilter};
+use readback_types::{FieldId, ModelRef, Result, RunId};
+
+use crate::{Topic, Workbench};
+
+impl Workbench {
+    pub async fn review_count(&self, filter: QueueFilter) -> Result<u32> {
+        self.store.count_open(&filter).await
+    }
+
+    /// The oldest first.
+    pub async fn review_queue(&self, filter: QueueFilter, limit: u32) -> Result<Vec<QueueEntry>> {
+        if let Some(run) = &filter.run {
+            self.store.run(run).await?;
+        }
+        self.store.open_fields(&filter, limit as usize).await
+    }
+
+    pub async fn review_facets(&self) -> Result<QueueFacets> {
+        self.store.queue_facets().await
+    }
+
+    pub async fn review_entry(&self, field: FieldId) -> Result<QueueEntry> {
+        self.store.queue_entry(&field).await
+    }
+
+    /// Makes the queue hold just those of the run's answers that are less sure than `below`, and counts them.
+    pub async fn queue_answers(&self, run: RunId, below: f64) -> Result<u32> {
+        self.store.run(&run).await?;
+        self.store.queue_answers(&run, below).await.inspect(|_| self.events.changed(Topic::Reviews))
+    }
+
+    /// Queues up to `size` of a reader's accepted values, drawn at random, and counts them.
+    pub async fn spot_check(&self, reader: ModelRef, field: Option<String>, size: u32) -> Result<u32> {
+        self.store
+            .draw_spot_check(&reader, field.as_deref(), size)
+            .await
+            .inspect(|_| self.events.changed(Topic::Reviews))
+    }
+}

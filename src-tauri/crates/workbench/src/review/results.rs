@@ -1,0 +1,79 @@
+//! A run's two tables: its readings, and the array of objects that it returned.
+
+use readback_store::RunSummary;
+use readback_store::review::export::ReturnedTable;
+use readback_store::review::{FieldSet, ReadingsTally, ResultColumn, ResultRow, ResultRun, TableView};
+use readback_types::{Error, Result, RunId};
+use serde::Serialize;
+use serde_json::json;
+use ts_rs::TS;
+
+use crate::batch::BatchTask;
+use crate::{Topic, Workbench};
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct RunReadings {
+    pub run: RunSummary,
+    pub tally: ReadingsTally,
+    /// How many rows the array that it returned has, if that is a table.
+    pub returned_rows: Option<usize>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct ReadingsPage {
+    pub columns: Vec<ResultColumn>,
+    pub rows: Vec<ResultRow>,
+    /// How many rows pass the filters.
+    pub total: u32,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct ReturnedPage {
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+    /// How many rows pass the filters.
+    pub total: usize,
+}
+
+impl Workbench {
+    pub async fn result_runs(&self, limit: u32) -> Result<Vec<ResultRun>> {
+        self.store.result_runs(limit).await
+    }
+
+    pub async fn run_readings(&self, run: RunId) -> Result<RunReadings> {
+        let row = self.store.run(&run).await?;
+        Ok(RunReadings {
+            returned_rows: row.value.as_deref().and_then(ReturnedTable::parse).map(|table| table.row_count()),
+            tally: self.store.readings_tally(&run).await?,
+            run: self.up_to_date(row.summary),
+        })
+    }
+
+    pub async fn readings_page(&self, run: RunId, view: TableView, offset: u32, limit: u32) -> Result<ReadingsPage> {
+        let (columns, (rows, total)) =
+            tokio::try_join!(self.store.result_columns(&run), self.store.result_rows(&run, &view, offset, limit))?;
+        Ok(ReadingsPage { columns, rows, total })
+    }
+
+    pub async fn returned_page(&self, run: RunId, view: TableView, offset: u32, limit: u32) -> Result<ReturnedPage> {
+        let table = self.store.run(&run).await?.value.as_deref().and_then(ReturnedTable::parse);
+        let table = table.ok_or_else(|| Error::not_found(format!("Run {run} returned no array of objects.")))?;
+        let (rows, total) = table.page(&view, offset as usize, limit as usize);
+        Ok(ReturnedPage { columns: table.columns(), rows, total })
+    }
+
+    pub async fn field_sets(&self) -> Result<Vec<FieldSet>> {
+        self.store.field_sets().await
+    }
+
+    /// Without `task`, the set is deleted.
+    pub async fn save_field_set(&self, name: String, task: Option<BatchTask>) -> Result<()> {
+        if name.trim().is_empty() {
+            return Err(Error::invalid("Give the set a name."));
+        }
+        self.store.save_field_set(name.trim(), task.map(|task| json!(task))).await?;
+        self.events.changed(Topic::Scripts);
+        Ok(())
+    }
+}
