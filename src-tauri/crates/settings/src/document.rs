@@ -116,6 +116,24 @@ impl Document {
         Ok(entries)
     }
 
+    /// Entries pasted from another program or a README would otherwise read as none. An entry has one of `keys`.
+    pub fn refuse_misplaced(&self, section: &str, keys: &[&str]) -> Result<()> {
+        let Some(root) = self.object()?.filter(|root| root.get(section).is_none()) else { return Ok(()) };
+        let is_entry = |value: &Value| value.as_object().is_some_and(|it| keys.iter().any(|key| it.get(key).is_some()));
+        let holds_entry = |value: &Value| {
+            value.as_object().is_some_and(|it| it.properties.iter().any(|inner| is_entry(&inner.value)))
+        };
+        match root.properties.iter().find(|property| is_entry(&property.value) || holds_entry(&property.value)) {
+            Some(property) => Err(self.error_at(
+                property.start(),
+                format!(
+                    "entries are not read from here. Write them as {{ \"{section}\": {{ \"NAME\": {{ ... }} }} }}."
+                ),
+            )),
+            None => Ok(()),
+        }
+    }
+
     /// An error about the document as a whole.
     pub fn error(&self, problem: impl Display) -> Error {
         self.error_at(0, problem)
@@ -131,6 +149,8 @@ impl Document {
         let cause = error.kind().to_string();
         let fix = if self.text[at..].starts_with(['“', '”', '‘', '’', '\'']) {
             "Use straight double quotes."
+        } else if self.text[at..].starts_with("```") {
+            "Remove the Markdown fence around the JSON."
         } else if cause.contains("escape") {
             "Write each backslash of a Windows path twice."
         } else {

@@ -68,7 +68,8 @@ impl Home {
     fn open_lock(&self, name: &str) -> Result<FileLock> {
         let folder = self.0.join("locks");
         let path = folder.join(name.replace(|c: char| !c.is_ascii_alphanumeric(), "-"));
-        let file = fs::create_dir_all(&folder).and_then(|()| File::options().append(true).read(true).create(true).open(&path));
+        let file =
+            fs::create_dir_all(&folder).and_then(|()| File::options().append(true).read(true).create(true).open(&path));
         Ok(FileLock(file.map_err(|cause| write_error(&self.0, cause))?, path))
     }
 

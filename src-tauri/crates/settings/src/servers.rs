@@ -37,25 +37,9 @@ impl Settings {
 }
 
 fn read(document: &Document) -> Result<Servers> {
-    refuse_misplaced_servers(document)?;
+    document.refuse_misplaced(SECTION, &["command", "url"])?;
     let read_entry = |entry: Result<Document>| with_scalars_quoted(entry?)?.parse();
     Ok(document.entries(SECTION)?.into_iter().map(|(name, entry)| (name, read_entry(entry))).collect())
-}
-
-/// A block pasted from another client or a README would otherwise read as "no servers".
-fn refuse_misplaced_servers(document: &Document) -> Result<()> {
-    let Some(root) = document.object()?.filter(|root| root.get(SECTION).is_none()) else { return Ok(()) };
-    let is_server = |object: &ast::Object| object.get("command").or(object.get("url")).is_some();
-    let misplaced = root.properties.iter().find(|property| {
-        property.name.as_str().to_lowercase().ends_with("servers") || property.value.as_object().is_some_and(is_server)
-    });
-    match misplaced {
-        Some(property) => Err(document.error_at(
-            property.start(),
-            format!("servers are not read from here. Write them as {{ \"{SECTION}\": {{ \"NAME\": {{ ... }} }} }}."),
-        )),
-        None => Ok(()),
-    }
 }
 
 /// People write `"PORT": 3000` and `"args": ["--port", 3000]`, which can only mean the text.

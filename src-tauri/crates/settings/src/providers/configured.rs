@@ -5,15 +5,18 @@ use readback_types::{Api, ModelInfo, ModelKind, Price, Result};
 use serde::Deserialize;
 
 use super::built_in::{self, LOCAL};
-use super::{AccountSetting, Model, Provider, Providers};
+use super::{AccountSetting, Model, Provider, Providers, SECTION};
 use crate::document::Document;
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 struct ProviderEntry {
     name: Option<String>,
+    /// Passing over an SDK's spelling would send text to the provider in place of the user's proxy.
+    #[serde(alias = "baseURL", alias = "base_url")]
     base_url: Option<String>,
     api: Option<String>,
+    #[serde(alias = "api_key")]
     api_key: Option<String>,
     headers: IndexMap<String, String>,
     account_id: Option<String>,
@@ -31,13 +34,15 @@ struct ModelEntry {
     kind: Option<EntryKind>,
     name: Option<String>,
     api: Option<String>,
+    #[serde(alias = "baseURL", alias = "base_url")]
     base_url: Option<String>,
     /// An on-device model's folder.
     path: Option<String>,
     headers: IndexMap<String, String>,
     input: Option<Vec<String>>,
-    context_window: Option<u64>,
-    max_tokens: Option<u64>,
+    /// Some programs write every number with a point.
+    context_window: Option<f64>,
+    max_tokens: Option<f64>,
     cost: Option<CostEntry>,
 }
 
@@ -61,8 +66,9 @@ struct CostEntry {
 }
 
 pub(super) fn read(document: &Document) -> Result<Providers> {
+    document.refuse_misplaced(SECTION, &["baseUrl", "apiKey"])?;
     let mut providers = built_in::providers();
-    for (id, entry) in document.entries("providers")? {
+    for (id, entry) in document.entries(SECTION)? {
         let provider = providers.entry(id).or_insert_with_key(|id| Provider::named(id));
         provider.configured = true;
         let configure = |entry: Document| {
@@ -182,17 +188,25 @@ impl ModelEntry {
     fn describe(&self, info: &mut ModelInfo) {
         info.name = self.name.clone().unwrap_or(info.name.clone());
         info.input = self.input.clone().unwrap_or(info.input.clone());
-        info.context_window = self.context_window.or(info.context_window);
-        info.max_tokens = self.max_tokens.or(info.max_tokens);
+        let tokens = |count: Option<f64>| count.filter(|count| *count >= 1.0).map(|count| count as u64);
+        info.context_window = tokens(self.context_window).or(info.context_window);
+        info.max_tokens = tokens(self.max_tokens).or(info.max_tokens);
         if let Some(cost) = &self.cost {
-            let listed = info.cost.unwrap_or_default();
-            info.cost = Some(Price {
-                input: cost.input.unwrap_or(listed.input),
-                output: cost.output.unwrap_or(listed.output),
-                cache_read: cost.cache_read.unwrap_or(listed.cache_read),
-                cache_write: cost.cache_write.unwrap_or(listed.cache_write),
-            });
+            info.cost = cost.over(info.cost, info.kind);
         }
+    }
+}
+
+impl CostEntry {
+    /// Half a price is an unknown price, not a low one. A reader's output is free.
+    fn over(&self, listed: Option<Price>, kind: ModelKind) -> Option<Price> {
+        let input = self.input.or(listed.map(|price| price.input))?;
+        Some(Price {
+            input,
+            output: self.output.or(listed.map(|price| price.output)).or((kind != ModelKind::Chat).then_some(0.0))?,
+            cache_read: self.cache_read.or(listed.map(|price| price.cache_read)).unwrap_or(input),
+            cache_write: self.cache_write.or(listed.map(|price| price.cache_write)).unwrap_or(input),
+        })
     }
 }
 

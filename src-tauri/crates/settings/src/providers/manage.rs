@@ -7,10 +7,8 @@ use ts_rs::TS;
 
 use super::built_in::LOCAL;
 use super::endpoint::{header_value, is_account_id, web_address};
-use super::{AccountSetting, provider_secret_name};
+use super::{AccountSetting, SECTION, provider_secret_name};
 use crate::{Kept, Settings, SettingsFile};
-
-const SECTION: &str = "providers";
 
 /// A server of the user's own.
 #[derive(Clone, Deserialize, TS)]

@@ -21,6 +21,8 @@ pub use status::{KeySource, ListedModel, ProviderStatus};
 use crate::expand::{Piece, Syntax, pieces};
 use crate::{Settings, SettingsFile};
 
+const SECTION: &str = "providers";
+
 pub(crate) type Providers = IndexMap<String, Provider>;
 
 /// Values are as written: references in them expand when a model is called.

@@ -87,13 +87,24 @@ fn pis_entries_are_read_with_all_their_extras() {
             {"id": "gemma", "type": "classifier", "api": "typesafe-system-one", "contextWindow": 32768},
             {"id": "painter", "type": "image", "api": "openai-images"},
         ]},
-        "openai": {"modelOverrides": {"gpt-4o": {"contextWindow": 1000}, "unknown": {}}},
+        "openai": {"modelOverrides": {"gpt-4o": {"contextWindow": 1000.0}, "unknown": {}}},
     }));
     let chat = endpoint(&settings, "home/gemma", Extractor).unwrap();
     assert_eq!((chat.model.kind, chat.base_url.as_str()), (Chat, "http://h/v1"));
-    assert_eq!(chat.model.cost, Some(Price { input: 1.0, output: 2.0, ..Price::default() }));
+    assert_eq!(chat.model.cost, Some(Price { input: 1.0, output: 2.0, cache_read: 1.0, cache_write: 1.0 }));
     assert_eq!(endpoint(&settings, "home/gemma", Classifier).unwrap().model.api, Api::SystemOne);
     assert_eq!(endpoint(&settings, "openai/gpt-4o", Chat).unwrap().model.context_window, Some(1000));
+}
+
+#[test]
+fn a_reroute_is_never_passed_over_and_half_a_price_is_unknown() {
+    let models = json!([{"id": "m", "cost": {"output": 2}}]);
+    let (_folder, settings) = with_providers(json!({"openai": {"baseURL": "http://proxy", "models": models}}));
+    let found = endpoint(&settings, "openai/m", Chat).unwrap();
+    assert_eq!((found.base_url.as_str(), found.model.cost), ("http://proxy", None));
+
+    let (_folder, settings) = with_file(SettingsFile::Models, r#"{"openai": {"baseUrl": "http://proxy"}}"#);
+    assert!(endpoint(&settings, "openai/m", Chat).unwrap_err().message.contains("\"providers\""));
 }
 
 #[test]
