@@ -37,8 +37,10 @@ impl Bridge {
     }
 
     pub async fn shutdown(&self) {
-        if let Some(workbench) = self.workbench.get() {
-            let _ = workbench.shutdown().await;
+        if let Some(workbench) = self.workbench.get()
+            && let Err(error) = workbench.shutdown().await
+        {
+            eprintln!("error: {error}");
         }
     }
 }

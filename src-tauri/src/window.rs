@@ -1,12 +1,16 @@
-//! The one window, and what passes between it and the desktop: links and dropped files.
+//! The one window, and what passes between it and the desktop: links, zoom and dropped files.
 
 use readback_types::{Error, ErrorCode, Result};
 use serde_json::json;
-use tauri::{App, DragDropEvent, Manager, Url, WebviewWindowBuilder, Window, WindowEvent};
+use tauri::{App, DragDropEvent, Manager, Url, WebviewWindow, WebviewWindowBuilder, Window, WindowEvent};
 
 pub fn open(app: &App) -> tauri::Result<()> {
-    WebviewWindowBuilder::from_config(app, &app.config().app.windows[0])?.on_navigation(is_our_page).build()?;
-    Ok(())
+    let mut window = WebviewWindowBuilder::from_config(app, &app.config().app.windows[0])?.on_navigation(is_our_page);
+    // The page keeps drafts, which are as private as the record. With no home, the page shows why.
+    if let Ok(home) = readback_workbench::home_folder() {
+        window = window.data_directory(home.join("webview"));
+    }
+    window.build().map(drop)
 }
 
 fn is_our_page(url: &Url) -> bool {
@@ -22,6 +26,11 @@ pub fn open_link(url: Url) -> Result<()> {
     open::that_detached(url.as_str()).map_err(|cause| {
         Error::new(ErrorCode::Unavailable, format!("No browser could be started ({cause}). Open {url} yourself."))
     })
+}
+
+#[tauri::command]
+pub fn set_zoom(window: WebviewWindow, factor: f64) -> tauri::Result<()> {
+    window.set_zoom(factor)
 }
 
 /// Tells the page through a DOM event, which needs no permission.

@@ -14,6 +14,11 @@ import { ErrorState } from "@/components";
 
 followTheme();
 followEvents();
+// The web view's own menu is of use only on text and images. Elsewhere it offers Back and Reload.
+window.addEventListener("contextmenu", (event) => {
+  const hasUse = (event.target as Element).closest("input, textarea, [contenteditable=true], img");
+  if (!hasUse && getSelection()?.isCollapsed) event.preventDefault();
+});
 
 const root = createRoot(document.getElementById("root") as HTMLElement);
 root.render(
@@ -21,10 +26,12 @@ root.render(
     <App />
   </StrictMode>,
 );
-connect().catch((error: unknown) =>
-  root.render(
-    <main className="app">
-      <ErrorState title="Readback could not start" error={error} onRetry={() => location.reload()} />
-    </main>,
-  ),
+connect().then(
+  () => requestAnimationFrame(() => performance.mark("usable")),
+  (error: unknown) =>
+    root.render(
+      <main className="app">
+        <ErrorState title="Readback could not start" error={error} onRetry={() => location.reload()} />
+      </main>,
+    ),
 );

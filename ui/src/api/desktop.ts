@@ -5,6 +5,8 @@ import { useEffect, useEffectEvent, useState } from "react";
 /** Opens an http or https address in the user's browser. */
 export const openLink = (url: string) => invoke<null>("open_link", { url });
 
+export const setZoom = (factor: number) => invoke<null>("set_zoom", { factor });
+
 export const pickFolder = (title: string) => open({ title, directory: true });
 
 export const pickFile = (title: string) => open({ title });

@@ -3,7 +3,6 @@ import { useEffect, useEffectEvent } from "react";
 import type { Event } from "./bindings";
 
 export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;
-export type Topic = EventOf<"changed">["topic"];
 
 const listeners = new Set<(batch: Event[]) => void>();
 

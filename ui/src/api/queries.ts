@@ -1,7 +1,7 @@
 import * as tanstack from "@tanstack/react-query";
-import type { ApiError, Event } from "./bindings";
+import type { ApiError, Event, Topic } from "./bindings";
 import { call, type CommandName, type Params, type Result } from "./commands";
-import { onEvents, type Topic } from "./events";
+import { onEvents } from "./events";
 
 /** What makes a result stale: a changed topic, or any event that passes a test. */
 export type Trigger = Topic | ((event: Event) => boolean);

@@ -1,12 +1,13 @@
 import { lazy, Suspense, useState, type ComponentType } from "react";
-import { useDroppedFiles } from "@/api";
-import { Boundary, DropHint, Toasts } from "@/components";
+import { openLink, useDroppedFiles, useEvents } from "@/api";
+import { Boundary, DropHint, toast, Toasts } from "@/components";
+import { StrayPrompts } from "@/components/Prompt";
 import { ActionKeys } from "./ActionKeys";
 import { useActions } from "./actions";
-import { navigate, useRoute, type Route } from "./routes";
+import { navigate, openScreen, useRoute, type Route } from "./routes";
 import { SCREEN_NAMES, SCREENS } from "./screens";
 import { Sidebar } from "./Sidebar";
-import { setTheme, THEMES } from "./theme";
+import { setTheme, THEMES, zoomBy } from "./theme";
 
 const Palette = lazy(() => import("./Palette"));
 
@@ -18,17 +19,27 @@ export function App() {
   useActions("Window", [
     { title: "Commands", keys: ["mod+k", "mod+shift+p"], hidden: true, run: () => setPaletteOpen(true) },
     { title: "Show or hide the sidebar", keys: "mod+b", run: () => setSidebarOpen(!sidebarOpen) },
+    { title: "Zoom in", keys: ["mod+equal", "mod+shift+equal"], run: () => zoomBy(1) },
+    { title: "Zoom out", keys: "mod+minus", run: () => zoomBy(-1) },
+    { title: "Reset the zoom", keys: "mod+0", run: () => zoomBy(0) },
     ...THEMES.map((theme) => ({ title: `Use the ${theme} theme`, run: () => setTheme(theme) })),
   ]);
   useActions("Go to", [
+    { title: "New chat", keys: "mod+n", run: () => navigate({ screen: "chat" }) },
     ...SCREEN_NAMES.map((screen) => ({
       title: SCREENS[screen].title,
       keys: SCREENS[screen].keys,
-      run: () => navigate({ screen }),
+      run: () => openScreen(screen),
     })),
     { title: "Back", keys: "alt+left", run: () => history.back() },
     { title: "Forward", keys: "alt+right", run: () => history.forward() },
   ]);
+
+  useEvents((event) => {
+    if (event.type !== "signIn" || route.screen === "servers") return;
+    const action = { label: "Open the page", run: () => openLink(event.url) };
+    toast(`Sign in to “${event.server}” in your browser.`, { tone: "accent", action });
+  });
 
   const View = SCREENS[route.screen].View as ComponentType<Route>;
   return (
@@ -41,6 +52,8 @@ export function App() {
         {route.screen !== "chat" && <DropToRead />}
       </main>
       <Suspense>{paletteOpen && <Palette onClose={() => setPaletteOpen(false)} />}</Suspense>
+      {/* While one chats, the sidebar points to the questions of other sessions. */}
+      <StrayPrompts except={({ session }) => session !== null && route.screen === "chat" && sidebarOpen} />
       <ActionKeys />
       <Toasts />
     </div>

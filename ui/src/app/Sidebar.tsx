@@ -1,8 +1,9 @@
 import { Command, Monitor, Moon, Sun } from "lucide-react";
 import { IconButton } from "@/components";
 import { keyLabel } from "@/lib/keys";
+import { SessionList } from "@/screens/chat/SessionList";
 import { Logo } from "./Logo";
-import { navigate, type Route } from "./routes";
+import { openScreen, type Route } from "./routes";
 import { SCREEN_NAMES, SCREENS } from "./screens";
 import { setTheme, useTheme } from "./theme";
 
@@ -32,7 +33,7 @@ export function Sidebar({ route, onOpenPalette }: { route: Route; onOpenPalette:
               className="list-row"
               title={keyLabel(keys).join(" ")}
               aria-current={route.screen === screen ? "page" : undefined}
-              onClick={() => navigate({ screen })}
+              onClick={() => openScreen(screen)}
             >
               <Icon />
               <span className="grow">{title}</span>
@@ -40,6 +41,7 @@ export function Sidebar({ route, onOpenPalette }: { route: Route; onOpenPalette:
           );
         })}
       </div>
+      <SessionList current={route.screen === "chat" ? route.session : undefined} />
     </nav>
   );
 }

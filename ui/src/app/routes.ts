@@ -21,6 +21,21 @@ export function navigate(route: Route, { replace = false } = {}) {
   window.dispatchEvent(new HashChangeEvent("hashchange"));
 }
 
+export const currentRoute = (fragment = location.hash.slice(1)): Route =>
+  fragment ? (JSON.parse(decodeURIComponent(fragment)) as Route) : { screen: "chat" };
+
+let lastSession: string | undefined;
+window.addEventListener("hashchange", () => {
+  const route = currentRoute();
+  if (route.screen === "chat") lastSession = route.session;
+});
+
+/** From another screen, Chat opens on the session that it last showed. */
+export function openScreen(screen: Screen) {
+  const returnsToChat = screen === "chat" && currentRoute().screen !== "chat";
+  navigate(returnsToChat ? { screen, session: lastSession } : { screen });
+}
+
 function subscribe(onChange: () => void) {
   window.addEventListener("hashchange", onChange);
   return () => window.removeEventListener("hashchange", onChange);
@@ -28,8 +43,5 @@ function subscribe(onChange: () => void) {
 
 export function useRoute(): Route {
   const fragment = useSyncExternalStore(subscribe, () => location.hash.slice(1));
-  return useMemo(
-    () => (fragment ? (JSON.parse(decodeURIComponent(fragment)) as Route) : { screen: "chat" }),
-    [fragment],
-  );
+  return useMemo(() => currentRoute(fragment), [fragment]);
 }

@@ -1,5 +1,6 @@
 import { ChartSpline, Code, ListChecks, MessageSquare, Plug, Settings, Table2, type LucideIcon } from "lucide-react";
 import { lazy, type ComponentType } from "react";
+import ChatScreen from "@/screens/chat";
 import type { RouteOf, Screen } from "./routes";
 
 interface ScreenEntry<Name extends Screen> {
@@ -9,9 +10,9 @@ interface ScreenEntry<Name extends Screen> {
   View: ComponentType<RouteOf<Name>>;
 }
 
-/** In the sidebar's order. Each screen's code loads when it is first opened. */
+/** In the sidebar's order. Chat comes with the page, and each other screen's code loads when it is first opened. */
 export const SCREENS: { [Name in Screen]: ScreenEntry<Name> } = {
-  chat: { title: "Chat", icon: MessageSquare, keys: "mod+1", View: lazy(() => import("@/screens/chat")) },
+  chat: { title: "Chat", icon: MessageSquare, keys: "mod+1", View: ChatScreen },
   results: { title: "Results", icon: Table2, keys: "mod+2", View: lazy(() => import("@/screens/results")) },
   review: { title: "Review", icon: ListChecks, keys: "mod+3", View: lazy(() => import("@/screens/review")) },
   scorecard: { title: "Scorecard", icon: ChartSpline, keys: "mod+4", View: lazy(() => import("@/screens/scorecard")) },

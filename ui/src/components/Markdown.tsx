@@ -72,6 +72,13 @@ const Piece = memo(function Piece({ text }: { text: string }) {
   );
 });
 
+/** A block of code in colour. */
+export function Highlighted({ language, text }: { language: string; text: string }) {
+  const longestRun = [...text.matchAll(/`+/g)].reduce((longest, [run]) => Math.max(longest, run.length), 2);
+  const fence = "`".repeat(longestRun + 1);
+  return <Markdown text={`${fence}${language}\n${text.trimEnd()}\n${fence}`} />;
+}
+
 /** Markup in `text` stays text. While it is `streaming`, only its last block is drawn again. */
 export function Markdown({ text, streaming }: { text: string; streaming?: boolean }) {
   return (

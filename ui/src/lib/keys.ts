@@ -16,6 +16,8 @@ const LABELS: Record<string, string> = {
   mod: "Ctrl",
   escape: "Esc",
   comma: ",",
+  equal: "+",
+  minus: "−",
   period: ".",
   slash: "/",
   bracketleft: "[",

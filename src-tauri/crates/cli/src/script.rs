@@ -1,4 +1,4 @@
-//! `script`, `replay` and `scripts`.
+//! `script`, `replay`, `sample` and `scripts`.
 
 use std::path::{Path, PathBuf};
 
@@ -37,6 +37,12 @@ pub struct ReplayArgs {
     /// Run this edited script in place of the recorded one
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct SampleArgs {
+    /// Read this folder in place of the sample notes
+    folder: Option<PathBuf>,
 }
 
 #[derive(clap::Subcommand)]
@@ -96,6 +102,10 @@ pub async fn run(args: RunArgs, context: &Context) -> Result<Exit> {
 pub async fn replay(args: ReplayArgs, context: &Context) -> Result<Exit> {
     let script = args.script.as_deref().map(input::text).transpose()?;
     report(context.workbench.start_replay(args.run.into(), script).await?, context).await
+}
+
+pub async fn sample(args: SampleArgs, context: &Context) -> Result<Exit> {
+    report(context.workbench.start_sample(args.folder, None).await?, context).await
 }
 
 #[derive(Serialize)]

@@ -56,6 +56,11 @@ pub fn become_worker_if_asked() {
     }
 }
 
+/// `READBACK_HOME`, else the platform's usual folder. It is made if it is missing.
+pub fn home_folder() -> Result<PathBuf> {
+    Ok(Settings::open(None)?.home().into())
+}
+
 /// The whole product but for its face. Cheap to clone.
 #[derive(Clone)]
 pub struct Workbench(Arc<Parts>);

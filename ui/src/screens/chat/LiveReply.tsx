@@ -1,0 +1,85 @@
+import { useEffect, useState } from "react";
+import { call, type ReplyProgress, type TurnActivity } from "@/api";
+import { Button, Notice, Spinner } from "@/components";
+import { Markdown } from "@/components/Markdown";
+import { useConversation, useTranscript } from "./conversation";
+import { Reasoning } from "./parts";
+import { readablePartialArguments } from "./partialArguments";
+
+const ACTIVITIES: Record<TurnActivity, string | undefined> = {
+  preparing: "Getting ready…",
+  summarising: "Summarising the earlier messages…",
+  replying: "Waiting for the model…",
+  calling: undefined,
+};
+const LINES_OF_A_CALL = 8;
+
+/** The reply that is on its way. */
+export function LiveReply() {
+  const turn = useTranscript((state) => state.turn);
+  if (!turn) return null;
+  const { activity, progress } = turn;
+  const pieces = activity === "summarising" ? progress.filter(({ type }) => type === "retry") : progress;
+  return (
+    <div className="live-reply">
+      {pieces.map((piece, index) => {
+        switch (piece.type) {
+          case "text":
+            return <Markdown key={index} text={piece.text} streaming />;
+          case "reasoning":
+            return <Reasoning key={index} text={piece.text} streaming={index === pieces.length - 1} />;
+          case "toolCall":
+            return <CallBeingWritten key={index} name={piece.name} json={argumentsOf(pieces, piece.block)} />;
+          case "retry":
+            return <Retry key={`retry ${piece.number}`} {...piece} />;
+          default:
+            return null;
+        }
+      })}
+      {pieces.length === 0 && ACTIVITIES[activity] && (
+        <p className="row faint" role="status">
+          <Spinner /> {ACTIVITIES[activity]}
+        </p>
+      )}
+    </div>
+  );
+}
+
+const argumentsOf = (pieces: ReplyProgress[], block: number) =>
+  pieces.map((piece) => (piece.type === "arguments" && piece.block === block ? piece.text : "")).join("");
+
+function CallBeingWritten({ name, json }: { name: string; json: string }) {
+  const lastLines = readablePartialArguments(json).slice(-2000).split("\n").slice(-LINES_OF_A_CALL).join("\n");
+  return (
+    <section className="card run-card">
+      <header>
+        <Spinner />
+        <h3>{name === "codemode" ? "Writing a script" : `Calling ${name}`}</h3>
+      </header>
+      {lastLines && <pre className="run-card-text">{lastLines}</pre>}
+    </section>
+  );
+}
+
+function Retry({ number, waitMs, cause }: Extract<ReplyProgress, { type: "retry" }>) {
+  const { session } = useConversation();
+  const [secondsLeft, setSecondsLeft] = useState(Math.ceil(waitMs / 1000));
+  useEffect(() => {
+    if (secondsLeft <= 0) return;
+    const timer = setTimeout(() => setSecondsLeft(secondsLeft - 1), 1000);
+    return () => clearTimeout(timer);
+  }, [secondsLeft]);
+  return (
+    <Notice
+      tone="warning"
+      actions={
+        <Button size="small" keys="escape" onClick={() => call("stop_turn", { session })}>
+          Cancel
+        </Button>
+      }
+    >
+      {cause}
+      {"\n"}Retry {number} {secondsLeft > 0 ? `in ${secondsLeft} s` : "is under way"}.
+    </Notice>
+  );
+}

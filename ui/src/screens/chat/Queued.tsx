@@ -1,0 +1,34 @@
+import { Clock, Undo2 } from "lucide-react";
+import { call, type MessageView } from "@/api";
+import { Button, IconButton } from "@/components";
+import { addText } from "./drafts";
+
+/** Messages that are saved and wait for the model's next request. */
+export function Queued({ session, messages, busy }: { session: string; messages: MessageView[]; busy: boolean }) {
+  async function takeBack(id: string) {
+    const { body } = await call("withdraw_message", { id });
+    if (body.type === "user") addText(session, body.text);
+    document.getElementById("composer")?.focus();
+  }
+  if (messages.length === 0) return null;
+  return (
+    <ul className="queued" aria-label="Queued messages">
+      {messages.map(({ id, body }, index) => (
+        <li key={id} className="row">
+          <Clock />
+          <span className="small faint">{busy ? "Queued" : "Not sent"}</span>
+          <span className="grow truncate">
+            {body.type === "user" &&
+              [body.text.slice(0, 300), ...body.attachments.map(({ name }) => name)].filter(Boolean).join(", ")}
+          </span>
+          {!busy && index === 0 && (
+            <Button size="small" onClick={() => call("retry_turn", { session })}>
+              Send now
+            </Button>
+          )}
+          <IconButton size="small" icon={Undo2} label="Take back" onClick={() => takeBack(id)} />
+        </li>
+      ))}
+    </ul>
+  );
+}

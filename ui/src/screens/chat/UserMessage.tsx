@@ -1,0 +1,124 @@
+import { FileText, Pencil } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { create } from "zustand";
+import { call, type Attachment, type MessageBody, type MessageView } from "@/api";
+import { attempt, Button, CopyButton, Disclosure, IconButton } from "@/components";
+import { formatBytes } from "@/lib/format";
+import { useConversation } from "./conversation";
+import { MessageInput } from "./MessageInput";
+import { Picture, useWhole } from "./parts";
+
+const FOLDED_CHARACTERS = 1500;
+
+/** The edit under way. It lives outside its row, which is dropped when it scrolls out of view. */
+const useEdit = create<{ id?: string; text: string }>(() => ({ text: "" }));
+
+export async function startEditing(message: MessageView) {
+  const { body } = message.abridged ? await call("message", { id: message.id }) : message;
+  if (body.type === "user") useEdit.setState({ id: message.id, text: body.text });
+}
+
+function stopEditing() {
+  useEdit.setState({ id: undefined, text: "" });
+  document.getElementById("composer")?.focus();
+}
+
+interface UserMessageProps {
+  message: MessageView;
+  body: Extract<MessageBody, { type: "user" }>;
+  branches: ReactNode;
+}
+
+export function UserMessage({ message, body: brief, branches }: UserMessageProps) {
+  const isLong = brief.text.length > FOLDED_CHARACTERS;
+  const whole = useWhole(message, isLong || brief.attachments.some(({ type }) => type === "image"))?.body;
+  const { text, attachments } = whole?.type === "user" ? whole : brief;
+  const editing = useEdit((edit) => edit.id === message.id);
+  return (
+    <article className="message sent" aria-label="Your message">
+      {attachments.length > 0 && (
+        <div className="attachments">
+          {attachments.map((attachment, index) => (
+            <Attached key={index} attachment={attachment} />
+          ))}
+        </div>
+      )}
+      {editing ? (
+        <Editor replaces={message.id} />
+      ) : (
+        <>
+          {text && <div className="bubble typed">{isLong ? <Folded text={text} /> : text}</div>}
+          <footer>
+            <span className="on-hover">
+              <CopyButton label="Copy the message" text={text} />
+              <IconButton size="small" icon={Pencil} label="Edit and resend" onClick={() => startEditing(message)} />
+            </span>
+            {branches}
+          </footer>
+        </>
+      )}
+    </article>
+  );
+}
+
+function Folded({ text }: { text: string }) {
+  const splitsPair = (text.codePointAt(FOLDED_CHARACTERS - 1) ?? 0) > 0xffff;
+  const cut = FOLDED_CHARACTERS - Number(splitsPair);
+  return (
+    <>
+      {text.slice(0, cut)}
+      <Disclosure summary="The rest">{text.slice(cut)}</Disclosure>
+    </>
+  );
+}
+
+function Attached({ attachment }: { attachment: Attachment }) {
+  if (attachment.type === "image") return <Picture image={attachment.image} name={attachment.name} />;
+  const { name, bytes, whole, source } = attachment;
+  return (
+    <span className="chip" title={whole ? source : `The model got its start, and reads the rest from ${source}`}>
+      <FileText />
+      <span className="truncate">{name}</span>
+      <span className="faint">
+        {formatBytes(bytes)}
+        {!whole && ", saved as a source"}
+      </span>
+    </span>
+  );
+}
+
+function Editor({ replaces }: { replaces: string }) {
+  const { session } = useConversation();
+  const { text } = useEdit();
+  const [sending, setSending] = useState(false);
+  async function resend() {
+    if (sending) return;
+    setSending(true);
+    if (await attempt(() => call("send_message", { request: { session, text, replaces } }))) stopEditing();
+    setSending(false);
+  }
+  return (
+    <div className="composer">
+      <MessageInput
+        label="Edited message"
+        value={text}
+        onValue={(text) => useEdit.setState({ text })}
+        onSend={resend}
+        onKeyDown={(event) => {
+          if (event.key !== "Escape") return;
+          event.preventDefault();
+          stopEditing();
+        }}
+      />
+      <div className="composer-bar">
+        <span className="grow truncate small faint">The old version stays, as a branch.</span>
+        <Button size="small" onClick={stopEditing}>
+          Cancel
+        </Button>
+        <Button size="small" variant="primary" busy={sending} onClick={resend}>
+          Resend
+        </Button>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,85 @@
+// Loads a session, and keeps it in step with the workbench's events.
+import { createContext, use } from "react";
+import { createStore, useStore } from "zustand";
+import { call, onEvents, type Event } from "@/api";
+import { apply, mergeRuns, sessionOf, type Transcript } from "./transcript";
+
+const PAGE = 60;
+
+interface State extends Transcript {
+  loaded: boolean;
+  error?: unknown;
+}
+
+export type Conversation = ReturnType<typeof createConversation>;
+
+export function createConversation(session: string) {
+  const store = createStore<State>(() => ({ loaded: false, messages: [], runs: [], tallies: {}, turn: null }));
+  /** While a load is under way, the events that its answer may or may not hold. */
+  let heldBack: Event[] | undefined;
+  let loadingEarlier = false;
+
+  /** With `through`, it loads back to that message. */
+  async function load(through?: string) {
+    const held: Event[] = (heldBack = []);
+    try {
+      const [{ turn }, page] = await Promise.all([
+        call("session_detail", { session }),
+        call("messages", { session, limit: PAGE, through }),
+      ]);
+      if (heldBack !== held) return;
+      heldBack = undefined;
+      take(held, { ...page, turn, tallies: {} });
+    } catch (error) {
+      if (heldBack === held) store.setState({ error });
+    }
+  }
+
+  function take(events: Event[], from: Transcript) {
+    const next = events.reduce<Transcript | undefined>((so, event) => so && apply(so, event), from);
+    if (next) store.setState({ ...next, loaded: true, error: undefined });
+    else void load();
+  }
+
+  async function loadEarlier() {
+    const first = store.getState().messages[0];
+    if (!first?.parent || loadingEarlier) return;
+    loadingEarlier = true;
+    const page = await call("messages", { session, before: first.id, limit: PAGE }).finally(() => {
+      loadingEarlier = false;
+    });
+    const { messages, runs } = store.getState();
+    if (messages[0]?.id === first.id)
+      store.setState({ messages: [...page.messages, ...messages], runs: mergeRuns(page.runs, runs) });
+  }
+
+  /** The command line may have added to the session while the window was in the background. */
+  async function catchUp() {
+    const { head } = (await call("session_detail", { session })).session;
+    const { messages, turn } = store.getState();
+    if (!turn && head !== (messages.at(-1)?.id ?? null)) await load();
+  }
+
+  /** Follows events until the returned function is called. */
+  function follow() {
+    const onFocus = () => void catchUp().catch((error: unknown) => store.setState({ error }));
+    window.addEventListener("focus", onFocus);
+    const unfollow = onEvents((batch) => {
+      const events = batch.filter((event) => sessionOf(event) === session);
+      if (heldBack) heldBack.push(...events);
+      else if (events.length > 0) take(events, store.getState());
+    });
+    return () => {
+      window.removeEventListener("focus", onFocus);
+      unfollow();
+    };
+  }
+
+  return { session, store, load, loadEarlier, follow };
+}
+
+export const ConversationContext = createContext<Conversation | null>(null);
+
+export const useConversation = () => use(ConversationContext) as Conversation;
+
+export const useTranscript = <Part>(select: (state: State) => Part) => useStore(useConversation().store, select);
