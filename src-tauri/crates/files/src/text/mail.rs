@@ -7,6 +7,8 @@ use super::pdf::PdfReader;
 use super::{Format, decode, html, unreadable};
 use crate::blocking;
 
+const MAX_DEPTH: usize = 100;
+
 enum Section {
     Text(String),
     Pdf { name: String, bytes: Vec<u8> },
@@ -15,7 +17,7 @@ enum Section {
 pub async fn text(name: &str, bytes: Vec<u8>, pdf: &PdfReader) -> Result<String> {
     let name = name.to_owned();
     let mut texts = Vec::new();
-    for section in blocking(move || parse(&name, bytes)).await? {
+    for section in blocking(move || parse_on_deep_stack(&name, bytes)).await? {
         texts.push(match section {
             Section::Text(text) => text,
             // The rest of the mail is still worth reading, so the cause takes the attachment's place.
@@ -24,6 +26,15 @@ pub async fn text(name: &str, bytes: Vec<u8>, pdf: &PdfReader) -> Result<String>
     }
     let texts: Vec<_> = texts.iter().map(|text| text.trim()).filter(|text| !text.is_empty()).collect();
     Ok(texts.join("\n\n").replace("\r\n", "\n"))
+}
+
+/// The library frees a message by recursion, so the stack must fit as many levels as the bytes could hold.
+fn parse_on_deep_stack(name: &str, bytes: Vec<u8>) -> Result<Vec<Section>> {
+    let thread = std::thread::Builder::new().stack_size((2 << 20) + 32 * bytes.len());
+    std::thread::scope(|scope| {
+        let parsing = thread.spawn_scoped(scope, || parse(name, bytes)).map_err(|cause| unreadable(name, cause))?;
+        parsing.join().map_err(|_| unreadable(name, "the message is damaged. Save it again."))?
+    })
 }
 
 fn parse(name: &str, mut bytes: Vec<u8>) -> Result<Vec<Section>> {
@@ -35,19 +46,25 @@ fn parse(name: &str, mut bytes: Vec<u8>) -> Result<Vec<Section>> {
     let message = message.filter(|message| !headers(message).is_empty() || message.content_type().is_some());
     let not_mail = "it has no e-mail headers. Save the message again as .eml, or rename the file to .txt.";
     let mut sections = Vec::new();
-    collect(name, &message.ok_or_else(|| unreadable(name, not_mail))?, &mut sections)?;
+    collect(name, &message.ok_or_else(|| unreadable(name, not_mail))?, 0, &mut sections)?;
     Ok(sections)
 }
 
-fn collect(name: &str, message: &Message, sections: &mut Vec<Section>) -> Result<()> {
+fn collect(name: &str, message: &Message, depth: usize, sections: &mut Vec<Section>) -> Result<()> {
+    if depth > MAX_DEPTH {
+        return Err(unreadable(
+            name,
+            format!("it holds messages within messages over {MAX_DEPTH} deep. Save the inner one."),
+        ));
+    }
     sections.push(Section::Text(headers(message)));
     for part in message.text_bodies() {
-        sections.extend(part_text(name, part)?.map(Section::Text));
+        sections.extend(part_text(part).map(Section::Text));
     }
     // Where the plain alternative is left blank, the HTML one holds the message.
     if message.text_bodies().all(|part| part.contents().trim_ascii().is_empty()) {
         for part in message.html_bodies() {
-            sections.extend(part_text(name, part)?.map(Section::Text));
+            sections.extend(part_text(part).map(Section::Text));
         }
     }
     for part in message.attachments() {
@@ -57,22 +74,22 @@ fn collect(name: &str, message: &Message, sections: &mut Vec<Section>) -> Result
             (_, Format::Pdf) => Some(Section::Pdf { name: label.to_owned(), bytes: part.contents().to_vec() }),
             // Logos and signatures that the body refers to.
             (_, Format::Image) if part.content_id().is_some() => continue,
-            _ => part_text(label, part)?.map(Section::Text),
+            _ => part_text(part).map(Section::Text),
         };
         sections.push(Section::Text(format!("Attachment: {label}")));
         sections.extend(content);
         if let Some(forwarded) = part.message() {
-            collect(name, forwarded, sections)?;
+            collect(name, forwarded, depth + 1, sections)?;
         }
     }
     Ok(())
 }
 
-fn part_text(name: &str, part: &MessagePart) -> Result<Option<String>> {
+fn part_text(part: &MessagePart) -> Option<String> {
     match &part.body {
-        PartType::Text(text) => Ok(Some(text.to_string())),
-        PartType::Html(markup) => html::text(name, markup).map(Some),
-        _ => Ok(None),
+        PartType::Text(text) => Some(text.to_string()),
+        PartType::Html(markup) => Some(html::text(markup)),
+        _ => None,
     }
 }
 

@@ -74,7 +74,7 @@ impl FileReader {
         match Format::of(name, &bytes) {
             Format::Plain => decode(name, &bytes),
             Format::Json => Ok(json::unescaped(decode(name, &bytes)?)),
-            Format::Html => blocking(move || html::text(&owned_name, &decode(&owned_name, &bytes)?)).await,
+            Format::Html => blocking(move || Ok(html::text(&decode(&owned_name, &bytes)?))).await,
             Format::Mail => mail::text(name, bytes, &self.pdf).await,
             Format::Pdf => self.pdf.text(name, bytes).await,
             Format::Image => Err(unreadable(name, "it is an image. Turn it into text with an OCR program first.")),

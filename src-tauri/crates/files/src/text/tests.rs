@@ -38,21 +38,49 @@ async fn json_escapes_are_spelled_out_and_all_else_stays() {
     assert_eq!(text.unwrap(), r#"{"n": "Müller \"/\" 🧾",  "id": 9007199254740993}"#);
 }
 
+#[test]
+fn html_gives_its_words_with_no_value_cut_or_joined() {
+    for (markup, expected) in [
+        ("<title>t</title><style>p { x: 1 }</style><script>if (a<b) '<p>'</script><!-- 5 -->Hi", "Hi"),
+        (
+            "<p>Total\n  <b>$42</b>.10 &amp; 19,90&nbsp;&euro;<br>7 items<div>1</div>2",
+            "Total $42.10 & 19,90\u{a0}€\n7 items\n1\n2",
+        ),
+        ("<s>50</s> $42<sup>99</sup> 2<sup>nd</sup>", "5\u{336}0\u{336} $42⁹⁹ 2nd"),
+        ("<ul><li>red<li>blue</ul><pre>a\n  b</pre><img alt=Lamp>", "• red\n• blue\n\na\n  b\n\nLamp"),
+        ("<table><tr><th>Qty<th>Price<td><tr><td>100<td>&nbsp;<td>119,90</table>7", "Qty  Price\n100  119,90\n7"),
+        (
+            "<table><tr><td><p>Total</p></td><td><table><tbody><tr><td><p>$5</td></tr></table></td></tr></table>",
+            "Total  $5",
+        ),
+        ("<table><tr><td>Ship to<br>Jo</td><td>Order<br>A-1</td></tr></table>", "Ship to\nJo\nOrder\nA-1"),
+    ] {
+        assert_eq!(html::text(markup), expected);
+    }
+}
+
+#[test]
+fn no_jumble_of_tags_loses_or_reorders_a_word() {
+    let tags = ["table", "tr", "td", "th", "p", "br", "div", "pre", "b", "img"];
+    let mut random = fastrand::Rng::with_seed(3);
+    for _ in 0..300 {
+        let mut piece = |number| match random.u8(..3) {
+            0 => format!("<{}>", random.choice(tags).unwrap()),
+            1 => format!("</{}>", random.choice(tags).unwrap()),
+            _ => format!(" é{number} "),
+        };
+        let pieces = Vec::from_iter((0..60).map(&mut piece));
+        let words = Vec::from_iter(pieces.iter().filter(|piece| !piece.starts_with('<')).map(|word| word.trim()));
+        assert_eq!(Vec::from_iter(html::text(&pieces.concat()).split_whitespace()), words);
+    }
+}
+
 #[tokio::test]
-async fn html_gives_its_words_with_no_value_cut_or_joined() {
-    let long = "word ".repeat(100);
-    let page = format!(
-        "<html><head><title>t</title><style>p {{ color: red }}</style><script>total = 1</script></head><body>
-        <p>{long}Total <b>$42</b>.10 &amp; 19,90&nbsp;&euro;<br>7 items</p><div>1</div><div>2</div>
-        <p>Was <s>$50.00</s>, now $42<sup>99</sup></p>
-        <table><tr><td><table><tr><th>Qty</th><th>Price</th></tr><tr><td>100</td><td>119,90</td></tr></table></td></tr></table>
-        <ul><li>red</li><li>blue</li></ul>"
-    );
-    let text = read("page.html", page).await.unwrap();
-    let lines = Vec::from_iter(text.lines().filter(|line| !line.is_empty()));
-    let total = format!("{long}Total $42.10 & 19,90\u{a0}€");
-    assert_eq!(lines[..4], [&total, "7 items", "1", "2"], "{text}");
-    assert!(text.contains("100  119,90") && !text.contains("4299") && text.ends_with("blue"), "{text}");
+async fn deep_nesting_is_read_or_refused_and_never_overflows_the_stack() {
+    assert_eq!(read("deep.html", "<table><tr><td><div>".repeat(20_000) + "42").await.unwrap(), "42");
+    let forwarded = |depth| "Subject: a\nContent-Type: message/rfc822\n\n".repeat(depth) + "Subject: b\n\n42";
+    assert!(read("deep.eml", forwarded(100)).await.unwrap().ends_with("42"));
+    assert!(read("deep.eml", forwarded(50_000)).await.unwrap_err().message.contains("over 100 deep"));
 }
 
 #[tokio::test]
