@@ -1,1 +1,48 @@
 //! The on-device models: weights, tokenizers and arithmetic.
+//!
+//! [`Models`] is the way in. It fetches a model at first use (`hub`), quantises it once into a file that later starts
+//! only map (`packed`), runs batches through it (`network`, on the kernels in `math`), and unloads it when idle.
+
+mod answering;
+mod entailment;
+mod folder;
+mod hub;
+mod math;
+mod models;
+mod network;
+mod packed;
+mod tokens;
+
+pub use answering::TokenScore;
+pub use folder::find as find_model;
+pub use hub::Release;
+pub use models::{Models, Progress, Status};
+
+/// What a model is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Job {
+    /// Pointing at the words that answer a question: RoBERTa with a SQuAD 2.0 head.
+    Answering,
+    /// Saying whether a text supports a statement: DeBERTa-v3 with an NLI head.
+    Entailment,
+}
+
+impl Job {
+    pub const ALL: [Self; 2] = [Self::Answering, Self::Entailment];
+
+    /// The `model_type` of a suitable model's `config.json`.
+    fn model_type(self) -> &'static str {
+        match self {
+            Self::Answering => "roberta",
+            Self::Entailment => "deberta-v2",
+        }
+    }
+}
+
+/// One input of either model.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Query {
+    /// The question to answer, or the statement to check.
+    pub prompt: String,
+    pub text: String,
+}

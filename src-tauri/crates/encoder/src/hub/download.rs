@@ -1,0 +1,154 @@
+//! Fetches a release's files: resumed where they stopped, checked, and by one process at a time.
+//!
+//! Sizes and names are pinned, so this asks the hub for content alone and works with any plain mirror.
+
+use std::fs::{self, TryLockError};
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use readback_pace::http::{status_error, transport_error};
+use readback_pace::retry;
+use readback_types::{Error, ErrorCode, Result};
+use reqwest::{Client, StatusCode, header};
+
+use super::releases::File;
+use super::{Hub, Release, folder_name, remove_file, size_of_file};
+
+const SILENCE: Duration = Duration::from_secs(60);
+const LOCK_POLL: Duration = Duration::from_millis(200);
+/// Progress is reported about this often, in bytes.
+const REPORT_STEP: u64 = 2 << 20;
+
+impl Hub {
+    /// `report` gets the number of bytes that are here. Dropping the future keeps them for the next try.
+    pub async fn download(&self, release: &Release, report: &(dyn Fn(u64) + Sync)) -> Result<()> {
+        if self.has(release) {
+            return Ok(());
+        }
+        let fetch_all = async {
+            if self.offline {
+                return Err(Error::new(ErrorCode::Settings, "HF_HUB_OFFLINE is set. Unset it and try again."));
+            }
+            let client =
+                Client::builder().connect_timeout(SILENCE).read_timeout(SILENCE).build().map_err(transport_error)?;
+            for file in release.files {
+                self.install(&client, release, file, &|| report(self.bytes_present(release))).await?;
+            }
+            report(release.size());
+            Ok(())
+        };
+        // The retries are spent, so the error must not look like one that passes.
+        fetch_all.await.map_err(|error| {
+            let next = "The download resumes at the next try. HF_ENDPOINT can name a mirror, and the model's \"path\" \
+                        in models.json a folder that holds the model.";
+            Error::new(ErrorCode::Model, format!("Could not download the model {}. {error} {next}", release.repository))
+        })
+    }
+
+    async fn install(&self, client: &Client, release: &Release, file: &File, report: &(dyn Fn() + Sync)) -> Result<()> {
+        let [link, blob, partial] = self.places(release, file);
+        let lock = self.cache.join(".locks").join(folder_name(release)).join(file.etag).with_extension("lock");
+        for folder in [&link, &blob, &lock].into_iter().filter_map(|path| path.parent()) {
+            fs::create_dir_all(folder).map_err(|cause| self.unwritable(cause))?;
+        }
+        let lock = fs::File::create(lock).map_err(|cause| self.unwritable(cause))?;
+        while let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            report();
+            tokio::time::sleep(LOCK_POLL).await;
+        }
+        if size_of_file(&link) == file.size {
+            return Ok(());
+        }
+        if size_of_file(&blob) != file.size {
+            let url = format!("{}/{}/resolve/{}/{}", self.endpoint, release.repository, release.revision, file.name);
+            retry(|| self.fetch(client, &url, file, &partial, report), |_| {}).await?;
+            let path = partial.clone();
+            let hash = tokio::task::spawn_blocking(move || checksum(&path)).await.map_err(|_| Error::cancelled())?;
+            if !hash.map_err(|cause| self.unwritable(cause))?.starts_with(file.checksum) {
+                remove_file(&partial).map_err(|cause| self.unwritable(cause))?;
+                return Err(not_the_file(file));
+            }
+            fs::rename(&partial, &blob).map_err(|cause| self.unwritable(cause))?;
+        }
+        remove_file(&link).and_then(|()| link_blob(&blob, file.etag, &link)).map_err(|cause| self.unwritable(cause))
+    }
+
+    /// Adds the missing end of a file to `partial`.
+    async fn fetch(
+        &self,
+        client: &Client,
+        url: &str,
+        file: &File,
+        partial: &Path,
+        report: &(dyn Fn() + Sync),
+    ) -> Result<()> {
+        let mut size = size_of_file(partial);
+        if size >= file.size {
+            return Ok(());
+        }
+        report();
+        let request = client.get(url).header(header::RANGE, format!("bytes={size}-"));
+        let mut response = request.send().await.map_err(transport_error)?;
+        let status = response.status();
+        if !status.is_success() {
+            return Err(status_error(
+                status.as_u16(),
+                response.headers(),
+                format!("The hub answered {status} for {}.", file.name),
+            ));
+        }
+        if status != StatusCode::PARTIAL_CONTENT {
+            size = 0;
+        }
+        if response.content_length().is_some_and(|rest| size + rest != file.size) {
+            return Err(not_the_file(file));
+        }
+        let out = fs::File::options().create(true).write(true).append(size > 0).truncate(size == 0).open(partial);
+        let mut out = out.map_err(|cause| self.unwritable(cause))?;
+        while size < file.size {
+            let Ok(Some(chunk)) = response.chunk().await else {
+                let message = format!("The connection broke after {size} of {} bytes of {}.", file.size, file.name);
+                return Err(Error::new(ErrorCode::Unavailable, message));
+            };
+            out.write_all(&chunk).map_err(|cause| self.unwritable(cause))?;
+            let steps = size / REPORT_STEP;
+            size += chunk.len() as u64;
+            if size / REPORT_STEP > steps {
+                report();
+            }
+        }
+        Ok(())
+    }
+
+    fn unwritable(&self, cause: io::Error) -> Error {
+        let message = format!(
+            "Cannot write to {}: {cause}. Free some space, or set HF_HOME to another folder.",
+            self.cache.display()
+        );
+        Error::new(ErrorCode::Storage, message)
+    }
+}
+
+fn not_the_file(file: &File) -> Error {
+    let message = format!(
+        "What arrived as {} is not the published file. Check for a proxy or a sign-in page in the way.",
+        file.name
+    );
+    Error::new(ErrorCode::Model, message)
+}
+
+fn checksum(path: &Path) -> io::Result<String> {
+    Ok(blake3::Hasher::new().update_reader(fs::File::open(path)?)?.finalize().to_string())
+}
+
+#[cfg(unix)]
+fn link_blob(_blob: &Path, etag: &str, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(Path::new("../../blobs").join(etag), link)
+}
+
+/// Links need a privilege on Windows, where the standard cache keeps the file in the snapshot itself.
+#[cfg(not(unix))]
+fn link_blob(blob: &Path, _etag: &str, link: &Path) -> io::Result<()> {
+    fs::rename(blob, link)
+}

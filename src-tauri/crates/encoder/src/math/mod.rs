@@ -1,0 +1,16 @@
+//! Vector kernels, with the instruction set chosen at run time.
+
+mod float;
+mod linear;
+mod quantise;
+#[cfg(target_arch = "x86_64")]
+mod vnni;
+
+pub use float::{COLUMN_STEP, Norm, Strided, add, dot, multiply};
+pub use linear::Linear;
+pub use quantise::{Quantised, quantise_weights};
+
+/// Kernels work on this many rows at once.
+pub const TILE_ROWS: usize = 6;
+/// The int8 weights of this many outputs are stored together.
+pub const PANEL: usize = 64;

@@ -1,0 +1,78 @@
+//! The telling words of a label or a field, reduced so that different wordings compare equal.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::LazyLock;
+
+use crate::local::words::words;
+
+pub type Terms = BTreeSet<String>;
+
+/// Words that carry no topic.
+const FILLER: &str = "a an the this that these those my our your his her their its it s we you i he she they us me \
+    what which who whom whose when how is are was were be been being am do does did has have had will would shall \
+    should can could may might must of in on at by for with and or as to from if so but than then there here \
+    please pls much many still just also about around approx approximately roughly maybe probably comes came come \
+    usd eur gbp aud cad chf inr jpy myr rm rs";
+
+/// Each word on a line means the same as the first.
+const SYNONYMS: &str = "number no nr num nbr # id
+    reference ref
+    quantity qty
+    amount amt sum
+    invoice inv
+    account acct
+    phone telephone tel ph mobile cell
+    delivery deliver delivered arrival arrive arrives arriving eta
+    carrier courier
+    due deadline
+    customer client
+    vendor supplier merchant seller
+    company organisation organization business firm
+    location venue where
+    tax vat gst
+    price cost
+    pay payable payment
+    tracking waybill awb consignment
+    including incl inclusive inc includes included
+    excluding excl exclusive ex
+    expiry expires expire expiration";
+
+static REDUCED: LazyLock<HashMap<&str, Option<&str>>> = LazyLock::new(|| {
+    let synonyms = SYNONYMS.lines().flat_map(|line| {
+        let first = line.split_whitespace().next();
+        line.split_whitespace().map(move |word| (word, first))
+    });
+    FILLER.split_whitespace().map(|word| (word, None)).chain(synonyms).collect()
+});
+
+/// `None` for filler. `word` is in lower case.
+pub fn term(word: &str) -> Option<String> {
+    let word = REDUCED.get(word).copied().unwrap_or(Some(word))?;
+    let stem =
+        ["ing", "ed", "es", "s", "e"].iter().find_map(|end| word.strip_suffix(end).filter(|stem| stem.len() > 2));
+    Some(stem.unwrap_or(word).trim_end_matches('s').to_owned()).filter(|stem| !stem.is_empty())
+}
+
+pub fn terms(text: &str) -> Terms {
+    words(text).iter().filter_map(|word| term(word)).collect()
+}
+
+/// Like [`terms`], but "Ship to" and "Ship from" differ.
+pub fn label_terms(label: &str) -> Terms {
+    let direction = words(label).pop().filter(|word| word == "to" || word == "from");
+    terms(label).into_iter().chain(direction).collect()
+}
+
+/// A fixed list of words, reduced at first use.
+macro_rules! listed {
+    ($list:expr) => {{
+        static TERMS: std::sync::LazyLock<super::terms::Terms> =
+            std::sync::LazyLock::new(|| super::terms::terms($list));
+        &*TERMS
+    }};
+}
+pub(super) use listed;
+
+pub fn meet(a: &Terms, b: &Terms) -> bool {
+    !a.is_disjoint(b)
+}
