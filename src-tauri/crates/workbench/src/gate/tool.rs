@@ -83,7 +83,7 @@ impl RunTools {
         let mut failure = None;
         for server in workbench.catalog(with_workspace)?.servers_named(name).iter().filter_map(|name| servers.get(name))
         {
-            failure = server.ready().await.err().or(failure);
+            failure = server.ready_to_call(Some(&run.session.id)).await.err().or(failure);
         }
         if let Some(target) = self.known(run, name) {
             return Ok(target);
@@ -96,7 +96,7 @@ impl RunTools {
             if let Some(failure) = failure.filter(|_| server.problem().is_some()) {
                 return Err(failure);
             }
-            server.ready().await?;
+            server.ready_to_call(Some(&run.session.id)).await?;
             tool = workbench.catalog(with_workspace)?.resolve(&tool.id)?;
         }
         let origins = match (&tool.server, &run.workspace) {
