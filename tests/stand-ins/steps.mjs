@@ -29,7 +29,11 @@ const tools = {
 createInterface({ input: process.stdin }).on("line", (line) => {
   const { id, method, params } = JSON.parse(line);
   if (method === "initialize") {
-    send(id, { protocolVersion: "2025-11-25", capabilities: { tools: {} }, serverInfo: { name: "steps", version: "1" } });
+    send(id, {
+      protocolVersion: "2025-11-25",
+      capabilities: { tools: {} },
+      serverInfo: { name: "steps", version: "1" },
+    });
   } else if (method === "tools/list") {
     send(id, { tools: [tool("step", false), tool("meet", true), tool("picture", true)] });
   } else if (method === "tools/call") {
@@ -38,6 +42,8 @@ createInterface({ input: process.stdin }).on("line", (line) => {
     log("cancelled");
     send(params.requestId, text("late answer"));
   } else if (id !== undefined) {
-    process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", id, error: { code: -32601, message: "No such method" } })}\n`);
+    process.stdout.write(
+      `${JSON.stringify({ jsonrpc: "2.0", id, error: { code: -32601, message: "No such method" } })}\n`,
+    );
   }
 });

@@ -70,9 +70,9 @@ fn an_image_that_the_model_refuses_does_not_block_the_session() {
 fn what_cannot_be_sent_is_refused_before_anything_is_saved() {
     let chat = Chat::new([]);
     chat.home.file("latin.txt", b"caf\xe9");
-    chat.home.file("huge.png", [PNG, &vec![0; 20 << 20]].concat());
+    chat.home.file("huge.png", [PNG, &vec![0; 32 << 20]].concat());
     for (file, words) in
-        [("gone.txt", "does not exist"), ("latin.txt", "UTF-8"), ("huge.png", "20 MiB"), (".", "folder")]
+        [("gone.txt", "does not exist"), ("latin.txt", "UTF-8"), ("huge.png", "32 MiB"), (".", "folder")]
     {
         chat.home.run(&["chat", "--attach", file, "Look."]).fails(1, &[words]);
     }

@@ -52,6 +52,7 @@ fn search_finds_words_in_any_script_and_reads_no_syntax() {
     for query in ["トマヤ", "cafe delivers", "*", "\"", "text:café", "a OR b", "'; DROP TABLE messages; --"] {
         assert_eq!(chat.session(&["search", "--", query]), json!([]), "{query}");
     }
+    chat.home.run(&["session", "search", &"word ".repeat(201)]).fails(2, &["1000 characters"]);
     let by_title = chat.session(&["search", "parcel"]);
     assert_eq!((&by_title[0]["session"], &by_title[0]["message"]), (&json!(session), &Value::Null));
 }

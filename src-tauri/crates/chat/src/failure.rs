@@ -21,14 +21,15 @@ const OVERFLOW: &[&str] = &[
     "exceeds the maximum number of tokens",
     "exceeds the available context size",
     "context window limit",
+    "max_tokens_exceeded",
 ];
 const QUOTA: &[&str] =
     &["insufficient_quota", "credit balance is too low", "billing_hard_limit", "daily free allocation"];
 const IMAGES: &[&str] = &["image", "multimodal", "multi-modal"];
 const RATE_LIMIT: &[&str] = &["rate limit", "rate_limit"];
 const PASSING: &[&str] = &["overloaded", "server_error", "api_error"];
-/// Workers AI's code for a spent daily allowance.
-const SPENT_ALLOWANCE: u64 = 4006;
+/// Workers AI's codes for a spent daily allowance.
+const SPENT_ALLOWANCE: [u64; 2] = [3036, 4006];
 
 /// The error for a failing status, or for an error object that came with status 200.
 pub fn refusal(endpoint: &Endpoint, status: u16, headers: &HeaderMap, body: &str) -> Error {
@@ -41,7 +42,7 @@ pub fn refusal(endpoint: &Endpoint, status: u16, headers: &HeaderMap, body: &str
 
     let lower = if json.is_null() { body.to_lowercase() } else { detail.to_string().to_lowercase() };
     let mentions = |fragments: &[&str]| fragments.iter().any(|fragment| lower.contains(fragment));
-    if mentions(QUOTA) || code == Some(SPENT_ALLOWANCE) {
+    if mentions(QUOTA) || code.is_some_and(|code| SPENT_ALLOWANCE.contains(&code)) {
         error.code = ErrorCode::QuotaSpent;
     } else if mentions(OVERFLOW) && !mentions(RATE_LIMIT) {
         error.code = ErrorCode::Overflow;

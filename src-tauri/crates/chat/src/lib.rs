@@ -3,11 +3,14 @@
 mod failure;
 mod listing;
 mod message;
+mod picture;
 mod reply;
 mod schema;
 mod wire;
 
+pub use failure::refusal;
 pub use listing::list_models;
 pub use message::{Block, Message, Replay, Role, ToolCall, ToolResult, estimate_tokens};
+pub use picture::fit_image;
 pub use reply::{Progress, Reply, Request, complete, stream};
-pub use wire::with_known_facts;
+pub use wire::{headers, with_known_facts};

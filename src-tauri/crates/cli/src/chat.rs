@@ -114,6 +114,12 @@ impl Display {
                 note!("{} {status}: {calls}, {:.0} ms, run {}", run.title, run.ms.unwrap_or_default(), run.id);
                 self.doubtful += run.tally.doubtful;
             }
+            Event::Chat(ChatEvent::TurnEnded { session, totals, error: None }) if *totals == Totals::NONE => {
+                note!("Session {session}: there was nothing to do.");
+            }
+            Event::Chat(ChatEvent::TurnEnded { session, totals, .. }) if *totals == Totals::NONE => {
+                note!("Session {session} is saved. To go on from here: readback chat --session {session} --retry");
+            }
             Event::Chat(ChatEvent::TurnEnded { session, totals, .. }) => {
                 note!("Session {session}: {}.", describe_totals(totals));
                 if self.doubtful > 0 {

@@ -19,8 +19,6 @@ CREATE INDEX messages_by_parent ON messages (session, parent, queued);
 CREATE INDEX sessions_by_time ON sessions (updated_at);
 
 CREATE VIRTUAL TABLE message_search USING fts5 (text, tokenize = 'unicode61 remove_diacritics 2');
--- Without this, a deleted message's words stay in the index until its next merge.
-INSERT INTO message_search (message_search, rank) VALUES ('secure-delete', 1);
 
 CREATE TRIGGER session_messages_deleted AFTER DELETE ON sessions BEGIN
     DELETE FROM message_search WHERE rowid IN (SELECT number FROM messages WHERE session = old.id);

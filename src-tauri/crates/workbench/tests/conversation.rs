@@ -186,12 +186,12 @@ async fn a_reply_can_be_asked_for_again_as_a_branch() {
 
 #[tokio::test]
 async fn a_page_holds_no_heavy_body_and_reaches_back_on_request() {
-    let mut window = Window::open(vec![Turn::call("read", json!({"path": "large.txt"})); 3]).await;
-    window.providers.then([Turn::say("Read.")]);
-    window.home.file("large.txt", "a line of a large file\n".repeat(230_000));
+    let providers = Providers::start(vec![Turn::call("mcp__linear__dump", json!({"rows": 27_000})); 3]);
+    providers.then([Turn::say("That is 5 MB each time.")]);
+    let home = Home::new().with_tracker(json!({"exposure": "direct"})).with_providers(&providers);
+    let mut window = Window::on(home, providers).await;
     let image = AttachmentInput::Pasted { name: "pasted".into(), data: format!("iVBORw0KGgo{}", "A".repeat(400_001)) };
-    let (attachments, workspace) = (Some(vec![image]), Some(window.home.folder()));
-    let request = SendRequest { text: "Read it.".into(), attachments, workspace, ..SendRequest::default() };
+    let request = SendRequest { text: "Fetch it.".into(), attachments: Some(vec![image]), ..SendRequest::default() };
     let Sent { session, message, .. } = window.workbench.send_message(request).await.unwrap();
     window.until_idle().await;
 
@@ -206,4 +206,11 @@ async fn a_page_holds_no_heavy_body_and_reaches_back_on_request() {
         let whole = window.workbench.message(abridged.id.clone()).await.unwrap();
         assert!(abridged.abridged && !whole.abridged && json!(whole).to_string().len() > 15_000);
     }
+
+    // The space comes back while the record is still open.
+    let size = |name| window.home.path().join(name).metadata().unwrap().len();
+    assert!(size("readback.db") + size("readback.db-wal") > 5_000_000);
+    window.workbench.delete_session(session.clone()).await.unwrap();
+    assert!(size("readback.db") + size("readback.db-wal") < 400_000);
+    window.workbench.shutdown().await.unwrap();
 }

@@ -80,7 +80,9 @@ async fn delete(connection: &mut SqliteConnection, id: &SessionId) -> sqlx::Resu
     let used: String = used.bind(id.as_str()).fetch_one(&mut *connection).await?;
     sqlx::query("DELETE FROM sessions WHERE id = ?").bind(id.as_str()).execute(&mut *connection).await?;
     erase_unused(connection, &used).await?;
-    sqlx::query("PRAGMA incremental_vacuum").execute(connection).await.map(drop)
+    // Deleted words stay in the index until it is merged. FTS5's own secure-delete is far slower for a long session.
+    let shrink = "INSERT INTO message_search (message_search) VALUES ('optimize'); PRAGMA incremental_vacuum";
+    sqlx::query(shrink).execute(connection).await.map(drop)
 }
 
 /// Erases those of `sources`, a JSON array, that no session uses any more.

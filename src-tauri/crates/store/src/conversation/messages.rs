@@ -124,8 +124,8 @@ impl Store {
                 FROM branch JOIN messages ON id = branch.parent WHERE remaining IS NULL OR remaining > 0)
             SELECT id, session, m.parent, created_at, usage, iif(?2 AND brief IS NOT NULL, brief, body) AS body,
                 ?2 IS NOT NULL AND brief IS NOT NULL AS abridged, iif(?3, replay, NULL) AS replay, queued,
-                (SELECT json_group_array(id ORDER BY number) FROM messages
-                 WHERE session = m.session AND parent IS m.parent AND queued = 0) AS siblings
+                iif(?3, '[]', (SELECT json_group_array(id ORDER BY number) FROM messages
+                    WHERE session = m.session AND parent IS m.parent AND queued = 0)) AS siblings
             FROM branch CROSS JOIN messages AS m USING (number) ORDER BY depth DESC";
         let page = if let Reach::Page(length) = reach { Some(length.max(1)) } else { None };
         let select = sqlx::query(select).bind(head.as_str()).bind(page).bind(reach == Reach::Context);

@@ -1,6 +1,6 @@
 //! Full-text search over titles and messages.
 
-use readback_types::{MessageId, Result, SessionId};
+use readback_types::{Error, MessageId, Result, SessionId};
 use serde::Serialize;
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
@@ -15,6 +15,7 @@ const WORD_BREAK: char = '\u{200b}';
 const MATCH_EDGE: char = '\u{1}';
 /// A shorter prefix matches so many words that the search is slow and the result useless.
 const SHORTEST_PREFIX: usize = 3;
+const LONGEST_QUERY: usize = 1000;
 
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -32,29 +33,31 @@ pub struct SnippetPart {
     pub matched: bool,
 }
 
+/// Thai, Lao, kana, ideographs and Hangul, whose words no space sets apart from their neighbours or endings.
+fn is_unspaced(character: char) -> bool {
+    matches!(character,
+        '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{ff66}'..='\u{ff9f}'
+        | '\u{20000}'..='\u{323af}')
+}
+
 /// Makes each character of a script without spaces a word of its own, so that any run of them can be found.
 pub(super) fn indexable(text: &str) -> String {
     let mut spaced = String::with_capacity(text.len());
     for character in text.chars().filter(|character| !matches!(*character, MATCH_EDGE | '\0')) {
-        match character {
-            '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{20000}'..='\u{323af}' => {
-                spaced.extend([WORD_BREAK, character, WORD_BREAK]);
-            }
-            _ => spaced.push(character),
+        match is_unspaced(character) {
+            true => spaced.extend([WORD_BREAK, character, WORD_BREAK]),
+            false => spaced.push(character),
         }
     }
     spaced
 }
 
-/// Every word must occur, and may be a word's start. None of the text is read as FTS5's syntax.
+/// Every word must occur, and the last may be a word's start. None of the text is read as FTS5's syntax.
 fn match_expression(query: &str) -> String {
-    let term = |word: &str| {
-        let tail = word.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
-        let prefix = if tail.chars().count() >= SHORTEST_PREFIX { "*" } else { "" };
-        format!("\"{}\"{prefix}", indexable(word).replace('"', "\"\""))
-    };
     let words = query.split_whitespace().filter(|word| word.contains(char::is_alphanumeric));
-    words.map(term).collect::<Vec<_>>().join(" ")
+    let terms = Vec::from_iter(words.map(|word| format!("\"{}\"", indexable(word).replace('"', "\"\""))));
+    let last = query.trim_end().rsplit(|c: char| !c.is_alphanumeric() || is_unspaced(c)).next().unwrap_or_default();
+    terms.join(" ") + if last.chars().count() >= SHORTEST_PREFIX { "*" } else { "" }
 }
 
 fn hit(row: SqliteRow) -> sqlx::Result<SearchHit> {
@@ -71,6 +74,9 @@ fn hit(row: SqliteRow) -> sqlx::Result<SearchHit> {
 impl Store {
     /// Matching titles, then matching messages, each the newest first.
     pub async fn search(&self, query: &str, limit: u32) -> Result<Vec<SearchHit>> {
+        if query.chars().count() > LONGEST_QUERY {
+            return Err(Error::invalid(format!("A search takes up to {LONGEST_QUERY} characters. Use a few words.")));
+        }
         let expression = match_expression(query);
         if expression.is_empty() {
             return Ok(Vec::new());

@@ -9,9 +9,10 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::Workbench;
+use crate::workbench::blocking;
 
 const MOST_ATTACHMENTS: usize = 200;
-const IMAGE_LIMIT_MIB: usize = 20;
+const IMAGE_LIMIT_MIB: usize = 32;
 /// The longest text that the model gets whole, and how much it gets of a longer one.
 const WHOLE_BYTES: usize = 20_000;
 const START_BYTES: usize = 1000;
@@ -92,6 +93,10 @@ fn image_type(bytes: &[u8]) -> Option<&'static str> {
     }
 }
 
+pub(super) async fn fitted(image: Image) -> Result<Image> {
+    blocking(move || Ok(readback_chat::fit_image(image))).await
+}
+
 impl Workbench {
     /// Each attachment, with the source to save for a file. Nothing is saved yet.
     pub(super) async fn read_attachments(
@@ -121,7 +126,7 @@ impl Workbench {
                     return Err(Error::new(ErrorCode::Limit, message));
                 }
                 let image = Image { data: BASE64_STANDARD.encode(bytes), mime_type: mime_type.into() };
-                attachments.push((Attachment::Image { name, image }, None));
+                attachments.push((Attachment::Image { name, image: fitted(image).await? }, None));
                 continue;
             }
             let source = Source::new(self.files.text(&name, bytes).await?);

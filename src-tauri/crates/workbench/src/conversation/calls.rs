@@ -7,6 +7,7 @@ use readback_store::Session;
 use readback_types::{Approval, MessageId, Result};
 use tokio_util::sync::CancellationToken;
 
+use super::attachments::fitted;
 use super::turn::Turn;
 use super::{MessageBody, TurnActivity};
 use crate::Workbench;
@@ -81,6 +82,9 @@ impl Workbench {
             self.run_model_call(ModelCall { session, message: Some(reply), id, name, arguments, stop }).await;
         if result.is_error && stop.is_cancelled() {
             result.text += "\nThe user stopped this call before it finished. It may have taken effect.";
+        }
+        for image in std::mem::take(&mut result.images) {
+            result.images.extend(fitted(image).await);
         }
         told(call, result)
     }

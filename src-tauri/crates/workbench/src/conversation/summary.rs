@@ -28,7 +28,7 @@ pub(super) fn is_nearly_full(tokens: u64, window: u64) -> bool {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Keep {
     Latest,
-    /// Only what the person has written and the model has not answered.
+    /// Only the person's last message, if the model has not answered it.
     Unanswered,
 }
 
@@ -43,6 +43,7 @@ pub(super) fn cut(history: &History, keep: Keep, window: Option<u64>) -> Option<
         if !is_unanswered && (keep == Keep::Unanswered || tokens > budget) {
             break;
         }
+        is_unanswered &= matches!(view.body, MessageBody::Corrections { .. });
         // A result stays with its call.
         if !matches!(view.body, MessageBody::ToolResult { .. }) {
             cut = index;
@@ -72,7 +73,7 @@ pub(super) async fn write(
         match condense(&summary, part, endpoint, turn, usage).await {
             Ok(longer) => (summary, rest) = (longer, after),
             Err(error) if error.code == ErrorCode::Overflow && part.len() > SMALLEST_PART_BYTES => {
-                part_bytes = part.len() / 2;
+                part_bytes = part.ceil_char_boundary(part.len().div_ceil(2));
             }
             Err(error) => return Err(error.during("The older messages could not be summarised")),
         }

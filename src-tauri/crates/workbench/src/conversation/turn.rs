@@ -187,8 +187,7 @@ impl Turn {
                     self.append(MessageBody::Notice { text, images_refused_by: Some(name.clone()) }, None, None);
                 }
                 ErrorCode::Overflow => {
-                    let keep = ways_to_shorten.next().ok_or_else(|| error.clone())?;
-                    self.summarise(model, keep).await?.then_some(()).ok_or(error)?;
+                    while !self.summarise(model, ways_to_shorten.next().ok_or_else(|| error.clone())?).await? {}
                 }
                 _ => return Err(error),
             }
