@@ -106,6 +106,13 @@ impl Ticket {
         crate::retry(attempt, |_| {}).await
     }
 
+    /// Does work that is not worth repeating, once it has a slot.
+    pub async fn send_once<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let _permit = self.window.admit().await?;
+        self.admitted.get_or_init(Instant::now);
+        work.await
+    }
+
     /// When the call left the queue.
     pub fn admitted(&self) -> Option<Instant> {
         self.admitted.get().copied()

@@ -1,0 +1,173 @@
+//! Steps through text. Each step looks at a bounded stretch, which keeps every finder linear.
+
+use std::ops::{Range, RangeInclusive};
+
+/// The widest gap between two parts of one value, in characters.
+const WIDEST_GAP: usize = 6;
+pub const DASHES: &str = "-‐‑–—−";
+
+/// A place in a text. A step gives a new cursor, so a failed attempt costs nothing to undo.
+#[derive(Clone, Copy)]
+pub struct Cursor<'a> {
+    pub text: &'a str,
+    pub at: usize,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(text: &'a str, at: usize) -> Self {
+        Self { text, at }
+    }
+
+    pub fn rest(self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    pub fn before(self) -> &'a str {
+        &self.text[..self.at]
+    }
+
+    pub fn peek(self) -> Option<char> {
+        self.rest().chars().next()
+    }
+
+    pub fn previous(self) -> Option<char> {
+        self.before().chars().next_back()
+    }
+
+    pub fn to(self, end: Self) -> Range<usize> {
+        self.at..end.at
+    }
+
+    pub fn take(self, wanted: impl Fn(char) -> bool) -> Option<Self> {
+        self.peek().filter(|c| wanted(*c)).map(|c| Self { at: self.at + c.len_utf8(), ..self })
+    }
+
+    /// Past one of `chars`.
+    pub fn eat(self, chars: &str) -> Option<Self> {
+        self.take(|c| chars.contains(c))
+    }
+
+    pub fn maybe(self, chars: &str) -> Self {
+        self.eat(chars).unwrap_or(self)
+    }
+
+    fn skip(self, most: usize, wanted: impl Fn(char) -> bool) -> Self {
+        let length: usize = self.rest().chars().take(most).take_while(|c| wanted(*c)).map(char::len_utf8).sum();
+        Self { at: self.at + length, ..self }
+    }
+
+    /// Past a few spaces on this line.
+    pub fn spaces(self) -> Self {
+        self.skip(WIDEST_GAP, is_space)
+    }
+
+    /// Past a few spaces, and a line break where prose may have wrapped.
+    pub fn gap(self) -> Self {
+        let spaced = self.spaces();
+        spaced.maybe("\r").eat("\n").map_or(spaced, Self::spaces)
+    }
+
+    /// A whole run of digits, if its length is in `lengths`.
+    pub fn digits(self, lengths: RangeInclusive<usize>) -> Option<(u32, Self)> {
+        let (mut value, mut count, mut end) = (0, 0, self);
+        while let Some(next) = end.peek().and_then(digit) {
+            count += 1;
+            if count > *lengths.end() {
+                return None;
+            }
+            value = value * 10 + next;
+            end = end.take(|_| true)?;
+        }
+        lengths.contains(&count).then_some((value, end))
+    }
+
+    pub fn at_digit(self) -> bool {
+        self.peek().is_some_and(is_digit)
+    }
+
+    pub fn at_letter(self) -> bool {
+        self.peek().is_some_and(is_letter)
+    }
+
+    pub fn at_line_end(self) -> bool {
+        self.spaces().peek().is_none_or(|c| c == '\n' || c == '\r')
+    }
+
+    /// Whether one of `joiners` and a digit come next, so that a value ending here would be part of a longer one.
+    pub fn continues_with(self, joiners: &str) -> bool {
+        self.eat(joiners).is_some_and(Self::at_digit)
+    }
+
+    /// Whether a digit and one of `joiners` came last.
+    pub fn continues_from(self, joiners: &str) -> bool {
+        let mut before = self.before().chars().rev();
+        before.next().is_some_and(|c| joiners.contains(c)) && before.next().is_some_and(is_digit)
+    }
+
+    /// Whether a letter came last, other than that of a JSON escape such as `\n`.
+    pub fn follows_letter(self) -> bool {
+        self.previous().is_some_and(is_letter) && !ends_with_escape(self.before())
+    }
+}
+
+/// Tries `read` at the start of each token in `range`, and goes on from where a match ends.
+pub fn scan<'a, T>(
+    text: &'a str,
+    range: Range<usize>,
+    mut read: impl FnMut(Cursor<'a>) -> Option<(T, Cursor<'a>)>,
+) -> impl Iterator<Item = (Range<usize>, T)> {
+    let mut here = Cursor::new(text, range.start);
+    std::iter::from_fn(move || {
+        while here.at < range.end {
+            let (start, first) = (here, here.peek()?);
+            if let Some((found, end)) = (!first.is_whitespace()).then(|| read(start)).flatten() {
+                here = end;
+                return Some((start.to(end), found));
+            }
+            here = match first {
+                c if is_digit(c) => here.skip(usize::MAX, is_digit),
+                c if is_letter(c) => here.skip(usize::MAX, is_letter),
+                '\\' => here.maybe("\\").maybe("nrt"),
+                _ => here.take(|_| true)?,
+            };
+        }
+        None
+    })
+}
+
+pub fn ends_with_escape(text: &str) -> bool {
+    matches!(text.as_bytes(), [.., b'\\', b'n' | b'r' | b't'])
+}
+
+/// The value of a Western, Arabic, Devanagari or full-width digit.
+pub fn digit(c: char) -> Option<u32> {
+    let zero = match c {
+        '0'..='9' => '0',
+        '٠'..='٩' => '٠',
+        '۰'..='۹' => '۰',
+        '०'..='९' => '०',
+        '０'..='９' => '０',
+        _ => return None,
+    };
+    Some(c as u32 - zero as u32)
+}
+
+pub fn is_digit(c: char) -> bool {
+    digit(c).is_some()
+}
+
+pub fn is_space(c: char) -> bool {
+    c.is_whitespace() && c != '\n' && c != '\r'
+}
+
+/// A letter of a script that puts spaces between words. In the others, each character is a token.
+pub fn is_letter(c: char) -> bool {
+    match c {
+        _ if c.is_ascii() => c.is_ascii_alphabetic(),
+        '\u{0300}'..='\u{036F}' => true,
+        // Thai and Lao, Myanmar, Khmer, Chinese and Japanese, and Korean, whose particles join their noun.
+        '\u{0E00}'..='\u{0EFF}' | '\u{1000}'..='\u{109F}' | '\u{1780}'..='\u{17FF}' | '\u{2E80}'..='\u{D7AF}' => false,
+        '\u{F900}'..='\u{FAFF}' | '\u{FF66}'..='\u{FF9F}' | '\u{20000}'.. => false,
+        _ => c.is_alphabetic(),
+    }
+}

@@ -1,0 +1,301 @@
+//! Calendar dates: found as written, then completed from the document's conventions and its reference date.
+
+mod names;
+mod reference;
+mod relative;
+mod tense;
+mod written;
+
+use std::ops::Range;
+
+use chrono::{Datelike, NaiveDate, Weekday};
+
+use self::names::MONTHS;
+use self::reference::Basis;
+pub use self::reference::Reference;
+use self::relative::{Relative, add_months};
+use self::tense::{Tense, tense};
+use self::written::{LINKS, Parts, Shape, Written, Year};
+use super::Document;
+use super::context::sentence_before;
+use super::cursor::scan;
+use super::locale::{Evidence, Order};
+
+/// With only today to go by, a year-less date further away than this is ambiguous.
+const NEAR_DAYS: i64 = 60;
+/// A date that is "due" and passed this recently may be overdue, and not next year's.
+const OVERDUE_DAYS: i64 = 45;
+/// A two-digit year lies at most this far ahead.
+const YEARS_AHEAD: i32 = 25;
+
+#[derive(Clone, Debug)]
+pub struct Date {
+    pub range: Range<usize>,
+    /// What it can be, the likeliest first.
+    options: Vec<Parts>,
+    relative: Option<Relative>,
+    weekday: Option<Weekday>,
+    /// It ends a range that began at the date before it.
+    follows_link: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Resolved {
+    /// The likeliest first.
+    pub days: Vec<NaiveDate>,
+    pub is_unsettled: bool,
+    /// The reference date, if it was needed.
+    pub reference: Option<NaiveDate>,
+}
+
+impl Date {
+    pub fn is_relative(&self) -> bool {
+        self.relative.is_some()
+    }
+
+    /// The one day that it is, if it needs no reference date.
+    fn full(&self, document: &Document) -> Option<NaiveDate> {
+        let [Parts { year: Some(year), month: Some(month), day }] = self.options[..] else { return None };
+        NaiveDate::from_ymd_opt(century(year, document, None), month, day)
+    }
+}
+
+pub fn find(document: &Document) -> Vec<Date> {
+    let text = document.text();
+    let mut previous = None;
+    let read = |here| {
+        let (written, end) = written::read(here, previous, document)?;
+        previous =
+            (matches!(written.shape, Shape::Named(_)) && !end.follows_letter() || !here.at_digit()).then_some(end.at);
+        previous = previous.filter(|_| matches!(written.shape, Shape::Named(Parts { year: None, .. })));
+        Some((written, end))
+    };
+    let found: Vec<(Range<usize>, Written)> = scan(text, 0..text.len(), read).collect();
+    let evidence: Evidence<Order> =
+        found.iter().filter_map(|(_, written)| order_shown(&written.shape, document)).collect();
+    let mut dates: Vec<Date> = Vec::with_capacity(found.len());
+    for (range, Written { shape, weekday }) in found {
+        let (options, relative) = match shape {
+            Shape::Named(parts) => (vec![parts], None),
+            Shape::Digits { orders, separator } => (choose_order(orders, separator, evidence, document), None),
+            Shape::Relative(relative) => (Vec::new(), Some(relative)),
+        };
+        let gap = dates.last().map(|last| &text[last.range.end..range.start]).filter(|gap| gap.len() < 16);
+        let follows_link = gap.is_some_and(|gap| LINKS.whole(gap).is_some() || gap.trim() == ",");
+        dates.push(Date { range, options, relative, weekday, follows_link });
+    }
+    for second in (1..dates.len()).chain((1..dates.len()).rev()) {
+        if let [first, second] = &mut dates[second - 1..=second]
+            && let ([start], [end], true) = (&mut first.options[..], &mut second.options[..], second.follows_link)
+        {
+            share_parts(start, end);
+        }
+    }
+    dates
+}
+
+/// The order that a date such as `25/12/2026` proves.
+fn order_shown(shape: &Shape, document: &Document) -> Option<Order> {
+    let Shape::Digits { orders, .. } = shape else { return None };
+    let may_be_year_first = may_be_year_first(orders, document);
+    let mut usual = orders.iter().filter(|(order, _)| may_be_year_first || *order != Order::Year);
+    match (usual.next(), usual.next()) {
+        (Some((order, parts)), None) if parts.year.is_some() || parts.day > 16 => Some(*order),
+        _ => None,
+    }
+}
+
+/// `26/11/02` begins with its year only where that is the custom, or where nothing else gives a recent date.
+fn may_be_year_first(orders: &[(Order, Parts)], document: &Document) -> bool {
+    let is_recent =
+        |parts: &Parts| parts.year.is_some_and(|year| century(year, document, None).abs_diff(document.year()) <= 2);
+    match document.conventions.order {
+        Some(order) => order == Order::Year,
+        None if document.is_foreign() => !document.language().is_day_first(),
+        None => orders.iter().all(|(order, parts)| is_recent(parts) == (*order == Order::Year)),
+    }
+}
+
+fn choose_order(
+    mut orders: Vec<(Order, Parts)>,
+    separator: char,
+    evidence: Evidence<Order>,
+    document: &Document,
+) -> Vec<Parts> {
+    let locale = document.conventions.order;
+    let is_day_first = document.language().is_day_first();
+    let order = evidence.or(|| match locale {
+        // Neither a foreign text nor a dotted date follows an American reader's habit.
+        Some(Order::Month) if is_day_first || separator == '.' => None,
+        Some(Order::Year) if is_day_first => Some(Order::Day),
+        None if is_day_first || separator == '.' && document.has_euro_sign() => Some(Order::Day),
+        locale => locale,
+    });
+    if orders.len() > 1 && !may_be_year_first(&orders, document) {
+        orders.retain(|(order, _)| *order != Order::Year);
+    }
+    if orders.iter().any(|(own, _)| Some(*own) == order) {
+        orders.retain(|(own, _)| Some(*own) == order);
+    } else if separator == '.' {
+        orders.sort_by_key(|(order, _)| *order != Order::Day);
+    }
+    let mut options: Vec<Parts> = orders.into_iter().map(|(_, parts)| parts).collect();
+    options.dedup();
+    options
+}
+
+/// In "2-5 May 2026" and "Dec 28 to Jan 3, 2027", one end completes the other.
+fn share_parts(start: &mut Parts, end: &mut Parts) {
+    let wraps = u32::from(start.day > end.day);
+    match (start.month, end.month) {
+        (None, Some(month)) => start.month = Some((month + 11 - wraps) % 12 + 1),
+        (Some(month), None) => end.month = Some((month - 1 + wraps) % 12 + 1),
+        _ => {}
+    }
+    let wraps = i32::from(start.month > end.month);
+    match (start.year, end.year) {
+        (None, Some(Year::Full(year))) => start.year = Some(Year::Full(year - wraps)),
+        (Some(Year::Full(year)), None) => end.year = Some(Year::Full(year + wraps)),
+        _ => {}
+    }
+}
+
+fn century(year: Year, document: &Document, tense: Option<Tense>) -> i32 {
+    let latest = document.year() + if tense == Some(Tense::Past) { 5 } else { YEARS_AHEAD };
+    match year {
+        Year::Full(year) => year,
+        Year::Short(year) => latest - (latest - year).rem_euclid(100),
+    }
+}
+
+/// The dates that need no reference date, in order.
+pub fn full_dates(document: &Document) -> Vec<(Range<usize>, NaiveDate)> {
+    document.dates().iter().filter_map(|date| Some((date.range.clone(), date.full(document)?))).collect()
+}
+
+/// The days that each of the document's dates can be. `field` gives the tense where the sentence has none.
+pub fn resolve_all(document: &Document, field: &str) -> Vec<Resolved> {
+    let field_tense = tense(field);
+    let mut all: Vec<Resolved> = Vec::with_capacity(document.dates().len());
+    for date in document.dates() {
+        let start = all.last().filter(|_| date.follows_link);
+        all.push(resolve(date, document, field_tense, start));
+    }
+    all
+}
+
+fn resolve(date: &Date, document: &Document, field_tense: Option<Tense>, range_start: Option<&Resolved>) -> Resolved {
+    let leading = || sentence_before(document.text(), date.range.start);
+    let tense = || tense(leading()).or(field_tense);
+    let mut resolved = Resolved::default();
+    if let Some(relative) = date.relative {
+        let reference = document.reference();
+        let is_quoted = reference.quoted_from.is_some_and(|quote| quote < date.range.start);
+        let start = range_start
+            .and_then(|start| start.days.first())
+            .filter(|_| matches!(relative, Relative::Weekday(_, relative::Which::Bare)));
+        resolved.days =
+            start.map_or_else(|| relative.resolve(reference.date, tense()), |start| relative.resolve(*start, None));
+        resolved.is_unsettled = reference.basis != Basis::Known
+            || is_quoted
+            || start.is_some() && range_start.is_some_and(|start| start.is_unsettled);
+        resolved.reference = Some(reference.date);
+    }
+    for &parts in &date.options {
+        match (parts.year, parts.month) {
+            (Some(year), Some(month)) => {
+                let tense = matches!(year, Year::Short(_)).then(tense).flatten();
+                resolved.days.extend(NaiveDate::from_ymd_opt(century(year, document, tense), month, parts.day));
+            }
+            _ => {
+                let month = parts.month.or_else(|| {
+                    MONTHS
+                        .all(leading())
+                        .filter(|(range, month)| {
+                            !month.is_weak && leading()[range.start..].starts_with(char::is_uppercase)
+                        })
+                        .last()
+                        .map(|(_, month)| month.meaning)
+                });
+                complete(Parts { month, ..parts }, date, tense(), range_start, document, &mut resolved);
+            }
+        }
+    }
+    if let Some(weekday) = date.weekday {
+        match resolved.days.iter().any(|day| day.weekday() == weekday) {
+            true => resolved.days.retain(|day| day.weekday() == weekday),
+            false => resolved.is_unsettled = true,
+        }
+    }
+    resolved.days.dedup();
+    resolved.is_unsettled |= resolved.days.len() > 1;
+    resolved
+}
+
+/// The last such day up to `origin`, and the next one from it.
+fn around(parts: Parts, origin: NaiveDate) -> Option<(NaiveDate, NaiveDate)> {
+    let nth = |step: i32| match parts.month {
+        Some(month) => NaiveDate::from_ymd_opt(origin.year() + step, month, parts.day),
+        None => add_months(origin.with_day(1)?, step.into())?.with_day(parts.day),
+    };
+    let last = (0..=8).filter_map(|step| nth(-step)).find(|day| *day <= origin)?;
+    Some((last, (0..=8).filter_map(nth).find(|day| *day >= origin)?))
+}
+
+/// Supplies the year, and if need be the month.
+fn complete(
+    parts: Parts,
+    date: &Date,
+    tense: Option<Tense>,
+    range_start: Option<&Resolved>,
+    document: &Document,
+    resolved: &mut Resolved,
+) {
+    let reference = document.reference();
+    let pick = |origin: NaiveDate| {
+        let (last, next) = around(parts, origin)?;
+        let is_named = |day: NaiveDate| Some(day.weekday()) == date.weekday;
+        Some(match tense {
+            _ if is_named(last) != is_named(next) && tense.is_none_or(|tense| tense == Tense::Due) => {
+                if is_named(last) {
+                    last
+                } else {
+                    next
+                }
+            }
+            Some(Tense::Past) => last,
+            Some(Tense::Future | Tense::Due) => next,
+            None => {
+                if origin - last < next - origin {
+                    last
+                } else {
+                    next
+                }
+            }
+        })
+    };
+    resolved.reference = Some(reference.date);
+    if let Some(start) = range_start.filter(|start| start.days.len() == 1)
+        && let Some((_, end)) = around(parts, start.days[0]).filter(|(_, end)| (*end - start.days[0]).num_days() < 200)
+    {
+        resolved.days.push(end);
+        resolved.is_unsettled |= start.is_unsettled;
+        return;
+    }
+    let Some((day, (last, _))) = pick(reference.date).zip(around(parts, reference.date)) else { return };
+    let is_quoted = reference.quoted_from.is_some_and(|quote| quote < date.range.start);
+    resolved.is_unsettled |= parts.month.is_none() && (reference.basis != Basis::Known || is_quoted);
+    if reference.basis == Basis::Today {
+        resolved.is_unsettled |= (day - reference.date).num_days().abs() > NEAR_DAYS;
+        // An old note's own full dates speak against today's year.
+        let full = document.full_dates();
+        let nearest = full.get(full.partition_point(|(range, _)| range.start < date.range.start).saturating_sub(1));
+        resolved
+            .days
+            .extend(nearest.and_then(|(_, origin)| pick(*origin)).filter(|_| date.weekday != Some(day.weekday())));
+    }
+    resolved.days.push(day);
+    if tense == Some(Tense::Due) && parts.month.is_some() && (reference.date - last).num_days() <= OVERDUE_DAYS {
+        resolved.days.push(last);
+    }
+}

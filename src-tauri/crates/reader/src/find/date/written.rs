@@ -1,0 +1,286 @@
+//! Dates as they are written, before the missing parts and the order are settled.
+
+use chrono::{NaiveDate, Weekday};
+
+use super::names::{MONTHS, WEEKDAYS};
+use super::relative::{Relative, relative};
+use crate::find::Document;
+use crate::find::cursor::{Cursor, DASHES};
+use crate::find::lexicon::lexicon;
+use crate::find::locale::Order;
+use crate::find::units::{PERCENT, SCALES, currency};
+
+lexicon!(ORDINAL_ENDINGS = "st|nd|rd|th|er|º|°|ᵗʰ");
+lexicon!(DAY_TO_MONTH = "of|day of|de|del|di");
+lexicon!(MONTH_TO_YEAR = "of|de|del|in");
+lexicon!(THE = "the");
+lexicon!(
+    /// Words that join the two ends of a range, or two days of a month.
+    pub LINKS = "-|–|—|‐|~|〜|～|to|to the|until|until the|till|til|through|through the|thru|and|and the|&|or|or the|bis|bis zum|\
+    und|au|et|al|a|y|tot|t/m|から|至|到"
+);
+lexicon!(
+    /// What may follow "the 3rd" when it is a date, and not "the 3rd floor".
+    AFTER_BARE_DAY = "to|until|till|through|thru|and|or|at|by|for|if|but|so|in|is|was|will|we|i|you|please|then|with|from|after|before|as|though|instead|works"
+);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Year {
+    Full(i32),
+    /// Its last two digits.
+    Short(i32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Parts {
+    pub year: Option<Year>,
+    pub month: Option<u32>,
+    pub day: u32,
+}
+
+impl Parts {
+    fn exists(self) -> bool {
+        let year = match self.year {
+            Some(Year::Full(year)) => year,
+            Some(Year::Short(year)) => 2000 + year,
+            None => 2000,
+        };
+        NaiveDate::from_ymd_opt(year, self.month.unwrap_or(1), self.day).is_some()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Shape {
+    Named(Parts),
+    /// Digits alone: each order under which they are a date.
+    Digits {
+        orders: Vec<(Order, Parts)>,
+        separator: char,
+    },
+    Relative(Relative),
+}
+
+#[derive(Clone, Debug)]
+pub struct Written {
+    pub shape: Shape,
+    /// The weekday written beside it.
+    pub weekday: Option<Weekday>,
+}
+
+/// `previous` is where the last date ended, if it named its month first, as in "Nov 2-5".
+pub fn read<'a>(start: Cursor<'a>, previous: Option<usize>, document: &Document) -> Option<(Written, Cursor<'a>)> {
+    let weekday = WEEKDAYS.at(start);
+    let first = weekday.map_or(start, |(_, end)| THE.skip(end.maybe(".").maybe(",").spaces()));
+    let named = || {
+        let (parts, end) = year_first(first)
+            .or_else(|| day_first(first, document))
+            .or_else(|| month_first(first, document))
+            .or_else(|| bare_day(first, previous, weekday.is_some(), document))?;
+        parts.exists().then_some((Shape::Named(parts), end))
+    };
+    match in_digits(first).or_else(named) {
+        Some((shape, end)) => Some((Written { shape, weekday: weekday.map(|(name, _)| name.meaning) }, end)),
+        None => relative(start, document)
+            .map(|(relative, end)| (Written { shape: Shape::Relative(relative), weekday: None }, end)),
+    }
+}
+
+fn full_year(here: Cursor<'_>) -> Option<(Year, Cursor<'_>)> {
+    here.digits(4..=4).filter(|(year, _)| (1600..2200).contains(year)).map(|(year, end)| (Year::Full(year as i32), end))
+}
+
+fn any_year(here: Cursor<'_>) -> Option<(Year, Cursor<'_>)> {
+    full_year(here).or_else(|| here.digits(2..=2).map(|(year, end)| (Year::Short(year as i32), end)))
+}
+
+/// Whether the digits that end here are an amount or a time of day.
+fn is_quantity(end: Cursor<'_>) -> bool {
+    let next = end.spaces();
+    end.continues_with(":.,") && end.maybe(",").digits(4..=4).is_none()
+        || PERCENT.at(next).is_some()
+        || SCALES.at(next).is_some()
+        || currency(next).is_some_and(|(_, after)| !after.spaces().at_digit())
+        || crate::find::time::CLOCK_WORDS.at(next).is_some()
+}
+
+/// `03/04/2026`, `3.4.26`, `11/2`, `2.11.` or `20261102`.
+fn in_digits(start: Cursor<'_>) -> Option<(Shape, Cursor<'_>)> {
+    if !start.at_digit() || start.follows_letter() || start.continues_from("./,") {
+        return None;
+    }
+    if let Some((packed, end)) = start.digits(8..=8).filter(|(packed, _)| (1990..2100).contains(&(packed / 10_000))) {
+        let parts = Parts {
+            year: Some(Year::Full(packed as i32 / 10_000)),
+            month: Some(packed / 100 % 100),
+            day: packed % 100,
+        };
+        let is_alone = !matches!(start.previous(), Some('-' | '#' | '/'))
+            && !end.continues_with("-./")
+            && (!end.at_letter() || end.continues_with("T"));
+        return (is_alone && parts.exists()).then_some((Shape::Named(parts), end));
+    }
+    let (first, after_first) = start.digits(1..=2)?;
+    let separator = after_first.peek().filter(|c| "/.-".contains(*c))?;
+    let second_start = after_first.take(|_| true)?;
+    let is_spaced = separator == '.' && second_start.peek() == Some(' ');
+    let (second, after_second) = second_start.maybe(if is_spaced { " " } else { "" }).digits(1..=2)?;
+    let closed = after_second.take(|c| c == separator);
+    let year = closed.and_then(|closed| if is_spaced { full_year(closed.maybe(" ")) } else { any_year(closed) });
+    let end = match (year, separator) {
+        (Some((_, end)), _) => end,
+        (None, '/') if closed.is_none() && (first, second) != (24, 7) && !is_quantity(after_second) => after_second,
+        // "2.11." is a date in German, and a number at the end of a sentence in English.
+        (None, '.')
+            if !is_spaced && closed?.spaces().peek().is_some_and(|c| c.is_lowercase() || ",)-–".contains(c)) =>
+        {
+            closed?
+        }
+        _ => return None,
+    };
+    let joiners = if separator == '-' { "-./" } else { "./" };
+    if end.continues_with(joiners) || end.at_digit() || separator == '-' && start.continues_from("-") {
+        return None;
+    }
+    let year = year.map(|(year, _)| year);
+    let mut orders = vec![
+        (Order::Month, Parts { year, month: Some(first), day: second }),
+        (Order::Day, Parts { year, month: Some(second), day: first }),
+    ];
+    if let Some(Year::Short(day)) = year.filter(|_| after_first.at - start.at == 2) {
+        orders
+            .push((Order::Year, Parts { year: Some(Year::Short(first as i32)), month: Some(second), day: day as u32 }));
+    }
+    orders.retain(|(_, parts)| parts.exists());
+    (!orders.is_empty()).then_some((Shape::Digits { orders, separator }, end))
+}
+
+/// `2026-11-02`, `2026/Nov/2`, `2026. 11. 2`, `2026年11月2日` or `11月2日`.
+fn year_first(start: Cursor<'_>) -> Option<(Parts, Cursor<'_>)> {
+    let year = full_year(start);
+    let month_start = year.and_then(|(_, end)| end.spaces().eat("年년")).map_or(start, Cursor::spaces);
+    if let Some((month, end)) = month_start.digits(1..=2)
+        && let Some(day_start) = end.spaces().eat("月월")
+    {
+        let (day, end) = day_start.spaces().digits(1..=2)?;
+        return Some((
+            Parts { year: year.map(|(year, _)| year), month: Some(month), day },
+            end.spaces().eat("日号일")?,
+        ));
+    }
+    let (year, end) = year.filter(|_| !start.continues_from("./"))?;
+    let separator = end.peek().filter(|c| "/.".contains(*c) || DASHES.contains(*c))?;
+    let space = if separator == '.' { " " } else { "" };
+    let month_start = end.take(|_| true)?.maybe(space);
+    let (month, end) =
+        month_start.digits(1..=2).or_else(|| MONTHS.at(month_start).map(|(name, end)| (name.meaning, end)))?;
+    let (day, end) = end.take(|c| c == separator || c == ' ' && end.follows_letter())?.maybe(space).digits(1..=2)?;
+    (!end.continues_with(".")).then_some((Parts { year: Some(year), month: Some(month), day }, end))
+}
+
+/// A day of the month, and whether it is marked as an ordinal.
+fn day<'a>(start: Cursor<'a>, document: &Document) -> Option<(u32, bool, Cursor<'a>)> {
+    match start.digits(1..=2) {
+        Some((day, end)) => Some(ORDINAL_ENDINGS.past(end).map_or((day, false, end), |end| (day, true, end))),
+        None => document.spelled().ordinal(start).map(|(day, end)| (day, true, end)),
+    }
+}
+
+/// The year after a day and a month. Two digits count only where they are plainly a year.
+fn trailing_year(end: Cursor<'_>, is_tight: bool) -> Option<(Year, Cursor<'_>)> {
+    let spaced = MONTH_TO_YEAR.skip(end.maybe(".").spaces().maybe(",").gap());
+    let is_last = |(_, end): &(Year, Cursor<'_>)| {
+        end.at_line_end() || end.spaces().digits(1..=2).is_some_and(|(_, end)| end.continues_with(":"))
+    };
+    let year = match end.eat("-/.").filter(|_| is_tight).or(Some(end).filter(|end| end.at_digit())) {
+        Some(tight) if tight.at_digit() => any_year(tight),
+        _ => full_year(spaced)
+            .or_else(|| any_year(spaced.eat("'’")?))
+            .or_else(|| any_year(end.eat(" ").filter(|_| end.follows_letter())?).filter(is_last)),
+    };
+    // A full stop ends the sentence unless it ends an abbreviation, and a line of its own is not this date's year.
+    year.filter(|(_, year_end)| {
+        !is_quantity(*year_end) && !year_end.continues_with("/") && !(end.at_line_end() && year_end.continues_with("-"))
+    })
+}
+
+/// `2 Nov`, `2nd of November 2026`, `2. März`, `02-NOV-26` or `02NOV2026`.
+fn day_first<'a>(start: Cursor<'a>, document: &Document) -> Option<(Parts, Cursor<'a>)> {
+    if start.follows_letter() || start.continues_from(".,:/") || start.previous().is_some_and(|c| "$£€#".contains(c))
+    {
+        return None;
+    }
+    let (day, is_ordinal, day_end) = day(start, document)?;
+    let tight = day_end.eat("-/.").filter(|next| next.at_letter());
+    let spaced = if is_ordinal { day_end.gap() } else { day_end.maybe(".").spaces() };
+    let month_start = tight.unwrap_or(DAY_TO_MONTH.skip(spaced));
+    let (month, month_end) = MONTHS.at(month_start)?;
+    let year = trailing_year(month_end, tight.is_some());
+    let is_verb = month_start.rest().starts_with("may ")
+        && month_end.spaces().at_letter()
+        && month_start.at == spaced.at
+        && !is_ordinal;
+    let is_worded = !start.at_digit() && month_start.at == spaced.at;
+    // In "Room 12 March 3" the month belongs to the day after it.
+    let day_follows = || {
+        !is_ordinal
+            && month_end.eat(" ").and_then(|next| self::day(next, document)).is_some_and(|(.., end)| !is_quantity(end))
+    };
+    if year.is_none()
+        && (is_verb || is_worded || month.is_weak && !document.is_foreign() || tight.is_none() && day_follows())
+    {
+        return None;
+    }
+    Some((
+        Parts { year: year.map(|(year, _)| year), month: Some(month.meaning), day },
+        year.map_or(month_end, |(_, end)| end),
+    ))
+}
+
+/// `Nov 2`, `November the 2nd, 2026` or `Nov-02-26`.
+fn month_first<'a>(start: Cursor<'a>, document: &Document) -> Option<(Parts, Cursor<'a>)> {
+    let (month, month_end) = MONTHS.at(start).filter(|(month, _)| !month.is_weak)?;
+    let tight = month_end.eat("-/");
+    let is_short = month_end.at - start.at <= 4;
+    let day_start = tight.unwrap_or(THE.skip(month_end.maybe(if is_short { "." } else { "" }).gap()));
+    let (day, _, end) = day(day_start, document).filter(|_| day_start.at_digit() || !start.rest().starts_with("ma"))?;
+    if is_quantity(end) || end.at_letter() || tight.is_none() && end.continues_with("/") {
+        return None;
+    }
+    let year = trailing_year(end, tight.is_some()).filter(|_| end.peek() != Some('.'));
+    Some((
+        Parts { year: year.map(|(year, _)| year), month: Some(month.meaning), day },
+        year.map_or(end, |(_, end)| end),
+    ))
+}
+
+/// A day with no month of its own: "the 3rd", or one end of "2-5 May" and "May 2-5, 2026".
+fn bare_day<'a>(
+    start: Cursor<'a>,
+    previous: Option<usize>,
+    after_weekday: bool,
+    document: &Document,
+) -> Option<(Parts, Cursor<'a>)> {
+    if start.follows_letter() || start.continues_from(".,:/") {
+        return None;
+    }
+    let (day, is_ordinal, end) = day(start, document).filter(|(.., end)| !end.at_letter() && !is_quantity(*end))?;
+    let parts = Parts { year: None, month: None, day };
+    let is_complete = |end: Cursor<'_>| !end.spaces().at_letter() || AFTER_BARE_DAY.at(end.spaces()).is_some();
+    if previous
+        .is_some_and(|previous| start.at - previous < 16 && LINKS.whole(&start.text[previous..start.at]).is_some())
+    {
+        let year = trailing_year(end, false);
+        let is_dashed = start.previous().is_some_and(|c| DASHES.contains(c));
+        return (year.is_some() || is_ordinal || is_dashed || is_complete(end))
+            .then(|| (Parts { year: year.map(|(year, _)| year), ..parts }, year.map_or(end, |(_, end)| end)));
+    }
+    let dotted = end.maybe(".");
+    if LINKS.past(dotted.spaces()).is_some_and(|next| day_first(next.spaces(), document).is_some()) {
+        return Some((parts, dotted));
+    }
+    let is_introduced = after_weekday
+        || start.at >= 4 && start.text.get(start.at - 4..start.at).is_some_and(|the| the.eq_ignore_ascii_case("the "));
+    (is_ordinal && start.at_digit() && is_introduced && is_complete(end) && end.peek() != Some('-')
+        || is_ordinal && is_introduced && end.continues_with(DASHES))
+    .then_some((parts, end))
+}

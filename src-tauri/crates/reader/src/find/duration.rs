@@ -1,0 +1,182 @@
+//! Lengths of time.
+
+use std::ops::Range;
+
+use super::context::RANGE_LINKS;
+use super::cursor::{Cursor, scan};
+use super::lexicon::lexicon;
+use super::locale::DecimalMark;
+use super::numeral::{numeral, vulgar_fraction};
+use super::{Document, tidy};
+
+const MINUTE: f64 = 60.0;
+const HOUR: f64 = 3600.0;
+const DAY: f64 = 86_400.0;
+/// The calendar's mean month.
+const MONTH: f64 = 2_629_746.0;
+
+lexicon!(
+    /// In seconds.
+    UNITS: f64 = [
+        ("ms|millisecond|milliseconds", 0.001),
+        ("s|sec|secs|second|seconds|sekunde|sekunden|secondes|segundos|secondi|秒", 1.0),
+        ("m|min|mins|minute|minutes|minuten|minutos|minuti|минут|分|分間|分钟", MINUTE),
+        ("h|hr|hrs|hour|hours|std|stunde|stunden|heure|heures|hora|horas|ore|uur|часа|часов|時間|小时", HOUR),
+        ("d|day|days|night|nights|tag|tage|tagen|werktage|werktagen|jour|jours|día|días|giorno|giorni|dia|dias|dagen|дня|дней|日間|天", DAY),
+        ("w|wk|wks|week|weeks|woche|wochen|semaine|semaines|semana|semanas|settimana|settimane|weken|недели|週間|周", 7.0 * DAY),
+        ("fortnight", 14.0 * DAY),
+        ("mo|mos|month|months|monat|monate|monaten|mois|mes|meses|mese|mesi|maanden|месяца|месяцев|か月|ヶ月|个月", MONTH),
+        ("y|yr|yrs|year|years|jahr|jahre|jahren|ans|año|años|anno|anni|anos|jaar|года|лет|年間", 12.0 * MONTH),
+    ]
+);
+lexicon!(FRACTIONS: f64 = [
+    ("a|an|eine|einen|einer|une|una", 1.0), ("half a|half an|a half|half|eine halbe|une demi|media", 0.5),
+    ("quarter of an|a quarter of an", 0.25), ("three quarters of an", 0.75), ("anderthalb|eineinhalb", 1.5),
+]);
+lexicon!(QUALIFIERS = "business|working|calendar|full|consecutive|more|whole");
+lexicon!(AND_A_HALF = "and a half|et demie|y media|半");
+lexicon!(JOINERS = ",|and|, and|und|et|y");
+
+#[derive(Clone, Debug)]
+pub struct Duration {
+    pub range: Range<usize>,
+    length: Length,
+}
+
+/// Months are kept apart, as they have no fixed number of seconds.
+#[derive(Clone, Copy, Debug, Default)]
+struct Length {
+    seconds: f64,
+    months: f64,
+    /// What else the words can mean, as a multiple.
+    rival: Option<f64>,
+}
+
+impl Length {
+    fn add(&mut self, count: f64, unit: f64) {
+        if unit >= MONTH { self.months += count * unit / MONTH } else { self.seconds += count * unit }
+    }
+}
+
+impl Duration {
+    /// Each length that it can be in `unit`, and whether the conversion is exact.
+    pub fn in_unit(&self, unit: Option<&str>) -> (Vec<f64>, bool) {
+        let unit = unit.and_then(|unit| UNITS.whole(unit)).unwrap_or(1.0);
+        let Length { seconds, months, rival } = self.length;
+        let count = (seconds + months * MONTH) / unit;
+        let is_exact = if unit >= MONTH { seconds == 0.0 } else { months == 0.0 };
+        ([1.0].into_iter().chain(rival).map(|times| tidy(count * times)).collect(), is_exact)
+    }
+}
+
+pub fn find(document: &Document) -> Vec<Duration> {
+    let text = document.text();
+    let read = |here: Cursor<'_>| {
+        let is_own_token = !here.follows_letter() && !here.continues_from(".,:/");
+        let found = is_own_token.then(|| {
+            iso(here)
+                .or_else(|| stopwatch(here))
+                .or_else(|| in_words(here, document))
+                .or_else(|| range_start(here, document))
+        })?;
+        found.map(|(length, end)| (length, Cursor::new(text, end.at)))
+    };
+    scan(text, 0..text.len(), read).map(|(range, length)| Duration { range, length }).collect()
+}
+
+/// `PT1H30M` or `P2W`.
+fn iso(start: Cursor<'_>) -> Option<(Length, Cursor<'_>)> {
+    let (mut here, mut length, mut is_time) = (start.eat("P")?, Length::default(), false);
+    for _ in 0..7 {
+        is_time |= here.peek() == Some('T');
+        let Some((count, end)) = here.maybe("T").digits(1..=6) else { break };
+        let unit = match (end.peek()?, is_time) {
+            ('Y', false) => 12.0 * MONTH,
+            ('M', false) => MONTH,
+            ('W', false) => 7.0 * DAY,
+            ('D', false) => DAY,
+            ('H', true) => HOUR,
+            ('M', true) => MINUTE,
+            ('S', true) => 1.0,
+            _ => return None,
+        };
+        length.add(count.into(), unit);
+        here = end.take(|_| true)?;
+    }
+    (here.at > start.at + 1 && !here.at_letter()).then_some((length, here))
+}
+
+/// `1:30:00`, or `1:30`, which is hours or minutes unless a unit follows.
+fn stopwatch(start: Cursor<'_>) -> Option<(Length, Cursor<'_>)> {
+    let (first, end) = start.digits(1..=3)?;
+    let (second, end) = end.eat(":")?.digits(2..=2).filter(|(count, _)| *count < 60)?;
+    let minutes = f64::from(first * 60 + second);
+    let (seconds, rival, end) = match (end.eat(":").and_then(|next| next.digits(2..=2)), UNITS.at(end.spaces())) {
+        (Some((third, end)), _) => (minutes * MINUTE + f64::from(third), None, end),
+        (None, Some((unit, end))) if unit == HOUR || unit == MINUTE => (minutes * unit / 60.0, None, end),
+        _ => (minutes * MINUTE, Some(1.0 / 60.0), end),
+    };
+    super::time::CLOCK_WORDS.at(end.spaces()).is_none().then_some((Length { seconds, months: 0.0, rival }, end))
+}
+
+/// A count and its unit, and what else the count can mean.
+fn term<'a>(start: Cursor<'a>, document: &Document) -> Option<(f64, Option<f64>, f64, Cursor<'a>)> {
+    let (mut count, mut rival, mut end) = if start.at_digit() {
+        let (numeral, end) = numeral(start, false)?;
+        let count = numeral.under(document.conventions.mark.unwrap_or(DecimalMark::Point));
+        let both = numeral.both().filter(|_| document.conventions.mark.is_none());
+        (count, both.map(|(small, large)| if count == large { small / large } else { large / small }), end)
+    } else {
+        let (count, end) =
+            vulgar_fraction(start).or_else(|| FRACTIONS.at(start)).or_else(|| document.spelled().cardinal(start))?;
+        (count, None, end)
+    };
+    let part = vulgar_fraction(end.maybe(" ")).or_else(|| super::numeral::fraction(end.eat(" ")?));
+    if let Some((part, part_end)) = part.or_else(|| AND_A_HALF.past(end.gap()).map(|end| (0.5, end))) {
+        (count, end) = (count + part, part_end);
+    }
+    // Contracts say it twice: "thirty (30) days".
+    if let Some((repeated, repeat_end)) = end.gap().eat("(").and_then(|inside| inside.digits(1..=4)) {
+        rival = (f64::from(repeated) != count && count > 0.0).then(|| f64::from(repeated) / count);
+        end = repeat_end.eat(")")?;
+    }
+    let unit_start = QUALIFIERS.skip(end.eat("-").unwrap_or(end.gap()));
+    let (unit, unit_end) = UNITS.at(unit_start)?;
+    let is_initial = unit_end.at - unit_start.at == 1;
+    (!is_initial || start.at_digit() && (unit_start.at == end.at || unit == HOUR || unit == 1.0))
+        .then_some((count, rival, unit, unit_end))
+}
+
+/// The "3" of "3-5 days".
+fn range_start<'a>(start: Cursor<'a>, document: &Document) -> Option<(Length, Cursor<'a>)> {
+    let (count, end) = match start.at_digit() {
+        true => numeral(start, false).map(|(numeral, end)| (numeral.under(DecimalMark::Point), end))?,
+        false => document.spelled().cardinal(start)?,
+    };
+    let (last, _, unit, _) = term(RANGE_LINKS.past(end.spaces())?.spaces(), document)?;
+    let mut length = Length::default();
+    length.add(count, unit);
+    (count < last).then_some((length, end))
+}
+
+/// "90 min", "two and a half hours", "1h30" or "2 years, 3 months".
+fn in_words<'a>(start: Cursor<'a>, document: &Document) -> Option<(Length, Cursor<'a>)> {
+    let (count, rival, mut unit, mut end) = term(start, document)?;
+    let mut length = Length { rival, ..Length::default() };
+    length.add(count, unit);
+    // "3 days, 2 nights" is not five days, so each unit must be smaller than the last.
+    while let Some((count, _, smaller, term_end)) =
+        term(JOINERS.skip(end.spaces()), document).filter(|term| term.2 < unit)
+    {
+        length.add(count, smaller);
+        (unit, end) = (smaller, term_end);
+    }
+    if let Some(half_end) = AND_A_HALF.past(end.gap()) {
+        length.add(0.5, unit);
+        end = half_end;
+    } else if let Some((minutes, minutes_end)) = end.digits(2..=2).filter(|_| unit == HOUR) {
+        length.add(minutes.into(), MINUTE);
+        end = minutes_end;
+    }
+    (!end.at_digit()).then_some((length, end))
+}

@@ -1,0 +1,188 @@
+//! Value finders: every number, date, time and duration in a source, with each value that its words can mean.
+//!
+//! They choose nothing. A reader picks among their mentions, and the judge checks a reader's answer against them.
+
+pub(crate) mod context;
+pub(crate) mod cursor;
+mod date;
+mod duration;
+mod language;
+pub(crate) mod lexicon;
+mod locale;
+mod number;
+mod numeral;
+mod spelled;
+pub(crate) mod text;
+mod time;
+mod typed;
+mod units;
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use chrono::{Datelike, NaiveDate};
+use readback_types::{FieldSpec, FieldType, ReferenceDate, Result};
+use serde_json::Value;
+
+use self::language::Language;
+use self::locale::Conventions;
+use self::spelled::Spelled;
+pub(crate) use self::typed::json_number;
+
+/// Words that state a value.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mention {
+    /// In bytes. For a number it takes in the sign and scale ("12.5 mln"), and for money the currency too.
+    pub range: Range<usize>,
+    /// Each value that the words can mean, in the field's type, the likeliest first. Never empty.
+    pub readings: Vec<Value>,
+    pub form: Form,
+    /// It has several readings, or one that rests on a guess, such as "tomorrow" in an undated note.
+    pub is_unsettled: bool,
+    /// The reference date, if its readings depend on it.
+    pub reference_date: Option<NaiveDate>,
+}
+
+/// What kind of thing a mention is, as a hint for choosing between mentions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Plain,
+    /// A number beside a currency.
+    Money,
+    Percent,
+    /// A number in words, or a relative date.
+    Worded,
+    /// Digits inside a date, a time or a code.
+    Embedded,
+}
+
+/// A source with the conventions that it follows. Each kind of value is searched for once, at first use.
+pub struct Document {
+    text: Arc<String>,
+    reference_date: ReferenceDate,
+    conventions: Conventions,
+    found: Found,
+}
+
+#[derive(Default)]
+struct Found {
+    language: OnceLock<Language>,
+    spelled: OnceLock<Spelled>,
+    has_euro_sign: OnceLock<bool>,
+    numbers: OnceLock<Vec<number::Number>>,
+    dates: OnceLock<Vec<date::Date>>,
+    full_dates: OnceLock<Vec<(Range<usize>, NaiveDate)>>,
+    reference: OnceLock<date::Reference>,
+    times: OnceLock<Vec<time::Time>>,
+    durations: OnceLock<Vec<duration::Duration>>,
+}
+
+/// Refuses a name that is no locale, so that a typing mistake does not pass for having none.
+pub fn check_locale(name: &str) -> Result<()> {
+    Conventions::of(name).map(drop)
+}
+
+impl Document {
+    pub fn new(text: Arc<String>, reference_date: ReferenceDate, locale: Option<&str>) -> Self {
+        let conventions = locale.and_then(|name| Conventions::of(name).ok()).unwrap_or_default();
+        Self { text, reference_date, conventions, found: Found::default() }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Every mention of the field's type (or item type), in order. Text has none.
+    pub fn mentions(&self, name: &str, spec: &FieldSpec) -> Vec<Mention> {
+        match spec.kind.item().unwrap_or(spec.kind) {
+            kind @ (FieldType::Number | FieldType::Integer | FieldType::Money) => typed::numbers(self, kind, spec),
+            FieldType::Date => typed::dates(self, &context::plain_words(name)),
+            FieldType::Time => typed::times(self),
+            FieldType::Datetime => typed::datetimes(self, &context::plain_words(name)),
+            FieldType::Duration => typed::durations(self, spec),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Codes such as `B-1001`, `INV/2026/0042` or `1Z999AA10123456784`, without a leading `#`.
+    pub fn ids(&self) -> Vec<Range<usize>> {
+        let is_in_date = |code: &Range<usize>| {
+            let is_all_digits = self.text[code.clone()].bytes().all(|byte| byte.is_ascii_digit()) && code.len() > 4;
+            let date = self.dates().get(self.dates().partition_point(|date| date.range.end < code.end));
+            !is_all_digits && date.is_some_and(|date| date.range.start <= code.start)
+        };
+        text::codes(&self.text).filter(|code| !is_in_date(code)).collect()
+    }
+
+    /// The items of an enumeration such as "a, b and c", or of bulleted lines.
+    pub fn list_items(&self, within: Range<usize>) -> Vec<Range<usize>> {
+        text::list_items(&self.text, within)
+    }
+
+    /// Whether the text is clearly in a language other than English.
+    pub fn is_foreign(&self) -> bool {
+        matches!(self.language(), Language::Foreign(_))
+    }
+
+    /// The day that relative dates count from: the caller's, else the source's own, else today.
+    pub(crate) fn reference_day(&self) -> NaiveDate {
+        self.reference().date
+    }
+
+    /// The year in which the source is being read.
+    fn year(&self) -> i32 {
+        let (ReferenceDate::Given(day) | ReferenceDate::Today(day)) = self.reference_date;
+        day.year()
+    }
+
+    fn language(&self) -> Language {
+        *self.found.language.get_or_init(|| Language::of(&self.text))
+    }
+
+    fn spelled(&self) -> &Spelled {
+        self.found.spelled.get_or_init(|| Spelled::new(self.language()))
+    }
+
+    fn has_euro_sign(&self) -> bool {
+        *self.found.has_euro_sign.get_or_init(|| self.text.contains('€'))
+    }
+
+    fn numbers(&self) -> &[number::Number] {
+        self.found.numbers.get_or_init(|| number::find(self))
+    }
+
+    fn dates(&self) -> &[date::Date] {
+        self.found.dates.get_or_init(|| date::find(self))
+    }
+
+    fn full_dates(&self) -> &[(Range<usize>, NaiveDate)] {
+        self.found.full_dates.get_or_init(|| date::full_dates(self))
+    }
+
+    fn reference(&self) -> date::Reference {
+        *self.found.reference.get_or_init(|| date::Reference::of(&self.text, self.reference_date, self.full_dates()))
+    }
+
+    fn times(&self) -> &[time::Time] {
+        self.found.times.get_or_init(|| time::find(self))
+    }
+
+    fn durations(&self) -> &[duration::Duration] {
+        self.found.durations.get_or_init(|| duration::find(self))
+    }
+}
+
+/// The items that `range` touches. They must be in order, and not overlap one another.
+pub(crate) fn overlapping<'a, T>(items: &'a [T], range: &Range<usize>, place: impl Fn(&T) -> &Range<usize>) -> &'a [T] {
+    let rest = &items[items.partition_point(|item| place(item).end <= range.start)..];
+    &rest[..rest.partition_point(|item| place(item).start < range.end)]
+}
+
+fn overlaps_any<T>(items: &[T], range: &Range<usize>, place: impl Fn(&T) -> &Range<usize>) -> bool {
+    !overlapping(items, range, place).is_empty()
+}
+
+/// Drops the noise that binary arithmetic leaves in the last digits.
+fn tidy(value: f64) -> f64 {
+    format!("{value:.11e}").parse().unwrap_or(value)
+}

@@ -1,0 +1,322 @@
+//! Numbers and amounts, with their sign, scale and currency.
+
+use std::ops::Range;
+
+use super::context::{RANGE_LINKS, line_before};
+use super::cursor::{Cursor, DASHES, is_digit, is_letter, scan};
+use super::language::Language;
+use super::lexicon::lexicon;
+use super::locale::{DecimalMark, Evidence};
+use super::numeral::{Numeral, fraction, numeral, vulgar_fraction};
+use super::spelled::Spelled;
+use super::units::{CENTS, MEASURES, PERCENT, SCALES, currency};
+use super::{Document, Form, overlaps_any};
+
+const MINUS: &str = "-−–";
+/// Amounts in these have three decimals.
+const THOUSANDTHS: &str = "KWD BHD OMR JOD TND BTC";
+/// Writers of amounts in these group thousands with a point.
+const POINT_GROUPED: &str = "EUR BRL IDR TRY VND DKK kr ARS CLP COP";
+
+lexicon!(SHORT_SCALES: i32 = [("k", 3), ("m|mm|mil|mill", 6), ("b", 9)]);
+lexicon!(RATE = "/|per|pro|je|par|por|a litre|a liter|a gallon");
+lexicon!(COPULAS = "is|was|of|were|are|at|to");
+lexicon!(NEGATIVE = "minus|negative");
+lexicon!(COUNTERS = "x|pc|pcs|ea|st|nd|rd|th|h|hr|hrs|min|mins|s|ms|d|kb|mb|gb|tb|kw|kwh|w|v|mph|p|c|f");
+
+#[derive(Clone, Debug)]
+pub struct Number {
+    pub range: Range<usize>,
+    pub value: f64,
+    /// What else the words can mean.
+    pub other: Option<f64>,
+    pub currency: Option<&'static str>,
+    pub form: Form,
+    pub is_exact: bool,
+}
+
+/// A number before the document's conventions are known.
+struct Written {
+    numeral: Numeral,
+    exponent: i32,
+    is_negative: bool,
+    /// A second reading that no convention settles, as a multiple of the first and a sum to add.
+    rival: Option<(f64, f64)>,
+    currency: Option<&'static str>,
+    currency_leads: bool,
+    is_rate: bool,
+    form: Form,
+}
+
+pub fn find(document: &Document) -> Vec<Number> {
+    let text = document.text();
+    let mut found: Vec<_> = scan(text, 0..text.len(), |here| read(here, document.spelled())).collect();
+    for (range, written) in &mut found {
+        let is_dated = overlaps_any(document.dates(), range, |date| &date.range);
+        if written.currency.is_none() && (is_dated || overlaps_any(document.times(), range, |time| &time.range)) {
+            written.form = Form::Embedded;
+        }
+    }
+    // In "$10-15 million" the scale belongs to both.
+    for second in 1..found.len() {
+        if let [(from, low), (to, high)] = &mut found[second - 1..=second]
+            && low.exponent == 0
+            && high.exponent > 0
+            && low.numeral.under(DecimalMark::Point) < high.numeral.under(DecimalMark::Point)
+            && RANGE_LINKS.whole(&text[from.end..to.start]).is_some()
+        {
+            (low.exponent, low.rival) =
+                (high.exponent, Some((scaled(1.0, -high.exponent), 0.0)).filter(|_| high.currency_leads));
+        }
+    }
+    let evidence: Evidence<_> = found.iter().filter_map(|(_, written)| written.evidence()).collect();
+    found.into_iter().map(|(range, written)| written.settle(range, evidence, document)).collect()
+}
+
+fn read<'a>(start: Cursor<'a>, spelled: &Spelled) -> Option<(Written, Cursor<'a>)> {
+    if let Some(inside) = start.eat("(") {
+        let (written, end) = signed(inside, spelled)?;
+        return bracketed(written, start, end.eat(")")?);
+    }
+    signed(start, spelled)
+}
+
+/// Accountants put a loss in brackets, and everyone else an aside.
+fn bracketed<'a>(mut written: Written, start: Cursor<'a>, end: Cursor<'a>) -> Option<(Written, Cursor<'a>)> {
+    let before = line_before(start.text, start.at);
+    let is_amount = written.numeral.separators > 0 || written.currency.is_some();
+    let trailing = currency(end.spaces()).filter(|(_, end)| !end.spaces().at_digit());
+    let stands_alone =
+        end.maybe(".").at_line_end() || end.rest().starts_with(['\t', '"']) || end.rest().starts_with("  ");
+    let is_in_column = before.trim().is_empty()
+        || before.ends_with("  ")
+        || before.trim_end_matches(' ').ends_with(['\t', '|', '"', ',']);
+    let is_stated = before.trim_end().ends_with([':', '=']) || COPULAS.ending(before).is_some();
+    let is_loss = match (is_amount, written.currency) {
+        _ if written.is_negative || written.form == Form::Embedded || written.form == Form::Worded => return None,
+        (false, _) => is_stated && stands_alone,
+        (true, None) => is_stated || is_in_column || stands_alone || trailing.is_some(),
+        (true, Some(_)) => is_stated || is_in_column,
+    };
+    let may_be_loss =
+        is_amount && (written.currency.is_none() || stands_alone && before.split_whitespace().count() <= 3);
+    if !is_loss && !may_be_loss {
+        return None;
+    }
+    written.is_negative = true;
+    written.rival = written.rival.or((!is_loss).then_some((-1.0, 0.0)));
+    if let Some((code, _)) = trailing {
+        (written.currency, written.form) = (Some(code), Form::Money);
+    }
+    Some((written, trailing.map_or(end, |(_, end)| end)))
+}
+
+fn signed<'a>(start: Cursor<'a>, spelled: &Spelled) -> Option<(Written, Cursor<'a>)> {
+    let is_free = || start.previous().is_none_or(|c| c.is_whitespace() || "(:=[,\"|".contains(c));
+    let sign = start.eat(MINUS).filter(|_| is_free()).or_else(|| NEGATIVE.past(start).map(Cursor::spaces));
+    let unsigned = sign.unwrap_or(start);
+    // A currency's name follows its amount. Only a sign or a code leads one.
+    let leading = currency(unsigned).filter(|(_, end)| end.at - unsigned.at <= 5);
+    let after_currency = leading.map_or(unsigned, |(_, end)| end.spaces().maybe("$").spaces());
+    let inner_sign = leading.and(after_currency.eat("-−("));
+    let first = inner_sign.unwrap_or(after_currency);
+
+    let (mut written, mut end) = magnitude(first, leading.is_some(), spelled)?;
+    if inner_sign.is_some_and(|sign| sign.previous() == Some('(')) {
+        end = end.eat(")")?;
+    }
+    written.is_negative = sign.is_some() || inner_sign.is_some();
+    // "minus 5" may be a subtraction, and "-5" at the start of a line a bullet.
+    let is_bullet =
+        || line_before(start.text, start.at).is_empty() && end.spaces().at_letter() && currency(end.spaces()).is_none();
+    if sign.is_some() && (start.at_letter() && start.continues_from(" ") || is_bullet()) {
+        written.rival = Some((-1.0, 0.0));
+    }
+    (written.currency, written.currency_leads) = (leading.map(|(code, _)| code), leading.is_some());
+    let end = suffixes(&mut written, end);
+    if written.currency.is_some() {
+        written.form = Form::Money;
+    } else if written.form == Form::Plain && is_in_code(first, end) {
+        written.form = Form::Embedded;
+    }
+    Some((written, end))
+}
+
+fn magnitude<'a>(start: Cursor<'a>, has_currency: bool, spelled: &Spelled) -> Option<(Written, Cursor<'a>)> {
+    let mut form = Form::Plain;
+    let mut rival = None;
+    let (numeral, end) = if let Some((value, end)) = fraction(start).or_else(|| vulgar_fraction(start)) {
+        (Numeral::exactly(value), end)
+    } else if start.at_digit() {
+        let is_labelled = start.before().trim_end_matches(' ').ends_with(':') && !start.continues_from(":");
+        let (numeral, end) = numeral(start, has_currency).or_else(|| {
+            form = Form::Embedded;
+            start.digits(1..=9).map(|(value, end)| (Numeral::exactly(value.into()), end))
+        })?;
+        rival = spaced_rival(start, numeral, end, is_labelled);
+        let part = vulgar_fraction(end.maybe(" ")).or_else(|| fraction(end.eat(" -")?));
+        match part.filter(|_| numeral.separators == 0) {
+            Some((part, end)) => (Numeral::exactly(numeral.under(DecimalMark::Point) + part), end),
+            None => (numeral, end),
+        }
+    } else if start.continues_with(".") && (has_currency || start.previous().is_none_or(|c| " \n(-".contains(c))) {
+        let (digits, end) = start.maybe(".").digits(1..=9)?;
+        let count = start.text[start.to(end)].chars().count() - 1;
+        (Numeral::exactly(scaled(digits.into(), -(count as i32))), end)
+    } else {
+        let (value, end) = spelled.cardinal(start).filter(|_| !has_currency)?;
+        form = Form::Worded;
+        (Numeral::exactly(value), end)
+    };
+    let written = Written {
+        numeral,
+        exponent: 0,
+        is_negative: false,
+        rival,
+        currency: None,
+        currency_leads: false,
+        is_rate: false,
+        form,
+    };
+    Some((written, end))
+}
+
+/// Either half of `1 234.50` may be the whole.
+fn spaced_rival(start: Cursor<'_>, own: Numeral, end: Cursor<'_>, is_labelled: bool) -> Option<(f64, f64)> {
+    if is_labelled
+        && own.separators == 0
+        && end.at - start.at <= 3
+        && end.eat(" ").is_some_and(|next| next.digits(3..=3).is_some())
+    {
+        return Some((1000.0, numeral(end.spaces(), false)?.0.under(DecimalMark::Point)));
+    }
+    start.digits(3..=3).filter(|_| start.continues_from(" "))?;
+    let before = start.before()[..start.at - 1].trim_end_matches(is_digit);
+    let (thousands, _) = Cursor::new(start.text, before.len()).digits(1..=3)?;
+    let is_own_word = before.chars().next_back().is_none_or(char::is_whitespace);
+    (is_own_word && thousands > 0).then_some((1.0, f64::from(thousands) * 1000.0))
+}
+
+/// Reads on through a scale, a currency, a percent sign or a trailing minus.
+fn suffixes<'a>(written: &mut Written, mut end: Cursor<'a>) -> Cursor<'a> {
+    if let Some(dash) = end.eat(",.").and_then(|mark| mark.eat(DASHES)).filter(|dash| !dash.at_digit()) {
+        end = dash.maybe(DASHES);
+    }
+    if let Some((exponent, scale_end)) = SCALES.at(end.gap()) {
+        (written.exponent, end) = (exponent, scale_end);
+        // 1万2000 and 1億2000万 are one number each.
+        while let Some((lower, lower_end)) = end.digits(1..=4).filter(|_| !end.follows_letter()) {
+            let (exponent, lower_end) = SCALES.at(lower_end).unwrap_or((0, lower_end));
+            if exponent >= written.exponent {
+                break;
+            }
+            let upper = scaled(written.numeral.under(DecimalMark::Point), written.exponent - exponent);
+            (written.numeral, written.exponent, end) =
+                (Numeral::exactly(upper + f64::from(lower)), exponent, lower_end);
+        }
+    } else if let Some((exponent, scale_end)) = SHORT_SCALES.at(end.maybe(" ")).filter(|(_, end)| !end.at_digit()) {
+        let is_money = written.currency.is_some() || currency(scale_end.spaces()).is_some();
+        let is_attached = end.at_letter();
+        if is_money && !scale_end.rest().starts_with(['/', '&', '-']) || is_attached && exponent == 3 {
+            (written.exponent, end) = (exponent, scale_end);
+        } else if is_attached && matches!(end.peek(), Some('M' | 'B')) {
+            (written.exponent, written.rival, end) = (exponent, Some((scaled(1.0, -exponent), 0.0)), scale_end);
+        } else if is_attached && scale_end.at == end.at + 1 && scale_end.spaces().at_letter() {
+            written.rival = Some((scaled(1.0, exponent), 0.0));
+        }
+    }
+    let is_bare = written.numeral.separators == 0 && written.exponent == 0;
+    let next =
+        if written.exponent > 0 || end.gap().peek().is_some_and(char::is_lowercase) { end.gap() } else { end.spaces() };
+    if let Some(percent_end) = PERCENT.past(next) {
+        written.form = Form::Percent;
+        return percent_end;
+    }
+    // In "2 RM 5.00" the currency belongs to the next number.
+    let is_ours =
+        |(_, after): &(_, Cursor<'_>)| !after.at_digit() && !(is_bare && next.at > end.at && after.spaces().at_digit());
+    if let Some((code, currency_end)) = currency(next).filter(is_ours) {
+        if written
+            .currency
+            .is_none_or(|sign| sign != code && super::units::may_be_same_currency(sign, code) && code != "$")
+        {
+            (written.currency, end) = (Some(code), currency_end);
+        }
+    } else if let Some(cents_end) =
+        CENTS.past(next).or(end.eat("p").filter(|end| !end.at_letter())).filter(|_| written.currency.is_none())
+    {
+        (written.exponent, written.rival, written.form, end) = (-2, Some((100.0, 0.0)), Form::Money, cents_end);
+    }
+    written.is_rate = RATE.at(end.spaces()).is_some();
+    match end.eat("-").filter(|minus| written.numeral.tail == 2 && minus.at_line_end()) {
+        Some(minus) => {
+            written.is_negative = true;
+            minus
+        }
+        None => end,
+    }
+}
+
+/// Whether the digits are part of something such as `B-1001`, `4F2A` or `555-0100-12`.
+fn is_in_code(start: Cursor<'_>, end: Cursor<'_>) -> bool {
+    let mut before = start.before().chars().rev();
+    let (previous, earlier) = (before.next(), before.next());
+    let is_times = matches!(previous, Some('x' | 'X')) && !earlier.is_some_and(is_letter);
+    let is_joined = previous.is_some_and(|c| "-_/".contains(c)) && earlier.is_some_and(is_letter);
+    let has_unit =
+        MEASURES.at(end).is_some() || COUNTERS.at(end).is_some() || end.peek().is_some_and(char::is_lowercase);
+    let goes_on = end.eat("-_").and_then(Cursor::peek).is_some_and(char::is_uppercase);
+    let third_part = end.eat("-/").and_then(|next| next.digits(1..=9)).is_some_and(|(_, end)| end.continues_with("-/"));
+    start.follows_letter() && !is_times
+        || is_joined
+        || start.continues_from("./_")
+        || start.continues_from("-") && (end.continues_with("-") || start.peek() == Some('0'))
+        || end.at_letter() && !has_unit
+        || end.continues_with("._")
+        || goes_on
+        || third_part
+}
+
+/// Shifts the decimal point without the rounding that multiplying brings.
+pub fn scaled(value: f64, exponent: i32) -> f64 {
+    if exponent == 0 { value } else { format!("{value}e{exponent}").parse().unwrap_or(value) }
+}
+
+impl Written {
+    /// Only amounts count: "section 2.1" says nothing of the decimal mark.
+    fn evidence(&self) -> Option<DecimalMark> {
+        let is_amount =
+            self.numeral.tail == 2 || self.numeral.separators > 1 || self.form != Form::Plain || self.exponent != 0;
+        self.numeral.mark().filter(|_| is_amount && self.form != Form::Embedded)
+    }
+
+    /// Prices have two decimals, so three digits after a currency's usual separator are thousands.
+    fn mark_by_currency(&self, grouped_by: DecimalMark) -> Option<DecimalMark> {
+        let code = self.currency.filter(|code| !THOUSANDTHS.contains(code) && !self.is_rate && self.exponent == 0)?;
+        let is_usual = match grouped_by {
+            DecimalMark::Point => self.currency_leads || !POINT_GROUPED.contains(code),
+            DecimalMark::Comma => POINT_GROUPED.contains(code) && (!self.currency_leads || code != "EUR"),
+        };
+        is_usual.then_some(grouped_by)
+    }
+
+    fn settle(self, range: Range<usize>, evidence: Evidence<DecimalMark>, document: &Document) -> Number {
+        let (mut value, mut other) = (self.numeral.under(DecimalMark::Point), None);
+        if let Some((small, large)) = self.numeral.both() {
+            let grouped_by = if value == large { DecimalMark::Point } else { DecimalMark::Comma };
+            let evidence = self.mark_by_currency(grouped_by).map_or(evidence, |mark| evidence.and(mark));
+            let by_prose = || {
+                let is_usual = grouped_by == DecimalMark::Point || self.exponent != 0 || self.form == Form::Percent;
+                (is_usual && document.language() == Language::EnglishProse).then_some(DecimalMark::Point)
+            };
+            match evidence.or(|| document.conventions.mark.or_else(by_prose)) {
+                Some(mark) => value = self.numeral.under(mark),
+                None => other = Some(if value == large { small } else { large }),
+            }
+        }
+        let finish = |value: f64| scaled(if self.is_negative { -value } else { value }, self.exponent);
+        let value = finish(value);
+        let other = other.map(finish).or(self.rival.map(|(times, plus)| super::tidy(value * times + plus)));
+        Number { range, value, other, currency: self.currency, form: self.form, is_exact: self.numeral.is_exact }
+    }
+}

@@ -1,0 +1,195 @@
+//! Times of day.
+
+use std::ops::Range;
+
+use chrono::NaiveTime;
+
+use super::Document;
+use super::context::{RANGE_LINKS, sentence_after, sentence_before};
+use super::cursor::{Cursor, DASHES, scan};
+use super::lexicon::lexicon;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Half {
+    Morning,
+    Afternoon,
+    /// The hour is on the 24-hour clock.
+    WholeDay,
+    Unknown,
+}
+
+lexicon!(pub CLOCK_WORDS: Half = [
+    ("am|a.m.|a.m|in the morning|o'clock in the morning|uhr morgens|du matin|de la mañana", Half::Morning),
+    ("pm|p.m.|p.m|noon|in the afternoon|in the evening|at night|tonight|o'clock in the afternoon|o'clock in the evening|\
+      uhr abends|uhr nachmittags|du soir|de la tarde|de la noche", Half::Afternoon),
+    ("uhr|uur", Half::WholeDay),
+    ("o'clock|oclock", Half::Unknown),
+]);
+lexicon!(LEADING_HALVES: Half = [("午前|上午|早上|오전", Half::Morning), ("午後|下午|晚上|오후", Half::Afternoon)]);
+lexicon!(NAMED: u32 = [("noon|midday|midi|mediodía|正午", 12), ("midnight|mitternacht|minuit|medianoche", 0)]);
+lexicon!(OFFSETS: i32 = [
+    ("half past", 30), ("quarter past|quarter after", 15), ("quarter to", -15), ("five past", 5), ("ten past", 10),
+    ("twenty past", 20),
+]);
+lexicon!(DAY_PARTS: Half = [
+    ("morning|breakfast|sunrise|morgens", Half::Morning),
+    ("afternoon|evening|tonight|dinner|supper|abends|nachmittags", Half::Afternoon),
+    ("night|party|drinks|concert|show|movie|gig|doors", Half::Unknown),
+]);
+lexicon!(BEFORE_HOUR = "at|@|by|until|till|around|um|à|a las|às|alle|om|kl|kl.");
+lexicon!(AFTER_HOUR = "on|tomorrow|today|sharp|then|and|or|if|in|at|for|with|to|instead|this|next|please");
+
+#[derive(Clone, Debug)]
+pub struct Time {
+    pub range: Range<usize>,
+    /// The likeliest first.
+    pub readings: Vec<NaiveTime>,
+    pub has_seconds: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Clock {
+    hour: u32,
+    /// Negative in "quarter to".
+    minutes: i32,
+    seconds: Option<u32>,
+    half: Half,
+}
+
+pub fn find(document: &Document) -> Vec<Time> {
+    let text = document.text();
+    let found: Vec<_> = scan(text, 0..text.len(), |here| read(here, document)).collect();
+    let uses_whole_day = document.is_foreign() || found.iter().any(|(_, clock)| clock.hour > 12);
+    let settle = |(range, clock): (Range<usize>, Clock)| {
+        let half = match clock.half {
+            Half::Unknown => half_in_context(text, &range, clock.hour, uses_whole_day),
+            stated => stated,
+        };
+        let (morning, afternoon) = (clock.hour % 12, clock.hour % 12 + 12);
+        let hours = match half {
+            Half::Morning => vec![morning],
+            Half::Afternoon => vec![afternoon],
+            Half::WholeDay => vec![clock.hour % 24],
+            Half::Unknown => vec![afternoon, morning],
+        };
+        let at = |hour| {
+            Some(
+                NaiveTime::from_hms_opt(hour, 0, clock.seconds.unwrap_or(0))?
+                    + chrono::TimeDelta::minutes(clock.minutes.into()),
+            )
+        };
+        Time { range, readings: hours.into_iter().filter_map(at).collect(), has_seconds: clock.seconds.is_some() }
+    };
+    found.into_iter().map(settle).filter(|time| !time.readings.is_empty()).collect()
+}
+
+/// Without "am" or "pm", an hour from 8 to 12 is taken as written, and an earlier one may be either.
+fn half_in_context(text: &str, range: &Range<usize>, hour: u32, uses_whole_day: bool) -> Half {
+    let cue = DAY_PARTS.last_in(sentence_before(text, range.start));
+    let next_words = sentence_after(text, range.end).split([',', ';']).next().unwrap_or_default();
+    match cue.or_else(|| DAY_PARTS.all(next_words).next().map(|(_, half)| half)) {
+        Some(half) if hour != 12 => half,
+        _ if hour >= 8 || uses_whole_day && text[range.clone()].contains(':') => Half::WholeDay,
+        _ => Half::Unknown,
+    }
+}
+
+fn read<'a>(start: Cursor<'a>, document: &Document) -> Option<(Clock, Cursor<'a>)> {
+    if let Some((hour, end)) = NAMED.at(start) {
+        return Some((Clock { hour, minutes: 0, seconds: None, half: Half::WholeDay }, end));
+    }
+    if let Some((half, end)) = LEADING_HALVES.at(start) {
+        let (clock, _, end) = digits(end.spaces()).filter(|(clock, ..)| clock.hour <= 12)?;
+        return Some((Clock { half, ..clock }, end));
+    }
+    let offset = OFFSETS.at(start);
+    let hour_start = offset.map_or(start, |(_, end)| end.gap());
+    let (mut clock, is_clock, end) = digits(hour_start).or_else(|| words(hour_start, document))?;
+    clock.minutes += offset.map_or(0, |(minutes, _)| minutes);
+    // "Am" opens a German date.
+    let suffix = CLOCK_WORDS.at(end.spaces()).filter(|(half, _)| {
+        *half != Half::Morning || !document.is_foreign() || !end.spaces().rest().starts_with("am ")
+    });
+    match suffix {
+        Some((half, end)) if clock.hour <= 12 && (clock.hour > 0 || half != Half::Afternoon) => {
+            return Some((Clock { half, ..clock }, end));
+        }
+        Some((Half::Afternoon | Half::WholeDay, end)) => return Some((Clock { half: Half::WholeDay, ..clock }, end)),
+        _ => {}
+    }
+    // The start of "2-3pm" takes its half of the day from the end.
+    let range_end = RANGE_LINKS.past(end.spaces()).and_then(|link| digits(link.spaces()));
+    if let Some((last, (half, _))) = range_end.and_then(|(last, _, end)| Some((last, CLOCK_WORDS.at(end.spaces())?))) {
+        let half = match half {
+            _ if clock.hour > 12 => Half::WholeDay,
+            Half::Afternoon if clock.hour % 12 > last.hour % 12 => Half::Morning,
+            Half::Morning if clock.hour % 12 > last.hour % 12 => Half::Afternoon,
+            same => same,
+        };
+        let is_day = super::overlaps_any(document.dates(), &start.to(end), |date| &date.range);
+        return (!is_day).then_some((Clock { half, ..clock }, end));
+    }
+    let is_introduced = || {
+        let is_last = !end.spaces().at_letter() && !end.rest().starts_with(['%', '/', '€', '-'])
+            || AFTER_HOUR.at(end.spaces()).is_some();
+        is_last && !end.continues_with(".,:") && BEFORE_HOUR.ending(sentence_before(start.text, start.at)).is_some()
+    };
+    (is_clock || offset.is_some() || clock.hour > 0 && is_introduced()).then_some((clock, end))
+}
+
+/// Also says whether the digits can be nothing but a time.
+fn digits(start: Cursor<'_>) -> Option<(Clock, bool, Cursor<'_>)> {
+    let (hour, hour_end) = start.digits(1..=2).filter(|(hour, _)| *hour <= 24)?;
+    let is_zone = start.previous() == Some('+')
+        || start.continues_from(DASHES)
+            && start.before().rsplit(' ').next().is_some_and(|stamp| stamp.len() < 40 && stamp.contains('T'));
+    let is_in_code = start.follows_letter()
+        && !start.before()[..start.at - start.previous()?.len_utf8()].ends_with(super::cursor::is_digit);
+    if is_zone || is_in_code || start.continues_from(":.,/") || start.previous().is_some_and(|c| "$£€#".contains(c))
+    {
+        return None;
+    }
+    let sixtieths = |here: Option<Cursor<'_>>, fewest| {
+        here?.digits(fewest..=2).filter(|(count, _)| *count < 60).map(|(count, end)| (count, end.at))
+    };
+    let at = |at| Cursor::new(start.text, at);
+    let half = if hour > 12 || hour == 0 || start.peek() == Some('0') { Half::WholeDay } else { Half::Unknown };
+    let mut clock = Clock { hour, minutes: 0, seconds: None, half };
+    if let Some(mark) = hour_end.eat("時时点시").filter(|mark| mark.eat("間间간").is_none()) {
+        let minutes = sixtieths(Some(mark.spaces()), 1)
+            .map(|(minutes, end)| (minutes, at(end).maybe("分분")))
+            .or(mark.eat("半").map(|end| (30, end)));
+        clock.minutes = minutes.map_or(0, |(minutes, _)| minutes as i32);
+        return Some((clock, true, minutes.map_or(mark, |(_, end)| end)));
+    }
+    let Some((minutes, end)) = sixtieths(hour_end.eat(":：.h"), 2) else {
+        let mark = hour_end.eat("h").filter(|mark| !mark.at_letter() && !mark.at_digit());
+        clock.half = if mark.is_some() { Half::WholeDay } else { clock.half };
+        return (!hour_end.continues_with(":")).then_some((
+            clock,
+            mark.is_some() && hour >= 7,
+            mark.unwrap_or(hour_end),
+        ));
+    };
+    clock.minutes = minutes as i32;
+    if hour_end.peek() == Some('h') {
+        clock.half = Half::WholeDay;
+    }
+    let seconds = sixtieths(at(end).eat(":"), 2);
+    if seconds.is_some() {
+        (clock.seconds, clock.half) = (seconds.map(|(seconds, _)| seconds), Half::WholeDay);
+    }
+    let end = at(seconds.map_or(end, |(_, end)| end));
+    let is_dotted = hour_end.peek() == Some('.');
+    (!end.continues_with(if is_dotted { ".:" } else { ":" })).then_some((clock, !is_dotted, end))
+}
+
+/// "Seven", or "seven thirty".
+fn words<'a>(start: Cursor<'a>, document: &Document) -> Option<(Clock, bool, Cursor<'a>)> {
+    let spelled = document.spelled();
+    let (hour, end) = spelled.count(start).filter(|(hour, _)| start.at_letter() && (1..=12).contains(hour))?;
+    let minutes = end.eat(" -").and_then(|next| spelled.count(next)).filter(|(minutes, _)| (10..60).contains(minutes));
+    let clock =
+        Clock { hour, minutes: minutes.map_or(0, |(minutes, _)| minutes as i32), seconds: None, half: Half::Unknown };
+    Some((clock, false, minutes.map_or(end, |(_, end)| end)))
+}

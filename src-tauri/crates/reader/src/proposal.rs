@@ -1,0 +1,64 @@
+//! What a reader hands to the judge. All ranges are bytes of the whole source.
+
+use std::ops::Range;
+
+use readback_types::{Reason, ellipsize};
+use serde_json::Value;
+
+/// One value that a reader puts forward. It has a value, a range, or both.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Pick {
+    /// As the reader wrote it. With `None`, the judge reads the value from the words at `range`.
+    pub value: Option<Value>,
+    /// Where the reader saw it. With `None`, the judge searches the source for `value`.
+    pub range: Option<Range<usize>>,
+    pub confidence: Option<f64>,
+}
+
+impl Pick {
+    /// Points at words, and leaves their reading to the judge.
+    pub fn at(range: Range<usize>, confidence: f64) -> Self {
+        Self { value: None, range: Some(range), confidence: Some(confidence) }
+    }
+}
+
+/// A reader's answer for one field. The default means that the source does not say.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Proposal {
+    /// For a list, its items from all windows. Otherwise each window's answer: the most confident one is the guess,
+    /// and two confident ones that differ are a conflict.
+    pub picks: Vec<Pick>,
+    /// Runners-up to offer in review, the best first. They conflict with nothing.
+    pub alternatives: Vec<Pick>,
+    /// Why the reader gave no usable answer, which is not the same as an absent one.
+    pub problem: Option<String>,
+    /// The answer rests on understanding a language that the reader does not know.
+    pub unknown_language: bool,
+    /// What the reader itself knows against its answer, such as a quote that is not in the source.
+    pub doubt: Option<Reason>,
+}
+
+impl Proposal {
+    pub(crate) fn unusable(problem: impl Into<String>) -> Self {
+        Self { problem: Some(problem.into()), ..Self::default() }
+    }
+
+    pub(crate) fn not_a_list(value: &Value) -> Self {
+        Self::unusable(format!("{} is not a list.", ellipsize(&value.to_string(), 80)))
+    }
+
+    /// Adds another window's answer.
+    pub(crate) fn absorb(&mut self, other: Self) {
+        self.picks.extend(other.picks);
+        self.problem = self.problem.take().or(other.problem);
+        self.doubt = self.doubt.or(other.doubt);
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Proposals {
+    /// One for each field, in the caller's order.
+    pub fields: Vec<Proposal>,
+    /// Text past a stated limit was left out.
+    pub truncated: bool,
+}

@@ -1,0 +1,122 @@
+//! The finders and the judge, with a reader that is sure of whatever it is told to point at.
+
+mod properties;
+mod typed_in;
+
+use std::sync::Arc;
+
+use chrono::NaiveDate;
+use readback_reader::find::Document;
+use readback_reader::judge;
+use readback_reader::proposal::{Pick, Proposal, Proposals};
+use readback_types::{FieldStatus, Fields, JudgedField, ReferenceDate};
+use serde_json::{Value, json};
+
+/// A Saturday.
+const DAY: NaiveDate = NaiveDate::from_ymd_opt(2026, 10, 24).unwrap();
+
+fn fields(name: &str, spec: Value) -> Fields {
+    Fields::try_from(json!({ name: spec })).unwrap()
+}
+
+fn judged(document: &Document, fields: &Fields, pick: Pick) -> JudgedField {
+    let proposal = Proposal { picks: vec![pick], ..Proposal::default() };
+    judge(document, fields, Proposals { fields: vec![proposal], truncated: false }, 0.8)
+        .fields
+        .swap_remove_index(0)
+        .unwrap()
+        .1
+}
+
+/// The accepted value, or else the reason against it.
+fn outcome(field: JudgedField) -> String {
+    let plain = |value: &Value| value.to_string().replace('"', "");
+    match field.status {
+        FieldStatus::Accepted if field.guess.is_object() => {
+            format!("{} {}", field.guess["amount"], plain(&field.guess["currency"]))
+        }
+        FieldStatus::Accepted => plain(&field.guess),
+        FieldStatus::Uncertain => plain(&json!(field.reason)),
+        status => plain(&json!(status)),
+    }
+}
+
+/// Runs a table. `[name type option=value…]` sets the field. Each case is `text => outcome`, with the pick in «».
+fn check(table: &str) {
+    let (mut heading, mut failures) = (Vec::new(), Vec::new());
+    for line in table.lines().filter(|line| !line.is_empty() && !line.starts_with("//")) {
+        let Some((marked, expected)) = line.rsplit_once(" => ") else {
+            heading = line.trim_matches(['[', ']']).split(' ').collect();
+            continue;
+        };
+        let option = |key: &str| heading.iter().find_map(|word| word.strip_prefix(key)?.strip_prefix('='));
+        let marked = marked.replace('⏎', "\n");
+        let pick = Pick::at(marked.find('«').unwrap()..marked.find('»').unwrap() - '«'.len_utf8(), 0.99);
+        let reference =
+            option("today").map_or(ReferenceDate::Given(DAY), |day| ReferenceDate::Today(day.parse().unwrap()));
+        let document = Document::new(Arc::new(marked.replace(['«', '»'], "")), reference, option("locale"));
+        let found =
+            outcome(judged(&document, &fields(heading[0], json!({"type": heading[1], "unit": option("unit")})), pick));
+        if found != expected {
+            failures.push(format!("{heading:?} {line}, but got {found}"));
+        }
+    }
+    assert!(failures.is_empty(), "\n{}", failures.join("\n"));
+}
+
+#[test]
+fn numbers_and_money() {
+    check(include_str!("numbers.txt"));
+}
+
+#[test]
+fn dates() {
+    check(include_str!("dates.txt"));
+}
+
+#[test]
+fn times_and_durations() {
+    check(include_str!("times.txt"));
+}
+
+#[test]
+fn hedges_denials_and_conflicts() {
+    check(include_str!("doubts.txt"));
+}
+
+#[test]
+fn a_quote_is_found_only_as_whole_tokens() {
+    let cases = [
+        ("Total 42.10", "2.1", false),
+        ("Order B-1001", "1001", false),
+        ("Order #B-1001.", "B-1001", true),
+        ("No pick-ups today", "UPS", false),
+        ("Sent in groups", "UPS", false),
+        ("Das UPS-Paket", "UPS", true),
+        ("Write to ann@shop.example", "ann", false),
+        ("ACME  TRADING\r\n12 High St\nLeeds", "Acme Trading, 12 High St, Leeds", true),
+        ("Cafe\u{301} Noir", "Café Noir", true),
+        (r#"{"body":"Hi\nO’Neil \"Bo\" Caf\u00e9"}"#, "O'Neil \"Bo\" Café", true),
+        ("配送会社はヤマト運輸です", "ヤマト運輸", true),
+        ("7,ann,1001,5", "1001", true),
+    ];
+    for (text, quote, is_found) in cases {
+        let document = Document::new(Arc::new(text.into()), ReferenceDate::Given(DAY), None);
+        let pick = Pick { value: Some(quote.into()), range: None, confidence: Some(0.99) };
+        let field = judged(&document, &fields("x", "text".into()), pick);
+        assert_eq!(field.status == FieldStatus::Accepted, is_found, "{quote} in {text}");
+    }
+}
+
+#[test]
+fn codes_and_list_items() {
+    let words = |text: &str, find: fn(&Document) -> Vec<std::ops::Range<usize>>| {
+        let document = Document::new(Arc::new(text.into()), ReferenceDate::Given(DAY), None);
+        find(&document).into_iter().map(|range| &text[range]).collect::<Vec<_>>().join("|")
+    };
+    let text = "Order #B-1001 of 2026-11-02, 3 items, $42.10, INV/2026/0042, No.77120, 1Z999AA10123456784.";
+    assert_eq!(words(text, Document::ids), "B-1001|INV/2026/0042|77120|1Z999AA10123456784");
+    let items = |document: &Document| document.list_items(0..document.text().len());
+    assert_eq!(words("Acme, Inc., Roe and Sons (Leeds, UK), and Bo.", items), "Acme, Inc.|Roe and Sons (Leeds, UK)|Bo");
+    assert_eq!(words("- salt and pepper\r\n- 2 eggs\r\n", items), "salt and pepper|2 eggs");
+}
