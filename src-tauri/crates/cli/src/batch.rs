@@ -99,7 +99,7 @@ async fn run(request: BatchRequest, describe: fn(&Line) -> String, context: &Con
 }
 
 /// A value as a person would write it.
-fn plain(value: &Value) -> String {
+pub fn plain(value: &Value) -> String {
     match value {
         Value::Null => "-".into(),
         Value::String(text) => text.clone(),

@@ -7,6 +7,7 @@ mod batch;
 mod chat;
 mod context;
 mod doctor;
+mod eval;
 mod export;
 mod input;
 mod key;
@@ -69,6 +70,8 @@ enum Command {
     Extract(batch::ExtractArgs),
     /// Answer a question about each file
     Classify(batch::ClassifyArgs),
+    /// Score readers, or your own parser, on a labelled set
+    Eval(eval::Args),
     /// Accept, correct and export doubtful fields
     #[command(subcommand)]
     Review(review::Command),
@@ -108,6 +111,7 @@ impl Command {
             Self::Scripts(command) => script::manage(command, context).await,
             Self::Extract(args) => batch::extract(args, context).await,
             Self::Classify(args) => batch::classify(args, context).await,
+            Self::Eval(args) => eval::run(args, context).await,
             Self::Review(command) => review::run(command, context).await,
             Self::Export(args) => export::run(args, context).await,
             Self::Runs(args) => record::runs(args, context).await,
@@ -126,6 +130,7 @@ impl Command {
         match self {
             Self::Extract(args) => args.batch.consented_paths(),
             Self::Classify(args) => args.batch.consented_paths(),
+            Self::Eval(args) => args.consented_paths(),
             _ => Vec::new(),
         }
     }

@@ -20,7 +20,7 @@ use crate::gate::{self, Judged, ReaderCall, Reading, Task};
 use crate::run::{Ending, Plan, Run, Started};
 
 /// Inputs that are loaded or being read at one time.
-const IN_HAND: usize = 64;
+pub(crate) const IN_HAND: usize = 64;
 
 commands! {
     start_batch(request: BatchRequest) -> Started;

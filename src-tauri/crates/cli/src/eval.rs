@@ -1,0 +1,147 @@
+//! `eval`.
+
+use std::path::PathBuf;
+
+use chrono::NaiveDate;
+use readback_types::{ModelRef, Result, ellipsize};
+use readback_workbench::batch::{BatchTask, ExtractOptions};
+use readback_workbench::eval::{EvalReport, EvalRequest, EvalScript, ReaderScore};
+use serde_json::Value;
+
+use crate::context::{Context, Exit};
+use crate::input::{self, FieldArgs};
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Lines of {"id", "text", "expected"} for fields, or of {"id", "text", "label"} for a question
+    set: PathBuf,
+    #[command(flatten)]
+    fields: FieldArgs,
+    /// A JSON file with the question that the set's labels answer
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["fields", "field"])]
+    question: Option<PathBuf>,
+    /// A reader to score, in place of the default one. Repeat it to compare. A hosted one is sent the set's text
+    #[arg(long, value_name = "PROVIDER/MODEL")]
+    reader: Vec<ModelRef>,
+    /// Your own parser: a script that gets inputs.text, and returns an object of fields or a label
+    #[arg(long, value_name = "FILE")]
+    script: Vec<PathBuf>,
+    /// Only the first N labelled rows
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    limit: Option<u32>,
+    /// The day that dates count from, in rows with no referenceDate
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    reference_date: Option<NaiveDate>,
+    /// The locale of rows with none, such as en-US or de-DE
+    #[arg(long)]
+    locale: Option<String>,
+    /// The least confidence at which a value is accepted [default: 0.8]
+    #[arg(long, value_name = "0..1")]
+    threshold: Option<f64>,
+    /// Also list the answers that were wrong or withheld
+    #[arg(long)]
+    misses: bool,
+}
+
+impl Args {
+    pub fn consented_paths(&self) -> Vec<String> {
+        self.reader.first().map(|_| input::consent_for(&self.set)).into_iter().collect()
+    }
+}
+
+pub async fn run(args: Args, context: &Context) -> Result<Exit> {
+    let Args { set, fields, question, reader: readers, script, limit, reference_date, locale, threshold, misses } =
+        args;
+    let task = match question {
+        Some(path) => BatchTask::Questions(input::questions(&path)?),
+        None => BatchTask::Fields(fields.read()?),
+    };
+    let load = |path: &PathBuf| Ok(EvalScript { name: path.display().to_string(), code: input::text(path)? });
+    let scripts = script.iter().map(load).collect::<Result<_>>()?;
+    let options = ExtractOptions { reference_date, locale, threshold, ..ExtractOptions::default() };
+    let report = context.workbench.eval(EvalRequest { set, task, readers, scripts, limit, options }).await?;
+    if context.json {
+        output::json(&report);
+    } else {
+        print(&report, misses);
+    }
+    for ReaderScore { reader, failed, error, .. } in &report.readers {
+        if let Some(error) = error {
+            note!("error: {reader} failed on {failed} of {}. The first: {error}", output::count(report.rows, "row"));
+        }
+    }
+    Ok(Exit::done_if(report.readers.iter().all(|score| score.error.is_none())))
+}
+
+fn percent(share: Option<f64>) -> String {
+    share.map_or("-".into(), |share| format!("{:.1}%", share * 100.0))
+}
+
+fn print(report: &EvalReport, with_misses: bool) {
+    let readers = || report.readers.iter();
+    out!("{}, threshold {}\n", output::count(report.rows, "row"), report.threshold);
+    if readers().any(|score| score.total.is_some()) {
+        let header = ["READER", "FIELD", "CORRECT", "WRONG", "ABSTAINED", "PRECISION", "COVERAGE", "TOP-1"];
+        output::table(header, readers().flat_map(field_rows));
+    } else {
+        let header = ["READER", "QUESTION", "CORRECT", "ACCURACY", "CONFIDENT", "THEIR ACCURACY", "CALIBRATION ERROR"];
+        output::table(header, readers().flat_map(question_rows));
+    }
+    out!("");
+    output::table(["READER", "FAILED", "TOKENS", "COST", "TIME"], readers().map(cost_row));
+    if with_misses {
+        out!("");
+        output::table(
+            ["READER", "ID", "FIELD", "EXPECTED", "GUESS", "CONFIDENCE", "OUTCOME"],
+            readers().flat_map(miss_rows),
+        );
+    }
+}
+
+fn field_rows(score: &ReaderScore) -> impl Iterator<Item = [String; 8]> {
+    let total = score.total.iter().filter(|_| score.fields.len() > 1).map(|total| ("(all)", total));
+    score.fields.iter().map(|(name, field)| (name.as_str(), field)).chain(total).map(|(name, field)| {
+        let [correct, wrong, abstained] =
+            [field.correct_accepted, field.wrong_accepted, field.abstained].map(|count| count.to_string());
+        let [precision, coverage, top1] = [field.precision, field.coverage, field.top1].map(percent);
+        [score.reader.clone(), name.into(), correct, wrong, abstained, precision, coverage, top1]
+    })
+}
+
+fn question_rows(score: &ReaderScore) -> impl Iterator<Item = [String; 7]> {
+    score.questions.iter().map(|(id, question)| {
+        let [accuracy, confident_accuracy, error] =
+            [question.accuracy, question.confident_accuracy, question.calibration_error].map(percent);
+        let correct = format!("{} of {}", question.correct, question.labelled);
+        [score.reader.clone(), id.clone(), correct, accuracy, question.confident.to_string(), confident_accuracy, error]
+    })
+}
+
+fn cost_row(score: &ReaderScore) -> [String; 5] {
+    let tokens = score.usage.map_or("-".into(), |usage| usage.total_tokens().to_string());
+    let cost =
+        score.usage.map_or("-".into(), |usage| usage.cost.map_or("unknown".into(), |cost| format!("${cost:.4}")));
+    [score.reader.clone(), score.failed.to_string(), tokens, cost, format!("{:.2} s", score.ms / 1e3)]
+}
+
+fn miss_rows(score: &ReaderScore) -> impl Iterator<Item = [String; 7]> {
+    let short = |value: &Value| ellipsize(&crate::batch::plain(value), 48).into_owned();
+    score.misses.iter().map(move |miss| {
+        let confidence = miss.confidence.map_or("-".into(), |confidence| format!("{confidence:.2}"));
+        let outcome = match miss.reason {
+            _ if miss.accepted => "wrong".into(),
+            Some(reason) => format!("abstained: {}", output::name(&reason).replace('_', " ")),
+            None => "abstained".into(),
+        };
+        [
+            score.reader.clone(),
+            short(&miss.id),
+            miss.field.clone(),
+            short(&miss.expected),
+            short(&miss.guess),
+            confidence,
+            outcome,
+        ]
+    })
+}

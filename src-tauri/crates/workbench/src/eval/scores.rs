@@ -1,0 +1,232 @@
+//! The figures of a scorecard, and how answers add up to them.
+
+use indexmap::IndexMap;
+use readback_reader::score::{option_chosen, same_value};
+use readback_types::{Question, Reason, RunId, Usage};
+use serde::Serialize;
+use serde_json::Value;
+use ts_rs::TS;
+
+use super::set::Row;
+use crate::batch::BatchTask;
+
+const CALIBRATION_BINS: usize = 10;
+const MISSES_LISTED: usize = 1000;
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct EvalReport {
+    pub rows: u32,
+    pub threshold: f64,
+    pub readers: Vec<ReaderScore>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ReaderScore {
+    /// A model's or a script's name.
+    pub reader: String,
+    pub run: RunId,
+    /// Rows that it gave no answer for. They count as abstained.
+    pub failed: u32,
+    /// The first failure.
+    pub error: Option<String>,
+    pub usage: Option<Usage>,
+    pub ms: f64,
+    pub fields: IndexMap<String, FieldScore>,
+    /// All fields together.
+    pub total: Option<FieldScore>,
+    pub questions: IndexMap<String, QuestionScore>,
+    /// The first answers that were wrong or withheld.
+    pub misses: Vec<EvalMiss>,
+}
+
+/// A share is `None` when it would be of nothing.
+#[derive(Clone, Debug, Default, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct FieldScore {
+    pub labelled: u32,
+    /// Labelled with a value, and not as absent.
+    pub present: u32,
+    pub correct_accepted: u32,
+    pub wrong_accepted: u32,
+    /// Values present for which nothing was accepted.
+    pub abstained: u32,
+    pub correct_guesses: u32,
+    /// Correct accepted ÷ accepted.
+    pub precision: Option<f64>,
+    /// Correct accepted ÷ present.
+    pub coverage: Option<f64>,
+    /// Correct best guesses, accepted or not, ÷ present.
+    pub top1: Option<f64>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct QuestionScore {
+    pub labelled: u32,
+    pub correct: u32,
+    pub accuracy: Option<f64>,
+    /// Answers whose probability reaches the threshold.
+    pub confident: u32,
+    pub confident_accuracy: Option<f64>,
+    /// The gap between probability and accuracy, averaged over the answers in `calibration`.
+    pub calibration_error: Option<f64>,
+    /// Each tenth of probability that has answers.
+    pub calibration: Vec<CalibrationBin>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct CalibrationBin {
+    pub answers: u32,
+    /// Their mean.
+    pub probability: f64,
+    pub accuracy: f64,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct EvalMiss {
+    pub id: Value,
+    pub field: String,
+    pub expected: Value,
+    pub guess: Value,
+    pub accepted: bool,
+    pub confidence: Option<f64>,
+    pub reason: Option<Reason>,
+}
+
+/// One answer of a reader or a script.
+#[derive(Clone, Default)]
+pub(super) struct Given {
+    pub guess: Value,
+    pub is_accepted: bool,
+    pub confidence: Option<f64>,
+    pub reason: Option<Reason>,
+}
+
+/// A row's answers by field or question. A row that failed has none.
+pub(super) type Answers = IndexMap<String, Given>;
+
+fn share(part: usize, whole: usize) -> Option<f64> {
+    (whole > 0).then(|| part as f64 / whole as f64)
+}
+
+fn is_absent(value: &Value) -> bool {
+    value.is_null() || value.as_array().is_some_and(Vec::is_empty)
+}
+
+/// One answer beside its label.
+struct Marked<'a> {
+    row: &'a Row,
+    name: &'a str,
+    given: Given,
+    is_present: bool,
+    is_correct: bool,
+}
+
+fn mark<'a>(name: &'a str, question: Option<&Question>, rows: &'a [Row], answers: &[Answers]) -> Vec<Marked<'a>> {
+    let mark = |(row, answers): (&'a Row, &Answers)| {
+        let expected = row.expected.get(name)?;
+        let mut given = answers.get(name).cloned().unwrap_or_default();
+        given.is_accepted &= !is_absent(&given.guess);
+        let others = row.accept.get(name).and_then(Value::as_array).into_iter().flatten();
+        let is_correct = match question {
+            Some(question) => option_chosen(question, &given.guess) == option_chosen(question, expected),
+            None => {
+                !is_absent(&given.guess)
+                    && [expected].into_iter().chain(others).any(|right| same_value(right, &given.guess))
+            }
+        };
+        Some(Marked { row, name, given, is_present: !is_absent(expected), is_correct })
+    };
+    rows.iter().zip(answers).filter_map(mark).collect()
+}
+
+impl FieldScore {
+    fn of(marked: &[Marked<'_>]) -> Self {
+        let count = |holds: fn(&&Marked<'_>) -> bool| marked.iter().filter(holds).count();
+        let present = count(|one| one.is_present);
+        let correct = count(|one| one.given.is_accepted && one.is_correct);
+        let wrong = count(|one| one.given.is_accepted && !one.is_correct);
+        let correct_guesses = count(|one| one.is_correct);
+        Self {
+            labelled: marked.len() as u32,
+            present: present as u32,
+            correct_accepted: correct as u32,
+            wrong_accepted: wrong as u32,
+            abstained: count(|one| one.is_present && !one.given.is_accepted) as u32,
+            correct_guesses: correct_guesses as u32,
+            precision: share(correct, correct + wrong),
+            coverage: share(correct, present),
+            top1: share(correct_guesses, present),
+        }
+    }
+}
+
+impl QuestionScore {
+    fn of(marked: &[Marked<'_>], threshold: f64) -> Self {
+        let rated: Vec<(f64, bool)> =
+            marked.iter().filter_map(|one| Some((one.given.confidence?, one.is_correct))).collect();
+        let accuracy = |answers: &[(f64, bool)]| {
+            share(answers.iter().filter(|(_, is_correct)| *is_correct).count(), answers.len())
+        };
+        let bin = |place: usize| {
+            let is_inside = |probability: f64| {
+                ((probability * CALIBRATION_BINS as f64) as usize).min(CALIBRATION_BINS - 1) == place
+            };
+            let inside: Vec<_> = rated.iter().copied().filter(|(probability, _)| is_inside(*probability)).collect();
+            let probability = inside.iter().map(|(probability, _)| probability).sum::<f64>() / inside.len() as f64;
+            Some(CalibrationBin { answers: inside.len() as u32, probability, accuracy: accuracy(&inside)? })
+        };
+        let calibration: Vec<_> = (0..CALIBRATION_BINS).filter_map(bin).collect();
+        let gaps: f64 =
+            calibration.iter().map(|bin| f64::from(bin.answers) * (bin.probability - bin.accuracy).abs()).sum();
+        let confident: Vec<_> = rated.iter().copied().filter(|(probability, _)| *probability >= threshold).collect();
+        let correct = marked.iter().filter(|one| one.is_correct).count();
+        Self {
+            labelled: marked.len() as u32,
+            correct: correct as u32,
+            accuracy: share(correct, marked.len()),
+            confident: confident.len() as u32,
+            confident_accuracy: accuracy(&confident),
+            calibration_error: (!rated.is_empty()).then(|| gaps / rated.len() as f64),
+            calibration,
+        }
+    }
+}
+
+impl ReaderScore {
+    /// Fills in the figures from one set of answers a row.
+    pub(super) fn add_up(&mut self, task: &BatchTask, rows: &[Row], answers: &[Answers], threshold: f64) {
+        let mut all = Vec::new();
+        match task {
+            BatchTask::Fields(fields) => {
+                for name in fields.keys() {
+                    let marked = mark(name, None, rows, answers);
+                    self.fields.insert(name.clone(), FieldScore::of(&marked));
+                    all.extend(marked);
+                }
+                self.total = Some(FieldScore::of(&all));
+            }
+            BatchTask::Questions(questions) => {
+                for (id, question) in questions {
+                    let marked = mark(id, Some(question), rows, answers);
+                    self.questions.insert(id.clone(), QuestionScore::of(&marked, threshold));
+                    all.extend(marked);
+                }
+            }
+        }
+        all.retain(|one| if one.given.is_accepted { !one.is_correct } else { one.is_present });
+        all.sort_by_key(|one| !one.given.is_accepted);
+        let miss = |Marked { row, name, given, .. }: Marked<'_>| EvalMiss {
+            id: row.id.clone(),
+            field: name.into(),
+            expected: row.expected[name].clone(),
+            guess: given.guess,
+            accepted: given.is_accepted,
+            confidence: given.confidence,
+            reason: given.reason,
+        };
+        self.misses = all.into_iter().take(MISSES_LISTED).map(miss).collect();
+    }
+}
