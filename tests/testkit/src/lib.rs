@@ -2,6 +2,7 @@
 
 mod home;
 mod keychain;
+mod orders;
 mod output;
 pub mod providers;
 mod services;
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 
 pub use home::Home;
 pub use keychain::Keychain;
+pub use orders::Orders;
 pub use output::Output;
 pub use services::Services;
 #[cfg(unix)]

@@ -23,6 +23,7 @@ export type Commands = {
   delete_session: { params: { session: SessionId }; result: null };
   session_disk_use: { params: Record<string, never>; result: Array<SessionDiskUse> };
   context_meter: { params: { session: SessionId }; result: ContextMeter };
+  eval: { params: { request: EvalRequest }; result: EvalReport };
   preferences: { params: Record<string, never>; result: Preferences };
   set_preference: { params: { change: PreferenceChange }; result: null };
   set_field_threshold: { params: { field: string; threshold?: number | null }; result: null };
@@ -50,6 +51,33 @@ export type Commands = {
   checkup: { params: Record<string, never>; result: Array<Check> };
   open_prompts: { params: Record<string, never>; result: Array<Prompt> };
   answer_prompt: { params: { id: PromptId; answer: PromptAnswer }; result: null };
+  review_count: { params: { filter: QueueFilter }; result: number };
+  review_queue: { params: { filter: QueueFilter; limit: number }; result: Array<QueueEntry> };
+  review_facets: { params: Record<string, never>; result: QueueFacets };
+  review_entry: { params: { field: FieldId }; result: QueueEntry };
+  review_document: { params: { reading: ReadingId }; result: ReviewDocument };
+  source_excerpt: { params: { source: SourceId; start: number; end?: number | null }; result: Excerpt };
+  open_original: { params: { reading: ReadingId }; result: null };
+  check_correction: { params: { field: FieldId; text: string }; result: JsonValue };
+  review_field: { params: { field: FieldId; action: ReviewAction }; result: ReviewDocument };
+  accept_fields: { params: { fields: Array<FieldId> }; result: Array<FieldId> };
+  undo_reviews: { params: { fields: Array<FieldId> }; result: null };
+  queue_answers: { params: { run: RunId; below: number }; result: number };
+  spot_check: { params: { reader: ModelRef; field?: string | null; size: number }; result: number };
+  result_runs: { params: { limit: number }; result: Array<ResultRun> };
+  run_readings: { params: { run: RunId }; result: RunReadings };
+  readings_page: { params: { run: RunId; view: TableView; offset: number; limit: number }; result: ReadingsPage };
+  returned_page: { params: { run: RunId; view: TableView; offset: number; limit: number }; result: ReturnedPage };
+  run_corrections: { params: { run: RunId }; result: RunCorrections };
+  field_sets: { params: Record<string, never>; result: Array<FieldSet> };
+  save_field_set: { params: { name: string; task?: BatchTask | null }; result: null };
+  save_run_export: { params: { run: RunId; readings: boolean; format: ExportFormat; path: string }; result: ExportSummary };
+  save_review_export: { params: { format: ExportFormat; path: string }; result: ExportSummary };
+  scorecard: { params: Record<string, never>; result: Array<ReaderScorecard> };
+  reader_spend: { params: { reader: ModelRef; kind: ModelKind; field?: string | null }; result: ReaderSpend };
+  review_sets: { params: Record<string, never>; result: Array<ReviewSet> };
+  save_review_set: { params: { set: string; path: string }; result: ExportSummary };
+  compare_readers: { params: { set: string; readers: Array<ModelRef> }; result: EvalReport };
   start_script: { params: { request: ScriptRequest }; result: Started };
   start_replay: { params: { run: RunId; script?: string | null }; result: Started };
   stop_run: { params: { run: RunId }; result: null };
@@ -58,6 +86,7 @@ export type Commands = {
   delete_script: { params: { name: string }; result: null };
   tool_completions: { params: Record<string, never>; result: Array<ToolCompletion> };
   start_sample: { params: { folder?: string | null; fields?: Fields | null }; result: Started };
+  sample_fields: { params: Record<string, never>; result: Fields };
   list_servers: { params: Record<string, never>; result: Array<ServerSummary> };
   server_details: { params: { name: string }; result: ServerDetails };
   server_log: { params: { name: string }; result: Array<ServerLogLine> };
@@ -108,6 +137,11 @@ export type Approval = "allow" | "ask" | "deny";
 
 export type Ask = { "type": "calls", tool: string, server: string | null, calls: Array<AskedCall>, replay: boolean, } | { "type": "hosted", reader: ModelRef, origins: Array<Origin>, } | { "type": "form" } & Elicitation | { "type": "confirm", message: string, action: string, };
 
+/**
+ * What the reader was asked.
+ */
+export type Asked = { "field": FieldSpec } | { "question": Question };
+
 export type AskedCall = { id: number, line: number | null, 
 /**
  * JSON, in full and with its digits as written.
@@ -141,6 +175,12 @@ export type BatchRequest = {
 paths: Array<string>, task: BatchTask, options: ExtractOptions, };
 
 export type BatchTask = { "fields": Fields } | { "questions": { [key in string]: Question } };
+
+export type CalibrationBin = { answers: number, 
+/**
+ * Their mean.
+ */
+probability: number, accuracy: number, };
 
 export type CallDetail = { id: number, name: string, 
 /**
@@ -178,6 +218,11 @@ export type CallSummary = { id: number, name: string,
  * The first 160 characters of their JSON.
  */
 arguments: string, status: CallStatus, line: number | null, hasEffect: boolean, replayed: boolean, startMs: number, waitMs: number, ms: number | null, cost: number | null, source: SourceId | null, };
+
+/**
+ * Another value that the field could have.
+ */
+export type Candidate = { value: JsonValue, span: Span | null, confidence: number | null, };
 
 export type ChatBlock = { "type": "text", text: string, } | { "type": "reasoning", text: string, } | { "type": "image" } & ImageData64 | { "type": "toolCall" } & ChatToolCall | { "type": "toolResult" } & ChatToolResult;
 
@@ -259,7 +304,33 @@ toolBytes: number,
  */
 toolBytesShown: number, };
 
+/**
+ * A value that a script would get differently now.
+ */
+export type Correction = { field: FieldId, name: string, title: string, before: JsonValue, after: JsonValue, };
+
 export type Decision = "once" | "run" | "session" | "always" | "no";
+
+export type Difference = { 
+/**
+ * Such as `result.rows[2].total`.
+ */
+path: string, 
+/**
+ * JSON, or `None` where there was nothing.
+ */
+before: string | null, after: string | null, };
+
+export type Differences = { 
+/**
+ * The first hundred.
+ */
+listed: Array<Difference>, count: number, };
+
+/**
+ * Why a field is in the queue.
+ */
+export type Doubt = "low_confidence" | "not_in_source" | "hedged" | "ambiguous" | "conflict" | "language" | "wrong_type" | "required" | "spot_check" | "requested";
 
 /**
  * How far the download of an on-device model has come, in bytes.
@@ -279,7 +350,55 @@ schema: JsonValue, };
 
 export type ErrorCode = "invalid" | "not_found" | "conflict" | "limit" | "settings" | "storage" | "unreadable" | "denied" | "cancelled" | "timeout" | "unavailable" | "rate_limited" | "quota_spent" | "unauthorized" | "sign_in_required" | "overflow" | "model" | "tool" | "script";
 
+export type EvalMiss = { id: JsonValue, field: string, expected: JsonValue, guess: JsonValue, accepted: boolean, confidence: number | null, reason: Reason | null, };
+
+export type EvalReport = { rows: number, threshold: number, readers: Array<ReaderScore>, };
+
+export type EvalRequest = { 
+/**
+ * Lines of `{id, text, expected | label}`, each perhaps with `accept`, `referenceDate` and `locale`.
+ */
+set: string, task: BatchTask, 
+/**
+ * With no reader and no script, the default reader is scored.
+ */
+readers: Array<ModelRef>, scripts: Array<EvalScript>, 
+/**
+ * Only this many rows, from the top.
+ */
+limit: number | null, 
+/**
+ * Its `model` is not used.
+ */
+options: ExtractOptions, };
+
+/**
+ * It gets `inputs.text` and `inputs.id`, and returns an object of fields, or a label.
+ */
+export type EvalScript = { name: string, code: string, };
+
 export type Event = { "type": "changed", topic: Topic, } | { "type": "runStarted", run: RunSummary, } | { "type": "runProgress", session: SessionId, run: RunId, tally: Tally, } | { "type": "runEnded", run: RunSummary, } | { "type": "promptOpened", id: PromptId, session: SessionId | null, } | { "type": "promptClosed", id: PromptId, } | { "type": "download" } & DownloadProgress | { "type": "toolProgress" } & ToolProgress | { "type": "signIn", server: string, url: string, } | ChatEvent;
+
+/**
+ * Part of a source. Positions are in code points.
+ */
+export type Excerpt = { text: string, start: number, end: number, 
+/**
+ * The length of the whole source.
+ */
+length: number, };
+
+export type ExportFormat = "csv" | "jsonl" | "xlsx";
+
+export type ExportSummary = { rows: number, 
+/**
+ * Fields that still wait for a review.
+ */
+open: number, 
+/**
+ * In sentences: how many are open, and anything else that is missing or out of date.
+ */
+notes: Array<string>, };
 
 /**
  * How a tool reaches the chat model.
@@ -292,7 +411,66 @@ export type ExtractOptions = { model?: ModelRef, referenceDate?: string, locale?
  */
 label?: string, };
 
+export type FieldId = string;
+
+/**
+ * A share is `None` when it would be of nothing.
+ */
+export type FieldScore = { labelled: number, 
+/**
+ * Labelled with a value, and not as absent.
+ */
+present: number, correctAccepted: number, wrongAccepted: number, 
+/**
+ * Values present for which nothing was accepted.
+ */
+abstained: number, correctGuesses: number, 
+/**
+ * Correct accepted ÷ accepted.
+ */
+precision: number | null, 
+/**
+ * Correct accepted ÷ present.
+ */
+coverage: number | null, 
+/**
+ * Correct best guesses, accepted or not, ÷ present.
+ */
+top1: number | null, };
+
+export type FieldScorecard = { name: string, 
+/**
+ * These three count all that the reader read, reviewed or not.
+ */
+accepted: number, abstained: number, absent: number, 
+/**
+ * The accepted values that were reviewed.
+ */
+checked: Sample, 
+/**
+ * Those of them that a spot check drew, which alone are a fair sample.
+ */
+spotChecked: Sample, 
+/**
+ * The guesses on which it abstained that were reviewed.
+ */
+guesses: Sample, 
+/**
+ * The reviewed fields that it called absent.
+ */
+absences: Sample, 
+/**
+ * What each threshold from 0 to 1 would have done with the reviewed guesses.
+ */
+thresholds: Array<ThresholdOutcome>, };
+
+export type FieldSet = { name: string, task: BatchTask, };
+
 export type FieldSpec = { type: FieldType, description?: string, unit?: string, decimals?: number, threshold?: number, required?: boolean, };
+
+export type FieldState = "accepted" | "absent" | "uncertain" | "rejected" | "unreadable" | "confirmed" | "corrected";
+
+export type FieldStatus = "accepted" | "absent" | "uncertain" | "rejected";
 
 export type FieldType = "text" | "number" | "integer" | "money" | "date" | "time" | "datetime" | "duration" | "list" | "list.number" | "list.date";
 
@@ -329,6 +507,32 @@ export type ImportPlace = { client: string, path: string, };
 export type ImportStatus = "new" | "same" | "taken" | "unusable";
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type JudgedField = { status: FieldStatus, 
+/**
+ * The best typed value, accepted or not; `null` if there is none.
+ */
+guess: JsonValue, confidence: number | null, reason: Reason | null, 
+/**
+ * What would stand against a guess of low confidence if a lower threshold let it by.
+ */
+furtherDoubt?: Reason, 
+/**
+ * Why it was rejected.
+ */
+problem: string | null, 
+/**
+ * The words of the guess: one span, or one for each item of a list.
+ */
+spans: Array<Span>, 
+/**
+ * The best first, without the guess itself.
+ */
+candidates: Array<Candidate>, 
+/**
+ * The reference date, if the guess depends on it.
+ */
+referenceDate: string | null, };
 
 export type KeySource = { "type": "keychain" } | { "type": "memory" } | { "type": "file" } | { "type": "variable", "name": string };
 
@@ -546,15 +750,218 @@ missing: string | null, };
 
 export type Question = { "type": "choice", instructions: JsonValue, criteria: { [key in string]: JsonValue }, } | { "type": "score", instructions: JsonValue, criteria: Array<JsonValue>, } | { "type": "bool", instructions: JsonValue, criteria?: { [key in string]: JsonValue }, };
 
+export type QuestionScore = { labelled: number, correct: number, accuracy: number | null, 
+/**
+ * Answers whose probability reaches the threshold.
+ */
+confident: number, confidentAccuracy: number | null, 
+/**
+ * The gap between probability and accuracy, averaged over the answers in `calibration`.
+ */
+calibrationError: number | null, 
+/**
+ * Each tenth of probability that has answers.
+ */
+calibration: Array<CalibrationBin>, };
+
+export type QueueEntry = { id: FieldId, field: string, guess: JsonValue, confidence: number | null, 
+/**
+ * `None` for a field that is not in the queue.
+ */
+reason: Doubt | null, 
+/**
+ * What else stands against a guess of low confidence.
+ */
+furtherDoubt?: Reason, source: SourceId, 
+/**
+ * From the start of the guess's first words to the end of its last.
+ */
+span: Span | null, 
+/**
+ * Names its document.
+ */
+title: string, run: RunId, reading: ReadingId, 
+/**
+ * Orders the queue.
+ */
+place: number, };
+
+/**
+ * What the queue can be filtered by, with how many open fields each choice has.
+ */
+export type QueueFacets = { fields: { [key in string]: number }, doubts: Array<[Doubt, number]>, 
+/**
+ * With each run's title.
+ */
+runs: Array<[RunId, string, number]>, };
+
+export type QueueFilter = { session?: SessionId, run?: RunId, field?: string, doubt?: Doubt, 
+/**
+ * Only guesses at least this confident.
+ */
+confidence?: number, };
+
+export type ReaderScore = { 
+/**
+ * A model's or a script's name.
+ */
+reader: string, run: RunId, 
+/**
+ * Rows that it gave no answer for. They count as abstained.
+ */
+failed: number, 
+/**
+ * The first failure.
+ */
+error: string | null, usage: Usage | null, ms: number, fields: { [key in string]: FieldScore }, 
+/**
+ * All fields together.
+ */
+total: FieldScore | null, questions: { [key in string]: QuestionScore }, 
+/**
+ * The first answers that were wrong or withheld.
+ */
+misses: Array<EvalMiss>, };
+
+export type ReaderScorecard = { reader: ModelRef, kind: ModelKind, fields: Array<FieldScorecard>, };
+
+/**
+ * What a reader's calls took. Replayed calls took nothing, and are left out.
+ */
+export type ReaderSpend = { calls: number, tokens: number, 
+/**
+ * US dollars; `None` when a call's price is unknown.
+ */
+cost: number | null, ms: number, 
+/**
+ * How often a model or script went back to the text of one of those sources.
+ */
+extraReads: number, };
+
+export type ReadingId = string;
+
+export type ReadingsPage = { columns: Array<ResultColumn>, rows: Array<ResultRow>, 
+/**
+ * The position of the first row.
+ */
+offset: number, 
+/**
+ * How many rows pass the filters.
+ */
+total: number, };
+
+/**
+ * What a run's readings come to. A field that was read twice counts once in `open`.
+ */
+export type ReadingsTally = { readings: number, unreadable: number, fields: number, answers: number, open: number, reviewed: number, };
+
+/**
+ * Why a confident answer is uncertain all the same.
+ */
+export type Reason = "not_in_source" | "hedged" | "ambiguous" | "conflict" | "language";
+
 /**
  * A reply on its way. `block` tells the pieces of one block from another's, since calls can interleave.
  */
 export type ReplyProgress = { "type": "text", block: number, text: string, } | { "type": "reasoning", block: number, text: string, } | { "type": "toolCall", block: number, name: string, } | { "type": "arguments", block: number, text: string, } | { "type": "retry", number: number, waitMs: number, cause: string, };
 
+export type ResultColumn = { name: string, kind: ModelKind, };
+
 /**
  * What a call's caller received. Where a row has no `result`, its source's text stands in.
  */
 export type ResultForm = "mcp" | "text" | "json";
+
+export type ResultRow = { call: number, title: string, label: string | null, source: SourceId, 
+/**
+ * Why it has no values.
+ */
+error: string | null, fields: Array<ReviewField>, };
+
+/**
+ * A run that has a table to show.
+ */
+export type ResultRun = { id: RunId, title: string, status: RunStatus, startedAt: number, isReplay: boolean, };
+
+export type ReturnedPage = { columns: Array<string>, rows: Array<Array<string>>, 
+/**
+ * The position of the first row.
+ */
+offset: number, 
+/**
+ * How many rows pass the filters.
+ */
+total: number, };
+
+export type ReviewAction = { "type": "accept" } | { "type": "pick", index: number, } | { "type": "correct", text: string, spans: Array<Span>, } | { "type": "reject" };
+
+export type ReviewDocument = { 
+/**
+ * The file that its text came from, if that is still there.
+ */
+original: string | null, id: ReadingId, title: string, label: string | null, source: SourceId, reader: ModelRef, session: SessionId, run: RunId, runTitle: string, call: number, line: number | null, 
+/**
+ * The chat turn that started its run, if one did.
+ */
+message: MessageId | null, truncated: boolean, 
+/**
+ * Why the file gave no text.
+ */
+error: string | null, fields: Array<ReviewField>, };
+
+export type ReviewField = { id: FieldId, reading: ReadingId, name: string, ask: Asked, state: FieldState, 
+/**
+ * Why it waits in the queue, while it does.
+ */
+doubt: Doubt | null, 
+/**
+ * What counts: a person's verdict, else an accepted guess, else `null`.
+ */
+value: JsonValue, 
+/**
+ * The words of the verdict, else of the guess.
+ */
+spans: Array<Span>, 
+/**
+ * What the reader made of it. For a question the guess is a label, a level or a boolean.
+ */
+judged: JudgedField, };
+
+export type ReviewSet = { 
+/**
+ * The JSON of what was asked.
+ */
+id: string, 
+/**
+ * The names of its fields, or of its question.
+ */
+title: string, kind: ModelKind, documents: number, reviews: number, 
+/**
+ * Who read its documents.
+ */
+readers: Array<ModelRef>, };
+
+export type RunCorrections = { 
+/**
+ * Of the run and its replays, the newest that succeeded. It is the one to replay.
+ */
+current: RunId, 
+/**
+ * The reviews that `current` has not seen: the first fifty, and their number.
+ */
+unapplied: Array<Correction>, unappliedCount: number, 
+/**
+ * The run or a replay of it is going on.
+ */
+running: boolean, 
+/**
+ * Why the newest replay failed, if it did.
+ */
+failure: string | null, 
+/**
+ * From the run to `current`, or to the run from the one that it replayed.
+ */
+changes: Differences | null, };
 
 export type RunDetail = { summary: RunSummary, script: string | null, scriptName: string | null, inputs: JsonValue, workspace: string | null, 
 /**
@@ -578,6 +985,12 @@ export type RunPreview = { session: SessionId, script: string | null,
  */
 result: string | null, };
 
+export type RunReadings = { run: RunSummary, tally: ReadingsTally, 
+/**
+ * How many rows the array that it returned has, if that is a table.
+ */
+returnedRows: number | null, };
+
 export type RunStatus = "running" | "ok" | "failed" | "cancelled" | "interrupted";
 
 /**
@@ -596,6 +1009,8 @@ toolCall: string | null, kind: RunKind, title: string, status: RunStatus,
  * Itself, or the run that it and its fellow replays go back to.
  */
 root: RunId, replayOf: RunId | null, startedAt: number, ms: number | null, tally: Tally, error: RunError | null, };
+
+export type Sample = { right: number, wrong: number, };
 
 export type SavedScript = { name: string, code: string, updatedAt: number, };
 
@@ -801,9 +1216,30 @@ export type SnippetPart = { text: string, matched: boolean, };
 export type SourceId = string;
 
 /**
+ * Half-open, in code points.
+ */
+export type Span = [number, number];
+
+/**
  * A run that goes on in the background.
  */
 export type Started = { session: SessionId, run: RunId, };
+
+export type TableSort = { 
+/**
+ * `None`: the rows' titles.
+ */
+column: string | null, byConfidence: boolean, descending: boolean, };
+
+export type TableView = { sort?: TableSort, 
+/**
+ * Only rows with this in a cell.
+ */
+text?: string, 
+/**
+ * Only rows with an open field or a failure.
+ */
+needsAttention: boolean, };
 
 export type Tally = { calls: number, 
 /**
@@ -822,6 +1258,8 @@ toolBytes: number,
  * Its readers' usage, if it called any.
  */
 usage: Usage | null, };
+
+export type ThresholdOutcome = { threshold: number, correct: number, wrong: number, abstained: number, };
 
 /**
  * A tool, for the script editor.

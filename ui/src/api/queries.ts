@@ -10,6 +10,8 @@ interface QueryOptions {
   on?: Trigger[];
   /** Shows the last result while one for new parameters loads, as suits paging and search. */
   keepPrevious?: boolean;
+  /** The result never changes, so one that is cached is not fetched again. */
+  immutable?: boolean;
 }
 
 declare module "@tanstack/react-query" {
@@ -70,12 +72,13 @@ export type Query<Data> = tanstack.UseQueryResult<Data, ApiError>;
 export function useQuery<Name extends CommandName>(
   name: Name,
   params: Params<Name> | undefined,
-  { on, keepPrevious }: QueryOptions = {},
+  { on, keepPrevious, immutable }: QueryOptions = {},
 ): Query<Result<Name>> {
   return tanstack.useQuery(
     {
       ...queryOptions(name, params, on),
       enabled: params !== undefined,
+      staleTime: immutable ? Infinity : 0,
       placeholderData: keepPrevious ? tanstack.keepPreviousData : undefined,
     },
     client,
@@ -83,6 +86,11 @@ export function useQuery<Name extends CommandName>(
 }
 
 /** Loads what a later `useQuery` will ask for, so that it shows at once. */
-export function prefetch<Name extends CommandName>(name: Name, params: Params<Name>) {
-  void client.prefetchQuery(queryOptions(name, params));
+export function prefetch<Name extends CommandName>(name: Name, params: Params<Name>, options: QueryOptions = {}) {
+  void client.prefetchQuery({ ...queryOptions(name, params, options.on), staleTime: options.immutable ? Infinity : 0 });
+}
+
+/** Gives a query the fresh result that another command brought. */
+export function remember<Name extends CommandName>(name: Name, params: Params<Name>, result: Result<Name>) {
+  client.setQueryData<unknown>([name, params], result);
 }

@@ -2,6 +2,7 @@ import { Command, Monitor, Moon, Sun } from "lucide-react";
 import { IconButton } from "@/components";
 import { keyLabel } from "@/lib/keys";
 import { SessionList } from "@/screens/chat/SessionList";
+import { OpenCount } from "@/screens/review/OpenCount";
 import { Logo } from "./Logo";
 import { openScreen, type Route } from "./routes";
 import { SCREEN_NAMES, SCREENS } from "./screens";
@@ -37,6 +38,7 @@ export function Sidebar({ route, onOpenPalette }: { route: Route; onOpenPalette:
             >
               <Icon />
               <span className="grow">{title}</span>
+              {screen === "review" && <OpenCount />}
             </button>
           );
         })}

@@ -1,11 +1,13 @@
 // Where the user is. The route lives in the address's fragment, so Back and Forward work.
 import { useMemo, useSyncExternalStore } from "react";
+import type { Doubt } from "@/api";
 
 export type Route =
   | { screen: "chat"; session?: string; run?: string; call?: number; message?: string }
   /** `paths` are files or folders that the user wants read. */
   | { screen: "results"; run?: string; paths?: string[] }
-  | { screen: "review"; field?: string; run?: string }
+  /** `field` is the id of the field to show. `run`, `name` and `doubt` filter the queue. */
+  | { screen: "review"; field?: string; run?: string; name?: string; doubt?: Doubt }
   | { screen: "scorecard" }
   | { screen: "scripts"; name?: string; run?: string }
   | { screen: "servers"; name?: string }

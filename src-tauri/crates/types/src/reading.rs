@@ -59,6 +59,10 @@ pub struct JudgedField {
     pub guess: Value,
     pub confidence: Option<f64>,
     pub reason: Option<Reason>,
+    /// What would stand against a guess of low confidence if a lower threshold let it by.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub further_doubt: Option<Reason>,
     /// Why it was rejected.
     pub problem: Option<String>,
     /// The words of the guess: one span, or one for each item of a list.

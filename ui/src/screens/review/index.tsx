@@ -1,10 +1,114 @@
-import type { RouteOf } from "@/app/routes";
-import { EmptyState, Screen } from "@/components";
+import { CheckCheck, CircleCheck, Undo2 } from "lucide-react";
+import { useState } from "react";
+import { useQuery, type QueueFilter } from "@/api";
+import { useActions } from "@/app/actions";
+import { navigate, type RouteOf } from "@/app/routes";
+import { Button, EmptyState, ErrorState, IconButton, Loaded, Loading, Panes, Screen } from "@/components";
+import { formatCount } from "@/lib/format";
+import { BulkAccept } from "./BulkAccept";
+import { DocumentView } from "./DocumentView";
+import { Filters } from "./Filters";
+import { OutOfDate } from "./OutOfDate";
+import { QueueList } from "./QueueList";
+import "./review.css";
+import { ON_REVIEWS, useQueue, type Cursor, type Queue } from "./useQueue";
 
-export default function ReviewScreen(route: RouteOf<"review">) {
+export default function ReviewScreen({ field, run, name, doubt }: RouteOf<"review">) {
+  const filter = { run, field: name, doubt };
+  const start = useQuery("review_entry", field ? { field } : undefined);
+  const onFilter = ({ run, field: name, doubt }: QueueFilter) =>
+    navigate({ screen: "review", run, name, doubt }, { replace: true });
+  const count = useQuery("review_count", { filter }, ON_REVIEWS).data;
+  const key = JSON.stringify([field, filter]);
+
   return (
-    <Screen title="Review">
-      <EmptyState title={route.screen} />
+    <Screen
+      title="Review"
+      detail={count !== undefined && `${formatCount(count)} open`}
+      actions={<Filters filter={filter} onFilter={onFilter} />}
+    >
+      {field ? (
+        <Loaded query={start}>{(entry) => <Desk key={key} filter={filter} start={entry} />}</Loaded>
+      ) : (
+        <Desk key={key} filter={filter} />
+      )}
     </Screen>
+  );
+}
+
+function Desk({ filter, start }: { filter: QueueFilter; start?: Cursor }) {
+  const queue = useQueue(filter, start);
+  const [isBulk, setBulk] = useState(false);
+  const undo = () => queue.undo();
+  useActions("Queue", [
+    { title: "Undo the last review", keys: ["u", "mod+z"], whileTyping: false, run: undo },
+    { title: "Accept in bulk…", keys: "b", run: () => setBulk(true) },
+  ]);
+
+  const list = (
+    <section className="fill" aria-label="Open fields">
+      <div className="toolbar">
+        <h2 className="grow document-title">Queue</h2>
+        <IconButton icon={Undo2} label="Undo" keys="u" onClick={undo} />
+        <IconButton icon={CheckCheck} label="Accept in bulk" keys="b" onClick={() => setBulk(true)} />
+      </div>
+      <QueueList queue={queue} />
+    </section>
+  );
+  return (
+    <>
+      <Loaded query={queue.query}>
+        {() =>
+          queue.cursor ? (
+            <Panes
+              id="review"
+              panes={[
+                { id: "queue", content: list, size: "20%", minSize: 140 },
+                { id: "document", content: <Current queue={queue} cursor={queue.cursor} />, minSize: 460 },
+              ]}
+            />
+          ) : (
+            <AllDone filter={filter} queue={queue} />
+          )
+        }
+      </Loaded>
+      {isBulk && <BulkAccept filter={filter} onAccept={queue.acceptAll} onClose={() => setBulk(false)} />}
+    </>
+  );
+}
+
+function Current({ queue, cursor }: { queue: Queue; cursor: Cursor }) {
+  const { data, error } = useQuery("review_document", { reading: cursor.reading }, ON_REVIEWS);
+  const field = data?.fields.find(({ id }) => id === cursor.id);
+  if (error) return <ErrorState error={error} onRetry={queue.skip} />;
+  return data && field ? <DocumentView document={data} field={field} queue={queue} /> : <Loading />;
+}
+
+function AllDone({ filter, queue }: { filter: QueueFilter; queue: Queue }) {
+  const run = filter.run ?? queue.lastRun;
+  const isFiltered = Object.values(filter).some(Boolean);
+  return (
+    <EmptyState
+      icon={CircleCheck}
+      title={isFiltered ? "Nothing left to review here" : "Nothing to review"}
+      actions={
+        <>
+          <Button variant="primary" onClick={() => navigate({ screen: "results", run })}>
+            {run ? "See the results" : "Read some files"}
+          </Button>
+          {isFiltered && <Button onClick={() => navigate({ screen: "review" })}>Show the whole queue</Button>}
+          {queue.lastRun && (
+            <Button icon={Undo2} keys="u" onClick={() => queue.undo()}>
+              Undo
+            </Button>
+          )}
+        </>
+      }
+    >
+      <div className="stack">
+        <p>When a reader is in doubt about a field, it waits here beside its source.</p>
+        {run && <OutOfDate run={run} />}
+      </div>
+    </EmptyState>
   );
 }

@@ -21,7 +21,7 @@ pub(super) const FIELD_TABLES: &str = "readings r JOIN reviewed_fields f ON f.re
 /// What the reader was asked.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 #[serde(rename_all = "lowercase")]
-pub enum Ask {
+pub enum Asked {
     Field(FieldSpec),
     Question(Question),
 }
@@ -52,7 +52,7 @@ pub struct ReviewField {
     pub name: String,
     #[serde(skip)]
     pub review_key: String,
-    pub ask: Ask,
+    pub ask: Asked,
     pub state: FieldState,
     /// Why it waits in the queue, while it does.
     pub doubt: Option<Doubt>,
@@ -69,9 +69,9 @@ impl ReviewField {
         let (ask, judged) = if row.named::<ModelKind>("kind")? == ModelKind::Classifier {
             let question = row.json("spec")?;
             let judged = judge_answer(&question, row.json("judged")?, row.try_get("confidence")?);
-            (Ask::Question(question), judged)
+            (Asked::Question(question), judged)
         } else {
-            (Ask::Field(row.json("spec")?), row.json("judged")?)
+            (Asked::Field(row.json("spec")?), row.json("judged")?)
         };
         let is_reviewed = row.try_get::<Option<&str>, _>("verdict")?.is_some();
         let is_unreadable: bool = row.try_get("unreadable")?;

@@ -10,7 +10,7 @@ mod scores;
 mod verdicts;
 
 pub use self::documents::{Document, ReadingsTally, Received};
-pub use self::field::{Ask, FieldState, ReviewField, same_value};
+pub use self::field::{Asked, FieldState, ReviewField, same_value};
 pub use self::field_sets::FieldSet;
 pub use self::queue::{Doubt, QueueEntry, QueueFacets, QueueFilter};
 pub use self::results::{ResultColumn, ResultRow, ResultRun, TableSort, TableView};

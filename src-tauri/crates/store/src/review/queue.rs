@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use futures::TryStreamExt;
 use indexmap::IndexMap;
-use readback_types::{FieldId, ModelRef, ReadingId, Result, RunId, SessionId, SourceId, Span};
+use readback_types::{FieldId, ModelRef, ReadingId, Reason, Result, RunId, SessionId, SourceId, Span};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sqlx::query::Query;
@@ -56,6 +56,10 @@ pub struct QueueEntry {
     pub confidence: Option<f64>,
     /// `None` for a field that is not in the queue.
     pub reason: Option<Doubt>,
+    /// What else stands against a guess of low confidence.
+    #[serde(rename = "furtherDoubt", skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub further_doubt: Option<Reason>,
     pub source: SourceId,
     /// From the start of the guess's first words to the end of its last.
     pub span: Option<Span>,
@@ -145,6 +149,7 @@ impl Store {
                     guess: judged.guess,
                     confidence: judged.confidence,
                     reason: doubt,
+                    further_doubt: judged.further_doubt,
                     source: row.named("source")?,
                     title: row.try_get("title")?,
                     run: row.named("run")?,

@@ -1,7 +1,7 @@
 //! How reviews flow back: which runs they put out of date, what a replay changed, and what the chat model is told.
 
 use indexmap::{IndexMap, IndexSet};
-use readback_store::review::{Ask, ChangedField, FieldState, Received, same_value};
+use readback_store::review::{Asked, ChangedField, FieldState, Received, same_value};
 use readback_store::{RunRow, RunSummary, StoreScope, Verdict};
 use readback_types::{Answer, FieldId, OutputItem, Result, RunId, RunKind, RunStatus, SessionId, ellipsize};
 use serde::Serialize;
@@ -47,13 +47,13 @@ impl Correction {
     fn of(Received { field, title, judged, result }: Received) -> Option<Self> {
         let name = &field.name;
         let (before, has_changed) = match field.ask {
-            Ask::Field(_) => {
+            Asked::Field(_) => {
                 let was_doubtful = ["uncertain", "rejected"].iter().any(|list| result[list].get(name).is_some());
                 let is_doubtful = matches!(field.state, FieldState::Uncertain | FieldState::Rejected);
                 let before = &result["values"][name];
                 (before.clone(), was_doubtful != is_doubtful || !same_value(before, &field.value))
             }
-            Ask::Question(_) => {
+            Asked::Question(_) => {
                 let mut answer: Answer = serde_json::from_value(judged).ok()?;
                 if field.is_reviewed() {
                     overrule_answer(&mut answer, &Verdict { value: field.value.clone(), spans: Vec::new() });

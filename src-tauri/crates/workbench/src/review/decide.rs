@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use chrono::Local;
 use readback_store::Verdict;
-use readback_store::review::{Ask, Document, Review, ReviewField, ReviewKind, same_value};
+use readback_store::review::{Asked, Document, Review, ReviewField, ReviewKind, same_value};
 use readback_types::{Error, ErrorCode, FieldId, Question, ReferenceDate, Result, Span, ellipsize};
 use serde::Deserialize;
 use serde_json::Value;
@@ -92,8 +92,8 @@ fn correction(
     source: &str,
 ) -> Result<Verdict> {
     let spec = match &field.ask {
-        Ask::Question(question) => return Ok(Verdict { value: parse_answer(text, question)?, spans: Vec::new() }),
-        Ask::Field(spec) => spec,
+        Asked::Question(question) => return Ok(Verdict { value: parse_answer(text, question)?, spans: Vec::new() }),
+        Asked::Field(spec) => spec,
     };
     if selected.iter().any(|span| span.to_bytes(source).is_none()) {
         return Err(Error::invalid("The selected words lie outside the source."));
@@ -149,7 +149,7 @@ impl Workbench {
             ReviewAction::Correct { text, spans } => {
                 review(ReviewKind::Correct, self.read_correction(field.clone(), text, spans).await?)
             }
-            ReviewAction::Reject if matches!(field.ask, Ask::Question(_)) => {
+            ReviewAction::Reject if matches!(field.ask, Asked::Question(_)) => {
                 return Err(Error::invalid("An answer cannot be absent. Correct it to the right one."));
             }
             ReviewAction::Reject => review(ReviewKind::Reject, Verdict { value: Value::Null, spans: Vec::new() }),

@@ -8,6 +8,7 @@ mod export;
 mod queue;
 mod results;
 mod scorecard;
+mod sets;
 
 use std::path::PathBuf;
 
@@ -21,8 +22,10 @@ pub use self::decide::ReviewAction;
 pub use self::document::{Excerpt, ReviewDocument};
 pub use self::export::{Export, ExportSummary};
 pub use self::results::{ReadingsPage, ReturnedPage, RunReadings};
-pub use self::scorecard::ReaderScore;
+pub use self::scorecard::ReaderScorecard;
+pub use self::sets::ReviewSet;
 use crate::batch::BatchTask;
+use crate::eval::EvalReport;
 
 commands! {
     review_count(filter: QueueFilter) -> u32;
@@ -47,6 +50,9 @@ commands! {
     save_field_set(name: String, task: Option<BatchTask>) -> ();
     save_run_export(run: RunId, readings: bool, format: ExportFormat, path: PathBuf) -> ExportSummary;
     save_review_export(format: ExportFormat, path: PathBuf) -> ExportSummary;
-    scorecard() -> Vec<ReaderScore>;
+    scorecard() -> Vec<ReaderScorecard>;
     reader_spend(reader: ModelRef, kind: ModelKind, field: Option<String>) -> ReaderSpend;
+    review_sets() -> Vec<ReviewSet>;
+    save_review_set(set: String, path: PathBuf) -> ExportSummary;
+    compare_readers(set: String, readers: Vec<ModelRef>) -> EvalReport;
 }

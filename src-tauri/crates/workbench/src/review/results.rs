@@ -24,6 +24,8 @@ pub struct RunReadings {
 pub struct ReadingsPage {
     pub columns: Vec<ResultColumn>,
     pub rows: Vec<ResultRow>,
+    /// The position of the first row.
+    pub offset: u32,
     /// How many rows pass the filters.
     pub total: u32,
 }
@@ -32,6 +34,8 @@ pub struct ReadingsPage {
 pub struct ReturnedPage {
     pub columns: Vec<String>,
     pub rows: Vec<Vec<String>>,
+    /// The position of the first row.
+    pub offset: u32,
     /// How many rows pass the filters.
     pub total: usize,
 }
@@ -53,14 +57,14 @@ impl Workbench {
     pub async fn readings_page(&self, run: RunId, view: TableView, offset: u32, limit: u32) -> Result<ReadingsPage> {
         let (columns, (rows, total)) =
             tokio::try_join!(self.store.result_columns(&run), self.store.result_rows(&run, &view, offset, limit))?;
-        Ok(ReadingsPage { columns, rows, total })
+        Ok(ReadingsPage { columns, rows, offset, total })
     }
 
     pub async fn returned_page(&self, run: RunId, view: TableView, offset: u32, limit: u32) -> Result<ReturnedPage> {
         let table = self.store.run(&run).await?.value.as_deref().and_then(ReturnedTable::parse);
         let table = table.ok_or_else(|| Error::not_found(format!("Run {run} returned no array of objects.")))?;
         let (rows, total) = table.page(&view, offset as usize, limit as usize);
-        Ok(ReturnedPage { columns: table.columns(), rows, total })
+        Ok(ReturnedPage { columns: table.columns(), rows, offset, total })
     }
 
     pub async fn field_sets(&self) -> Result<Vec<FieldSet>> {

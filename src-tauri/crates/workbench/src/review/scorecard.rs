@@ -1,7 +1,8 @@
 //! Readers scored by the user's own reviews.
 
 use indexmap::IndexMap;
-use readback_store::review::{Ask, FieldState, ReaderSpend, ReviewField};
+use readback_reader::score::same_value;
+use readback_store::review::{Asked, FieldState, ReaderSpend, ReviewField};
 use readback_types::{FieldStatus, ModelKind, ModelRef, Result};
 use serde::Serialize;
 use ts_rs::TS;
@@ -12,7 +13,7 @@ use crate::Workbench;
 const THRESHOLD_STEPS: u32 = 100;
 
 #[derive(Clone, Debug, Serialize, TS)]
-pub struct ReaderScore {
+pub struct ReaderScorecard {
     pub reader: ModelRef,
     pub kind: ModelKind,
     pub fields: Vec<FieldScorecard>,
@@ -60,7 +61,12 @@ impl Sample {
 
 impl FieldScorecard {
     fn add(&mut self, field: &ReviewField, was_drawn: bool) {
-        let (judged, is_right) = (&field.judged, field.state == FieldState::Confirmed);
+        let judged = &field.judged;
+        // By the rule of `eval`, under which a text's case and punctuation do not count.
+        let is_right = field.state == FieldState::Confirmed
+            || matches!(field.ask, Asked::Field(_))
+                && !field.value.is_null()
+                && same_value(&judged.guess, &field.value);
         match judged.status {
             FieldStatus::Absent => return self.absences.add(is_right),
             FieldStatus::Accepted => self.checked.add(is_right),
@@ -70,9 +76,11 @@ impl FieldScorecard {
             self.spot_checked.add(is_right);
         }
         // No threshold accepts a guess that is in doubt for another reason, or that is not in the source.
-        let is_grounded = matches!(field.ask, Ask::Question(_)) || !judged.spans.is_empty();
+        let is_grounded = matches!(field.ask, Asked::Question(_)) || !judged.spans.is_empty();
         let is_sound = judged.status == FieldStatus::Accepted
-            || judged.status == FieldStatus::Uncertain && judged.reason.is_none() && is_grounded;
+            || judged.status == FieldStatus::Uncertain
+                && judged.reason.or(judged.further_doubt).is_none()
+                && is_grounded;
         if self.thresholds.is_empty() {
             let at = |step| ThresholdOutcome {
                 threshold: f64::from(step) / f64::from(THRESHOLD_STEPS),
@@ -91,7 +99,7 @@ impl FieldScorecard {
 }
 
 impl Workbench {
-    pub async fn scorecard(&self) -> Result<Vec<ReaderScore>> {
+    pub async fn scorecard(&self) -> Result<Vec<ReaderScorecard>> {
         let (counts, scored) = tokio::try_join!(self.store.field_counts(), self.store.scored_fields())?;
         let mut readers: IndexMap<_, IndexMap<String, FieldScorecard>> = IndexMap::new();
         for count in counts {
@@ -100,12 +108,12 @@ impl Workbench {
             readers.entry((count.reader, count.kind == ModelKind::Classifier)).or_default().insert(count.name, score);
         }
         for (reader, field, was_drawn) in scored {
-            let fields = readers.get_mut(&(reader, matches!(field.ask, Ask::Question(_))));
+            let fields = readers.get_mut(&(reader, matches!(field.ask, Asked::Question(_))));
             if let Some(score) = fields.and_then(|fields| fields.get_mut(&field.name)) {
                 score.add(&field, was_drawn);
             }
         }
-        let score = |((reader, classifies), fields): (_, IndexMap<_, _>)| ReaderScore {
+        let score = |((reader, classifies), fields): (_, IndexMap<_, _>)| ReaderScorecard {
             reader,
             kind: if classifies { ModelKind::Classifier } else { ModelKind::Extractor },
             fields: fields.into_values().collect(),

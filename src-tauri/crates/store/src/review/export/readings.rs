@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use readback_types::{FieldType, ReferenceDate, Result, SourceId, Span, ellipsize};
+use readback_types::{FieldId, FieldType, ReferenceDate, Result, SourceId, Span, ellipsize};
 use serde_json::{Map, Value, json};
 
 use super::sheet::{Cell, Sheet};
 use crate::Store;
-use crate::column::to_name;
-use crate::review::{Ask, Document, FieldState, ResultRow, ReviewField};
+use crate::review::{Asked, Document, FieldState, ResultRow, ReviewField};
 
 /// The longest quote, in characters.
 const QUOTE_LENGTH: usize = 2000;
@@ -25,6 +24,7 @@ pub struct ExportRow {
 }
 
 struct ExportField {
+    id: FieldId,
     kind: Option<FieldType>,
     value: Value,
     state: FieldState,
@@ -40,10 +40,11 @@ impl ExportField {
         let spans = if field.value.is_null() { &[][..] } else { &field.spans };
         let words: Vec<_> = spans.iter().filter_map(|span| span.slice(text)).collect();
         let exported = Self {
-            kind: if let Ask::Field(spec) = &field.ask { Some(spec.kind) } else { None },
+            kind: if let Asked::Field(spec) = &field.ask { Some(spec.kind) } else { None },
             quote: (!words.is_empty()).then(|| ellipsize(&words.join(" … "), QUOTE_LENGTH).into()),
             span: Span::around(spans),
             confidence: field.judged.confidence.filter(|_| field.state != FieldState::Corrected),
+            id: field.id,
             value: field.value,
             state: field.state,
         };
@@ -85,10 +86,11 @@ impl Store {
 
     /// A row that `eval` can also score a reader on: only what a person reviewed is expected.
     pub async fn export_example(&self, document: Document) -> Result<ExportRow> {
-        let Document { source, fields, locale, reference_date, .. } = &document;
+        let Document { source, fields, locale, reference_date, error, .. } = &document;
         let mut example = Map::new();
-        let reviewed: Vec<_> = fields.iter().filter(|field| field.is_reviewed()).collect();
-        if let [only @ ReviewField { ask: Ask::Question(_), .. }] = reviewed[..] {
+        // No reader can be expected to find what was entered by hand for a file with no text.
+        let reviewed: Vec<_> = fields.iter().filter(|field| field.is_reviewed() && error.is_none()).collect();
+        if let [only @ ReviewField { ask: Asked::Question(_), .. }] = reviewed[..] {
             example.insert("label".into(), only.value.clone());
         } else {
             example
@@ -174,9 +176,9 @@ pub(super) fn json_lines(rows: &[ExportRow]) -> Vec<u8> {
         for (name, field) in &row.fields {
             let key = if is_example && EVAL_KEYS.contains(&name.as_str()) { own(name, &names) } else { name.clone() };
             line.insert(key, field.value.clone());
-            let ExportField { state, confidence, quote, span, .. } = field;
+            let ExportField { id, state, confidence, quote, span, .. } = field;
             let detail =
-                json!({"status": to_name(state), "confidence": confidence, "quote": quote, "spanCodePoints": span});
+                json!({"id": id, "status": state, "confidence": confidence, "quote": quote, "spanCodePoints": span});
             details.insert(name.clone(), detail);
         }
         line.insert(own("fields", &names), details.into());

@@ -1,0 +1,39 @@
+import { Download } from "lucide-react";
+import { pickSavePath, type ExportFormat, type ExportSummary } from "@/api";
+import { useActions } from "@/app/actions";
+import { Button, Menu, toast } from "@/components";
+import { fileName, plural } from "@/lib/format";
+
+const FORMATS: [ExportFormat, string][] = [
+  ["csv", "CSV"],
+  ["xlsx", "XLSX"],
+  ["jsonl", "JSON Lines"],
+];
+
+/** Asks where to save, saves, and says how many fields are still open. */
+export async function exportTo(name: string, format: ExportFormat, save: (path: string) => Promise<ExportSummary>) {
+  const path = await pickSavePath(`${name.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60)}.${format}`);
+  if (!path) return;
+  const { rows, open, notes } = await save(path);
+  const tone = open > 0 || notes.length > 1 ? "warning" : "success";
+  toast(`Exported ${plural(rows, "row")} to ${fileName(path)}. ${notes.join(" ")}`, { tone });
+}
+
+interface ExportMenuProps {
+  /** For the file's name. */
+  name: string;
+  save: (format: ExportFormat, path: string) => Promise<ExportSummary>;
+}
+
+export function ExportMenu({ name, save }: ExportMenuProps) {
+  const items = FORMATS.map(([format, label]) => ({
+    title: `Export as ${label}`,
+    run: () => exportTo(name, format, (path) => save(format, path)),
+  }));
+  useActions("Export", items);
+  return (
+    <Menu items={items}>
+      <Button icon={Download}>Export</Button>
+    </Menu>
+  );
+}

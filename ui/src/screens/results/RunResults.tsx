@@ -1,0 +1,95 @@
+import { Square } from "lucide-react";
+import { useRef, useState } from "react";
+import { call, useQuery, type RunReadings } from "@/api";
+import { useActions } from "@/app/actions";
+import { navigate } from "@/app/routes";
+import { Button, Checkbox, Loaded, Notice, Progress, SearchInput, Segmented } from "@/components";
+import { describeRun, newsOf, RunBadge } from "../inspector/status";
+import { OutOfDate } from "../review/OutOfDate";
+import { describeReadings, ReviewButton } from "../review/RunFields";
+import { ExportMenu } from "./ExportMenu";
+import { QueueAnswers } from "./QueueAnswers";
+import { ReadingsTable, ReturnedTable, type Narrowing } from "./Tables";
+
+const TABLES = [
+  { value: "returned", label: "Returned" },
+  { value: "readings", label: "Readings" },
+] as const;
+
+export function RunResults({ run }: { run: string }) {
+  const query = useQuery("run_readings", { run }, { on: ["reviews", newsOf(run)] });
+  return <Loaded query={query}>{(readings) => <Results readings={readings} />}</Loaded>;
+}
+
+function Results({ readings }: { readings: RunReadings }) {
+  const { run: summary, tally, returnedRows } = readings;
+  const { id: run, session, status, error } = summary;
+  const [chosen, setChosen] = useState<"returned" | "readings">();
+  const [narrowing, setNarrowing] = useState<Narrowing>({ text: "", needsAttention: false, byConfidence: false });
+  const [isQueueing, setQueueing] = useState(false);
+  const search = useRef<HTMLInputElement>(null);
+  const table = returnedRows === null ? "readings" : (chosen ?? "returned");
+  const narrow = (change: Partial<Narrowing>) => setNarrowing({ ...narrowing, ...change });
+  const isRunning = status === "running";
+  const stop = () => call("stop_run", { run });
+
+  useActions("Results", [
+    { title: "Filter the rows", keys: ["slash", "mod+f"], run: () => search.current?.focus() },
+    { title: "Go to the table", keys: "t", run: () => document.querySelector<HTMLElement>(".grid")?.focus() },
+    { title: "Review this run's open fields", keys: "r", run: () => navigate({ screen: "review", run }) },
+    { title: "Review answers…", enabled: tally.answers > 0, run: () => setQueueing(true) },
+    { title: "Inspect this run", keys: "i", run: () => navigate({ screen: "chat", session, run }) },
+    { title: "Stop the run", keys: "mod+period", enabled: isRunning, run: stop },
+  ]);
+
+  return (
+    <div className="fill">
+      <div className="results-head">
+        <div className="row">
+          <h2 className="truncate">{summary.title}</h2>
+          <RunBadge status={status} />
+          <span className="grow" />
+          {isRunning && (
+            <Button icon={Square} onClick={stop}>
+              Stop
+            </Button>
+          )}
+          {tally.answers > 0 && <Button onClick={() => setQueueing(true)}>Review answers…</Button>}
+          <ExportMenu
+            name={summary.title}
+            save={(format, path) => call("save_run_export", { run, readings: table === "readings", format, path })}
+          />
+          <ReviewButton run={run} open={tally.open} />
+        </div>
+        <p className="small muted">{[describeReadings(readings), describeRun(summary)].filter(Boolean).join(" · ")}</p>
+        {isRunning && (
+          <Progress label="Progress" value={summary.tally.finished / (summary.tally.expected ?? summary.tally.calls)} />
+        )}
+        {error && status === "failed" && <Notice tone="warning">{error.message}</Notice>}
+        <OutOfDate run={run} onReplay={(replay) => navigate({ screen: "results", run: replay })} />
+      </div>
+      <div className="toolbar results-filters">
+        {returnedRows !== null && tally.readings > 0 && (
+          <Segmented label="Table" value={table} options={TABLES} onValue={setChosen} />
+        )}
+        <SearchInput ref={search} label="Filter rows" value={narrowing.text} onValue={(text) => narrow({ text })} />
+        {table === "readings" && (
+          <>
+            <Checkbox checked={narrowing.needsAttention} onValue={(needsAttention) => narrow({ needsAttention })}>
+              Only open or failed
+            </Checkbox>
+            <Checkbox checked={narrowing.byConfidence} onValue={(byConfidence) => narrow({ byConfidence })}>
+              Sort by confidence
+            </Checkbox>
+          </>
+        )}
+      </div>
+      {table === "readings" ? (
+        <ReadingsTable run={run} session={session} narrowing={narrowing} isRunning={isRunning} />
+      ) : (
+        <ReturnedTable run={run} narrowing={narrowing} />
+      )}
+      {isQueueing && <QueueAnswers run={run} onClose={() => setQueueing(false)} />}
+    </div>
+  );
+}

@@ -1,0 +1,98 @@
+// What the form holds, and its way to and from a batch's task.
+import type { BatchTask, FieldSpec, FieldType, Question } from "@/api";
+import { valueText } from "../review/values";
+
+export type FieldDraft = FieldSpec & { name: string };
+
+export interface QuestionDraft {
+  name: string;
+  type: Question["type"];
+  instructions: string;
+  /** One a line: a label with an optional `: meaning`, or a level. */
+  criteria: string;
+}
+
+export interface TaskDraft {
+  kind: "fields" | "question";
+  fields: FieldDraft[];
+  question: QuestionDraft;
+}
+
+export const FIELD_TYPES: FieldType[] = [
+  "text",
+  "number",
+  "integer",
+  "money",
+  "date",
+  "time",
+  "datetime",
+  "duration",
+  "list",
+  "list.number",
+  "list.date",
+];
+
+export const BLANK_FIELD: FieldDraft = { name: "", type: "text" };
+
+export const BLANK_TASK: TaskDraft = {
+  kind: "fields",
+  fields: [BLANK_FIELD],
+  question: { name: "answer", type: "bool", instructions: "", criteria: "" },
+};
+
+function byName<Value>(entries: [string, Value][], noun: string): Record<string, Value> {
+  const twice = entries.find(([name], index) => entries.findIndex(([other]) => other === name) < index);
+  if (twice) throw new Error(`Two ${noun}s are named "${twice[0]}". Rename one.`);
+  return Object.fromEntries(entries);
+}
+
+function toQuestion({ type, instructions, criteria }: QuestionDraft): Question {
+  if (instructions.trim() === "") throw new Error("Write the question.");
+  if (type === "bool") return { type, instructions, criteria: {} };
+  const lines = criteria
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
+  if (lines.length < 2) throw new Error(`Give at least two ${type === "score" ? "levels" : "labels"}, one a line.`);
+  if (type === "score") return { type, instructions, criteria: lines };
+  const labels = lines.map((line): [string, string] => {
+    const [label = "", ...meaning] = line.split(/:\s/);
+    return [label.trim(), meaning.join(": ").trim() || label.trim()];
+  });
+  return { type, instructions, criteria: byName(labels, "label") };
+}
+
+/** It throws a sentence that says what is missing. */
+export function toTask({ kind, fields, question }: TaskDraft): BatchTask {
+  if (kind === "question") return { questions: { [question.name.trim() || "answer"]: toQuestion(question) } };
+  const used = fields.filter(({ name, description }) => name.trim() || description);
+  if (used.length === 0 || used.some(({ name }) => !name.trim())) throw new Error("Give each field a name.");
+  const specs = used.map(({ name, description, ...spec }): [string, FieldSpec] => [
+    name.trim(),
+    { ...spec, description: description?.trim() || undefined },
+  ]);
+  return { fields: byName(specs, "field") };
+}
+
+export function fromTask(task: BatchTask): TaskDraft {
+  if ("fields" in task) {
+    return {
+      ...BLANK_TASK,
+      fields: Object.entries(task.fields).map(([name, spec]) => ({ ...BLANK_FIELD, ...spec, name })),
+    };
+  }
+  const [name, question] = Object.entries(task.questions)[0] ?? [];
+  if (name === undefined || !question) return BLANK_TASK;
+  const lines =
+    question.type === "score"
+      ? question.criteria.map(valueText)
+      : Object.entries(question.criteria ?? {}).map(([label, meaning]) =>
+          meaning === label ? label : `${label}: ${valueText(meaning)}`,
+        );
+  const instructions = valueText(question.instructions);
+  return {
+    ...BLANK_TASK,
+    kind: "question",
+    question: { name, type: question.type, instructions, criteria: lines.join("\n") },
+  };
+}

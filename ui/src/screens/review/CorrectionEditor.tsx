@@ -1,0 +1,71 @@
+import { useId, type Ref } from "react";
+import { useQuery, type ReviewField, type Span } from "@/api";
+import { Button, Input } from "@/components";
+import { describeValue, isList } from "./values";
+
+export interface Draft {
+  text: string;
+  /** The words that it was selected from; none once it is typed in. */
+  selections: { text: string; span: Span }[];
+  /** Why it could not be saved. */
+  error?: string;
+}
+
+/** A selection replaces a value, and adds an item to a list. */
+export function withSelection(draft: Draft | undefined, field: ReviewField, words: string, span: Span): Draft {
+  const others = isList(field.ask) ? (draft?.selections ?? []) : [];
+  const apart = others.filter(({ span: [from, to] }) => to <= span[0] || from >= span[1]);
+  const selections = [...apart, { text: words.replace(/\s+/g, " "), span }].sort((a, b) => a.span[0] - b.span[0]);
+  return { text: selections.map(({ text }) => text).join("; "), selections };
+}
+
+interface CorrectionEditorProps {
+  field: ReviewField;
+  draft: Draft;
+  onDraft: (draft: Draft | undefined) => void;
+  onSave: () => unknown;
+  ref: Ref<HTMLInputElement>;
+}
+
+export function CorrectionEditor({ field, draft, onDraft, onSave, ref }: CorrectionEditorProps) {
+  const id = useId();
+  const { ask } = field;
+  const isBlank = draft.text.trim() === "";
+  const check = useQuery("check_correction", isBlank ? undefined : { field: field.id, text: draft.text }, {
+    immutable: true,
+  });
+  const problem = draft.error ?? check.error?.message;
+  const labels = "question" in ask && ask.question.type === "choice" ? Object.keys(ask.question.criteria) : [];
+  const matching = labels.filter((label) => label.toLowerCase().includes(draft.text.trim().toLowerCase()));
+  const hint = isList(ask)
+    ? "Put a semicolon between items, or select each in the source."
+    : "Type it, or select it in the source.";
+
+  return (
+    <div className="correction">
+      <div className="row">
+        <Input
+          ref={ref}
+          aria-label={`Value of ${field.name}`}
+          aria-invalid={problem !== undefined}
+          aria-describedby={`${id}-check`}
+          list={labels.length > 0 ? id : undefined}
+          value={draft.text}
+          onValue={(text) => onDraft({ text, selections: [] })}
+          onEnter={onSave}
+        />
+        <Button variant="primary" keys="enter" onClick={onSave}>
+          Save
+        </Button>
+      </div>
+      <datalist id={id}>
+        {matching.map((label) => (
+          <option key={label} value={label} />
+        ))}
+      </datalist>
+      <p id={`${id}-check`} className={problem ? "field-error" : "field-hint"} role="status">
+        {problem ?? (check.data === undefined ? hint : `Saves as ${describeValue(check.data, ask)}`)}
+      </p>
+    </div>
+  );
+}

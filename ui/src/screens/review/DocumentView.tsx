@@ -1,0 +1,157 @@
+// One document under review: its fields beside its source, and a key for each decision.
+import { CheckCheck } from "lucide-react";
+import { useRef, useState } from "react";
+import { flushSync } from "react-dom";
+import { asApiError, type ReviewDocument, type ReviewField } from "@/api";
+import { useActions } from "@/app/actions";
+import { attempt, Button, Notice, Panes } from "@/components";
+import { CorrectionEditor, withSelection, type Draft } from "./CorrectionEditor";
+import { FieldList } from "./FieldList";
+import { CANDIDATE_KEYS, SourcePane } from "./SourcePane";
+import { Trail } from "./Trail";
+import type { Queue } from "./useQueue";
+import { isReviewed, shortTitle, shownValue, valueText } from "./values";
+
+interface DocumentViewProps {
+  document: ReviewDocument;
+  field: ReviewField;
+  queue: Queue;
+}
+
+export function DocumentView({ document, field, queue }: DocumentViewProps) {
+  const [written, setWritten] = useState<Draft & { field: string }>();
+  const input = useRef<HTMLInputElement>(null);
+  if (written && written.field !== field.id) setWritten(undefined);
+  const draft = written?.field === field.id ? written : undefined;
+  const setDraft = (changed?: Draft) => setWritten(changed && { ...changed, field: field.id });
+  const canBeAbsent = "field" in field.ask;
+  const hasGuess = field.state !== "unreadable" && field.state !== "rejected";
+
+  function correct() {
+    flushSync(() => setDraft(draft ?? { text: valueText(shownValue(field)), selections: [] }));
+    input.current?.focus();
+    input.current?.select();
+  }
+
+  async function save({ text, selections }: Draft) {
+    try {
+      await queue.decide({ type: "correct", text, spans: selections.map(({ span }) => span) });
+      setDraft(undefined);
+    } catch (thrown) {
+      setDraft({ text, selections, error: asApiError(thrown).message });
+    }
+  }
+
+  /** Takes what is on the screen, so it never puts the reader's guess back over a correction. */
+  function accept() {
+    if (draft) return save(draft);
+    if (isReviewed(field)) return queue.skip();
+    return hasGuess ? queue.decide({ type: "accept" }) : correct();
+  }
+
+  function cancel() {
+    setDraft(undefined);
+    if (window.document.activeElement instanceof HTMLElement) window.document.activeElement.blur();
+  }
+
+  const decide: Queue["decide"] = (action) => queue.decide(action).then(() => setDraft(undefined));
+  const markAbsent = () => canBeAbsent && decide({ type: "reject" });
+  const pick = (index: number) => index < field.judged.candidates.length && decide({ type: "pick", index });
+  const ids = document.fields.map(({ id }) => id);
+  const confirm = () => (draft ? save(draft) : queue.acceptAll(ids, document.run));
+  const step = (by: number) => queue.goTo(ids[ids.indexOf(field.id) + by] ?? field.id);
+
+  useActions("Review", [
+    { title: "Accept", keys: ["a", "enter"], run: accept },
+    { title: "Correct", keys: ["c", "e"], run: correct },
+    { title: "Mark absent", keys: "x", run: markAbsent },
+    { title: "Skip", keys: ["s", "j"], run: queue.skip },
+    { title: "Previous in the queue", keys: "k", run: queue.back },
+    { title: "Confirm the whole document", keys: "d", run: confirm },
+    { title: "Next field of the document", keys: "down", run: () => step(1) },
+    { title: "Previous field of the document", keys: "up", run: () => step(-1) },
+    { title: "Cancel", keys: "escape", whileTyping: true, hidden: true, run: cancel },
+    ...CANDIDATE_KEYS.map((digit) => ({
+      title: `Pick candidate ${digit}`,
+      keys: String(digit),
+      hidden: true,
+      run: () => pick(digit - 1),
+    })),
+  ]);
+
+  const controls = draft ? (
+    <CorrectionEditor ref={input} field={field} draft={draft} onDraft={setDraft} onSave={() => save(draft)} />
+  ) : (
+    <div className="review-keys">
+      {isReviewed(field) ? (
+        <Button size="small" onClick={() => queue.undo(field.id)}>
+          Undo review
+        </Button>
+      ) : (
+        hasGuess && (
+          <Button size="small" variant="primary" keys="a" onClick={accept}>
+            Accept
+          </Button>
+        )
+      )}
+      <Button size="small" keys="c" onClick={correct}>
+        Correct
+      </Button>
+      {canBeAbsent && (
+        <Button size="small" keys="x" onClick={markAbsent}>
+          Absent
+        </Button>
+      )}
+      <Button size="small" keys="s" onClick={queue.skip}>
+        Skip
+      </Button>
+    </div>
+  );
+
+  const fields = (
+    <section className="fill" aria-label="Document">
+      <div className="toolbar">
+        <h2
+          className="grow truncate document-title"
+          title={`${document.title}\n${document.runTitle} · ${document.reader}`}
+        >
+          {shortTitle(document.title)}
+        </h2>
+        <Button size="small" icon={CheckCheck} keys="d" onClick={confirm}>
+          Confirm all
+        </Button>
+      </div>
+      {document.truncated && <Notice tone="warning">The text was too long, and the reader saw only part of it.</Notice>}
+      <p className="visually-hidden" role="status">
+        {field.name}: {valueText(shownValue(field))}
+      </p>
+      <FieldList
+        fields={document.fields}
+        current={field}
+        onField={queue.goTo}
+        onPick={(index) => attempt(() => pick(index))}
+      >
+        {controls}
+      </FieldList>
+      <Trail document={document} field={field.id} />
+    </section>
+  );
+  const source = (
+    <SourcePane
+      document={document}
+      field={field}
+      onSelect={(words, span) =>
+        canBeAbsent && document.error === null && setDraft(withSelection(draft, field, words, span))
+      }
+    />
+  );
+  return (
+    <Panes
+      id="review-document"
+      panes={[
+        { id: "fields", content: fields, size: 360, minSize: 260 },
+        { id: "source", content: source },
+      ]}
+    />
+  );
+}

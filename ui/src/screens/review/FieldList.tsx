@@ -1,0 +1,106 @@
+// A document's fields. The one under review unfolds, with its reason, its candidates and what can be done with it.
+import { Check, CircleHelp, Pencil, type LucideIcon } from "lucide-react";
+import { useEffect, useRef, type ReactNode } from "react";
+import type { ReviewField } from "@/api";
+import { Badge, Keys, Progress, type Tone } from "@/components";
+import { formatPercent } from "@/lib/format";
+import { CANDIDATE_KEYS } from "./SourcePane";
+import { describeAsk, describeValue, DOUBTS, isReviewed, shownValue, STATES } from "./values";
+
+function StateBadge({ field }: { field: ReviewField }) {
+  const [tone, icon]: [Tone, LucideIcon?] = field.doubt
+    ? ["warning", CircleHelp]
+    : isReviewed(field)
+      ? ["success", field.state === "corrected" ? Pencil : Check]
+      : ["neutral"];
+  return (
+    <Badge tone={tone} icon={icon}>
+      {field.doubt ? DOUBTS[field.doubt].label : STATES[field.state]}
+    </Badge>
+  );
+}
+
+const Value = ({ value, field }: { value: unknown; field: ReviewField }) =>
+  describeValue(value, field.ask) || <span className="faint">no value</span>;
+
+interface FieldListProps {
+  fields: ReviewField[];
+  current: ReviewField;
+  onField: (id: string) => void;
+  onPick: (index: number) => void;
+  /** The controls of the current field. */
+  children: ReactNode;
+}
+
+export function FieldList({ fields, current, onField, onPick, children }: FieldListProps) {
+  return (
+    <div className="scroll field-list" tabIndex={0} role="group" aria-label="Fields">
+      {fields.map((field) =>
+        field.id === current.id ? (
+          <CurrentField key={field.id} field={field} onPick={onPick}>
+            {children}
+          </CurrentField>
+        ) : (
+          <button key={field.id} className="list-row" onClick={() => onField(field.id)}>
+            <span className="field-name truncate">{field.name}</span>
+            <span className="field-value grow truncate">
+              <Value value={shownValue(field)} field={field} />
+            </span>
+            <StateBadge field={field} />
+          </button>
+        ),
+      )}
+    </div>
+  );
+}
+
+function CurrentField({
+  field,
+  onPick,
+  children,
+}: { field: ReviewField } & Pick<FieldListProps, "onPick" | "children">) {
+  const { guess, confidence, candidates, problem, furtherDoubt } = field.judged;
+  const card = useRef<HTMLDivElement>(null);
+  useEffect(() => void card.current?.scrollIntoView({ block: "nearest" }), []);
+  return (
+    <div ref={card} className="current-field" data-field={field.id}>
+      <div>
+        <div className="row">
+          <h3 className="grow truncate">{field.name}</h3>
+          <StateBadge field={field} />
+        </div>
+        <p className="small faint">{describeAsk(field.ask)}</p>
+      </div>
+      <p className="current-value">
+        <Value value={shownValue(field)} field={field} />
+      </p>
+      {field.state === "corrected"
+        ? guess !== null && <p className="small muted">The reader said {describeValue(guess, field.ask)}.</p>
+        : confidence !== null && (
+            <div className="row small muted numeric">
+              <Progress value={confidence} label="Confidence" tone={field.doubt ? "warning" : undefined} />
+              {formatPercent(confidence)}
+            </div>
+          )}
+      {field.doubt && (
+        <p className="small muted">
+          {problem ?? DOUBTS[field.doubt].explanation} {furtherDoubt && DOUBTS[furtherDoubt].explanation}
+        </p>
+      )}
+      {candidates.length > 0 && (
+        <div className="candidates" role="group" aria-label="Other candidates">
+          {candidates.slice(0, CANDIDATE_KEYS.length).map(({ value, confidence }, index) => (
+            <button key={index} className="list-row" onClick={() => onPick(index)}>
+              <Keys keys={String(index + 1)} />
+              <span className="field-value grow truncate">
+                <Value value={value} field={field} />
+              </span>
+              {confidence !== null && <span className="small numeric">{formatPercent(confidence)}</span>}
+            </button>
+          ))}
+        </div>
+      )}
+      {children}
+    </div>
+  );
+}

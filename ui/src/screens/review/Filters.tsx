@@ -1,0 +1,65 @@
+import { useQuery, type Doubt, type QueueFilter } from "@/api";
+import { Select } from "@/components";
+import { formatCount } from "@/lib/format";
+import { ON_REVIEWS } from "./useQueue";
+import { DOUBTS } from "./values";
+
+type Option = [value: string, label: string, count: number];
+
+interface FacetProps {
+  label: string;
+  all: string;
+  value?: string;
+  /** Names `value` once it has no open field left. */
+  valueLabel?: string;
+  options: Option[];
+  onValue: (value?: string) => void;
+}
+
+function Facet({ label, all, value = "", valueLabel = value, options, onValue }: FacetProps) {
+  const listed: Option[] =
+    value && !options.some(([one]) => one === value) ? [[value, valueLabel, 0], ...options] : options;
+  return (
+    <Select
+      aria-label={label}
+      className="review-filter"
+      value={value}
+      options={[
+        { value: "", label: all },
+        ...listed.map(([one, name, count]) => ({ value: one, label: `${name} (${formatCount(count)})` })),
+      ]}
+      onValue={(chosen) => onValue(chosen || undefined)}
+    />
+  );
+}
+
+export function Filters({ filter, onFilter }: { filter: QueueFilter; onFilter: (filter: QueueFilter) => void }) {
+  const { runs = [], fields = {}, doubts = [] } = useQuery("review_facets", {}, ON_REVIEWS).data ?? {};
+  return (
+    <>
+      <Facet
+        label="Run"
+        all="All runs"
+        value={filter.run}
+        valueLabel="This run"
+        options={runs}
+        onValue={(run) => onFilter({ ...filter, run })}
+      />
+      <Facet
+        label="Field"
+        all="All fields"
+        value={filter.field}
+        options={Object.entries(fields).map(([name, count]) => [name, name, count ?? 0])}
+        onValue={(field) => onFilter({ ...filter, field })}
+      />
+      <Facet
+        label="Reason"
+        all="All reasons"
+        value={filter.doubt}
+        valueLabel={filter.doubt && DOUBTS[filter.doubt].label}
+        options={doubts.map(([doubt, count]) => [doubt, DOUBTS[doubt].label, count])}
+        onValue={(doubt) => onFilter({ ...filter, doubt: doubt as Doubt | undefined })}
+      />
+    </>
+  );
+}

@@ -1,0 +1,99 @@
+// A source's text with marks on it. Words can be selected with the pointer or, once it has the focus, the keys.
+import { standardKeymap } from "@codemirror/commands";
+import { openSearchPanel, search, searchKeymap } from "@codemirror/search";
+import { Compartment, EditorState } from "@codemirror/state";
+import { Decoration, drawSelection, EditorView, keymap } from "@codemirror/view";
+import { useEffectEvent, useImperativeHandle, useLayoutEffect, useMemo, useRef, type Ref } from "react";
+import type { Excerpt, Span } from "@/api";
+import "@/components/Code.css";
+import { offsetsOf } from "./offsets";
+
+export interface Mark {
+  span: Span;
+  /** The field under review, another field of the document, or another value that the reader considered. */
+  kind: "current" | "other" | "candidate";
+  title: string;
+  /** The key that picks a candidate. */
+  digit?: number;
+}
+
+export interface SourceHandle {
+  focus: () => void;
+  find: () => void;
+}
+
+interface SourceViewProps {
+  excerpt?: Excerpt;
+  marks: Mark[];
+  /** It scrolls to `position` whenever `key` or the excerpt changes. */
+  target: { key: string; position?: number };
+  onSelect: (text: string, span: Span) => void;
+  ref: Ref<SourceHandle>;
+}
+
+const marking = new Compartment();
+
+export function SourceView({ excerpt, marks, target, onSelect, ref }: SourceViewProps) {
+  const parent = useRef<HTMLDivElement>(null);
+  const editor = useRef<EditorView>(null);
+  const { text = "", start = 0, end = 0 } = excerpt ?? {};
+  const offsets = useMemo(() => offsetsOf(text, start), [text, start]);
+
+  const reportSelection = useEffectEvent((from: number, to: number) => {
+    const selected = text.slice(from, to);
+    const words = selected.trim();
+    const first = from + selected.indexOf(words);
+    if (words) onSelect(words, [offsets.toCodePoints(first), offsets.toCodePoints(first + words.length)]);
+  });
+
+  useLayoutEffect(() => {
+    const view = new EditorView({
+      parent: parent.current ?? undefined,
+      extensions: [
+        // Splitting at CRLF too would drop a unit a line, and shift every mark.
+        EditorState.lineSeparator.of("\n"),
+        EditorState.readOnly.of(true),
+        EditorView.editable.of(false),
+        EditorView.lineWrapping,
+        EditorView.contentAttributes.of({ "aria-label": "Source", tabindex: "0" }),
+        drawSelection(),
+        search({ top: true }),
+        keymap.of([...searchKeymap, ...standardKeymap.filter(({ key }) => key !== "Enter")]),
+        marking.of([]),
+        EditorView.updateListener.of(({ transactions, state }) => {
+          const { from, to } = state.selection.main;
+          if (transactions.some((one) => one.isUserEvent("select"))) reportSelection(from, to);
+        }),
+      ],
+    });
+    editor.current = view;
+    return () => view.destroy();
+  }, []);
+
+  useLayoutEffect(() => {
+    editor.current?.dispatch({ changes: { from: 0, to: editor.current.state.doc.length, insert: text } });
+  }, [text]);
+
+  useLayoutEffect(() => {
+    const ranges = marks.flatMap(({ span, kind, title, digit }) => {
+      const [from, to] = [Math.max(span[0], start), Math.min(span[1], end)];
+      const attributes = { title, "data-kind": kind, ...(digit && { "data-digit": String(digit) }) };
+      return from < to
+        ? Decoration.mark({ tagName: "mark", attributes }).range(offsets.toUnits(from), offsets.toUnits(to))
+        : [];
+    });
+    editor.current?.dispatch({ effects: marking.reconfigure(EditorView.decorations.of(Decoration.set(ranges, true))) });
+  }, [marks, offsets, start, end]);
+
+  useLayoutEffect(() => {
+    const anchor = offsets.toUnits(Math.max(start, Math.min(target.position ?? start, end)));
+    editor.current?.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
+  }, [target.key, target.position, offsets, start, end]);
+
+  useImperativeHandle(ref, () => ({
+    focus: () => editor.current?.focus(),
+    find: () => editor.current && openSearchPanel(editor.current),
+  }));
+
+  return <div ref={parent} className="code code-fills source-view" />;
+}

@@ -1,0 +1,128 @@
+// The place in the queue, and the decisions that move it on. It moves only once a review is on the disk.
+import { useEffect, useMemo, useRef, useState } from "react";
+import { call, prefetch, remember, useQuery, type QueueFilter, type ReviewAction, type ReviewDocument } from "@/api";
+import { toast } from "@/components";
+import { plural } from "@/lib/format";
+import { excerptAround } from "./excerpts";
+
+const PAGE = 100;
+
+/** A field on the screen. For one that is not in the queue, `place` is where the queue goes on from. */
+export interface Cursor {
+  id: string;
+  reading: string;
+  place: number;
+}
+
+/** What Undo takes back. It outlasts the screen, so a look at a call does not lose it. */
+let history: { fields: string[]; cursor?: Cursor }[] = [];
+
+export const ON_REVIEWS = { on: ["reviews" as const, "sessions" as const] };
+
+export function useQueue(filter: QueueFilter, start?: Cursor) {
+  const [limit, setLimit] = useState(PAGE);
+  const [pinned, setPinned] = useState(start);
+  const [decided, setDecided] = useState<ReadonlySet<string>>(new Set());
+  const [lastRun, setLastRun] = useState<string>();
+  const saving = useRef(false);
+  const query = useQuery("review_queue", { filter, limit }, { ...ON_REVIEWS, keepPrevious: true });
+
+  const entries = useMemo(() => query.data?.filter(({ id }) => !decided.has(id)) ?? [], [query.data, decided]);
+  const cursor: Cursor | undefined = pinned ?? entries[0];
+  const index = entries.findIndex(({ id }) => id === cursor?.id);
+  const after = (left: string[] = []) =>
+    entries.find(({ id, place }) => place > (cursor?.place ?? 0) && !left.includes(id));
+
+  const next = after();
+  useEffect(() => {
+    if (!next) return;
+    prefetch("review_document", { reading: next.reading }, ON_REVIEWS);
+    prefetch("source_excerpt", excerptAround(next.source, next.span?.[0]), { immutable: true });
+  }, [next]);
+
+  function loadPast(shown: number) {
+    if (query.data?.length === limit && shown > entries.length - PAGE / 4) setLimit(limit * 2);
+  }
+
+  /** A key that comes while a review is being saved was meant for a field that nobody has seen yet. */
+  async function exclusively(work: () => Promise<void>) {
+    if (saving.current) return;
+    saving.current = true;
+    await work().finally(() => (saving.current = false));
+  }
+
+  function record(fields: string[]) {
+    if (fields.length > 0) history.push({ fields, cursor });
+    setDecided((earlier) => new Set([...earlier, ...fields]));
+  }
+
+  function goTo(id: string) {
+    if (!cursor) return;
+    const place = index >= 0 ? cursor.place - 1 : cursor.place;
+    setPinned(entries.find((entry) => entry.id === id) ?? { id, reading: cursor.reading, place });
+  }
+
+  /** A field from outside the queue stays in view, unless its document has more to decide. */
+  function moveOn({ id: reading, fields }: ReviewDocument) {
+    const blank = fields.find(({ state }) => state === "unreadable");
+    if (blank) goTo(blank.id);
+    else setPinned(index >= 0 ? next : (entries.find((entry) => entry.reading === reading) ?? cursor));
+  }
+
+  const decide = (action: ReviewAction) =>
+    exclusively(async () => {
+      if (!cursor) return;
+      const document = await call("review_field", { field: cursor.id, action });
+      remember("review_document", { reading: document.id }, document);
+      record([cursor.id]);
+      setLastRun(document.run);
+      moveOn(document);
+    });
+
+  const acceptAll = (fields: string[], run?: string) =>
+    exclusively(async () => {
+      const accepted = await call("accept_fields", { fields });
+      record(accepted);
+      setLastRun(run);
+      // A field with no guess is still open, and comes next.
+      const unsettled = entries.find(({ id, reading }) => reading === cursor?.reading && !accepted.includes(id));
+      setPinned(unsettled ?? after(accepted));
+      if (!run) toast(`Accepted ${plural(accepted.length, "guess", "guesses")}.`);
+    });
+
+  /** Takes back the last decision, or the last review of the field named, and goes to it. */
+  const undo = (field?: string) =>
+    exclusively(async () => {
+      const step = field ? { fields: [field], cursor } : history.pop();
+      if (!step) return toast("There is nothing to undo.", { tone: "neutral" });
+      const own = field ? history.findLast(({ fields }) => fields.includes(field)) : undefined;
+      if (own) own.fields = own.fields.filter((id) => id !== field);
+      history = history.filter(({ fields }) => fields.length > 0);
+
+      await call("undo_reviews", { fields: step.fields });
+      const reading = step.cursor?.reading;
+      if (reading) remember("review_document", { reading }, await call("review_document", { reading }));
+      await query.refetch();
+      setDecided((earlier) => new Set([...earlier].filter((id) => !step.fields.includes(id))));
+      setPinned(step.cursor);
+    });
+
+  return {
+    query,
+    entries,
+    cursor,
+    index,
+    /** The run of the last field that was decided. */
+    lastRun,
+    select: setPinned,
+    goTo,
+    skip: () => setPinned(next),
+    back: () => setPinned(entries.findLast(({ place }) => place < (cursor?.place ?? 0)) ?? pinned),
+    loadPast,
+    decide,
+    acceptAll,
+    undo,
+  };
+}
+
+export type Queue = ReturnType<typeof useQueue>;
