@@ -1,0 +1,68 @@
+import { Trash2 } from "lucide-react";
+import { useState } from "react";
+import { call, useQuery, type Result } from "@/api";
+import { navigate } from "@/app/routes";
+import { Dialog, IconButton, Loaded, Progress, Section, VirtualList } from "@/components";
+import { formatBytes, plural } from "@/lib/format";
+
+type SessionUse = Result<"session_disk_use">[number];
+
+const ROW_HEIGHT = 36;
+const MOST_ROWS = 12;
+
+export function Storage() {
+  const use = useQuery("session_disk_use", {}, { on: ["sessions"] });
+  const [deleting, setDeleting] = useState<SessionUse>();
+
+  const row = (session: SessionUse, largest: number) => (
+    <>
+      <span className="grow truncate">
+        <button
+          type="button"
+          className="session-link"
+          onClick={() => navigate({ screen: "chat", session: session.id })}
+        >
+          {session.title || "Untitled"}
+        </button>
+      </span>
+      <span className="disk-bar">
+        <Progress label={`Size of ${session.title}`} value={session.bytes / largest} />
+      </span>
+      <span className="disk-size small muted numeric">{formatBytes(session.bytes)}</span>
+      <IconButton icon={Trash2} label={`Delete ${session.title}`} onClick={() => setDeleting(session)} />
+    </>
+  );
+
+  return (
+    <Loaded query={use}>
+      {(unsorted) => {
+        const sessions = unsorted.toSorted((a, b) => b.bytes - a.bytes);
+        const total = sessions.reduce((sum, session) => sum + session.bytes, 0);
+        return (
+          <Section
+            title="Disk use by session"
+            description={`${plural(sessions.length, "session")}, ${formatBytes(total)} of messages, calls and saved sources.`}
+          >
+            {sessions.length === 0 ? (
+              <p className="card card-row muted">Nothing is saved yet.</p>
+            ) : (
+              <div className="card fill" style={{ flexBasis: Math.min(sessions.length, MOST_ROWS) * ROW_HEIGHT + 2 }}>
+                <VirtualList label="Sessions by size" count={sessions.length} rowHeight={ROW_HEIGHT}>
+                  {(index) => sessions[index] && row(sessions[index], sessions[0]?.bytes ?? 1)}
+                </VirtualList>
+              </div>
+            )}
+            {deleting && (
+              <Dialog
+                title={`Delete “${deleting.title}”?`}
+                description="Its messages and runs are erased, with the sources and reviews that no other session uses. This cannot be undone."
+                submit={{ label: "Delete", danger: true, run: () => call("delete_session", { session: deleting.id }) }}
+                onClose={() => setDeleting(undefined)}
+              />
+            )}
+          </Section>
+        );
+      }}
+    </Loaded>
+  );
+}
