@@ -7,6 +7,14 @@ pub fn among(word: &str, list: &str) -> bool {
     list.split_ascii_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
+pub fn has_word(text: &str, list: &str) -> bool {
+    words(text).iter().any(|word| among(word, list))
+}
+
+pub fn has_digit(text: &str) -> bool {
+    text.bytes().any(|byte| byte.is_ascii_digit())
+}
+
 /// In lower case, with `order_total` and `orderTotal` as two words each, and `#` as a word.
 pub fn words(text: &str) -> Vec<String> {
     let (mut words, mut last) = (Vec::<String>::new(), ' ');

@@ -18,10 +18,10 @@ const MAX_PARTS: usize = 32;
 const SHORTLIST: usize = 8;
 /// The model finds little support for "neutral" or "other" in any text, so such a label mostly stands for a fixed
 /// level that the others must beat.
-const REST_LEVEL: f64 = -3.0;
+const REST_LEVEL: f64 = -3.5;
 const REST_WEIGHT: f64 = 0.3;
 /// The model leans towards "no" on a statement that the text only implies.
-const YES_BIAS: f64 = 1.5;
+const YES_BIAS: f64 = 2.7;
 
 pub async fn classify(models: &Chosen<'_>, request: &ClassifyRequest) -> Result<Classification> {
     if !request.images.is_empty() {

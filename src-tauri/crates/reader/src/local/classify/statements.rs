@@ -8,7 +8,8 @@ use crate::local::words::{among, capitalise, words};
 
 const TONE_WORDS: &str = "tone sentiment emotion emotional emotions mood feel feels feeling attitude annoyed angry \
     frustrated frustration upset happy unhappy satisfied satisfaction polite rude hostile friendly calm";
-const REST_WORDS: &str = "neutral calm other others none neither nothing unrelated unknown misc miscellaneous not no";
+const REST_WORDS: &str =
+    "neutral calm other others none neither nothing false unrelated unknown misc miscellaneous not no";
 const AUXILIARIES: &str = "is are was were do does did has have had can could will would should";
 const DETERMINERS: &str = "the this that these those a an any their its our your his her my";
 
@@ -44,7 +45,10 @@ impl Scale {
         let labels = match question {
             Question::Bool { criteria, .. } => {
                 let meaning = criteria.get("true").map(plain).filter(|meaning| meaning.contains(' '));
-                let statements = [assertion(&instructions)].into_iter().chain(meaning.as_deref().map(sentence));
+                let statements = [assertion(&instructions)]
+                    .into_iter()
+                    .chain(topic(&instructions))
+                    .chain(meaning.as_deref().map(sentence));
                 vec![Label { statements: statements.collect(), is_rest: false }]
             }
             _ => named.iter().map(|(name, meaning)| Label::new(name, meaning, &instructions, is_tone)).collect(),
@@ -54,7 +58,7 @@ impl Scale {
 
     /// Divides the model's log odds, which are over-confident, and most of all about feelings.
     pub fn temperature(&self) -> f64 {
-        if self.is_tone { 2.6 } else { 1.5 }
+        if self.is_tone { 2.8 } else { 1.5 }
     }
 }
 
@@ -66,18 +70,21 @@ impl Label {
         let is_code = name.chars().filter(|letter| letter.is_alphabetic()).count() < 2;
         let name = if is_code && !meaning.is_empty() { meaning } else { name };
         let meaning = if meaning.is_empty() { name } else { meaning };
+        let is_rest =
+            words(name).first().is_some_and(|word| among(word, REST_WORDS) && (is_tone || name.split(' ').count() < 3));
         let mut statements = if among(name, "yes true") {
             vec![assertion(instructions)]
+        } else if is_tone && is_rest {
+            vec![format!("The tone of this text is {name}.")]
         } else if is_tone {
-            vec![format!("The tone of this text is {name}."), format!("The writer is {meaning}.")]
+            vec![format!("The writer sounds {name}."), format!("The tone of this text is {meaning}.")]
         } else if let Some(assertion) = degree(instructions, name) {
             vec![assertion, format!("This text is about {meaning}.")]
         } else {
             vec![format!("This text is about {name}."), format!("This text is about {meaning}.")]
         };
         statements.dedup();
-        let is_rest = words(name).first().is_some_and(|word| among(word, REST_WORDS)) && name.split(' ').count() < 3;
-        Self { statements, is_rest: is_rest || name == "false" || (is_tone && name.starts_with("neutral")) }
+        Self { statements, is_rest }
     }
 }
 
@@ -96,6 +103,12 @@ fn sentence(text: &str) -> String {
 fn degree(instructions: &str, name: &str) -> Option<String> {
     let is_degree = instructions.starts_with("How ") || among(name, "low medium high critical minor major");
     is_degree.then(|| format!("{instructions} {}", sentence(name)))
+}
+
+/// "Does it mention a deadline?" gives "This text is about a deadline."
+fn topic(instructions: &str) -> Option<String> {
+    let (_, topic) = [" mention ", " discuss "].iter().find_map(|verb| instructions.split_once(verb))?;
+    Some(format!("This text is about {}.", topic.split(['?', '.']).next()?))
 }
 
 /// "Is the customer asking for a refund?" gives "The customer is asking for a refund."

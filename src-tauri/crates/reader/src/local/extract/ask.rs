@@ -28,6 +28,7 @@ pub struct Ask {
     pub is_list: bool,
     pub is_money: bool,
     pub is_percent: bool,
+    pub is_count: bool,
     pub question: String,
     /// "due date", unless the description is a question with no such phrase.
     phrase: Option<String>,
@@ -55,8 +56,15 @@ impl Ask {
             None => Some(gist.map_or(named.clone(), noun_phrase)),
         };
         let name = label_terms(name);
-        let meaning = gist.map_or(name.clone(), label_terms);
+        let mut meaning = gist.map_or(name.clone(), label_terms);
         let all = &name | &meaning;
+        if kind == FieldType::Date {
+            // The date of the receipt is just its date.
+            meaning = &meaning - listed!("receipt document message note letter email form slip");
+        }
+        if meet(&meaning, listed!("total")) {
+            meaning = &meaning - listed!("order invoice receipt bill purchase");
+        }
         let shape = match kind {
             FieldType::Text => shape_of(phrase.as_deref(), &named, asked),
             _ => Shape::Typed,
@@ -69,22 +77,35 @@ impl Ask {
                 format!("What {} the {}?", if is_list { "are" } else { "is" }, phrase.as_ref().unwrap_or(&named))
             }
         };
+        let is_count = meet(&all, listed!("quantity count number weight")) || question.starts_with("How many");
+        let is_percent = meet(&all, listed!("percent percentage pct")) || spec.unit.as_deref() == Some("%");
+        let priced = listed!(
+            "total subtotal price amount fee balance tax pay paid refund deposit rent salary budget charge payment revenue profit fare tip"
+        );
+        let is_money =
+            kind == FieldType::Money || (kind == FieldType::Number && meet(&all, priced) && !is_count && !is_percent);
         let implied = match (kind, shape) {
             (FieldType::Date, _) => listed!("date day"),
             (FieldType::Time | FieldType::Datetime, _) => listed!("date time"),
+            _ if is_money => listed!("amount value grand"),
             (_, Shape::Typed) => listed!("amount number value count"),
             (_, Shape::Code) => listed!("number code reference"),
             (_, Shape::Email | Shape::Address) => listed!("address"),
             (_, Shape::Phone) => listed!("number"),
             _ => listed!("name"),
         };
-        let is_count = meet(&all, listed!("quantity count number weight")) || question.starts_with("How many");
-        let is_percent = meet(&all, listed!("percent percentage pct rate")) || spec.unit.as_deref() == Some("%");
-        let priced =
-            listed!("total subtotal price amount fee balance tax pay paid refund deposit rent salary budget charge");
-        let is_money =
-            kind == FieldType::Money || (kind == FieldType::Number && meet(&all, priced) && !is_count && !is_percent);
-        Self { shape, is_list, is_money, is_percent, question, phrase, name, meaning, all, implied }
+        let is_count = is_count || kind == FieldType::Integer && !meet(&all, priced);
+        Self { shape, is_list, is_money, is_percent, is_count, question, phrase, name, meaning, all, implied }
+    }
+
+    /// Its values have a strict look, so the models only choose among them.
+    pub fn is_strict(&self) -> bool {
+        matches!(self.shape, Shape::Typed | Shape::Code | Shape::Email | Shape::Phone | Shape::Link)
+    }
+
+    /// Its values may be any words.
+    pub fn is_open(&self) -> bool {
+        !self.is_strict() && self.shape != Shape::Address
     }
 
     /// The claim that `value` is the answer.
@@ -103,7 +124,7 @@ impl Ask {
 
     /// It asks for "the date" or "the amount", with nothing to tell one from another.
     pub fn is_plain(&self) -> bool {
-        self.all.is_subset(self.implied)
+        self.meaning.is_subset(self.implied) && self.core(&self.name).len() == 1
             || matches!(self.shape, Shape::Email | Shape::Phone | Shape::Link) && self.core(&self.all).len() == 1
     }
 }

@@ -6,13 +6,15 @@ use indexmap::IndexMap;
 use readback_types::FieldSpec;
 
 use super::ask::{Ask, Shape};
-use super::evidence::Fit;
-use super::labels::{Entry, Label, is_abbreviated, label_of};
+use super::fit::Fit;
+use super::labels::{Entry, is_abbreviated, label_of};
 use super::page::Page;
-use super::shapes;
-use super::terms::terms;
-use crate::find::{Document, Form};
-use crate::local::words::{among, range_of, tokens, words};
+use super::terms::{listed, meet, terms};
+use super::{names, shapes};
+use crate::find::{Document, Form, overlapping};
+use crate::local::words::{among, has_digit, is_capitalised, range_of, tokens, words};
+
+const MAX_LIST_BYTES: usize = 64 << 10;
 
 /// A source, with what all its fields share.
 pub struct Source<'a> {
@@ -33,8 +35,16 @@ pub struct Place {
     pub range: Range<usize>,
     pub fit: Fit,
     pub form: Form,
+    /// A date that leans on the reference date.
+    pub is_relative: bool,
     /// The log odds that the answering model gave it, if it read this place.
     pub pointed: Option<f64>,
+}
+
+impl Place {
+    pub fn new(range: Range<usize>, fit: Fit) -> Self {
+        Self { range, fit, form: Form::Plain, is_relative: false, pointed: None }
+    }
 }
 
 /// How a candidate was found.
@@ -46,6 +56,8 @@ pub enum Kind {
     Entry,
     /// After a label, but it reads like a sentence or holds more than a value.
     Remark,
+    /// "TBD" or the like after the field's label. It is never chosen, and keeps the models from choosing its words.
+    Blank,
     Letterhead,
     Name,
     /// By the answering model alone.
@@ -62,40 +74,69 @@ impl Candidates {
         let text = source.page.text.as_str();
         let mut floor = 0;
         let mut label = |range: &Range<usize>, form| {
-            let label = label_of(source.page, source.entries, range, floor);
+            let mut label = label_of(source.page, source.entries, range, floor);
+            // "INV-0042" labels itself.
+            let prefix =
+                text[range.clone()].split(|letter: char| !letter.is_alphabetic()).next().map(terms).unwrap_or_default();
+            if ask.shape == Shape::Code
+                && meet(&prefix, listed!("invoice order po sku"))
+                && !meet(&label.terms, &ask.core(&ask.all))
+            {
+                label.terms = prefix;
+            }
             // A rate is part of a label such as "VAT 20%".
             floor = if matches!(form, Form::Percent) { floor } else { range.end };
             Fit::of(ask, &label)
         };
         if ask.shape == Shape::Typed {
+            let lists: Vec<_> = source
+                .entries
+                .iter()
+                .filter(|entry| ask.is_list && Fit::of_entry(ask, entry).is_exact)
+                .map(|entry| list_at(text, &entry.value))
+                .collect();
             let mentions = source.document.mentions(name, spec).into_iter();
             for mention in mentions.filter(|mention| mention.range.end <= text.len()) {
-                let (fit, reading) = (label(&mention.range, mention.form), &mention.readings[0]);
+                let (mut fit, reading) = (label(&mention.range, mention.form), &mention.readings[0]);
+                if ask.is_list {
+                    // A list's label stands before its first item alone.
+                    fit.is_set_out = !overlapping(&lists, &mention.range, |list| list).is_empty();
+                    fit.is_exact |= fit.is_set_out;
+                }
                 if mention.form != Form::Embedded {
                     let number = reading.as_f64().or(reading["amount"].as_f64());
                     let key = number.map_or_else(|| reading.to_string(), |number| number.to_string());
-                    found
-                        .add(key, Kind::Shaped, Place { range: mention.range, fit, form: mention.form, pointed: None })
-                        .number = number;
+                    let is_relative = mention.reference_date.is_some();
+                    let place = Place { form: mention.form, is_relative, ..Place::new(mention.range, fit) };
+                    found.add(key, Kind::Shaped, place).number = number;
                 }
             }
             return found;
         }
         let shaped = shapes::find(ask.shape, source.page, source.document);
         for range in &shaped {
-            found.add_text(text, Kind::Shaped, range.clone(), label(range, Form::Plain));
+            let fit = label(range, Form::Plain);
+            if !fit.is_other_code {
+                found.add_text(text, Kind::Shaped, range.clone(), fit);
+            }
         }
         for entry in source.entries {
-            let fit = Fit::of(ask, &Label { terms: entry.label.clone(), is_set_out: true, ..Label::default() });
+            let fit = Fit::of_entry(ask, entry);
             let next = shaped.get(shaped.partition_point(|range| range.end <= entry.value.start));
-            if fit.overlap > 0.0 && next.is_none_or(|range| range.start >= entry.value.end) {
-                for (range, kind) in entry_values(source, ask, entry) {
+            if (fit.covers || fit.overlap > 0.0 && ask.is_open())
+                && next.is_none_or(|range| range.start >= entry.value.end)
+            {
+                let values = entry_values(source, ask, entry);
+                if values.is_empty() {
+                    found.add_text(text, Kind::Blank, entry.value.clone(), Fit::default());
+                }
+                for (range, kind) in values {
                     found.add_text(text, kind, range, fit.clone());
                 }
             }
         }
         if ask.shape == Shape::Company {
-            for range in shapes::letterhead(source.page) {
+            for range in names::letterhead(source.page) {
                 found.add_text(text, Kind::Letterhead, range, Fit::default());
             }
         }
@@ -103,7 +144,7 @@ impl Candidates {
     }
 
     pub fn add_text(&mut self, text: &str, kind: Kind, range: Range<usize>, fit: Fit) -> &mut Candidate {
-        self.add(key(&text[range.clone()]), kind, Place { range, fit, form: Form::Plain, pointed: None })
+        self.add(key(&text[range.clone()]), kind, Place::new(range, fit))
     }
 
     pub fn add(&mut self, key: String, kind: Kind, place: Place) -> &mut Candidate {
@@ -142,17 +183,25 @@ fn entry_values(source: &Source, ask: &Ask, entry: &Entry) -> Vec<(Range<usize>,
         value = first.map_or("", |first| &text[first.start..range_of(text, value).end]);
     }
     let value = value.trim_end_matches(['.', '?', '!', ' ', '}', ']']).trim_start_matches(['#', '[']);
+
     if key(value).is_empty() || among(&key(value), BLANKS) || value.starts_with('{') {
         return Vec::new();
     }
     let range = range_of(text, value);
     if ask.is_list {
-        let items = source.document.list_items(range.start..end_of_bullets(text, &range));
+        let items = source.document.list_items(list_at(text, &range));
         return items.into_iter().map(|item| (item, Kind::Entry)).collect();
     }
     let said = words(value);
-    let is_clause = said.len() > 1
-        && value.split([' ', '\'']).any(|word| among(word, CLAUSE_WORDS) && (word == "I" || word.len() > 1));
+    let is_clause_word = |word: &&String| among(word, CLAUSE_WORDS);
+    let is_clause = said.first().is_some_and(|first| is_clause_word(&first))
+        || said.iter().filter(is_clause_word).count() > usize::from(is_capitalised(value));
+    // A status may well be "pending" or "not shipped".
+    let is_clause =
+        is_clause && (said.len() > 3 || !meet(&ask.all, listed!("status state"))) && !among(value, "no will");
+    if is_clause && ask.is_strict() && !has_digit(value) {
+        return Vec::new();
+    }
     let is_odd = match ask.shape {
         Shape::Remark => false,
         Shape::Code => said.len() > 1 && value.contains(' ') || value.contains(char::is_lowercase),
@@ -183,13 +232,15 @@ fn without_aside(value: &str) -> &str {
     aside.map_or(value, |(at, _)| value[..at].trim_end())
 }
 
-/// The end of the bulleted or numbered lines that start at `first`.
-fn end_of_bullets(text: &str, first: &Range<usize>) -> usize {
+/// The lines of the list that starts with `first`: bulleted or numbered ones, or plain ones under a label.
+fn list_at(text: &str, first: &Range<usize>) -> Range<usize> {
+    let is_under_label = text[..first.start].trim_end_matches([' ', '\t']).ends_with('\n');
     let is_item = |line: &&str| {
-        let line = line.trim_start();
-        line.starts_with(['-', '*', '•'])
-            || line.trim_start_matches(|letter: char| letter.is_ascii_digit()).starts_with(['.', ')'])
+        let line = line.trim();
+        let is_numbered = line.trim_start_matches(|letter: char| letter.is_ascii_digit()).starts_with(['.', ')']);
+        line.starts_with(['-', '*', '•']) || is_numbered || is_under_label && !line.is_empty() && !line.contains(':')
     };
-    let last = text[first.end..].split('\n').skip(1).take_while(is_item).last();
-    last.map_or(first.end, |line| range_of(text, line.trim_end()).end)
+    let rest = &text[first.end..text.floor_char_boundary(first.end + MAX_LIST_BYTES)];
+    let last = rest.split('\n').skip(1).take_while(is_item).last();
+    first.start..last.map_or(first.end, |line| range_of(text, line.trim_end()).end)
 }

@@ -28,6 +28,12 @@ pub struct Label {
     pub terms: Terms,
     /// It is set out as a label, not just the words before the value in a sentence.
     pub is_set_out: bool,
+    /// Further numbers follow, and the label covers them all.
+    pub is_row: bool,
+    /// It announces a coming day, as "arrives" and "by" do.
+    pub is_coming: bool,
+    /// A telling word follows the value at once.
+    pub has_noun: bool,
     /// The two words after the value, as in "4 guests".
     pub after: Terms,
 }
@@ -79,13 +85,14 @@ fn cells(line: &str) -> Vec<&str> {
 fn pairs(line: &str) -> Vec<(&str, &str)> {
     static MARK: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"[^\d\s]\s*(:)(?:[^/]|$)|\d\s*(:)\s|(：)|\w\s*(=)\s*[^=>]|\w ?(\.{4,})|^[^\d:]{2,24} ([-–]) "#)
-            .expect("valid")
+            .expect("a fixed pattern")
     });
     static GAP: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\s{2,}|[\t|;{·•]|[,!?]\s|,\x22| [/–—-] |\w{5}\. ").expect("valid"));
+        LazyLock::new(|| Regex::new(r"\s{2,}|[\t|;{·•]|[,!?]\s|,\x22| [/–—-] |\w{5}\. ").expect("a fixed pattern"));
     let mut found: Vec<(Range<usize>, usize)> = Vec::new();
     for mark in MARK.captures_iter(line).filter_map(|captures| captures.iter().skip(1).flatten().next()) {
-        let floor = found.last().map_or(0, |(_, value)| *value);
+        let reach = line.floor_char_boundary(mark.start().saturating_sub(3 * MAX_LABEL_BYTES));
+        let floor = found.last().map_or(0, |(_, value)| *value).max(reach);
         let before = line[floor..mark.start()].trim_end();
         let is_first = found.is_empty();
         let after_value =
@@ -107,7 +114,7 @@ fn pairs(line: &str) -> Vec<(&str, &str)> {
     found
         .iter()
         .zip(ends)
-        .map(|((label, start), end)| (&line[label.clone()], line[*start..end].trim_matches(edge)))
+        .map(|((label, start), end)| (line[label.clone()].trim(), line[*start..end].trim_matches(edge)))
         .collect()
 }
 
@@ -119,7 +126,7 @@ pub fn label_of(page: &Page, entries: &[Entry], range: &Range<usize>, floor: usi
     let after = words(clause).iter().take(2).filter_map(|word| term(word)).collect();
     let entry = entries[..entries.partition_point(|entry| entry.value.start <= range.start)].last();
     if let Some(entry) = entry.filter(|entry| entry.is_cell && range.end <= entry.value.end) {
-        return Label { terms: entry.label.clone(), is_set_out: true, after };
+        return Label { terms: entry.label.clone(), is_set_out: true, after, ..Label::default() };
     }
 
     let reach = text.floor_char_boundary(range.start.saturating_sub(3 * MAX_LABEL_BYTES));
@@ -132,28 +139,41 @@ pub fn label_of(page: &Page, entries: &[Entry], range: &Range<usize>, floor: usi
     let line = range_of(text, before);
     let before = &text[floor.clamp(line.start, line.end)..line.end];
     let named = before.trim_end_matches(|letter: char| !letter.is_alphanumeric() && letter != '#');
-    let phrase = last_clause(named);
+    let phrase = last_clause(after_values(named));
     let is_marked = before[named.len()..].contains([':', '：', '=', '|', '\t']) || named.ends_with('#');
     let fills_line = phrase.len() == named.len() && floor <= line.start && !rest.contains(char::is_alphanumeric);
     let said = words(phrase);
-    // Further numbers make it a row of a table, whose label covers them all.
+
     let is_row =
         rest.starts_with(' ') && rest.split_whitespace().next().is_some_and(|next| next.parse::<f64>().is_ok());
     let is_label = (is_marked || fills_line) && said.len() <= MAX_LABEL_WORDS && !named.ends_with('#');
     let terms = match is_label {
         true => terms(phrase),
-        false => said
-            .iter()
-            .rev()
-            .map(|word| term(word))
-            .skip_while(Option::is_none)
-            .map_while(|term| term)
-            .take(4)
-            .collect(),
+        false => {
+            let is_filler = |word: &&String| term(word).is_none();
+            let run = said.iter().rev().skip_while(is_filler).take_while(|word| !is_filler(word)).take(4);
+            terms(&run.fold(String::new(), |later, word| format!("{word} {later}")))
+        }
     };
     let terms = terms.into_iter().filter(|term| !term.starts_with(|letter: char| letter.is_ascii_digit())).collect();
     let is_sentence = !is_marked && said.iter().any(|word| among(word, "i we you it they will was were if"));
-    Label { terms, is_set_out: (is_marked || is_label) && !is_row && !is_sentence, after }
+    let is_deadline = said.last().is_some_and(|word| word == "by") || phrase.ends_with("later than");
+    let is_coming = is_deadline || said.iter().rev().take(2).any(|word| among(word, "arrives arriving eta"));
+    let has_noun = words(clause).first().is_some_and(|word| term(word).is_some() && !among(word, "each per only back"));
+    Label { terms, is_set_out: (is_marked || is_label) && !is_row && !is_sentence, is_row, is_coming, has_noun, after }
+}
+
+/// What follows the last code, date or long number.
+fn after_values(text: &str) -> &str {
+    let last = text
+        .split_whitespace()
+        .rfind(|token| token.bytes().filter(u8::is_ascii_digit).count() > 2 && !token.contains('%'));
+    let value = last.and_then(|token| {
+        token
+            .split_inclusive(|letter: char| letter.is_ascii_digit())
+            .rfind(|part| part.ends_with(|letter: char| letter.is_ascii_digit()))
+    });
+    value.map_or(text, |value| &text[range_of(text, value).end..])
 }
 
 fn last_clause(text: &str) -> &str {
@@ -183,7 +203,7 @@ mod tests {
     fn splits_a_line_into_labels_and_values() {
         let expected = [("Carrier", "Royal Mail"), ("Ship to", "Leeds at 10:30")];
         assert_eq!(pairs("Carrier: Royal Mail | Ship to: Leeds at 10:30"), expected);
-        assert_eq!(pairs("INV NO.: 1170 SOLD BY: NICOLE"), [("INV NO.", "1170"), (" SOLD BY", "NICOLE")]);
+        assert_eq!(pairs("INV NO.: 1170 SOLD BY: NICOLE"), [("INV NO.", "1170"), ("SOLD BY", "NICOLE")]);
         assert_eq!(pairs("see https://example.com at 9:15"), []);
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::terms::{Terms, terms};
+use super::terms::{Terms, related, terms};
 use crate::local::words::{parts, range_of};
 
 /// A text up to this size is one window.
@@ -48,12 +48,17 @@ impl Page {
         self.text.lines().map(str::trim).filter(|line| !line.is_empty()).map(|line| range_of(&self.text, line))
     }
 
+    pub fn mentions(&self, any: &Terms) -> bool {
+        any.iter().any(|term| self.spread.contains_key(term))
+    }
+
     /// The windows that pass `allowed`, the likeliest to speak of `wanted` first.
     pub fn ranked_windows(&self, wanted: &Terms, allowed: impl Fn(&Range<usize>) -> bool) -> Vec<Range<usize>> {
-        let count = self.windows.len();
+        let (count, related) = (self.windows.len(), &related(wanted) - wanted);
         let rarity = |term: &String| (count as f64 / self.spread[term] as f64).ln_1p();
         let score = |index: usize, terms: &Terms| {
-            let matched: f64 = wanted.iter().filter(|term| terms.contains(*term)).map(rarity).sum();
+            let matched = |wanted: &Terms| wanted.intersection(terms).map(rarity).sum::<f64>();
+            let matched = matched(wanted) + 0.5 * matched(&related);
             // Where no word matches, what stands out from the rest is likelier than boilerplate, and so are the ends.
             let unusual = terms.iter().filter(|term| self.spread[*term] == 1 && term.starts_with(char::is_alphabetic));
             let place = if index == 0 { 2.0 } else { f64::from(index + 1 == count) * 0.5 };

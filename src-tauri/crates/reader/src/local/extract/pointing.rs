@@ -5,16 +5,19 @@ use std::ops::Range;
 use readback_encoder::TokenScore;
 
 use super::ask::{Ask, Shape};
-use super::candidates::{Candidates, Kind, Place, key};
-use super::evidence::Fit;
+use super::candidates::{Candidate, Candidates, Kind, Place, key};
+use super::fit::Fit;
+use super::labels::is_abbreviated;
+use super::names::{self, REGIONS, has_legal_form};
 use super::page::{Page, Passage};
-use super::shapes;
-use crate::find::Form;
-use crate::local::words::{among, range_of, tokens};
+use super::terms::{meet, terms};
+use crate::local::words::{among, is_capitalised, range_of};
 
 const MAX_PHRASE_TOKENS: usize = 20;
 /// This many starts and ends are paired into phrases.
 const BEAM: usize = 4;
+/// A phrase that overlaps a name must beat it by this much, in log odds.
+const LEAD: f64 = 1.0;
 /// The model often takes in a currency or a unit, so a start or an end this many bytes outside a value counts too.
 const SLACK: usize = 6;
 
@@ -23,11 +26,9 @@ pub fn take_in(candidates: &mut Candidates, ask: &Ask, page: &Page, passage: &Pa
     let scores: Vec<_> = scores.into_iter().filter(|token| !token.range.is_empty()).map(placed).collect();
     let (Some(first), Some(last)) = (scores.first(), scores.last()) else { return };
     let window = first.range.start..last.range.end;
-    if matches!(ask.shape, Shape::Company | Shape::Name | Shape::Any | Shape::Remark) {
-        let names = if page.is_upper_case { Vec::new() } else { shapes::names(&page.text, window.clone()) };
-        add_names(candidates, &page.text, &names);
-        add_phrases(candidates, ask, &page.text, &names, &scores);
-    }
+    let names =
+        if ask.is_open() && !page.is_upper_case { names::names(&page.text, window.clone()) } else { Vec::new() };
+    add_names(candidates, &page.text, &names);
     let slack = if ask.shape == Shape::Typed { SLACK } else { 1 };
     let places = candidates.0.values_mut().flat_map(|candidate| &mut candidate.places);
     for place in places.filter(|place| window.start <= place.range.start && place.range.end <= window.end) {
@@ -38,6 +39,9 @@ pub fn take_in(candidates: &mut Candidates, ask: &Ask, page: &Page, passage: &Pa
         let odds = best(&mut starts.map(|token| token.start)).zip(best(&mut ends.map(|token| token.end)));
         place.pointed = odds.map(|(start, end)| start + end).into_iter().chain(place.pointed).reduce(f64::max);
     }
+    if ask.is_open() && !(ask.is_list && ask.shape == Shape::Name) {
+        add_phrases(candidates, ask, &page.text, &scores);
+    }
 }
 
 /// A short form such as "Tern" counts for the full name that came before it.
@@ -47,18 +51,24 @@ fn add_names(candidates: &mut Candidates, text: &str, names: &[Range<usize>]) {
         let is_full_form = |full: &&str| {
             let stands_for = full.starts_with(&format!("{name} ")) || full.starts_with(&format!("{name},"));
             let ends_with = !name.contains(' ') && full.split(' ').skip(1).any(|word| word == name);
-            (stands_for || ends_with) && shapes::has_legal_form(full) && !shapes::has_legal_form(name)
+            (stands_for || ends_with) && has_legal_form(full) && !has_legal_form(name)
         };
         let full = names[..index].iter().map(|earlier| &text[earlier.clone()]).find(is_full_form).unwrap_or(name);
-        candidates.add(
-            key(full),
-            Kind::Name,
-            Place { range: range.clone(), fit: Fit::default(), form: Form::Plain, pointed: None },
-        );
+        // A contract's defined term, as in (the "Company"), only stands for a name.
+        let is_defined = || {
+            [format!("“{name}”)"), format!("\"{name}\")"), format!("the “{name}”")]
+                .iter()
+                .any(|form| text.contains(form))
+        };
+        if !has_legal_form(full) && is_defined() {
+            continue;
+        }
+        candidates.add(key(full), Kind::Name, Place::new(range.clone(), Fit::default()));
     }
 }
 
-fn add_phrases(candidates: &mut Candidates, ask: &Ask, text: &str, names: &[Range<usize>], scores: &[TokenScore]) {
+/// The best spans that overlap neither each other nor a candidate that the model likes as much.
+fn add_phrases(candidates: &mut Candidates, ask: &Ask, text: &str, scores: &[TokenScore]) {
     let best = |odds: fn(&TokenScore) -> f32| {
         let mut order: Vec<usize> = (0..scores.len()).collect();
         order.sort_by(|&a, &b| odds(&scores[b]).total_cmp(&odds(&scores[a])));
@@ -66,32 +76,49 @@ fn add_phrases(candidates: &mut Candidates, ask: &Ask, text: &str, names: &[Rang
         order
     };
     let ends = best(|token| token.end);
-    for first in best(|token| token.start) {
-        for &last in ends.iter().filter(|&&last| first <= last && last < first + MAX_PHRASE_TOKENS) {
-            let Some(range) = tidy(text, scores[first].range.start..scores[last].range.end) else { continue };
-            let said = &text[range.clone()];
-            let cuts_word = text[..range.start].ends_with(char::is_alphanumeric)
-                || text[range.end..].starts_with(char::is_alphanumeric);
-            // A span that touches a name is that name, or runs on from it into the sentence.
-            let touches_name = names.iter().any(|name| {
-                name.start < range.end
-                    && range.start < name.end
-                    && (name.start <= range.start && range.end <= name.end
-                        || shapes::has_legal_form(&text[name.clone()])
-                        || ask.shape != Shape::Any)
-            });
-            let is_whole = !cuts_word && !said.contains(['\n', ':']) && (ask.shape == Shape::Remark || !touches_name);
-            if is_whole && !candidates.0.contains_key(&key(said)) {
-                candidates.add_text(text, Kind::Phrase, range, Fit::default());
-            }
+    let pairs = best(|token| token.start).into_iter().flat_map(|first| ends.iter().map(move |&last| (first, last)));
+    let mut spans: Vec<_> = pairs
+        .filter(|&(first, last)| first <= last && last < first + MAX_PHRASE_TOKENS)
+        .filter_map(|(first, last)| {
+            let range = tidy(ask, text, scores[first].range.start..scores[last].range.end)?;
+            Some((range, f64::from(scores[first].start + scores[last].end)))
+        })
+        .collect();
+    spans.sort_by(|a, b| b.1.total_cmp(&a.1));
+    for (range, odds) in spans {
+        let gives_way = |candidate: &Candidate| {
+            let is_firm = candidate.kind != Kind::Name
+                || ask.shape == Shape::Name && !ask.is_list
+                || has_legal_form(&text[candidate.places[0].range.clone()]);
+            let overlaps = |place: &&Place| place.range.start < range.end && range.start < place.range.end;
+            candidate.places.iter().filter(overlaps).any(|place| {
+                is_firm && candidate.kind != Kind::Remark
+                    || place.range == range
+                    || place.pointed.is_some_and(|own| own + LEAD > odds)
+            })
+        };
+        if !candidates.0.values().any(gives_way) {
+            candidates.add(
+                key(&text[range.clone()]),
+                Kind::Phrase,
+                Place { pointed: Some(odds), ..Place::new(range, Fit::default()) },
+            );
         }
     }
 }
 
-/// Without leading articles, prepositions and hedges, or punctuation at either end.
-fn tidy(text: &str, range: Range<usize>) -> Option<Range<usize>> {
-    const LEADS: &str = "the a an to at in on by with via from for maybe probably possibly perhaps";
-    let first = tokens(text, range.clone()).find(|token| !among(&text[token.clone()], LEADS))?;
-    let phrase = text[first.start..range.end].trim_matches(|letter: char| !letter.is_alphanumeric());
-    (!phrase.is_empty()).then(|| range_of(text, phrase))
+/// Whole words of one sentence, without the small words that lead them or the field's own name ("room 204").
+fn tidy(ask: &Ask, text: &str, range: Range<usize>) -> Option<Range<usize>> {
+    const LEADS: &str = "the a an my our your to at in on by with via from for maybe probably possibly perhaps";
+    let words: Vec<&str> = text[range.clone()].split_whitespace().collect();
+    let region = words.windows(2).position(|pair| among(pair[0], REGIONS) && among(pair[1], "of"));
+    let is_lead = |word: &&&str| among(word, LEADS) || !is_capitalised(word) && meet(&terms(word), &ask.name);
+    let first = words[region.map_or(0, |at| at + 2)..].iter().find(|word| !is_lead(word))?;
+    let phrase = text[range_of(text, first).start..range.end].trim_matches(|letter: char| !letter.is_alphanumeric());
+    let range = range_of(text, phrase);
+    let cuts_word =
+        text[..range.start].ends_with(char::is_alphanumeric) || text[range.end..].starts_with(char::is_alphanumeric);
+    let runs_on =
+        phrase.contains(['\n', ':']) || phrase.match_indices(". ").any(|(at, _)| !is_abbreviated(&phrase[..at]));
+    (!phrase.is_empty() && !cuts_word && !runs_on).then_some(range)
 }

@@ -8,30 +8,48 @@ use readback_types::FieldSpec;
 use super::ask::{Ask, Shape};
 use super::candidates::{Candidate, Candidates, Kind, Place, Source};
 use super::evidence::{Evidence, gather};
+use super::figures::Figures;
 use super::page::{Page, Passage, widen};
 use super::pointing;
-use super::terms::{listed, meet, terms};
+use super::terms::{Terms, listed, meet, terms};
+use crate::find::Document;
 use crate::local::{log_sum, probability};
 use crate::proposal::{Pick, Proposal};
 
 /// The confidence in a value that the text labels just as the field is named.
 const LABELLED: f64 = 0.97;
 /// Below this, the best candidate is no guess, and the source is taken not to say.
-const FLOOR: f64 = 0.08;
-/// How many windows the answering model reads.
-const WINDOWS: usize = 2;
+const FLOOR: f64 = 0.12;
+/// Two candidates with log odds above this, and near each other, are a conflict.
+const CONFLICT: f64 = 2.5;
+const MAX_CONFLICTING: usize = 8;
+/// How many windows the answering model reads in each round. It goes on only while it has found nothing.
+pub const ROUNDS: [usize; 2] = [2, 10];
+const FOUND: f64 = -2.0;
 /// How many candidates the NLI model checks, and how far behind the best one may be, in log odds.
 const CHECKED: usize = 3;
 const CHECKED_ITEMS: usize = 12;
-const HOPELESS: f64 = 5.0;
+const HOPELESS: f64 = 4.0;
 /// The bytes before and after a value that the NLI model sees.
 const CONTEXT: (usize, usize) = (280, 140);
+
+/// A candidate's words, and its log odds.
+type Weighed = (Range<usize>, f64);
+
+pub struct Claim {
+    words: Range<usize>,
+    log_odds: f64,
+    field: Terms,
+}
 
 pub struct Search {
     ask: Ask,
     candidates: Candidates,
     /// The labels alone decide.
     settled: Option<Vec<Range<usize>>>,
+    /// The windows left to read, the likeliest first.
+    unread: Vec<Range<usize>>,
+    /// Those of this round.
     passages: Vec<Passage>,
     /// Indices of candidates.
     checked: Vec<(usize, Evidence)>,
@@ -42,34 +60,44 @@ impl Search {
         let ask = Ask::new(name, spec);
         let candidates = Candidates::find(source, name, spec, &ask);
         let settled = settle(&candidates, &ask, source.page);
-        let is_open = matches!(ask.shape, Shape::Company | Shape::Name | Shape::Remark | Shape::Any);
+        let is_open = ask.is_open();
         let mut starts: Vec<usize> =
             candidates.0.values().flat_map(|candidate| &candidate.places).map(|place| place.range.start).collect();
         starts.sort_unstable();
         let holds_candidate = |window: &Range<usize>| {
             starts.get(starts.partition_point(|&start| start < window.start)).is_some_and(|&start| start < window.end)
         };
-        let mut passages = Vec::new();
-        if settled.is_none() && (is_open || candidates.0.len() > CHECKED) {
-            let windows = source.page.ranked_windows(&ask.all, |window| is_open || holds_candidate(window));
-            passages.extend(windows.into_iter().take(WINDOWS).map(|window| source.page.passage(window)));
-        }
-        Self { ask, candidates, settled, passages, checked: Vec::new() }
+        let needs_pointing = settled.is_none() && (is_open || candidates.0.len() > CHECKED);
+        let unread =
+            source.page.ranked_windows(&ask.all, |window| needs_pointing && (is_open || holds_candidate(window)));
+        Self { ask, candidates, settled, unread, passages: Vec::new(), checked: Vec::new() }
     }
 
-    pub fn questions(&self) -> impl Iterator<Item = Query> {
-        self.passages.iter().map(|passage| Query { prompt: self.ask.question.clone(), text: passage.text.clone() })
+    /// Its question on each of the next `count` windows.
+    pub fn questions(&mut self, page: &Page, count: usize) -> Vec<Query> {
+        let has_found =
+            self.candidates.0.values().any(|candidate| candidate.pointed().is_some_and(|odds| odds > FOUND));
+        let count = if has_found { 0 } else { count.min(self.unread.len()) };
+        self.passages = self.unread.drain(..count).map(|window| page.passage(window)).collect();
+        self.passages
+            .iter()
+            .map(|passage| Query { prompt: self.ask.question.clone(), text: passage.text.clone() })
+            .collect()
     }
 
-    /// Takes an answer for each of its questions, and gives the statements to check.
-    pub fn take_answers(&mut self, page: &Page, answers: &mut impl Iterator<Item = Vec<TokenScore>>) -> Vec<Query> {
-        if self.settled.is_some() {
-            return Vec::new();
-        }
+    pub fn take_answers(&mut self, page: &Page, answers: &mut impl Iterator<Item = Vec<TokenScore>>) {
         for (passage, scores) in self.passages.iter().zip(answers) {
             pointing::take_in(&mut self.candidates, &self.ask, page, passage, scores);
         }
+    }
+
+    /// A claim for each of the best few candidates.
+    pub fn statements(&mut self, page: &Page) -> Vec<Query> {
+        if self.settled.is_some() {
+            return Vec::new();
+        }
         self.checked = gather(&self.candidates, &self.ask, page).into_iter().enumerate().collect();
+        self.checked.retain(|(index, _)| self.candidates.0[*index].kind != Kind::Blank);
         self.checked.sort_by(|a, b| b.1.log_odds(&self.ask).total_cmp(&a.1.log_odds(&self.ask)));
         self.checked.truncate(if self.ask.is_list { CHECKED_ITEMS } else { CHECKED });
         let best = self.checked.first().map_or(0.0, |(_, evidence)| evidence.log_odds(&self.ask));
@@ -86,24 +114,53 @@ impl Search {
     }
 
     /// Takes the log odds of each of its statements.
-    pub fn conclude(mut self, entailments: &mut impl Iterator<Item = f64>, is_foreign: bool) -> Proposal {
+    pub fn take_entailments(&mut self, page: &Page, entailments: &mut impl Iterator<Item = f64>) {
+        for ((_, evidence), log_odds) in self.checked.iter_mut().zip(entailments) {
+            evidence.take_entailment(log_odds, page);
+        }
+    }
+
+    /// The words that it would choose, if it is more likely right than wrong.
+    pub fn claim(&self) -> Option<Claim> {
+        let settled = self.settled.as_ref().map(|ranges| (ranges[0].clone(), f64::INFINITY));
+        settled
+            .or_else(|| self.weighed().into_iter().next())
+            .filter(|(_, odds)| *odds > 0.0 && !self.ask.is_list && !self.ask.is_plain())
+            .map(|(words, log_odds)| Claim { words, log_odds, field: self.ask.core(&self.ask.all) })
+    }
+
+    /// The best first.
+    fn weighed(&self) -> Vec<Weighed> {
+        let weigh = |(index, evidence): &(usize, Evidence)| {
+            (words_of(&self.candidates.0[*index]), evidence.log_odds(&self.ask))
+        };
+        let mut weighed: Vec<_> = self.checked.iter().map(weigh).collect();
+        weighed.sort_by(|a, b| b.1.total_cmp(&a.1));
+        weighed
+    }
+
+    pub fn conclude(mut self, claims: &[Claim], document: &Document) -> Proposal {
         if let Some(settled) = self.settled {
             return Proposal {
                 picks: settled.into_iter().map(|range| Pick::at(range, LABELLED)).collect(),
                 ..Proposal::default()
             };
         }
-        for ((_, evidence), log_odds) in self.checked.iter_mut().zip(entailments) {
-            evidence.take_entailment(log_odds);
+        // "The date" or a list may well share its words with another field, and so may "total" with "order total".
+        let field = self.ask.core(&self.ask.all);
+        let rivals = || claims.iter().filter(|claim| !claim.field.is_subset(&field) && !field.is_subset(&claim.field));
+        for (index, evidence) in self.checked.iter_mut().filter(|_| !self.ask.is_plain() && !self.ask.is_list) {
+            let (words, odds) = (words_of(&self.candidates.0[*index]), evidence.log_odds(&self.ask));
+            evidence.taken = rivals().any(|claim| claim.words == words && claim.log_odds > odds).into();
         }
-        // DUMP
-        let weigh = |(index, evidence): &(usize, Evidence)| {
-            (words_of(&self.candidates.0[*index]), evidence.log_odds(&self.ask))
+        let weighed = self.weighed();
+        let split = |(words, odds): &Weighed| {
+            document.list_items(words.clone()).into_iter().map(|item| (item, *odds)).collect::<Vec<_>>()
         };
-        let mut weighed: Vec<_> = self.checked.iter().map(weigh).collect();
-        weighed.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let weighed =
+            if self.ask.is_list && self.ask.is_open() { weighed.iter().flat_map(split).collect() } else { weighed };
         let (picks, alternatives) = if self.ask.is_list { choose_items(weighed) } else { choose_one(weighed) };
-        Proposal { picks, alternatives, unknown_language: is_foreign, ..Proposal::default() }
+        Proposal { picks, alternatives, unknown_language: document.is_foreign(), ..Proposal::default() }
     }
 }
 
@@ -113,7 +170,16 @@ fn words_of(candidate: &Candidate) -> Range<usize> {
 }
 
 /// The candidates compete with each other and with "the source does not say", whose log odds are 0.
-fn choose_one(weighed: Vec<(Range<usize>, f64)>) -> (Vec<Pick>, Vec<Pick>) {
+fn choose_one(weighed: Vec<Weighed>) -> (Vec<Pick>, Vec<Pick>) {
+    if let [(first, best), (second, next), ..] = &weighed[..]
+        && *next > CONFLICT
+        && best - next < 1.0
+    {
+        return (
+            [first, second].map(|range| Pick::at(range.clone(), probability(*next).min(LABELLED))).into(),
+            Vec::new(),
+        );
+    }
     let total = log_sum(weighed.iter().map(|(_, odds)| *odds).chain([0.0]));
     let mut picks: Vec<_> =
         weighed.into_iter().map(|(range, odds)| Pick::at(range, (odds - total).exp().min(LABELLED))).collect();
@@ -123,7 +189,7 @@ fn choose_one(weighed: Vec<(Range<usize>, f64)>) -> (Vec<Pick>, Vec<Pick>) {
 }
 
 /// Each item stands alone. One that was nearly chosen casts doubt on the list, and the models may have missed others.
-fn choose_items(weighed: Vec<(Range<usize>, f64)>) -> (Vec<Pick>, Vec<Pick>) {
+fn choose_items(weighed: Vec<Weighed>) -> (Vec<Pick>, Vec<Pick>) {
     const UNLABELLED_LIST: f64 = 0.75;
     let (mut picks, mut alternatives) = (Vec::<Pick>::new(), Vec::new());
     for (range, odds) in weighed {
@@ -146,13 +212,17 @@ fn settle(candidates: &Candidates, ask: &Ask, page: &Page) -> Option<Vec<Range<u
     let is_labelled = |place: &&Place| place.fit.is_exact && (place.fit.is_set_out || is_code(place));
     let is_rival =
         |place: &Place| place.fit.covers && !place.fit.is_narrowed && (place.fit.is_final || place.fit.is_exact);
-    let mut settled = Vec::new();
+    let (mut settled, figures) = (Vec::new(), Figures::of(candidates, ask, page));
     for candidate in candidates.0.values() {
         match candidate.places.iter().find(is_labelled).filter(|_| candidate.kind != Kind::Remark) {
+            Some(_) if figures.is_overtaken(candidate) => {}
             Some(place) => settled.push(place.range.clone()),
             None if candidate.places.iter().any(is_rival) => return None,
             None => {}
         }
+    }
+    if !ask.is_list {
+        settled.truncate(MAX_CONFLICTING);
     }
     let end = settled.iter().map(|range| range.end).max()?;
     let later = &page.text[end..page.text.floor_char_boundary(end + 1000)];

@@ -20,6 +20,7 @@ const SYNONYMS: &str = "number no nr num nbr # id
     quantity qty
     amount amt sum
     invoice inv
+    order ord
     account acct
     phone telephone tel ph mobile cell
     delivery deliver delivered arrival arrive arrives arriving eta
@@ -31,11 +32,26 @@ const SYNONYMS: &str = "number no nr num nbr # id
     location venue where
     tax vat gst
     price cost
-    pay payable payment
+    pay payable
     tracking waybill awb consignment
-    including incl inclusive inc includes included
+    including incl inclusive inc
+    contained included includes
     excluding excl exclusive ex
     expiry expires expire expiration";
+
+/// Words that tend to stand near each other, to find the part of a long text that speaks of a field.
+const RELATED: &str = "carrier tracking delivery ship shipment parcel package dispatch sent
+    total amount price fee balance deposit pay paid payment charge owe
+    due pay later until expiry
+    start effective begin commence dated
+    end expiry terminate until
+    jurisdiction law governed
+    party parties between signed
+    location address held room";
+
+pub fn related(to: &Terms) -> Terms {
+    RELATED.lines().map(terms).filter(|group| meet(group, to)).flatten().collect()
+}
 
 static REDUCED: LazyLock<HashMap<&str, Option<&str>>> = LazyLock::new(|| {
     let synonyms = SYNONYMS.lines().flat_map(|line| {
@@ -54,7 +70,7 @@ pub fn term(word: &str) -> Option<String> {
 }
 
 pub fn terms(text: &str) -> Terms {
-    words(text).iter().filter_map(|word| term(word)).collect()
+    words(text).join(" ").replace("purchase order", "po").split(' ').filter_map(term).collect()
 }
 
 /// Like [`terms`], but "Ship to" and "Ship from" differ.

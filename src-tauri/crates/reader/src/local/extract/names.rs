@@ -1,0 +1,127 @@
+//! Finds the names of companies, people and places.
+
+use std::ops::Range;
+
+use super::addresses::STREETS;
+use super::labels::is_abbreviated;
+use super::page::Page;
+use crate::local::words::{among, has_digit, has_word, is_capitalised, range_of, tokens};
+
+const LEGAL_FORMS: &str = "inc incorporated corp corporation co company ltd limited llc llp lp plc gmbh ag sa nv bv ab \
+    oy spa srl pty pte pvt sdn bhd berhad s/b";
+/// The "State of Utah" is Utah.
+pub const REGIONS: &str = "state commonwealth province city";
+const PARTS: &str = "division unit subsidiary business operations assets";
+/// How far from the top a letterhead goes, in lines.
+const HEADING_LINES: usize = 5;
+
+pub fn has_legal_form(name: &str) -> bool {
+    name.split([' ', '\n', '(']).skip(1).any(is_legal_form)
+}
+
+pub fn is_owner(text: &str, name: &Range<usize>) -> bool {
+    let mut before = text[..name.start].split_whitespace().rev();
+    let is_parent = before.next() == Some("of") && before.next().is_some_and(|word| among(word, PARTS));
+    is_parent || text[name.end..].starts_with("'s ") || text[name.end..].starts_with("’s ")
+}
+
+fn is_legal_form(word: &str) -> bool {
+    is_capitalised(word) && among(&word.replace(['.', ','], ""), LEGAL_FORMS)
+}
+
+/// The short lines at the top, where a receipt or a letter names its sender with no label.
+pub fn letterhead(page: &Page) -> Vec<Range<usize>> {
+    const TITLES: &str = "receipt invoice welcome order copy bill tel gst thank thanks hi hello dear";
+    let text = page.text.as_str();
+    let is_heading = |line: &Range<usize>| {
+        line.len() < 70 && text[line.clone()].split(' ').filter(|word| word.starts_with(char::is_lowercase)).count() < 2
+    };
+    let mut names: Vec<Range<usize>> = Vec::new();
+    for line in page.lines().take(HEADING_LINES).take_while(is_heading) {
+        let said = &text[line.clone()];
+        let tokens: Vec<_> = tokens(text, line.clone()).collect();
+        let registered = |token: &&Range<usize>| text[(*token).clone()].bytes().filter(u8::is_ascii_digit).count() > 4;
+        let last = tokens
+            .iter()
+            .take_while(|token| !registered(token))
+            .filter(|token| is_legal_form(&text[(*token).clone()]))
+            .last();
+        let is_plain =
+            !said.contains(':') && !has_word(said, TITLES) && !has_word(said, STREETS) && !has_word(said, "no reg");
+        let name = said
+            .split(" (")
+            .next()
+            .filter(|name| name.bytes().filter(u8::is_ascii_digit).count() < 3 && name.len() > 2);
+        match (last, names.last_mut()) {
+            _ if !is_plain => {}
+            (Some(last), Some(above)) if is_legal_form(&text[tokens[0].clone()]) || said.starts_with(['(', '&']) => {
+                above.end = last.end
+            }
+            (Some(last), _) => names.push(line.start..last.end),
+            (None, _) => names.extend(name.filter(|name| is_capitalised(name)).map(|name| range_of(text, name))),
+        }
+    }
+    names
+}
+
+/// Runs of capitalised words, such as "Bank of Tern Inc".
+pub fn names(text: &str, within: Range<usize>) -> Vec<Range<usize>> {
+    const JOINS: &str = "of and & de van von der la du";
+
+    const OPENERS: &str = "the a an it in on at he she we i they this that under for by as if but and hi hello hey dear \
+        thanks please your our my its you text call ask book send each";
+    let (mut names, mut open): (Vec<Range<usize>>, bool) = (Vec::new(), false);
+    let mut joined = false;
+    for token in tokens(text, within) {
+        let written = &text[token.clone()];
+        let word = written.trim_matches(|letter: char| !letter.is_alphanumeric() && letter != '&');
+        // "Fern's unit" belongs to Fern, but "at Fern's." is a name.
+        let owner = word.strip_suffix("'s").or(word.strip_suffix("’s"));
+        let word = owner.filter(|_| written.ends_with('s') && token.end < text.len()).unwrap_or(word);
+        let range = range_of(text, word);
+        let last = names.last().map_or("", |name| &text[name.clone()]);
+        let is_complete = last.rsplit(' ').next().is_some_and(is_legal_form);
+        let gap = names.last().map_or("", |name| &text[name.end..range.start]);
+        if open
+            && written == "of"
+            && last.rsplit(' ').next().is_some_and(|word| among(word, PARTS) || among(word, REGIONS))
+        {
+            names.truncate(names.len() - usize::from(among(last, REGIONS)));
+            open = false;
+        }
+        if open && !joined && !is_complete && among(written, JOINS) && !gap.contains('\n') {
+            joined = true;
+            continue;
+        }
+        let is_name = is_capitalised(word)
+            && (open || !has_digit(word))
+            && !word.ends_with("'ll")
+            && !word.ends_with("-based")
+            && (open && !joined || !among(word, OPENERS));
+        let is_suffix = is_legal_form(word) && matches!(gap, " " | ", ");
+        let continues =
+            is_suffix || open && !is_complete && !gap.contains(['\n', '(', '"', '“']) && !gap.contains("  ");
+        match names.last_mut() {
+            Some(name) if is_name && continues => name.end = range.end,
+            _ if is_name => names.push(range.clone()),
+            _ => {}
+        }
+        let trailing = &text[range.end..token.end];
+        open = is_name && (trailing.is_empty() || trailing == "." && is_abbreviated(word));
+        joined = false;
+    }
+    names
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_names_with_their_legal_forms() {
+        let text =
+            "The Bank of Tern, Inc. and Leeds-based Oak and Ash Co sold Fern's unit to J. Moss in the State of Utah.";
+        let found: Vec<_> = names(text, 0..text.len()).into_iter().map(|range| &text[range]).collect();
+        assert_eq!(found, ["Bank of Tern, Inc", "Oak and Ash Co", "Fern", "J. Moss", "Utah"]);
+    }
+}

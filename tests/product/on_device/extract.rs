@@ -1,0 +1,79 @@
+//! `local/extractor`.
+
+use readback_testkit::{Home, tests_path};
+use serde_json::{Value, json};
+
+/// The result of `extract` for each text.
+fn read(texts: &[&str], fields: Value) -> Vec<Value> {
+    let options = json!({"referenceDate": "2026-10-24"});
+    let code = format!("return Promise.all({}.map((text) => extract(text, {fields}, {options})))", json!(texts));
+    serde_json::from_value(Home::new().value(&code)).unwrap()
+}
+
+#[test]
+fn the_real_filesystem_server_feeds_the_real_extractor() {
+    let home = Home::new();
+    home.file("a.txt", "Order #B-1001 confirmed\nOrder total $42.10\nArrives Nov 2\nCarrier: maybe UPS");
+    home.file("b.txt", "We charged you $18.50 in all for order 77120. DHL will deliver it on November 5.");
+    let server = tests_path("node_modules/@modelcontextprotocol/server-filesystem/dist/index.js");
+    let entry = json!({"command": "node", "args": [server, home.folder()]});
+    let code = r#"
+        const fields = { order: "text", order_total: "number", delivery: "date", carrier: "text" };
+        const read = (path) => tools.mcp__files__read_text_file({ path });
+        return Promise.all(["a.txt", "b.txt"].map(async (path) => extract(await read(path), fields, { referenceDate: "2026-10-24" })));
+    "#;
+    let results = home.with_server("files", entry).value(code);
+
+    assert_eq!(
+        results[0]["values"],
+        json!({"order": "B-1001", "order_total": 42.1, "delivery": "2026-11-02", "carrier": null})
+    );
+    assert_eq!(results[0]["uncertain"]["carrier"]["guess"], "UPS");
+    assert_eq!(
+        results[1]["values"],
+        json!({"order": "77120", "order_total": 18.5, "delivery": "2026-11-05", "carrier": "DHL"})
+    );
+}
+
+#[test]
+fn a_value_of_the_right_type_is_not_taken_for_another_field() {
+    let text = "Invoice 4471, issued on October 2. Postage was $4.95. Customer number 883120.";
+    let fields = json!({"order_number": "text", "tracking_number": "text", "total": "number", "delivery": "date"});
+    let values = json!({"order_number": null, "tracking_number": null, "total": null, "delivery": null});
+    assert_eq!(read(&[text], fields)[0]["values"], values);
+}
+
+#[test]
+fn labels_are_read_in_any_layout() {
+    let texts = [
+        "Carrier: Royal Mail\r\nTotal: 31.50\r\n",
+        "**Courier:** Royal Mail (tracking to follow) | **Total:** 31.50",
+        r#"{"carrier": "Royal Mail", "subtotal": 28, "total": 31.5}"#,
+        "| Item | Carrier | Total |\n|---|---|---|\n| Tent | Royal Mail | 31.50 |",
+        "Carrier:\nRoyal Mail\nTotal\n31.50",
+    ];
+    for (text, result) in texts.iter().zip(read(&texts, json!({"carrier": "text", "total": "number"}))) {
+        assert_eq!(result["values"], json!({"carrier": "Royal Mail", "total": 31.5}), "{text}");
+    }
+}
+
+#[test]
+fn a_label_does_not_win_against_a_second_one_or_a_correction() {
+    let texts = [
+        "Delivery date: November 3\n\nDelivery date: November 10",
+        "Delivery date: November 3\n\nSorry, that has been moved to November 10.",
+    ];
+    let results = read(&texts, json!({"delivery_date": "date"}));
+    assert_eq!(results[0]["uncertain"]["delivery_date"]["reason"], "conflict");
+    assert_ne!(results[1]["values"]["delivery_date"], "2026-11-03");
+}
+
+#[test]
+fn finds_a_value_on_the_last_page_of_a_long_text() {
+    let clause = |at| format!("Clause {at}. The keeper shall water bed {} and sweep the path beside it.\n", at % 40);
+    let text = (1..1400).map(clause).collect::<String>() + "A deposit of $750 must be paid by December 4, 2026.";
+    assert!(text.len() > 90_000);
+    let result = &read(&[&text], json!({"deposit": "number", "due": "date"}))[0];
+    assert_eq!(result["values"], json!({"deposit": 750, "due": "2026-12-04"}));
+    assert!(result.get("truncated").is_none());
+}

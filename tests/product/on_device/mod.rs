@@ -1,0 +1,5 @@
+//! The on-device readers, on real weights. The first run downloads them.
+
+mod classify;
+mod download;
+mod extract;
