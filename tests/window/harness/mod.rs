@@ -26,29 +26,47 @@ pub struct Window {
     _turn: SemaphorePermit<'static>,
 }
 
+/// The app under test: `READBACK_DESKTOP`, else the one just built.
+pub fn program() -> String {
+    env::var("READBACK_DESKTOP").unwrap_or_else(|_| env!("CARGO_BIN_EXE_readback-desktop").into())
+}
+
 impl Window {
     pub async fn open(home: &Path) -> Self {
+        Self::open_with(home, &[]).await
+    }
+
+    /// With further environment variables.
+    pub async fn open_with(home: &Path, variables: &[(&str, &str)]) -> Self {
         let turn = OPEN_WINDOWS.acquire().await.unwrap();
-        let inherited = ["PATH", "HOME", "HF_HOME", "READBACK_UI"];
+        let is_kept = |name: &str| {
+            ["PATH", "HOME", "READBACK_UI"].contains(&name) || name.starts_with("HF_") || name.starts_with("SSL_CERT_")
+        };
         let mut environment: Vec<(OsString, OsString)> =
-            env::vars_os().filter(|(name, _)| inherited.iter().any(|kept| name == kept)).collect();
+            env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_kept)).collect();
         environment.push(("READBACK_HOME".into(), home.into()));
+        // Never the developer's own keychain.
+        environment.push(("DBUS_SESSION_BUS_ADDRESS".into(), format!("unix:path={}/no-bus", home.display()).into()));
+        environment.extend(variables.iter().map(|(name, value)| (name.into(), value.into())));
         let mut window = Self { driver: Driver::start(environment).await, _turn: turn };
-        window.launch().await;
+        window.launch(&program()).await;
         window
     }
 
-    async fn launch(&mut self) {
-        let program = env::var("READBACK_DESKTOP").unwrap_or_else(|_| env!("CARGO_BIN_EXE_readback-desktop").into());
-        self.driver.launch(&program).await;
+    pub async fn launch(&mut self, program: &str) {
+        self.driver.launch(program).await;
         self.wait_for_css(".app").await;
     }
 
     /// Kills the app with `kill -9`, and starts it again on the same home.
     pub async fn restart(&mut self) {
+        self.kill().await;
+        self.launch(&program()).await;
+    }
+
+    pub async fn kill(&self) {
         driver::signal("KILL", &self.process_id().to_string());
         self.driver.quit().await;
-        self.launch().await;
     }
 
     pub fn process_id(&self) -> u32 {
@@ -58,7 +76,8 @@ impl Window {
     }
 
     pub async fn resize(&self, width: u32, height: u32) {
-        self.driver.post("window/rect", json!({"width": width, "height": height})).await.unwrap();
+        self.driver.resize(width, height);
+        self.wait_until(&format!("innerWidth === {width} && innerHeight === {height}")).await;
     }
 
     /// Runs the body of an async function in the page.
@@ -152,8 +171,16 @@ impl Window {
 
     /// Saves `target/screenshots/NAME.png`, and returns its path.
     pub async fn screenshot(&self, name: &str) -> String {
-        self.eval("await document.fonts.ready; await new Promise(requestAnimationFrame)").await;
+        // WebKit takes the picture at its next paint, which a still page never has.
+        const KEEP_PAINTING: &str = "await document.fonts.ready;
+            const dot = document.body.appendChild(document.createElement('div'));
+            dot.id = 'paint';
+            dot.style.cssText = 'position: fixed; inset: 0 auto auto 0; width: 1px; height: 1px';
+            dot.animate({ background: ['#80808001', '#80808010'] }, { duration: 200, iterations: Infinity });
+            await new Promise(requestAnimationFrame)";
+        self.eval(KEEP_PAINTING).await;
         let encoded = self.driver.get("screenshot").await.unwrap();
+        self.eval("document.getElementById('paint').remove()").await;
         let folder = format!("{PROJECT}/target/screenshots");
         let path = format!("{folder}/{}.png", name.replace("::", "-"));
         fs::create_dir_all(folder).unwrap();
