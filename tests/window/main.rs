@@ -2,12 +2,16 @@
 
 #![cfg(target_os = "linux")]
 
+mod benchmarks;
+mod chat;
 mod harness;
 mod inspector;
+mod long_session;
 #[expect(dead_code, reason = "included for its unit test")]
 #[path = "../../src-tauri/src/renderer.rs"]
 mod renderer;
 mod review;
+mod sample;
 mod scripts;
 mod servers;
 mod settings;

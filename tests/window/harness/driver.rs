@@ -9,7 +9,7 @@ use std::process::{Child, Command, Stdio};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::eventually;
+use super::{PATIENCE, eventually};
 
 /// A process and all that it started, which end when this is dropped.
 struct Group(Child);
@@ -37,6 +37,7 @@ pub struct Driver {
     address: String,
     session: String,
     process: Group,
+    display_name: String,
     _display: Group,
 }
 
@@ -49,20 +50,28 @@ impl Driver {
         let mut number = String::new();
         BufReader::new(display.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
 
+        let display_name = format!(":{}", number.trim());
+
         let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
         let process = Group::start(
             Command::new("WebKitWebDriver")
                 .arg(format!("--port={}", address.port()))
                 .env_clear()
                 .envs(environment)
-                .env("DISPLAY", format!(":{}", number.trim()))
+                .env("DISPLAY", &display_name)
                 .env("TAURI_WEBVIEW_AUTOMATION", "true")
                 .env("WEBKIT_DISABLE_DMABUF_RENDERER", "1")
                 .env("NO_AT_BRIDGE", "1"),
         );
-        let http = reqwest::Client::builder().no_proxy().pool_max_idle_per_host(0).build().unwrap();
-        let driver =
-            Self { http, address: format!("http://{address}"), session: String::new(), process, _display: display };
+        let http = reqwest::Client::builder().no_proxy().timeout(PATIENCE).pool_max_idle_per_host(0).build().unwrap();
+        let driver = Self {
+            http,
+            address: format!("http://{address}"),
+            session: String::new(),
+            process,
+            display_name,
+            _display: display,
+        };
         eventually(async || driver.request(Method::GET, "status", None).await).await.expect("the driver starts");
         driver
     }
@@ -72,12 +81,25 @@ impl Driver {
             json!({"capabilities": {"alwaysMatch": {"webkitgtk:browserOptions": {"binary": program, "args": []}}}});
         let session = self.request(Method::POST, "session", Some(wanted)).await.expect("the app starts");
         self.session = format!("session/{}", session["sessionId"].as_str().unwrap());
-        self.post("timeouts", json!({"script": 120_000})).await.unwrap();
     }
 
     pub async fn quit(&self) {
         // It fails if the app is gone already.
         let _ = self.request(Method::DELETE, &self.session, None).await;
+    }
+
+    /// WebDriver's own command for this waits for a window manager, and the display has none.
+    pub fn resize(&self, width: u32, height: u32) {
+        let mut xdotool = Command::new("xdotool");
+        xdotool.env("DISPLAY", &self.display_name).args([
+            "search",
+            "--onlyvisible",
+            "--name",
+            "^Readback$",
+            "windowsize",
+        ]);
+        let status = xdotool.args([width.to_string(), height.to_string()]).status();
+        assert!(status.expect("scripts/test installs xdotool").success());
     }
 
     pub fn process_id(&self) -> u32 {
@@ -97,7 +119,7 @@ impl Driver {
         if let Some(body) = body {
             request = request.json(&body);
         }
-        let response = request.send().await.map_err(|cause| cause.to_string())?;
+        let response = request.send().await.map_err(|cause| format!("{path}: {cause:?}"))?;
         let succeeded = response.status().is_success();
         let value = response.json::<Value>().await.map_err(|cause| cause.to_string())?["value"].take();
         if succeeded { Ok(value) } else { Err(format!("{} {}", value["error"], value["message"])) }

@@ -15,7 +15,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 use self::driver::Driver;
 
 /// How long anything may take on a busy machine.
-const PATIENCE: Duration = Duration::from_secs(40);
+const PATIENCE: Duration = Duration::from_secs(30);
 const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// Each window is several processes, so only so many are open at once.

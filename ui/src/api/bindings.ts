@@ -782,9 +782,9 @@ span: Span | null,
  */
 title: string, run: RunId, reading: ReadingId, 
 /**
- * Orders the queue.
+ * Sorts as the queue does: by run, then as its inputs and fields were given.
  */
-place: number, };
+place: string, };
 
 /**
  * What the queue can be filtered by, with how many open fields each choice has.
@@ -795,7 +795,7 @@ export type QueueFacets = { fields: { [key in string]: number }, doubts: Array<[
  */
 runs: Array<[RunId, string, number]>, };
 
-export type QueueFilter = { session?: SessionId, run?: RunId, field?: string, doubt?: Doubt, 
+export type QueueFilter = { run?: RunId, field?: string, doubt?: Doubt, 
 /**
  * Only guesses at least this confident.
  */

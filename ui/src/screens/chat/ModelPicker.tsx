@@ -25,7 +25,7 @@ export function ModelPicker({ value, onValue, open, onOpen }: ModelPickerProps) 
   return (
     <Popover.Root open={open} onOpenChange={onOpen}>
       <Popover.Trigger asChild>
-        <Button className="shrinks" size="small" variant="ghost" title={value} aria-label={`Model: ${value ?? "none"}`}>
+        <Button className="shrinks" size="small" variant="ghost" title={value} aria-label={value && `Model: ${value}`}>
           <span className="truncate">{value?.slice(value.indexOf("/") + 1) ?? "Choose a model"}</span>
           <ChevronDown />
         </Button>

@@ -11,6 +11,7 @@ use crate::run::{ScriptRequest, Started};
 
 commands! {
     start_sample(folder: Option<PathBuf>, fields: Option<Fields>) -> Started;
+    sample_fields() -> Fields;
 }
 
 const SCRIPT: &str = include_str!("orders.js");
@@ -46,9 +47,18 @@ impl Workbench {
             }
             None => ("Sample: order notes".into(), self.write_notes()?),
         };
-        let code = fields.map_or_else(|| SCRIPT.into(), |fields| script_for(&fields));
+        let code = script_for(&fields.unwrap_or(self.sample_fields().await?));
         let (code, title, workspace) = (Some(code), Some(title), Some(folder));
         self.start_script(ScriptRequest { code, title, workspace, ..ScriptRequest::default() }).await
+    }
+
+    pub async fn sample_fields(&self) -> Result<Fields> {
+        Fields::try_from(json!({
+            "order": {"type": "text", "description": "Order number"},
+            "total": {"type": "money", "description": "Order total"},
+            "delivery": {"type": "date", "description": "Delivery date"},
+            "carrier": {"type": "text", "description": "Carrier"},
+        }))
     }
 
     /// A note that the user has changed is left as it is.
@@ -78,9 +88,8 @@ fn require_files(folder: &Path) -> Result<()> {
     )))
 }
 
-/// The script with other fields in place of its own.
+/// The script with its fields filled in, one a line.
 fn script_for(fields: &Fields) -> String {
-    let (head, rest) = SCRIPT.split_once('{').expect("the script starts with its fields");
-    let (_, tail) = rest.split_once("};").expect("the script starts with its fields");
-    format!("{head}{:#};{tail}", json!(fields))
+    let lines: String = fields.iter().map(|(name, spec)| format!("  {}: {},\n", json!(name), json!(spec))).collect();
+    SCRIPT.replacen("{}", &format!("{{\n{lines}}}"), 1)
 }

@@ -1,10 +1,5 @@
 // Reads these fields from each file in the folder, on this computer.
-const fields = {
-  order: { type: "text", description: "Order number" },
-  total: { type: "money", description: "Order total" },
-  delivery: { type: "date", description: "Delivery date" },
-  carrier: { type: "text", description: "Carrier" },
-};
+const fields = {};
 
 async function readFile(file) {
   const note = await tools.read({ path: file }).catch((error) => error);

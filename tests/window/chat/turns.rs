@@ -1,0 +1,147 @@
+//! A turn from its start to each of its ends.
+
+use readback_testkit::providers::{Providers, Turn, Wire};
+use readback_testkit::{Home, Services, tests_path};
+use serde_json::json;
+
+use super::{model_for, stalled};
+use crate::harness::Window;
+
+const TRIAGE: &str = r#"const { issues } = await tools.mcp__linear__list_issues({ team: "Readback", limit: 30 });
+const jev = await models.getModelOfType("classifier", "cloudflare-workers-ai", "typesafe/jev");
+const tone = { type: "choice", instructions: "How does the reporter feel?", criteria: { calm: "Calm", annoyed: "Annoyed" } };
+const tones = await Promise.all(issues.map(async ({ identifier }) => {
+  const { comments } = await tools.mcp__linear__list_comments({ issueId: identifier });
+  const { answers } = await models.classify(jev, { state: { comments }, questions: { tone } });
+  return answers.tone.choice;
+}));
+return { annoyed: tones.filter((one) => one === "annoyed").length, of: tones.length };"#;
+
+const ANSWER: &str = "**Two** of the thirty reporters are annoyed:
+
+| Issue | Last comment |
+|---|---|
+| RB-15 | Still broken |
+| RB-30 | Still broken |
+
+To list them again:
+
+```js
+const rows = load(\"rows\").filter((row) => row.annoyed);
+```";
+
+#[tokio::test]
+async fn a_newcomer_adds_a_server_picks_a_model_chats_and_stops() {
+    let services = Services::start(json!({}));
+    let never_answers = Turn::script("await tools.mcp__linear__wait({ ms: 600000 })");
+    let providers = Providers::start([Turn::script(TRIAGE), Turn::say(ANSWER), stalled("So far so"), never_answers]);
+    let home = Home::new().with_services(&services);
+    std::fs::remove_file(home.path().join("settings.json")).unwrap();
+    home.set("models.json", &["providers", "compatible"], providers.settings()["compatible"].take());
+    let window = Window::open(&home.path()).await;
+
+    window.click("Add an MCP server").await;
+    window.click("Add server").await;
+    window.fill("Name", "linear").await;
+    window.fill("Command", &format!("node '{}'", tests_path("stand-ins/tracker.mjs").display())).await;
+    window.press("enter").await;
+    window.wait_for("list_comments").await;
+
+    window.go_to("Chat").await;
+    window.fill("Message", "Which reporters are annoyed?").await;
+    window.press("enter").await;
+    window.fill("Find a model", "compatible").await;
+    window
+        .wait_until("document.querySelector('[cmdk-item][data-selected=true]').innerText.includes('compatible')")
+        .await;
+    window.check_appearance("chat-models").await;
+    window.press("enter").await;
+    window.send("Which reporters are annoyed?").await;
+
+    window.wait_for("Send text to cloudflare-workers-ai?").await;
+    window.wait_for("The server “linear”").await;
+    assert_eq!(services.seen()["classified"], 0);
+    window.click("Allow for this run").await;
+    window.wait_for_css(".reply table").await;
+    window.wait_for_css(".reply .hljs-keyword").await;
+    window.wait_for("61 calls").await;
+    window.wait_for("by specialists").await;
+    let request = providers.last_request();
+    assert!(request.contains(r#"{\"annoyed\":2,\"of\":30}"#) && !request.contains("getting annoying"), "{request}");
+
+    assert!(!window.text().await.contains("Weighing it up."));
+    window.click("Reasoning").await;
+    window.wait_for("Weighing it up.").await;
+    window.click("Inspect").await;
+    window.wait_for_css(".inspector .cm-line").await;
+    window.check_appearance("chat").await;
+    window.resize(860, 540).await;
+    window.screenshot("small-chat-inspector").await;
+    window.resize(1360, 860).await;
+    window.press("ctrl+i").await;
+
+    window.send("Tell me more").await;
+    window.wait_until("document.querySelector('.live-reply')?.innerText.includes('So far so')").await;
+    window.click("Stop").await;
+    window.wait_until_idle().await;
+    window.wait_for("So far so").await;
+
+    window.send("Wait for the server").await;
+    window.wait_for("0 of 1 call").await;
+    window.screenshot("chat-running").await;
+    window.press("escape").await;
+    window.wait_until_idle().await;
+    providers.then([Turn::say("Still here.")]);
+    window.send("Are you there?").await;
+    window.wait_for("Still here.").await;
+}
+
+#[tokio::test]
+async fn nothing_typed_is_lost_to_a_retry_a_failure_or_a_crash() {
+    let home = Home::new();
+    let busy = Turn::Raw(429, "retry-after: 30\r\n", json!({"error": {"message": "Slow down"}}).to_string());
+    let refused = Turn::json(401, json!({"error": {"message": "Bad key"}}));
+    let providers = model_for(&home, [busy, refused, stalled("Half a thought"), Turn::say("Both are answered.")]);
+    let mut window = Window::open(&home.path()).await;
+
+    window.fill("Message", "こんにちは").await;
+    window.confirm_composition().await;
+    window.press("shift+enter").await;
+    assert_eq!(window.eval("return document.querySelector('#composer').value").await, "こんにちは\n");
+    assert_eq!(window.command("sessions", json!({})).await, json!([]));
+
+    window.send("First").await;
+    window.wait_for("Retry 1 in").await;
+    window.check_appearance("chat-retry").await;
+    window.click("Cancel").await;
+    window.click("Go on").await;
+    window.wait_for("Open Settings").await;
+    window.screenshot("chat-failed").await;
+    window.click("Try again").await;
+    window.wait_for("Half a thought").await;
+
+    // The reply so far is there again after a visit elsewhere.
+    window.go_to("Settings").await;
+    window.wait_for_no("Half a thought").await;
+    window.go_to("Chat").await;
+    window.wait_for("Half a thought").await;
+
+    window.send("On second thoughts, no").await;
+    window.click("Take back").await;
+    window.wait_until("document.querySelector('#composer').value === 'On second thoughts, no'").await;
+    window.send("Second").await;
+    window.wait_until("document.querySelector('.queued')?.innerText.includes('Second')").await;
+    window.check_appearance("chat-queued").await;
+
+    window.restart().await;
+    window.click("First").await;
+    window.click("Model: ").await;
+    window.click("claude").await;
+    window.wait_for_css(&format!("[aria-label='Model: {}']", Wire::Anthropic.model())).await;
+    window.click("Send now").await;
+    window.wait_for("Both are answered.").await;
+    let request = providers.last_request();
+    assert!(request.contains("First") && request.contains("Second") && !request.contains("second thoughts"));
+    assert_eq!(providers.received().last().unwrap().path, "/v1/messages");
+    window.wait_until("/130 tokens · \\$0\\.\\d+/.test(document.querySelector('.timeline').innerText)").await;
+}
