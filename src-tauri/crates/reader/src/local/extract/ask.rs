@@ -89,10 +89,10 @@ impl Ask {
             (FieldType::Time | FieldType::Datetime, _) => listed!("date time"),
             _ if is_money => listed!("amount value grand"),
             (_, Shape::Typed) => listed!("amount number value count"),
-            (_, Shape::Code) => listed!("number code reference"),
+            (_, Shape::Code) => listed!("number code reference tax sales"),
             (_, Shape::Email | Shape::Address) => listed!("address"),
             (_, Shape::Phone) => listed!("number"),
-            _ => listed!("name"),
+            _ => listed!("name full"),
         };
         let is_count = is_count || kind == FieldType::Integer && !meet(&all, priced);
         Self { shape, is_list, is_money, is_percent, is_count, question, phrase, name, meaning, all, implied }

@@ -30,48 +30,54 @@ macro_rules! clues {
 
 clues! {
     /// Always 1: the odds against any candidate.
-    base: -0.9, -1.45;
+    base: -0.8, -1.75;
     /// The text is a short note, which leaves less room for mistakes.
-    brief: 0.45, 0.3;
+    brief: 0.35, 0.7;
     /// The NLI model's log odds that the text says so.
-    entailed: 0.57, 0.39;
+    entailed: 0.55, 0.41;
     /// The same for text in capitals, such as a till receipt.
-    entailed_in_capitals: 0.13, 0.11;
+    entailed_in_capitals: 0.16, 0.12;
     /// The answering model's log odds against "no answer", where they are positive.
-    pointed: 0.15, 0.08;
+    pointed: 0.14, 0.05;
     /// The same where they are negative.
-    doubted: 0.0, 0.19;
+    doubted: 0.0, 0.23;
     /// The log of its share of the answering model's odds over all candidates.
-    share: 0.15, 0.36;
+    share: 0.16, 0.36;
     /// Another field has a better claim to the same words.
-    taken: -2.66, -2.17;
-    exact_label: 1.94, 1.49;
-    label_overlap: 0.55, 0.49;
+    taken: -2.42, -2.2;
+    exact_label: 1.78, 1.5;
+    label_overlap: 0.54, 0.8;
     /// A label that is set out as one, and names something else.
-    other_label: 0.0, -0.37;
-    narrowed: -2.14, -2.01;
-    final_figure: 2.14, 0.0;
-    named_after: 0.87, 0.0;
+    other_label: 0.0, -0.38;
+    narrowed: -2.17, -2.01;
+    final_figure: 2.11, 0.0;
+    named_after: 0.89, 0.0;
     /// The only candidate of the right form.
-    sole: 0.52, 0.09;
+    sole: 0.53, 0.16;
     /// The same, for a field that asks for no particular one.
-    sole_and_plain: 3.7, 1.01;
+    sole_and_plain: 3.78, 1.01;
     /// The log of how often the text states it.
-    repeated: 0.63, 0.64;
+    repeated: 0.68, 0.66;
+    /// The text has no word of the field's.
+    unmentioned: 0.0, -0.27;
+    /// The same for a code, since the models take any code for any other.
+    unmentioned_code: -2.03, 0.0;
+    /// An unlabelled whole number with no currency, for a sum of money.
+    bare_sum: -1.6, 0.0;
     /// See [`Figures`].
-    balanced: 2.82, 0.0;
-    overtaken: -3.0, 0.0;
+    balanced: 2.74, 0.0;
+    overtaken: -2.09, 0.0;
     /// Money for a count, a percentage for a price, a weekday among full dates, and the like.
-    wrong_form: -2.67, 0.0;
+    wrong_form: -2.18, 0.0;
     address: 0.0, 3.4;
     /// An address whose end is a guess.
-    open_ended: 0.0, -2.02;
-    letterhead: 0.0, 3.4;
-    legal_form: 0.0, 1.23;
-    name: 0.0, 1.26;
+    open_ended: 0.0, -2.03;
+    letterhead: 0.0, 3.6;
+    legal_form: 0.0, 1.33;
+    name: 0.0, 1.35;
     /// It owns the thing in question, as in "Tern's unit" or "a division of Tern".
-    owner: 0.0, -0.89;
-    remark: -2.95, -3.51;
+    owner: 0.0, -0.88;
+    remark: -2.93, -3.5;
 }
 
 const BRIEF_BYTES: usize = 400;
@@ -110,11 +116,13 @@ pub fn gather(candidates: &Candidates, ask: &Ask, page: &Page) -> Vec<Evidence> 
         _ => has_precise && !is_precise(place) && !place.fit.covers,
     };
     let is_sole = all().filter(|candidate| !has_wrong_form(candidate.best_place())).count() == 1;
+    let is_unmentioned = !ask.is_plain() && !page.mentions(&ask.core(&ask.all));
     let evidence = |candidate: &Candidate| {
         let (place, pointed) = (candidate.best_place(), candidate.pointed());
         let (fit, is) = (&place.fit, |kind| f64::from(candidate.kind == kind));
         let (wrong_form, is_address) =
             (has_wrong_form(place), ask.shape == Shape::Address && candidate.kind == Kind::Shaped);
+        let is_bare_sum = ask.is_money && !is_precise(place) && !fit.covers && !fit.is_named_after;
         Evidence {
             base: 1.0,
             brief: (page.text.len() < BRIEF_BYTES).into(),
@@ -128,7 +136,10 @@ pub fn gather(candidates: &Candidates, ask: &Ask, page: &Page) -> Vec<Evidence> 
             final_figure: fit.is_final.into(),
             named_after: fit.is_named_after.into(),
             sole: (is_sole && !wrong_form).into(),
-            sole_and_plain: (is_sole && !wrong_form && ask.is_plain()).into(),
+            sole_and_plain: (is_sole && !wrong_form && !is_bare_sum && ask.is_plain()).into(),
+            unmentioned: is_unmentioned.into(),
+            unmentioned_code: (is_unmentioned && ask.shape == Shape::Code && fit.overlap == 0.0).into(),
+            bare_sum: is_bare_sum.into(),
             repeated: (candidate.places.len().min(4) as f64).ln(),
             balanced: figures.is_balanced(candidate).into(),
             overtaken: figures.is_overtaken(candidate).into(),

@@ -149,11 +149,7 @@ pub fn label_of(page: &Page, entries: &[Entry], range: &Range<usize>, floor: usi
     let is_label = (is_marked || fills_line) && said.len() <= MAX_LABEL_WORDS && !named.ends_with('#');
     let terms = match is_label {
         true => terms(phrase),
-        false => {
-            let is_filler = |word: &&String| term(word).is_none();
-            let run = said.iter().rev().skip_while(is_filler).take_while(|word| !is_filler(word)).take(4);
-            terms(&run.fold(String::new(), |later, word| format!("{word} {later}")))
-        }
+        false => last_phrase(&said),
     };
     let terms = terms.into_iter().filter(|term| !term.starts_with(|letter: char| letter.is_ascii_digit())).collect();
     let is_sentence = !is_marked && said.iter().any(|word| among(word, "i we you it they will was were if"));
@@ -161,6 +157,16 @@ pub fn label_of(page: &Page, entries: &[Entry], range: &Range<usize>, floor: usi
     let is_coming = is_deadline || said.iter().rev().take(2).any(|word| among(word, "arrives arriving eta"));
     let has_noun = words(clause).first().is_some_and(|word| term(word).is_some() && !among(word, "each per only back"));
     Label { terms, is_set_out: (is_marked || is_label) && !is_row && !is_sentence, is_row, is_coming, has_noun, after }
+}
+
+/// The last run of telling words. In "the tracking number for your order is", it is the run before "for".
+fn last_phrase(words: &[String]) -> Terms {
+    let is_predicate = words.last().is_some_and(|word| among(word, "is was"));
+    let qualifier = words.iter().rposition(|word| word == "for").filter(|at| is_predicate && words.len() - at <= 5);
+    let words = &words[..qualifier.unwrap_or(words.len())];
+    let is_filler = |word: &&String| term(word).is_none();
+    let run = words.iter().rev().skip_while(is_filler).take_while(|word| !is_filler(word)).take(4);
+    terms(&run.fold(String::new(), |later, word| format!("{word} {later}")))
 }
 
 /// What follows the last code, date or long number.
