@@ -19,7 +19,8 @@ function Binding({ keys, action }: { keys: string; action: Action }) {
   const whileTyping = action.whileTyping ?? keys.includes("mod+");
   useHotkeys(keys, () => void attempt(action.run), {
     preventDefault: true,
-    enableOnFormTags: whileTyping || ["option", "radio"],
+    // A text box that is neither an input nor editable content only shows text.
+    enableOnFormTags: whileTyping || ["option", "radio", "textbox"],
     enableOnContentEditable: whileTyping,
     ignoreEventWhen: belongsElsewhere,
   });

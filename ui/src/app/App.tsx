@@ -31,8 +31,8 @@ export function App() {
       keys: SCREENS[screen].keys,
       run: () => openScreen(screen),
     })),
-    { title: "Back", keys: "alt+left", run: () => history.back() },
-    { title: "Forward", keys: "alt+right", run: () => history.forward() },
+    { title: "Back", keys: ["mod+bracketleft", "alt+left"], run: () => history.back() },
+    { title: "Forward", keys: ["mod+bracketright", "alt+right"], run: () => history.forward() },
   ]);
 
   useEvents((event) => {

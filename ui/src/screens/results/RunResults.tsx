@@ -3,7 +3,7 @@ import { useRef, useState } from "react";
 import { call, useQuery, type RunReadings } from "@/api";
 import { useActions } from "@/app/actions";
 import { navigate } from "@/app/routes";
-import { Button, Checkbox, Loaded, Notice, Progress, SearchInput, Segmented } from "@/components";
+import { Badge, Button, Checkbox, Loaded, Notice, Progress, SearchInput, Segmented } from "@/components";
 import { describeRun, newsOf, RunBadge } from "../inspector/status";
 import { OutOfDate } from "../review/OutOfDate";
 import { describeReadings, ReviewButton } from "../review/RunFields";
@@ -31,6 +31,7 @@ function Results({ readings }: { readings: RunReadings }) {
   const table = returnedRows === null ? "readings" : (chosen ?? "returned");
   const narrow = (change: Partial<Narrowing>) => setNarrowing({ ...narrowing, ...change });
   const isRunning = status === "running";
+  const isPartlyRead = summary.kind === "batch" && status === "failed" && summary.tally.failed < summary.tally.calls;
   const stop = () => call("stop_run", { run });
 
   useActions("Results", [
@@ -47,7 +48,7 @@ function Results({ readings }: { readings: RunReadings }) {
       <div className="results-head">
         <div className="row">
           <h2 className="truncate">{summary.title}</h2>
-          <RunBadge status={status} />
+          {isPartlyRead ? <Badge tone="warning">Partly read</Badge> : <RunBadge status={status} />}
           <span className="grow" />
           {isRunning && (
             <Button icon={Square} onClick={stop}>

@@ -31,6 +31,9 @@ interface SourceViewProps {
   ref: Ref<SourceHandle>;
 }
 
+/** Enter is left to the screen, and an arrow at the text's edge is not. */
+const CARET_KEYS = standardKeymap.filter(({ key }) => key !== "Enter").map((key) => ({ ...key, preventDefault: true }));
+
 const marking = new Compartment();
 
 export function SourceView({ excerpt, marks, target, onSelect, ref }: SourceViewProps) {
@@ -58,7 +61,7 @@ export function SourceView({ excerpt, marks, target, onSelect, ref }: SourceView
         EditorView.contentAttributes.of({ "aria-label": "Source", tabindex: "0" }),
         drawSelection(),
         search({ top: true }),
-        keymap.of([...searchKeymap, ...standardKeymap.filter(({ key }) => key !== "Enter")]),
+        keymap.of([...searchKeymap, ...CARET_KEYS]),
         marking.of([]),
         EditorView.updateListener.of(({ transactions, state }) => {
           const { from, to } = state.selection.main;

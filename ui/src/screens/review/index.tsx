@@ -8,6 +8,7 @@ import { formatCount } from "@/lib/format";
 import { BulkAccept } from "./BulkAccept";
 import { DocumentView } from "./DocumentView";
 import { Filters } from "./Filters";
+import { ON_QUEUE } from "./OpenCount";
 import { OutOfDate } from "./OutOfDate";
 import { QueueList } from "./QueueList";
 import "./review.css";
@@ -18,7 +19,7 @@ export default function ReviewScreen({ field, run, name, doubt }: RouteOf<"revie
   const start = useQuery("review_entry", field ? { field } : undefined);
   const onFilter = ({ run, field: name, doubt }: QueueFilter) =>
     navigate({ screen: "review", run, name, doubt }, { replace: true });
-  const count = useQuery("review_count", { filter }, ON_REVIEWS).data;
+  const count = useQuery("review_count", { filter }, ON_QUEUE).data;
   const key = JSON.stringify([field, filter]);
 
   return (

@@ -4,6 +4,7 @@ import { call, prefetch, remember, useQuery, type QueueFilter, type ReviewAction
 import { toast } from "@/components";
 import { plural } from "@/lib/format";
 import { excerptAround } from "./excerpts";
+import { ON_QUEUE } from "./OpenCount";
 
 const PAGE = 100;
 
@@ -11,7 +12,7 @@ const PAGE = 100;
 export interface Cursor {
   id: string;
   reading: string;
-  place: number;
+  place: string;
 }
 
 /** What Undo takes back. It outlasts the screen, so a look at a call does not lose it. */
@@ -25,13 +26,15 @@ export function useQueue(filter: QueueFilter, start?: Cursor) {
   const [decided, setDecided] = useState<ReadonlySet<string>>(new Set());
   const [lastRun, setLastRun] = useState<string>();
   const saving = useRef(false);
-  const query = useQuery("review_queue", { filter, limit }, { ...ON_REVIEWS, keepPrevious: true });
+  const query = useQuery("review_queue", { filter, limit }, { ...ON_QUEUE, keepPrevious: true });
 
   const entries = useMemo(() => query.data?.filter(({ id }) => !decided.has(id)) ?? [], [query.data, decided]);
   const cursor: Cursor | undefined = pinned ?? entries[0];
+  // Once it is sure, so that a run in progress never slips another field under a key.
+  if (!pinned && cursor && !query.isFetching) setPinned(cursor);
   const index = entries.findIndex(({ id }) => id === cursor?.id);
   const after = (left: string[] = []) =>
-    entries.find(({ id, place }) => place > (cursor?.place ?? 0) && !left.includes(id));
+    entries.find(({ id, place }) => place >= (cursor?.place ?? "") && id !== cursor?.id && !left.includes(id));
 
   const next = after();
   useEffect(() => {
@@ -58,8 +61,7 @@ export function useQueue(filter: QueueFilter, start?: Cursor) {
 
   function goTo(id: string) {
     if (!cursor) return;
-    const place = index >= 0 ? cursor.place - 1 : cursor.place;
-    setPinned(entries.find((entry) => entry.id === id) ?? { id, reading: cursor.reading, place });
+    setPinned(entries.find((entry) => entry.id === id) ?? { ...cursor, id });
   }
 
   /** A field from outside the queue stays in view, unless its document has more to decide. */
@@ -117,7 +119,7 @@ export function useQueue(filter: QueueFilter, start?: Cursor) {
     select: setPinned,
     goTo,
     skip: () => setPinned(next),
-    back: () => setPinned(entries.findLast(({ place }) => place < (cursor?.place ?? 0)) ?? pinned),
+    back: () => setPinned(entries.findLast(({ place }) => place < (cursor?.place ?? "")) ?? pinned),
     loadPast,
     decide,
     acceptAll,

@@ -168,9 +168,9 @@ impl Store {
     /// Of readings that asked the same of the same document, only the newest.
     pub async fn reviewed_readings(&self, or_open: bool) -> Result<Vec<ReadingId>> {
         let select = "SELECT max(id) AS id FROM (
-                SELECT r.id, r.label, group_concat(review_key) AS keys FROM readings r JOIN reviewed_fields ON reading = r.id
+                SELECT r.id, r.run, r.call, r.label, group_concat(review_key) AS keys FROM readings r JOIN reviewed_fields ON reading = r.id
                 GROUP BY r.id HAVING max(verdict IS NOT NULL OR ? AND queued))
-            GROUP BY label, keys ORDER BY min(id)";
+            GROUP BY label, keys ORDER BY run, call";
         let select = sqlx::query(select).bind(or_open).try_map(|row: SqliteRow| row.named("id"));
         select.fetch_all(self.reader().await).await.map_err(storage_error)
     }

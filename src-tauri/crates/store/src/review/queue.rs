@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use futures::TryStreamExt;
 use indexmap::IndexMap;
-use readback_types::{FieldId, ModelRef, ReadingId, Reason, Result, RunId, SessionId, SourceId, Span};
+use readback_types::{FieldId, ModelRef, ReadingId, Reason, Result, RunId, SourceId, Span};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sqlx::query::Query;
@@ -40,7 +40,6 @@ pub enum Doubt {
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct QueueFilter {
-    pub session: Option<SessionId>,
     pub run: Option<RunId>,
     pub field: Option<String>,
     pub doubt: Option<Doubt>,
@@ -67,8 +66,8 @@ pub struct QueueEntry {
     pub title: String,
     pub run: RunId,
     pub reading: ReadingId,
-    /// Orders the queue.
-    pub place: i64,
+    /// Sorts as the queue does: by run, then as its inputs and fields were given.
+    pub place: String,
 }
 
 /// What the queue can be filtered by, with how many open fields each choice has.
@@ -81,17 +80,10 @@ pub struct QueueFacets {
 }
 
 impl QueueFilter {
-    fn select(&self, columns: &str) -> QueryBuilder<Sqlite> {
-        let mut query =
-            QueryBuilder::new(format!("SELECT {columns} FROM reviewed_fields WHERE queued AND verdict IS NULL"));
-        if let Some(session) = &self.session {
-            query
-                .push(" AND reading IN (SELECT id FROM readings WHERE session = ")
-                .push_bind(session.as_str())
-                .push(")");
-        }
+    fn select(&self, columns: &str, tables: &str) -> QueryBuilder<Sqlite> {
+        let mut query = QueryBuilder::new(format!("SELECT {columns} FROM {tables} WHERE queued AND verdict IS NULL"));
         if let Some(run) = &self.run {
-            query.push(" AND reading IN (SELECT id FROM readings WHERE run = ").push_bind(run.as_str()).push(")");
+            query.push(" AND r.run = ").push_bind(run.as_str());
         }
         if let Some(field) = &self.field {
             query.push(" AND name = ").push_bind(field);
@@ -108,14 +100,17 @@ impl QueueFilter {
 
 impl Store {
     pub async fn count_open(&self, filter: &QueueFilter) -> Result<u32> {
-        let mut count = filter.select("count(DISTINCT review_key)");
+        // Without the join, the sidebar's count needs nothing but an index.
+        let tables = if filter.run.is_some() { FIELD_TABLES } else { "reviewed_fields" };
+        let mut count = filter.select("count(DISTINCT review_key)", tables);
         count.build_query_scalar().fetch_one(self.reader().await).await.map_err(storage_error)
     }
 
     /// The first `limit` open fields, the oldest first. Where a question was put twice, the first stands for both.
     pub async fn open_fields(&self, filter: &QueueFilter, limit: usize) -> Result<Vec<QueueEntry>> {
-        let mut query = filter.select("id, review_key");
-        let mut rows = query.push(" ORDER BY place").build_query_as::<(String, String)>().fetch(self.reader().await);
+        let mut query = filter.select("f.id, review_key", "readings r CROSS JOIN reviewed_fields f ON reading = r.id");
+        query.push(" ORDER BY r.run, r.call, position");
+        let mut rows = query.build_query_as::<(String, String)>().fetch(self.reader().await);
         let (mut asked, mut ids) = (HashSet::new(), Vec::new());
         while ids.len() < limit
             && let Some((id, key)) = rows.try_next().await.map_err(storage_error)?
@@ -135,8 +130,8 @@ impl Store {
 
     async fn entries(&self, ids: &[FieldId]) -> Result<Vec<QueueEntry>> {
         let select = format!(
-            "SELECT {FIELD_COLUMNS}, f.place, r.source, r.run, {TITLE} AS title FROM {FIELD_TABLES}
-             WHERE f.id IN (SELECT value FROM json_each(?)) ORDER BY f.place"
+            "SELECT {FIELD_COLUMNS}, r.source, r.run, {TITLE} AS title, format('%s%010d%04d', r.run, r.call, position) AS rank
+             FROM {FIELD_TABLES} WHERE f.id IN (SELECT value FROM json_each(?)) ORDER BY rank"
         );
         sqlx::query(AssertSqlSafe(select))
             .bind(to_json(&ids))
@@ -154,7 +149,7 @@ impl Store {
                     title: row.try_get("title")?,
                     run: row.named("run")?,
                     reading,
-                    place: row.try_get("place")?,
+                    place: row.try_get("rank")?,
                 })
             })
             .fetch_all(self.reader().await)

@@ -1,1 +1,0 @@
-//! The Results, Review and Scorecard screens.
