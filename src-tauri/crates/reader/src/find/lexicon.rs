@@ -91,8 +91,9 @@ impl<T: Copy> Lexicon<T> {
         self.past(here).map_or(here, Cursor::gap)
     }
 
+    /// The phrases in `text`, but for those that open a code, as "TBA" does in `TBA3049`.
     pub fn all<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (Range<usize>, T)> + 'a {
-        scan(text, 0..text.len(), |here| self.at(here))
+        scan(text, 0..text.len(), |here| self.at(here).filter(|(_, end)| !(end.at_digit() && end.follows_letter())))
     }
 
     pub fn is_in(&self, text: &str) -> bool {

@@ -15,7 +15,7 @@ mod spelled;
 pub(crate) mod text;
 mod time;
 mod typed;
-mod units;
+pub(crate) mod units;
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};

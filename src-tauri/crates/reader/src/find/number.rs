@@ -127,9 +127,11 @@ fn signed<'a>(start: Cursor<'a>, spelled: &Spelled) -> Option<(Written, Cursor<'
     }
     written.is_negative = sign.is_some() || inner_sign.is_some();
     // "minus 5" may be a subtraction, and "-5" at the start of a line a bullet.
+    // Some writers end a label with ":-".
+    let ends_label = start.before().strip_suffix(':').is_some_and(|label| !label.ends_with('"'));
     let is_bullet =
         || line_before(start.text, start.at).is_empty() && end.spaces().at_letter() && currency(end.spaces()).is_none();
-    if sign.is_some() && (start.at_letter() && start.continues_from(" ") || is_bullet()) {
+    if sign.is_some() && (start.at_letter() && start.continues_from(" ") || is_bullet() || ends_label) {
         written.rival = Some((-1.0, 0.0));
     }
     (written.currency, written.currency_leads) = (leading.map(|(code, _)| code), leading.is_some());
@@ -218,6 +220,9 @@ fn suffixes<'a>(written: &mut Written, mut end: Cursor<'a>) -> Cursor<'a> {
         let is_money = written.currency.is_some() || currency(scale_end.spaces()).is_some();
         let is_attached = end.at_letter();
         if is_money && !scale_end.rest().starts_with(['/', '&', '-']) || is_attached && exponent == 3 {
+            // A till prints a tax code after a price: "$3.99 B".
+            let may_be_code = !is_attached && scale_end.at == end.at + 2 && written.numeral.tail == 2;
+            written.rival = written.rival.or(may_be_code.then(|| (scaled(1.0, -exponent), 0.0)));
             (written.exponent, end) = (exponent, scale_end);
         } else if is_attached && matches!(end.peek(), Some('M' | 'B')) {
             (written.exponent, written.rival, end) = (exponent, Some((scaled(1.0, -exponent), 0.0)), scale_end);
@@ -265,12 +270,15 @@ fn is_in_code(start: Cursor<'_>, end: Cursor<'_>) -> bool {
     let is_joined = previous.is_some_and(|c| "-_/".contains(c)) && earlier.is_some_and(is_letter);
     let has_unit =
         MEASURES.at(end).is_some() || COUNTERS.at(end).is_some() || end.peek().is_some_and(char::is_lowercase);
+    let is_third_part = || {
+        start.before()[..start.at - 1].trim_end_matches(is_digit).ends_with(|c| c == '-' || c == '/' || is_letter(c))
+    };
     let goes_on = end.eat("-_").and_then(Cursor::peek).is_some_and(char::is_uppercase);
     let third_part = end.eat("-/").and_then(|next| next.digits(1..=9)).is_some_and(|(_, end)| end.continues_with("-/"));
     start.follows_letter() && !is_times
         || is_joined
         || start.continues_from("./_")
-        || start.continues_from("-") && (end.continues_with("-") || start.peek() == Some('0'))
+        || start.continues_from("-") && (end.continues_with("-") || is_third_part() || start.peek() == Some('0'))
         || end.at_letter() && !has_unit
         || end.continues_with("._")
         || goes_on

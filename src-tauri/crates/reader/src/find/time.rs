@@ -29,12 +29,12 @@ lexicon!(LEADING_HALVES: Half = [("午前|上午|早上|오전", Half::Morning),
 lexicon!(NAMED: u32 = [("noon|midday|midi|mediodía|正午", 12), ("midnight|mitternacht|minuit|medianoche", 0)]);
 lexicon!(OFFSETS: i32 = [
     ("half past", 30), ("quarter past|quarter after", 15), ("quarter to", -15), ("five past", 5), ("ten past", 10),
-    ("twenty past", 20),
+    ("twenty past", 20), ("twenty to", -20),
 ]);
 lexicon!(DAY_PARTS: Half = [
     ("morning|breakfast|sunrise|morgens", Half::Morning),
     ("afternoon|evening|tonight|dinner|supper|abends|nachmittags", Half::Afternoon),
-    ("night|party|drinks|concert|show|movie|gig|doors", Half::Unknown),
+    ("night|table|bar|pub|party|drinks|concert|show|movie|gig|doors", Half::Unknown),
 ]);
 lexicon!(BEFORE_HOUR = "at|@|by|until|till|around|um|à|a las|às|alle|om|kl|kl.");
 lexicon!(AFTER_HOUR = "on|tomorrow|today|sharp|then|and|or|if|in|at|for|with|to|instead|this|next|please");
@@ -83,13 +83,13 @@ pub fn find(document: &Document) -> Vec<Time> {
     found.into_iter().map(settle).filter(|time| !time.readings.is_empty()).collect()
 }
 
-/// Without "am" or "pm", an hour from 8 to 12 is taken as written, and an earlier one may be either.
+/// Without "am" or "pm", "8:30" and "at 10" are taken as written, and an earlier hour may be either.
 fn half_in_context(text: &str, range: &Range<usize>, hour: u32, uses_whole_day: bool) -> Half {
     let cue = DAY_PARTS.last_in(sentence_before(text, range.start));
     let next_words = sentence_after(text, range.end).split([',', ';']).next().unwrap_or_default();
     match cue.or_else(|| DAY_PARTS.all(next_words).next().map(|(_, half)| half)) {
         Some(half) if hour != 12 => half,
-        _ if hour >= 8 || uses_whole_day && text[range.clone()].contains(':') => Half::WholeDay,
+        _ if hour >= 10 || (hour >= 8 || uses_whole_day) && text[range.clone()].contains([':', '.']) => Half::WholeDay,
         _ => Half::Unknown,
     }
 }
@@ -142,7 +142,7 @@ fn digits(start: Cursor<'_>) -> Option<(Clock, bool, Cursor<'_>)> {
     let (hour, hour_end) = start.digits(1..=2).filter(|(hour, _)| *hour <= 24)?;
     let is_zone = start.previous() == Some('+')
         || start.continues_from(DASHES)
-            && start.before().rsplit(' ').next().is_some_and(|stamp| stamp.len() < 40 && stamp.contains('T'));
+            && start.before().bytes().rev().take(24).take_while(|byte| *byte != b' ').any(|byte| byte == b'T');
     let is_in_code = start.follows_letter()
         && !start.before()[..start.at - start.previous()?.len_utf8()].ends_with(super::cursor::is_digit);
     if is_zone || is_in_code || start.continues_from(":.,/") || start.previous().is_some_and(|c| "$£€#".contains(c))

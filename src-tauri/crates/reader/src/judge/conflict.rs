@@ -32,7 +32,7 @@ enum End {
 }
 
 lexicon!(LINKS: Link = [
-    ("or|or the|or on|or at|or maybe|or possibly|or perhaps|, or|, maybe|oder|ou|または", Link::Or),
+    ("or|or the|or on|or at|or maybe|or possibly|or perhaps|, or|, maybe|, otherwise|, else|, if not|oder|ou|または", Link::Or),
     ("-|–|—|~|〜|to|to the|until|until the|till|til|through|through the|thru|bis|bis zum|au|à|al|hasta|tot|から|至|到", Link::To),
     ("and|and the|und|et|y", Link::And),
     ("->|→|=>|-->", Link::Becomes),
@@ -50,10 +50,11 @@ lexicon!(
     dropped|fell|slipped|shifted|bumped|verschoben|geändert|reporté"
 );
 lexicon!(
-    FORMERLY = "originally|previously|formerly|initially|used to be|was going to|was supposed to|was meant to|\
+    FORMERLY = "last time|last week's|last month's|last year's|normally|usually|\
+    originally|previously|formerly|initially|used to be|was going to|was supposed to|was meant to|\
     ursprünglich|bisher|initialement"
 );
-lexicon!(ASKS_FORMER = "original|originally|previous|old|former|initial|prior|was|before");
+lexicon!(ASKS_FORMER = "usual|normal|last|original|originally|previous|old|former|initial|prior|was|before");
 lexicon!(
     RETRACTIONS = "actually|correction|i mean|i meant|scratch that|make that|make it|no wait|wait no|oops|typo|my mistake|\
     changed to|switched to|switching to|changed it to|korrektur"

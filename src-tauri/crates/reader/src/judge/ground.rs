@@ -120,7 +120,10 @@ impl Case<'_> {
     }
 
     fn doubt(&self, range: &Range<usize>) -> Option<Reason> {
-        self.is_hedged(range).then_some(Reason::Hedged).or_else(|| self.doubt_from_neighbours(range))
+        let mention = overlapping(&self.mentions, range, |mention| &mention.range).first();
+        (self.is_hedged(range).then_some(Reason::Hedged))
+            .or_else(|| self.doubt_from_neighbours(range))
+            .or_else(|| self.is_misfit(range, mention).then_some(Reason::Ambiguous))
     }
 
     /// Of a value's places: one that the field's words lead up to, and among equals one with no doubt on it.

@@ -35,7 +35,7 @@ lexicon!(CUES: Cue = [
       i doubt|iirc|afaik|idk|dunno|if i remember|if i recall|not sure|unsure|not certain|uncertain|unclear|don't know|\
       can't remember|tentative|tentatively|provisional|provisionally|pencilled|penciled|unconfirmed|not confirmed|\
       not yet confirmed|not final|to be confirmed|to be decided|to be determined|tbc|tbd|tba|hopefully|hoping|ideally|\
-      either|whether|considering|leaning|ballpark|give or take|or so|or something|or thereabouts|more or less|ish|\
+      either|whether|for example|for instance|e.g.|considering|leaning|ballpark|give or take|or so|or something|or thereabouts|more or less|ish|\
       subject to change|vielleicht|wahrscheinlich|vermutlich|eventuell|evtl|möglicherweise|wohl|peut-être|probablement|\
       sans doute|à confirmer|quizá|quizás|tal vez|probablemente|posiblemente|creo que|forse|probabilmente|talvez|\
       provavelmente|misschien|waarschijnlijk|возможно|наверное|たぶん|多分|おそらく|かもしれ|未定|可能|也许|大概", Cue::Doubt),
@@ -57,7 +57,11 @@ lexicon!(
     just over|just under|bis zu|mindestens|mehr als|jusqu'à|plus de|más de"
 );
 lexicon!(AMOUNT_BOUNDS = "over|under|above|below|<|≤|≥");
-lexicon!(DATE_BOUNDS = "after|week of|not before|earliest");
+lexicon!(
+    DATE_BOUNDS = "after|week of|not before|earliest|day before|days before|week before|weeks before|month before|\
+    days prior to|day from|days from|week from|weeks from|month from|months from|year from|years from|days of|hour before|\
+    hours before|minutes before"
+);
 lexicon!(
     AFTERTHOUGHTS = "i think|i guess|i believe|i hope|iirc|afaik|maybe|perhaps|probably|possibly|hopefully|not sure|\
     tbc|tbd|tentative|tentatively|provisional|unconfirmed|not confirmed|not yet confirmed|not final|to be confirmed|\
@@ -70,6 +74,7 @@ lexicon!(
     can't|cannot|couldn't|is wrong|was wrong|is incorrect|was incorrect|was a typo|was a mistake|is off|is out|is cancelled|\
     is canceled|was cancelled|was canceled|has been cancelled|has been canceled|fell through|geht nicht|ではありません|ではなく"
 );
+lexicon!(SET_ASIDE = "example|template|cancelled|canceled|postponed|void|beispiel|abgesagt|exemple|annulé");
 lexicon!(FILLERS = "but|though|although|that|that's|it|it's|this|is|i'm|i|am|we're|still|or|most|so");
 lexicon!(OR = "or|oder|ou|または|或");
 lexicon!(
@@ -83,18 +88,25 @@ fn word_count(text: &str) -> usize {
     text.split_whitespace().filter(|word| word.contains(char::is_alphanumeric)).count()
 }
 
+fn is_filler(text: &str) -> bool {
+    word_count(text) <= FILLERS.all(text).count()
+}
+
 impl Case<'_> {
     pub(super) fn is_hedged(&self, range: &Range<usize>) -> bool {
         let words = &self.text[range.clone()];
         let (before, after) = (sentence_before(self.text, range.start), sentence_after(self.text, range.end));
-        if before.ends_with("~~") && after.starts_with("~~") {
+        if before.ends_with("~~") && after.starts_with("~~") || self.is_set_aside(before, after) {
             return true;
         }
         if self.kind == FieldType::Text {
             if word_count(words) >= STATEMENT_WORDS {
                 return false;
             }
-            if hedges_itself(words) || !self.is_list() && has_alternative(before, after) {
+            if hedges_itself(words)
+                || self.is_blank_to_fill(words, before, after)
+                || !self.is_list() && has_alternative(before, after)
+            {
                 return true;
             }
         } else if self.is_rough(before, after) {
@@ -114,6 +126,24 @@ impl Case<'_> {
             || self.is_doubted_next(range.end + after.len())
     }
 
+    /// "Example: …", "Cancelled: …" or "10:00 (postponed)". "Cancelled: Nov 2" alone is the day of cancelling.
+    fn is_set_aside(&self, before: &str, after: &str) -> bool {
+        let opening = SET_ASIDE.past(Cursor::new(before, 0).spaces()).filter(|end| end.spaces().eat(":").is_some());
+        let is_marked = Cursor::new(after, 0).spaces().eat("([").is_some_and(|inside| SET_ASIDE.at(inside).is_some());
+        let is_only_value = opening.is_some_and(|end| !end.rest().contains(char::is_alphanumeric));
+        opening.is_some() && !is_only_value || is_marked && self.kind != FieldType::Text
+    }
+
+    /// A form's "[carrier name]", "{{order}}" or "XXXX".
+    fn is_blank_to_fill(&self, words: &str, before: &str, after: &str) -> bool {
+        let (opens, closes) = (['[', '<', '{'], [']', '>', '}']);
+        let is_bracketed = (before.ends_with(opens) || words.starts_with(opens))
+            && (after.starts_with(closes) || words.ends_with(closes));
+        let is_prompt = self.is_named_in(words) && !words.contains(|c: char| c.is_ascii_digit() || c == '@');
+        is_bracketed && (is_prompt || before.ends_with("{{") || words.starts_with("{{"))
+            || words.chars().all(|c| "Xx#*-_ ".contains(c)) && words.len() > 2
+    }
+
     fn is_rough(&self, before: &str, after: &str) -> bool {
         let before = before.trim_end().trim_end_matches(" the");
         let is_bounded = BOUNDS.ending(before).is_some()
@@ -122,6 +152,7 @@ impl Case<'_> {
                 FieldType::Duration => false,
                 _ => {
                     AMOUNT_BOUNDS.ending(before).is_some()
+                        || before.ends_with(": from") && !after.contains(" to ")
                         || after.starts_with('+') && !after[1..].starts_with(char::is_alphanumeric)
                 }
             };
@@ -132,8 +163,10 @@ impl Case<'_> {
     /// Whether the next sentence takes it back, as in "UPS. Not sure though."
     fn is_doubted_next(&self, sentence_end: usize) -> bool {
         let next = sentence_after(self.text, Cursor::new(self.text, sentence_end).gap().at);
-        let hedging: usize = AFTERTHOUGHTS.all(next).map(|(range, ())| word_count(&next[range])).sum();
-        hedging > 0 && hedging + FILLERS.all(next).count() >= word_count(next)
+        AFTERTHOUGHTS
+            .all(next)
+            .next()
+            .is_some_and(|(range, ())| is_filler(&next[..range.start]) && is_filler(&next[range.end..]))
     }
 }
 
@@ -193,7 +226,7 @@ fn has_afterthought(after: &str) -> bool {
         let (between, rest) = (&after[..range.start], &after[range.end..]);
         let own_clause =
             CUES.all(rest).find(|(_, cue)| *cue == Cue::Break).map_or(rest, |(next, _)| &rest[..next.start]);
-        let is_closing = word_count(own_clause) <= FILLERS.all(own_clause).count();
+        let is_closing = is_filler(own_clause);
         let distance = word_count(between) - FILLERS.all(between).count().min(word_count(between));
         let has_break = CUES.all(between).any(|(_, cue)| matches!(cue, Cue::Break | Cue::Colon));
         let stands_alone = between.trim_end().ends_with([',', '(', '-', '—']);

@@ -2,6 +2,7 @@
 //! and stands in the source with nothing there against it.
 
 mod conflict;
+mod fit;
 mod ground;
 mod hedge;
 

@@ -57,6 +57,7 @@ fn model_by_name_or_entry<'de, D: serde::Deserializer<'de>>(deserializer: D) -> 
 
 impl ExtractOptions {
     pub(crate) fn check(&self) -> Result<()> {
+        self.locale.as_deref().map(readback_reader::find::check_locale).transpose()?;
         self.threshold.map(Preferences::check_threshold).transpose().map(drop)
     }
 

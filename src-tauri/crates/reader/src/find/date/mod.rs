@@ -14,11 +14,12 @@ use self::names::MONTHS;
 use self::reference::Basis;
 pub use self::reference::Reference;
 use self::relative::{Relative, add_months};
-use self::tense::{Tense, tense};
+use self::tense::{Tense, tense, tense_after};
 use self::written::{LINKS, Parts, Shape, Written, Year};
 use super::Document;
-use super::context::sentence_before;
-use super::cursor::scan;
+use super::context::{sentence_after, sentence_before};
+use super::cursor::{Cursor, scan};
+use super::lexicon::lexicon;
 use super::locale::{Evidence, Order};
 
 /// With only today to go by, a year-less date further away than this is ambiguous.
@@ -27,6 +28,8 @@ const NEAR_DAYS: i64 = 60;
 const OVERDUE_DAYS: i64 = 45;
 /// A two-digit year lies at most this far ahead.
 const YEARS_AHEAD: i32 = 25;
+
+lexicon!(NAMED_YEARS: i32 = [("last year|of last year", -1), ("this year|of this year", 0), ("next year|of next year", 1)]);
 
 #[derive(Clone, Debug)]
 pub struct Date {
@@ -186,7 +189,11 @@ pub fn resolve_all(document: &Document, field: &str) -> Vec<Resolved> {
 
 fn resolve(date: &Date, document: &Document, field_tense: Option<Tense>, range_start: Option<&Resolved>) -> Resolved {
     let leading = || sentence_before(document.text(), date.range.start);
-    let tense = || tense(leading()).or(field_tense);
+    let tense = || {
+        let is_first = leading().split_whitespace().count() <= 1 && !leading().contains(':');
+        let following = || is_first.then(|| tense_after(sentence_after(document.text(), date.range.end)))?;
+        tense(leading()).or_else(following).or(field_tense)
+    };
     let mut resolved = Resolved::default();
     if let Some(relative) = date.relative {
         let reference = document.reference();
@@ -254,18 +261,19 @@ fn complete(
     let reference = document.reference();
     let pick = |origin: NaiveDate| {
         let (last, next) = around(parts, origin)?;
+        if let Some((month, (years, _))) =
+            parts.month.zip(NAMED_YEARS.at(Cursor::new(document.text(), date.range.end).maybe(",").gap()))
+        {
+            return NaiveDate::from_ymd_opt(origin.year() + years, month, parts.day);
+        }
         let is_named = |day: NaiveDate| Some(day.weekday()) == date.weekday;
         Some(match tense {
-            _ if is_named(last) != is_named(next) && tense.is_none_or(|tense| tense == Tense::Due) => {
-                if is_named(last) {
-                    last
-                } else {
-                    next
-                }
+            _ if is_named(last) != is_named(next) && !matches!(tense, Some(Tense::Past | Tense::Future)) => {
+                if is_named(last) { last } else { next }
             }
             Some(Tense::Past) => last,
             Some(Tense::Future | Tense::Due) => next,
-            None => {
+            None | Some(Tense::Unclear) => {
                 if origin - last < next - origin {
                     last
                 } else {

@@ -3,7 +3,7 @@
 use chrono::{Datelike, Days, Months, NaiveDate, TimeDelta, Weekday};
 use whatlang::Lang;
 
-use super::names::WEEKDAYS;
+use super::names::{MONTHS, WEEKDAYS};
 use super::tense::Tense;
 use crate::find::Document;
 use crate::find::context::sentence_before;
@@ -76,10 +76,16 @@ lexicon!(
 );
 lexicon!(ONE = "a|an|einer|einem");
 lexicon!(BEFORE_WEEKDAY = "on|by|until|till|due|for|before|from|arrives|arriving");
-lexicon!(HABITS = "every|each|jeden|chaque|cada|black|good|cyber|ash");
+lexicon!(
+    /// "The first Monday" and "Monday after Easter" are not the coming Monday.
+    OTHER_WEEK = "every|each|jeden|chaque|cada|first|second|third|fourth|1st|2nd|3rd|4th|following|previous|other|that|\
+    black|good|cyber|ash|easter"
+);
+lexicon!(OCCASIONS = "the|that|last|next|each|every|my|our|your|christmas|easter|thanksgiving");
+lexicon!(BEFORE_OTHER_WEEK = "after|before|following|of");
 
 pub fn relative<'a>(start: Cursor<'a>, document: &Document) -> Option<(Relative, Cursor<'a>)> {
-    named(start, document).or_else(|| weekday(start)).or_else(|| counted(start, document))
+    named(start, document).or_else(|| weekday(start, document)).or_else(|| counted(start, document))
 }
 
 fn named<'a>(start: Cursor<'a>, document: &Document) -> Option<(Relative, Cursor<'a>)> {
@@ -92,18 +98,32 @@ fn named<'a>(start: Cursor<'a>, document: &Document) -> Option<(Relative, Cursor
     (!is_other_word).then_some((relative, end))
 }
 
-fn weekday(start: Cursor<'_>) -> Option<(Relative, Cursor<'_>)> {
+fn weekday<'a>(start: Cursor<'a>, document: &Document) -> Option<(Relative, Cursor<'a>)> {
     let leading = LEADING.at(start);
     let (name, end) = WEEKDAYS.at(leading.map_or(start, |(_, end)| end.gap()))?;
-    let trailing = TRAILING.at(end.gap());
+    let trailing = TRAILING.at(end.gap()).or_else(|| match counted(end.gap(), document)? {
+        (Relative::Days(days), end) if days % 7 == 0 => Some((Which::InWeek(days / 7), end)),
+        _ => None,
+    });
     let before = sentence_before(start.text, start.at);
     let is_introduced =
         leading.is_some() || start.peek().is_some_and(char::is_uppercase) || BEFORE_WEEKDAY.ending(before).is_some();
-    if name.is_weak && !is_introduced || HABITS.ending(before).is_some() {
+    if name.is_weak && !is_introduced
+        || OTHER_WEEK.ending(before).is_some()
+        || trailing.is_none() && names_other_week(end.gap())
+    {
         return None;
     }
     let which = trailing.or(leading).map_or(Which::Bare, |(which, _)| which);
     Some((Relative::Weekday(name.meaning, which), trailing.map_or(end, |(_, end)| end)))
+}
+
+/// "Friday after lunch" and "Friday before 5" are still the coming Friday.
+fn names_other_week(after: Cursor<'_>) -> bool {
+    let is_occasion =
+        |next: Cursor<'_>| next.peek().is_none_or(|c| c.is_uppercase() || c == '.') || OCCASIONS.at(next).is_some();
+    BEFORE_OTHER_WEEK.past(after).is_some_and(|end| is_occasion(end.gap()))
+        || COUNT_LEADS.past(after).is_some_and(|end| MONTHS.at(end.gap()).is_some())
 }
 
 fn counted<'a>(start: Cursor<'a>, document: &Document) -> Option<(Relative, Cursor<'a>)> {
@@ -152,6 +172,7 @@ impl Relative {
                     Which::Coming => vec![coming],
                     Which::This if in_week == 0 => vec![0],
                     Which::Bare if in_week == 0 => vec![if is_past { past } else { coming }, 0],
+                    Which::This | Which::Bare if tense == Some(Tense::Unclear) => vec![coming, past],
                     Which::This | Which::Bare => vec![if is_past { past } else { coming }],
                 };
                 days.dedup();

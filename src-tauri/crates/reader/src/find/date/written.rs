@@ -70,7 +70,7 @@ pub struct Written {
 /// `previous` is where the last date ended, if it named its month first, as in "Nov 2-5".
 pub fn read<'a>(start: Cursor<'a>, previous: Option<usize>, document: &Document) -> Option<(Written, Cursor<'a>)> {
     let weekday = WEEKDAYS.at(start);
-    let first = weekday.map_or(start, |(_, end)| THE.skip(end.maybe(".").maybe(",").spaces()));
+    let first = weekday.map_or(start, |(_, end)| THE.skip(end.maybe(".").maybe(",").spaces().maybe("(").spaces()));
     let named = || {
         let (parts, end) = year_first(first)
             .or_else(|| day_first(first, document))
@@ -79,7 +79,14 @@ pub fn read<'a>(start: Cursor<'a>, previous: Option<usize>, document: &Document)
         parts.exists().then_some((Shape::Named(parts), end))
     };
     match in_digits(first).or_else(named) {
-        Some((shape, end)) => Some((Written { shape, weekday: weekday.map(|(name, _)| name.meaning) }, end)),
+        Some((shape, end)) => {
+            // "Nov 3 (Tuesday)" is one date.
+            let bracketed = end.spaces().eat("(").and_then(|inside| WEEKDAYS.at(inside));
+            let trailing = bracketed.and_then(|(name, end)| Some((name, end.eat(")")?)));
+            let closed = end.eat(")").filter(|_| first.previous() == Some('(') && first.at > start.at);
+            let end = trailing.map(|(_, end)| end).or(closed).unwrap_or(end);
+            Some((Written { shape, weekday: weekday.or(trailing).map(|(name, _)| name.meaning) }, end))
+        }
         None => relative(start, document)
             .map(|(relative, end)| (Written { shape: Shape::Relative(relative), weekday: None }, end)),
     }
@@ -101,6 +108,11 @@ fn is_quantity(end: Cursor<'_>) -> bool {
         || SCALES.at(next).is_some()
         || currency(next).is_some_and(|(_, after)| !after.spaces().at_digit())
         || crate::find::time::CLOCK_WORDS.at(next).is_some()
+}
+
+/// Whether no noun follows that the digits could be counting.
+fn is_complete(end: Cursor<'_>) -> bool {
+    !end.spaces().at_letter() || AFTER_BARE_DAY.at(end.spaces()).is_some()
 }
 
 /// `03/04/2026`, `3.4.26`, `11/2`, `2.11.` or `20261102`.
@@ -189,7 +201,9 @@ fn day<'a>(start: Cursor<'a>, document: &Document) -> Option<(u32, bool, Cursor<
 fn trailing_year(end: Cursor<'_>, is_tight: bool) -> Option<(Year, Cursor<'_>)> {
     let spaced = MONTH_TO_YEAR.skip(end.maybe(".").spaces().maybe(",").gap());
     let is_last = |(_, end): &(Year, Cursor<'_>)| {
-        end.at_line_end() || end.spaces().digits(1..=2).is_some_and(|(_, end)| end.continues_with(":"))
+        end.at_line_end()
+            || end.spaces().peek().is_some_and(|c| c.is_uppercase() || ".,;)".contains(c))
+            || end.spaces().digits(1..=2).is_some_and(|(_, end)| end.continues_with(":"))
     };
     let year = match end.eat("-/.").filter(|_| is_tight).or(Some(end).filter(|end| end.at_digit())) {
         Some(tight) if tight.at_digit() => any_year(tight),
@@ -223,7 +237,10 @@ fn day_first<'a>(start: Cursor<'a>, document: &Document) -> Option<(Parts, Curso
     // In "Room 12 March 3" the month belongs to the day after it.
     let day_follows = || {
         !is_ordinal
-            && month_end.eat(" ").and_then(|next| self::day(next, document)).is_some_and(|(.., end)| !is_quantity(end))
+            && month_end
+                .eat(" ")
+                .and_then(|next| self::day(next, document))
+                .is_some_and(|(.., end)| !is_quantity(end) && is_complete(end))
     };
     if year.is_none()
         && (is_verb || is_worded || month.is_weak && !document.is_foreign() || tight.is_none() && day_follows())
@@ -265,7 +282,7 @@ fn bare_day<'a>(
     }
     let (day, is_ordinal, end) = day(start, document).filter(|(.., end)| !end.at_letter() && !is_quantity(*end))?;
     let parts = Parts { year: None, month: None, day };
-    let is_complete = |end: Cursor<'_>| !end.spaces().at_letter() || AFTER_BARE_DAY.at(end.spaces()).is_some();
+
     if previous
         .is_some_and(|previous| start.at - previous < 16 && LINKS.whole(&start.text[previous..start.at]).is_some())
     {

@@ -1,0 +1,102 @@
+//! Whether the words beside a value make it another kind of thing than the field asks for.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use readback_types::{FieldSpec, FieldType, ReferenceDate};
+
+use super::Case;
+use crate::find::context::{line_after, line_before, plain_words};
+use crate::find::cursor::Cursor;
+use crate::find::lexicon::{Lexicon, lexicon};
+use crate::find::units::{MEASURES, SCALES};
+use crate::find::{Document, Form, Mention};
+
+/// How far above an amount a heading such as "in thousands" may stand, in bytes.
+const HEADING_REACH: usize = 4096;
+
+lexicon!(
+    ASKS_MONEY = "total|subtotal|price|cost|fee|balance|sum|charge|payment|rent|salary|refund|deposit|summe|betrag"
+);
+lexicon!(
+    ASKS_COUNT = "many|count|number of|quantity|qty|weight|length|distance|volume|size|score|percent|percentage|rate"
+);
+lexicon!(ASKS_TOTAL = "total");
+lexicon!(ASKS_CODE = "number|no|id|code|ref|reference");
+lexicon!(
+    COUNTED = "item|items|item(s)|qty|quantity|unit|units|piece|pieces|pcs|box|boxes|parcels|packages|people|guests|\
+    tickets|seats|shares|points|pages|lines|days|nights|weeks|months|years|hours|minutes|weight|stück|artikel"
+);
+lexicon!(CODE_LABELS = "#|no|no.|nr.|number|id|ref|order|invoice|ticket|room|ending|ending in|account|tel|phone");
+lexicon!(
+    EACH =
+        "each|ea|apiece|per unit|per item|per person|per head|per piece|per share|a share|a head|a piece|/unit|/ea|pp"
+);
+lexicon!(MORE_TO_ADD = "+|plus|before tax|zzgl");
+lexicon!(MINOR_UNITS = "cents|in cents|minor units|pence");
+lexicon!(SCALED_TABLE = "in thousands|in millions|in billions|$000|'000|in tausend|in mio");
+
+impl Case<'_> {
+    pub(super) fn is_misfit(&self, range: &Range<usize>, mention: Option<&Mention>) -> bool {
+        match (self.kind, mention) {
+            (FieldType::Text, _) => ASKS_CODE.is_in(&self.words) && self.is_date(&self.text[range.clone()]),
+            (FieldType::Number | FieldType::Integer | FieldType::Money, Some(mention)) => {
+                self.is_other_quantity(mention) || self.is_in_other_scale(mention)
+            }
+            _ => false,
+        }
+    }
+
+    /// "Order date: 10/20/2026" gives no order number.
+    fn is_date(&self, words: &str) -> bool {
+        let document = Document::new(Arc::new(words.into()), ReferenceDate::Given(self.document.reference_day()), None);
+        let is_whole = |mention: &Mention| mention.range.len() == words.len() && mention.reference_date.is_none();
+        let spec = FieldSpec { kind: FieldType::Date, ..self.spec.clone() };
+        words.contains(|c: char| !c.is_ascii_digit()) && document.mentions("", &spec).iter().any(is_whole)
+    }
+
+    /// "Total: 3 items" and "$12 each" give no total.
+    fn is_other_quantity(&self, mention: &Mention) -> bool {
+        let is_asked = |words: &Lexicon<()>| words.is_in(&self.words);
+        let asks_money = self.kind == FieldType::Money
+            || is_asked(&ASKS_MONEY) && !is_asked(&ASKS_COUNT) && !is_asked(&COUNTED) && self.spec.unit.is_none();
+        let next = Cursor::new(self.text, mention.range.end).spaces();
+        let label = line_before(self.text, mention.range.start).trim_end_matches([' ', ':', '=']);
+        let label = label.rsplit(", ").next().unwrap_or(label);
+        let is_code = CODE_LABELS.ending(label).is_some()
+            && self.text[mention.range.clone()].bytes().all(|byte| byte.is_ascii_digit());
+        let is_counted = COUNTED.at(next).is_some_and(|((), end)| end.spaces().peek() != Some(':'))
+            || MEASURES.at(next).is_some_and(|(_, end)| end.at > next.at + 1)
+            || COUNTED.ending(label).is_some() && !label.contains(|c: char| c.is_ascii_digit());
+        let is_part = EACH.at(next).is_some() || MORE_TO_ADD.at(next).is_some();
+        asks_money && (mention.form == Form::Percent || mention.form != Form::Money && (is_counted || is_code))
+            || is_part && ASKS_TOTAL.is_in(&plain_words(self.name))
+    }
+
+    /// `"amount_cents": 4210`, or a figure under the heading "in thousands".
+    fn is_in_other_scale(&self, mention: &Mention) -> bool {
+        let Range { start, end } = mention.range;
+        let unit = plain_words(self.spec.unit.as_deref().unwrap_or_default());
+        let is_asked = |words: &str| MINOR_UNITS.is_in(words) || SCALES.is_in(words);
+        if is_asked(&self.words)
+            || is_asked(&unit)
+            || mention.form == Form::Percent
+            || SCALES.is_in(&self.text[start..end])
+        {
+            return false;
+        }
+        let key = line_before(self.text, start).rsplit([',', '{', ';', '.']).next().unwrap_or_default();
+        let sibling = line_after(self.text, end).split(['}', '{']).next().unwrap_or_default();
+        let is_in_cents =
+            MINOR_UNITS.ending(&plain_words(key)).is_some() && key.contains(':') || sibling.contains("\"cents\"");
+        let above = &self.text[self.text.ceil_char_boundary(start.saturating_sub(HEADING_REACH))..start];
+        // "In thousands of homes" is no heading.
+        let is_heading = |(words, ()): (Range<usize>, ())| {
+            let rest = &above[words.end..];
+            !rest.starts_with(|c: char| c.is_ascii_digit() || c == '.' || c == '\'')
+                && !Cursor::new(above, words.start).previous().is_some_and(|c| c.is_ascii_digit())
+                && (!rest.starts_with(" of ") || line_before(above, words.start).contains('('))
+        };
+        is_in_cents || SCALED_TABLE.all(above).any(is_heading)
+    }
+}

@@ -1,0 +1,46 @@
+// How the value finders and the judge scale: `extract` on 1 MB and 10 MB of several kinds of text, with a stand-in
+// extractor that names a number, a date, a time and a duration on the last line. Usage: node finders.mjs [READBACK]
+import { execFile } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { startSpecialists } from "../stand-ins/specialists.mjs";
+
+const program = process.argv[2] ?? fileURLToPath(new URL("../../target/release/readback", import.meta.url));
+const ending = "\nThe end.\nSum: 987654.32\nDay: 2031-05-06\nDoor: 23:58\nStay: 777 minutes\n";
+const values = { sum: 987654.32, day: "2031-05-06", door: "23:58", stay: 46620 };
+const fields = ["sum:number", "day:date", "door:time", "stay:duration"].flatMap((field) => ["--field", field]);
+const kinds = {
+  prose: (n) =>
+    `The parties met on March ${(n % 28) + 1} and agreed that two of the ${n} boxes would follow in due course. `,
+  ledger: (n) => `${(n % 28) + 1}/11/2026 14:${(n % 50) + 10} INV-${n} ${n % 9} x $${n % 900}.50\n`,
+  json: (n) => `{"id":${n},"cents":${(n * 37) % 10000},"tags":[1,2,3]},`,
+  dashes: () => "1-",
+};
+
+const answers = Object.fromEntries(Object.entries(values).map(([name, value]) => [name, { when: "The end.", value }]));
+const { url } = await startSpecialists({ answers });
+const home = mkdtempSync(join(tmpdir(), "finders-"));
+const provider = { baseUrl: `${url}/ai`, apiKey: "rig-secret-key" };
+writeFileSync(join(home, "models.json"), JSON.stringify({ providers: { "cloudflare-workers-ai": provider } }));
+
+async function seconds(piece, bytes) {
+  let text = "";
+  for (let n = 0; text.length < bytes; n++) text += piece(n);
+  writeFileSync(join(home, "text.txt"), text + ending);
+  const command = ["extract", "text.txt", ...fields, "--reader", "cloudflare-workers-ai/clairic", "--json"];
+  const start = performance.now();
+  const { stdout } = await promisify(execFile)(program, command, { cwd: home, env: { READBACK_HOME: home } });
+  if (JSON.stringify(JSON.parse(stdout).values) !== JSON.stringify(values)) throw new Error(`Wrong values: ${stdout}`);
+  return Number(((performance.now() - start) / 1e3).toFixed(2));
+}
+
+const table = {};
+for (const [kind, piece] of Object.entries(kinds)) {
+  table[kind] = { "1 MB, s": await seconds(piece, 1e6), "10 MB, s": await seconds(piece, 1e7) };
+}
+console.table(table);
+rmSync(home, { recursive: true });
+process.exit();
