@@ -7,13 +7,14 @@ import "./styles/surfaces.css";
 import "./styles/shell.css";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
-import { connect, followEvents } from "@/api";
+import { connect, followDownloads, followEvents } from "@/api";
 import { App } from "@/app/App";
 import { followTheme } from "@/app/theme";
 import { ErrorState } from "@/components";
 
 followTheme();
 followEvents();
+followDownloads();
 // The web view's own menu is of use only on text and images. Elsewhere it offers Back and Reload.
 window.addEventListener("contextmenu", (event) => {
   const hasUse = (event.target as Element).closest("input, textarea, [contenteditable=true], img");

@@ -136,7 +136,7 @@ async fn nothing_typed_is_lost_to_a_retry_a_failure_or_a_crash() {
     window.restart().await;
     window.click("First").await;
     window.click("Model: ").await;
-    window.click("claude").await;
+    window.click("Claude Sonnet 4.6").await;
     window.wait_for_css(&format!("[aria-label='Model: {}']", Wire::Anthropic.model())).await;
     window.click("Send now").await;
     window.wait_for("Both are answered.").await;

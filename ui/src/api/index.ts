@@ -2,5 +2,6 @@
 export type * from "./bindings";
 export * from "./commands";
 export * from "./desktop";
+export * from "./downloads";
 export * from "./events";
 export * from "./queries";

@@ -49,6 +49,7 @@ export default function PromptCard({ prompt: { id, ask, choices }, waiting, hasK
       {choices.map((decision, index) => (
         <Button
           key={decision}
+          size="small"
           variant={index === 0 ? "primary" : undefined}
           type={submitsForm(decision) ? "submit" : "button"}
           keys={index === 0 || decision === "no" ? keysOf(decision) : undefined}

@@ -168,10 +168,21 @@ impl Store {
 
     /// The runs at these messages of a session, the oldest first.
     pub async fn runs_at(&self, session: &SessionId, messages: &[MessageId]) -> Result<Vec<RunSummary>> {
-        let filter = "session = ? AND message IN (SELECT value FROM json_each(?))";
+        self.runs_along(session, messages, false).await
+    }
+
+    /// As `runs_at`. `from_start` adds the runs before the session's first message.
+    pub async fn runs_along(
+        &self,
+        session: &SessionId,
+        messages: &[MessageId],
+        from_start: bool,
+    ) -> Result<Vec<RunSummary>> {
+        let filter = "session = ? AND (message IN (SELECT value FROM json_each(?)) OR message IS NULL AND ?)";
         sqlx::query(AssertSqlSafe(format!("SELECT {SUMMARY_COLUMNS} FROM runs WHERE {filter} ORDER BY id")))
             .bind(session.as_str())
             .bind(to_json(&messages))
+            .bind(from_start)
             .try_map(|row| summary(&row))
             .fetch_all(self.reader().await)
             .await

@@ -1,13 +1,10 @@
-import { useState } from "react";
-import { useEvents, type DownloadProgress } from "@/api";
+import { useDownloads } from "@/api";
 import { Progress } from "@/components";
 import { formatBytes } from "@/lib/format";
 
 /** A bar for each on-device model that is being fetched. */
 export function Downloads() {
-  const [downloads, setDownloads] = useState<Record<string, DownloadProgress>>({});
-  useEvents((event) => event.type === "download" && setDownloads((known) => ({ ...known, [event.model]: event })));
-  return Object.values(downloads)
+  return Object.values(useDownloads())
     .filter(({ done, total }) => done < total)
     .map(({ model, done, total }) => (
       <div key={model} className="download">

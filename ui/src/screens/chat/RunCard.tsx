@@ -33,6 +33,7 @@ export const RunCard = memo(function RunCard({ call, result, run, inspected }: R
   const turnGoesOn = useTranscript((state) => state.turn !== null);
   const isWaiting = useOpenPrompts().some((prompt) => prompt.run === run?.id);
   const told = result?.body.type === "toolResult" ? result.body : undefined;
+  const toldGlimpse = told?.text.replace(/^Script (completed|failed)\n(Wall time .*\n)?(Output:\n?)?/, "");
   // What the model was told is about the first run only.
   const ownRun = run && (!call || run.replayOf) ? run.id : undefined;
   const preview = useQuery("run_preview", ownRun ? { run: ownRun } : undefined, {
@@ -76,7 +77,7 @@ export const RunCard = memo(function RunCard({ call, result, run, inspected }: R
       </header>
       <div className="run-card-body">
         {script ? (
-          <Part name="Script" glimpse={script} detail={plural(script.trimEnd().split("\n").length, "line")}>
+          <Part name="Code" glimpse={script} detail={plural(script.trimEnd().split("\n").length, "line")}>
             <Highlighted language="javascript" text={script} />
           </Part>
         ) : (
@@ -94,11 +95,8 @@ export const RunCard = memo(function RunCard({ call, result, run, inspected }: R
             </pre>
           </Part>
         )}
-        {result && told && (
-          <Part
-            name={ownRun ? "First result" : "Result"}
-            glimpse={told.text.replace(/^Script (completed|failed)\n(Wall time .*\n)?(Output:\n)?/, "")}
-          >
+        {result && told && toldGlimpse && (
+          <Part name={ownRun ? "First result" : "Result"} glimpse={toldGlimpse}>
             <ToldText result={result} />
           </Part>
         )}

@@ -43,7 +43,7 @@ export function Timeline({ inspected, found }: TimelineProps) {
   });
   const drawn = virtualizer.getVirtualItems();
 
-  const nearsStart = (drawn[0]?.index ?? 0) < ROWS_AHEAD;
+  const nearsStart = (drawn[0]?.index ?? rows.length) < ROWS_AHEAD;
   useEffect(() => {
     if (nearsStart) void attempt(loadEarlier);
   }, [nearsStart, messages, loadEarlier]);

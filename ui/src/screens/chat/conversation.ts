@@ -18,6 +18,8 @@ export function createConversation(session: string) {
   /** While a load is under way, the events that its answer may or may not hold. */
   let heldBack: Event[] | undefined;
   let loadingEarlier = false;
+  /** The next message may start a branch, and only a load tells of its siblings. */
+  let mayFork = false;
 
   /** With `through`, it loads back to that message. */
   async function load(through?: string) {
@@ -66,7 +68,12 @@ export function createConversation(session: string) {
     window.addEventListener("focus", onFocus);
     const unfollow = onEvents((batch) => {
       const events = batch.filter((event) => sessionOf(event) === session);
-      if (heldBack) heldBack.push(...events);
+      const has = (type: Event["type"]) => events.some((event) => event.type === type);
+      mayFork ||= has("branchChanged");
+      if (mayFork && has("messageAdded")) {
+        mayFork = false;
+        void load();
+      } else if (heldBack) heldBack.push(...events);
       else if (events.length > 0) take(events, store.getState());
     });
     return () => {

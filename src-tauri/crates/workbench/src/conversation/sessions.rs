@@ -9,6 +9,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::{ChatEvent, MessageView, TurnState};
+use crate::workbench::blocking;
 use crate::{Event, Topic, Workbench};
 
 /// The title of a session until its first message gives it one.
@@ -102,7 +103,8 @@ impl Workbench {
         }
         let messages: Vec<_> = pages.into_iter().rev().flatten().map(MessageView::read).collect::<Result<_>>()?;
         let ids: Vec<_> = messages.iter().map(|message| message.id.clone()).collect();
-        let runs = self.store.runs_at(&session, &ids).await?;
+        let from_start = messages.first().is_none_or(|first| first.parent.is_none());
+        let runs = self.store.runs_along(&session, &ids, from_start).await?;
         Ok(MessagePage { messages, runs: runs.into_iter().map(|run| self.up_to_date(run)).collect() })
     }
 
@@ -170,7 +172,11 @@ impl Workbench {
         self.stop_turn(session.clone()).await?;
         let claim = self.lock_session(&session).await?;
         self.stop_runs_of(&session).await;
-        if self.store.has_live_runs(&session).await? {
+        let settings = self.settings.clone();
+        let opening = blocking(move || settings.lock("record")).await?;
+        let is_in_use = self.store.has_live_runs(&session).await?;
+        drop(opening);
+        if is_in_use {
             let message = "Another Readback process is running something in this session. Stop that first.";
             return Err(Error::new(ErrorCode::Conflict, message));
         }
