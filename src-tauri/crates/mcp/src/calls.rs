@@ -13,6 +13,8 @@ use tokio_util::sync::CancellationToken;
 /// Ids below this one are rmcp's own.
 pub(crate) const FIRST_ID: u64 = 1_000_000;
 
+pub(crate) const NOT_SENT_AGAIN: &str = "The request may have taken effect, so it was not sent again.";
+
 pub(crate) type Reply = oneshot::Receiver<Result<String>>;
 
 #[derive(Default)]
@@ -107,7 +109,7 @@ impl Calls {
         let cause = state.ending.get_or_insert(cause).clone();
         self.closed.cancel();
         for waiting in std::mem::take(&mut state.waiting).into_values() {
-            let message = format!("{cause}\nThe request may have taken effect, so it was not sent again.");
+            let message = format!("{cause}\n{NOT_SENT_AGAIN}");
             let _ = waiting.reply.send(Err(Error::new(cause.code, message)));
         }
     }

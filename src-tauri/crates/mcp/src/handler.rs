@@ -22,7 +22,7 @@ pub(crate) struct Handler {
     pub shared: Arc<Shared>,
     /// The folders among the server's arguments.
     pub own_folders: Vec<PathBuf>,
-    pub lists_changed: Arc<Notify>,
+    pub prompts_changed: Arc<Notify>,
 }
 
 pub(crate) fn client() -> ClientConfig {
@@ -98,7 +98,7 @@ impl Handler {
             }
             // Resources are never cached here, so only those who show them need to know.
             "notifications/resources/list_changed" => self.shared.host.changed(&self.inbox.server),
-            method if method.ends_with("/list_changed") => self.lists_changed.notify_one(),
+            "notifications/prompts/list_changed" => self.prompts_changed.notify_one(),
             _ => {}
         }
     }

@@ -9,6 +9,7 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
+use tokio::sync::watch;
 
 use crate::calls::{Calls, FIRST_ID};
 use crate::log::Log;
@@ -22,6 +23,14 @@ pub(crate) struct Inbox {
     pub server: String,
     pub calls: Calls,
     pub log: Arc<Log>,
+    pub tool_list: watch::Sender<ListChanges>,
+}
+
+/// How many changes of a list the server has announced, and how many of them we have fetched.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ListChanges {
+    pub announced: u64,
+    pub fetched: u64,
 }
 
 pub(crate) enum Sorted<'a> {
@@ -52,6 +61,14 @@ pub(crate) fn our_id(id: &str) -> Option<u64> {
 }
 
 impl Inbox {
+    pub fn new(server: &str, log: Arc<Log>) -> Self {
+        Self { server: server.into(), calls: Calls::default(), log, tool_list: watch::Sender::default() }
+    }
+
+    pub fn tools_changed(&self) {
+        self.tool_list.send_modify(|changes| changes.announced += 1);
+    }
+
     pub fn sort<'a>(&self, text: Cow<'a, str>) -> Sorted<'a> {
         if !text.trim_start().starts_with('{') {
             return Sorted::Noise(text);
@@ -62,6 +79,10 @@ impl Inbox {
         };
         let id = envelope.id.filter(|_| envelope.method.is_none()).and_then(|id| our_id(id.get()));
         let Some(id) = id else {
+            // Noted here, so that it is known before the reply of the call that caused it.
+            if envelope.method.is_some_and(|method| method.get() == r#""notifications/tools/list_changed""#) {
+                self.tools_changed();
+            }
             return if envelope.jsonrpc.is_some() { Sorted::Message(text) } else { Sorted::Noise(text) };
         };
         let reply = match (envelope.error, envelope.result) {
@@ -161,7 +182,7 @@ mod tests {
     use super::*;
 
     fn inbox() -> Inbox {
-        Inbox { server: "shop".into(), calls: Calls::default(), log: Arc::default() }
+        Inbox::new("shop", Arc::default())
     }
 
     /// The outcome of the first of two requests, once `line` has come.

@@ -45,6 +45,11 @@ pub struct Servers {
 }
 
 impl Servers {
+    /// The `PATH` that programs get when we were started from the desktop, whose own is often bare.
+    pub async fn desktop_path(&self) -> Option<std::ffi::OsString> {
+        crate::launch::desktop_path(&self.shared).await
+    }
+
     /// An empty pool, which [`Self::sync`] fills. Tool lists are remembered in `cache_dir`.
     pub fn new(host: Arc<dyn Host>, cache_dir: PathBuf) -> Self {
         let shared = Shared {

@@ -81,6 +81,16 @@ pub fn stored_names(config: &ServerConfig) -> Vec<String> {
         .collect()
 }
 
+/// The variables that an entry refers to and that hold a secret.
+pub fn variables(config: &ServerConfig) -> Vec<String> {
+    let json = serde_json::json!(config).to_string();
+    let names = references(&json).filter_map(|reference| {
+        let inside = reference.strip_prefix("${")?.strip_suffix('}')?;
+        inside.strip_prefix("env:").unwrap_or(inside).split(":-").next()
+    });
+    names.filter(|name| std::env::var(name).is_ok_and(|value| is_secret(name, &value))).map(String::from).collect()
+}
+
 /// A secret that is written in clear.
 pub struct Found<'a> {
     /// The variable, header, flag or parameter that holds it.

@@ -22,6 +22,7 @@ use sse_stream::{Sse, SseStream};
 use url::Url;
 
 use super::{Body, id_of, request_id};
+use crate::calls::NOT_SENT_AGAIN;
 use crate::connection::Refusal;
 use crate::entry::LEGACY_SSE_ADVICE;
 use crate::inbox::{Inbox, MESSAGE_BYTES, Sorted, decode};
@@ -72,10 +73,19 @@ fn is_event_stream(response: &Response) -> bool {
     header(response, CONTENT_TYPE).is_some_and(|kind| kind.to_ascii_lowercase().starts_with("text/event-stream"))
 }
 
+fn lost(cause: reqwest::Error) -> Error {
+    let was_sent = !cause.is_connect() && !cause.is_builder();
+    let mut error = transport_error(cause);
+    if was_sent {
+        error.message += &format!("\n{NOT_SENT_AGAIN}");
+    }
+    error
+}
+
 /// `None` past the limit.
 async fn body_of(mut response: Response, limit: usize) -> Result<Option<String>> {
     let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(transport_error)? {
+    while let Some(chunk) = response.chunk().await.map_err(lost)? {
         if body.len() + chunk.len() > limit {
             return Ok(None);
         }
@@ -136,7 +146,7 @@ impl Client {
             let request = request.try_clone().ok_or_else(|| self.0.inbox.fault("sent a header that HTTP forbids."));
             async move {
                 let request = token.iter().fold(request?, RequestBuilder::bearer_auth);
-                let response = request.send().await.map_err(transport_error)?;
+                let response = request.send().await.map_err(lost)?;
                 self.0.has_answered.store(true, Relaxed);
                 Ok::<_, Error>(response)
             }
@@ -157,7 +167,7 @@ impl Client {
         let challenge = header(&response, WWW_AUTHENTICATE).unwrap_or_default().to_owned();
         let wants_sign_in = status == StatusCode::UNAUTHORIZED || challenge.contains("insufficient_scope");
         if let Some(account) = self.0.account.as_ref().filter(|_| wants_sign_in) {
-            return Failure::Client(account.refused(challenge));
+            return Failure::Client(account.refused(challenge).await);
         }
         let mut error = status_error(status.as_u16(), response.headers(), "");
         let moved_to =

@@ -17,6 +17,7 @@ use tokio_util::task::TaskTracker;
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
 pub(crate) use self::client::{Client, web};
+use crate::calls::NOT_SENT_AGAIN;
 use crate::inbox::{Inbox, our_id};
 use crate::launch::Address;
 use crate::oauth::Account;
@@ -106,10 +107,7 @@ impl Session {
             JsonRpcMessage::Response(response) => id_of(&response.id).is_some(),
             JsonRpcMessage::Error(failure) => {
                 let Some(id) = failure.id.as_ref().and_then(id_of) else { return false };
-                let deed = format!(
-                    "gave no result ({}). The request may have taken effect, so it was not sent again.",
-                    json!(failure.error.message)
-                );
+                let deed = format!("gave no result ({}). {NOT_SENT_AGAIN}", json!(failure.error.message));
                 self.inbox.calls.settle(id, Err(self.inbox.unavailable(&deed)));
                 true
             }

@@ -44,9 +44,8 @@ pub(crate) struct Address {
 pub(crate) async fn resolve(config: &ServerConfig, shared: &Arc<Shared>, log: &Arc<Log>) -> Result<Target> {
     let mut environment = environment::inherited(&shared.host.private_variables());
     let mut expanded = expand(config, shared, log).await?;
-    if shared.host.started_from_desktop() && expanded.url.is_none() {
-        let login = shared.login_path.get(&environment, Duration::MAX).await;
-        environment.insert(key("PATH"), joined([login.as_ref(), environment.get(&key("PATH"))]));
+    if expanded.url.is_none() {
+        environment.extend(desktop_path(shared).await.map(|path| (key("PATH"), path)));
     }
     let written = config.env.values().chain(config.headers.values());
     for ((name, value), written) in expanded.env.iter_mut().chain(&mut expanded.headers).zip(written) {
@@ -59,6 +58,14 @@ pub(crate) async fn resolve(config: &ServerConfig, shared: &Arc<Shared>, log: &A
         Some(url) => Ok(Target::Address(Address { url: entry::parse_url(url)?, headers: headers(&expanded.headers)? })),
         None => program(expanded, environment, shared).await.map(Target::Program),
     }
+}
+
+/// The login shell's `PATH` ahead of ours, if we were not started from a shell.
+pub(crate) async fn desktop_path(shared: &Shared) -> Option<OsString> {
+    shared.host.started_from_desktop().then_some(())?;
+    let environment = environment::inherited(&shared.host.private_variables());
+    let login = shared.login_path.get(&environment, Duration::MAX).await;
+    Some(joined([login.as_ref(), environment.get(&key("PATH"))]))
 }
 
 /// Fills in `${...}`, and tells the log which values to strike out.

@@ -46,6 +46,8 @@ pub(super) struct Grant {
     client_secret: Option<String>,
     /// rmcp's `StoredCredentials`.
     credentials: Value,
+    /// The scopes that the server has asked for since.
+    wanted: Vec<String>,
 }
 
 impl Grant {
@@ -59,6 +61,13 @@ impl Grant {
 
     fn client_id(&self) -> &str {
         self.credentials["client_id"].as_str().unwrap_or_default()
+    }
+
+    pub fn lacking(&self, challenge: &str) -> Self {
+        let mut grant = self.clone();
+        let demanded = Url::parse(&self.url).ok().and_then(|url| WWWAuthenticateParams::parse(challenge, &url).scope);
+        grant.wanted.extend(demanded.filter(|scope| !self.wanted.contains(scope)));
+        grant
     }
 
     pub fn is_due(&self) -> bool {
@@ -152,6 +161,8 @@ pub(super) async fn sign_in(
     let granted = earlier.and_then(|grant| grant.credentials["granted_scopes"].as_array()).into_iter().flatten();
     let scopes =
         granted.filter_map(Value::as_str).chain(options.scope.split_whitespace()).chain(demanded.split_whitespace());
+    let scopes =
+        scopes.chain(earlier.iter().flat_map(|grant| &grant.wanted).flat_map(|scope| scope.split_whitespace()));
     let scopes = Vec::from_iter(scopes.chain(advertised.iter().map(String::as_str)).collect::<IndexSet<_>>());
 
     let redirect = Redirect::listen(options).await?;
@@ -180,7 +191,14 @@ pub(super) async fn sign_in(
         .await
         .map_err(failure)?;
     let credentials = json!(store.load().await.map_err(failure)?);
-    Ok(Grant { url: url.to_string(), resource: parameter("resource"), metadata, client_secret, credentials })
+    Ok(Grant {
+        url: url.to_string(),
+        resource: parameter("resource"),
+        metadata,
+        client_secret,
+        credentials,
+        wanted: Vec::new(),
+    })
 }
 
 /// `None` when only a new sign-in will do.

@@ -112,20 +112,11 @@ impl Account {
     }
 
     async fn renew_alone(&self, stale: Option<&str>) -> Result<Option<String>> {
-        let newer = |grant: &Option<Arc<Grant>>| {
-            grant.as_ref().map(|grant| grant.access_token().to_owned()).filter(|token| Some(token.as_str()) != stale)
-        };
-        let _in_process = self.renewing.lock().await;
-        if let Some(token) = newer(&self.grant().await?) {
-            return Ok(Some(token));
+        let _locks = self.lock().await?;
+        let Some(grant) = self.load().await? else { return Ok(None) };
+        if Some(grant.access_token()) != stale {
+            return Ok(Some(grant.access_token().into()));
         }
-        let name = self.secret_name();
-        let _across_processes = self.shared.blocking(move |host| host.lock(&name)).await?;
-        let saved = self.load().await?;
-        if let Some(token) = newer(&saved) {
-            return Ok(Some(token));
-        }
-        let Some(grant) = saved else { return Ok(None) };
         let renewed = flow::refresh(&grant, &self.settings().await?.1).await.map_err(|error| self.explain(error))?;
         let token = renewed.as_ref().map(|grant| grant.access_token().to_owned());
         self.save(renewed).await?;
@@ -156,9 +147,26 @@ impl Account {
     }
 
     /// Notes a refusal, and gives the error for it.
-    pub fn refused(&self, challenge: String) -> Error {
-        *self.challenge.lock() = Some(challenge);
+    pub async fn refused(&self, challenge: String) -> Error {
+        let is_new = self.challenge.lock().replace(challenge.clone()).as_ref() != Some(&challenge);
+        if is_new && challenge.contains("insufficient_scope") {
+            // If this fails, the scope is still asked for as long as we run.
+            let _ = self.remember_scope(&challenge).await;
+        }
         self.sign_in_required()
+    }
+
+    /// The sign-in that answers a refusal may come from another process.
+    async fn remember_scope(&self, challenge: &str) -> Result<()> {
+        let _locks = self.lock().await?;
+        let Some(grant) = self.load().await? else { return Ok(()) };
+        self.save(Some(grant.lacking(challenge))).await
+    }
+
+    /// Held while the saved grant is read and replaced.
+    async fn lock(&self) -> Result<impl Send> {
+        let (in_process, name) = (self.renewing.lock().await, self.secret_name());
+        Ok((in_process, self.shared.blocking(move |host| host.lock(&name)).await?))
     }
 
     pub fn was_refused(&self) -> bool {
@@ -177,13 +185,14 @@ impl Account {
 
     pub async fn sign_in(&self) -> Result<()> {
         let (url, options) = self.settings().await?;
-        let (earlier, challenge) = (self.grant().await?, self.challenge.lock().clone());
+        let (earlier, challenge) = (self.load().await?, self.challenge.lock().clone());
         let open_browser = |address: &str| self.shared.host.open_browser(&self.server, address);
         let given_up = CancellationToken::new();
         *self.browser_wait.lock() = Some(given_up.clone().drop_guard());
         let flow = flow::sign_in(&url, &options, challenge.as_deref(), earlier.as_deref(), open_browser);
         let grant = given_up.run_until_cancelled(flow).await.ok_or_else(Error::cancelled)?;
-        self.save(Some(grant.map_err(|error| self.explain(error))?)).await?;
+        let (grant, _locks) = (grant.map_err(|error| self.explain(error))?, self.lock().await?);
+        self.save(Some(grant)).await?;
         *self.challenge.lock() = None;
         Ok(())
     }
@@ -196,8 +205,8 @@ impl Account {
         if self.url.is_none() {
             return Ok(());
         }
-        let _in_process = self.renewing.lock().await;
-        let grant = self.grant().await.ok().flatten();
+        let _locks = self.lock().await?;
+        let grant = self.load().await.ok().flatten();
         self.save(None).await?;
         if let Some(grant) = grant {
             flow::revoke(&grant).await;

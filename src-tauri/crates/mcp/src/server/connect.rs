@@ -12,7 +12,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::{Attempt, Link, Server};
-use crate::calls::Calls;
+
 use crate::checkup::{Checkup, Stage};
 use crate::connection::{Connection, Lifecycle, Refusal, Request};
 use crate::entry::{self, STATELESS_REVISION};
@@ -26,6 +26,8 @@ use crate::log::LogKind;
 const SHORTEST_START: Duration = Duration::from_secs(5);
 /// The least pause after a failure, so that a burst of calls starts a broken server once.
 const SHORTEST_PAUSE: Duration = Duration::from_secs(2);
+/// Keeps a server that announces changes without end from keeping us busy.
+const RELISTING_PAUSE: Duration = Duration::from_millis(100);
 
 impl Server {
     pub fn connect_in_background(self: &Arc<Self>) {
@@ -92,7 +94,7 @@ impl Server {
         if let Ok(connection) = connection {
             let ending = tokio::select! {
                 ending = connection.calls().closed() => ending,
-                _ = async { tokio::join!(self.follow_lists(&connection), self.subscribe(&connection)) } => return,
+                _ = async { tokio::join!(self.follow_tools(&connection), self.follow_prompts(&connection), self.subscribe(&connection)) } => return,
             };
             self.log.push(LogKind::Warning, ending.message.split(" Its log ends").next().unwrap_or_default());
             self.shared.changed(&self.name);
@@ -163,9 +165,9 @@ impl Server {
             }
             Target::Address(_) => Vec::new(),
         };
-        let inbox = Arc::new(Inbox { server: self.name.clone(), calls: Calls::default(), log: self.log.clone() });
+        let inbox = Arc::new(Inbox::new(&self.name, self.log.clone()));
         let handler =
-            Handler { inbox: inbox.clone(), shared: self.shared.clone(), own_folders, lists_changed: Arc::default() };
+            Handler { inbox: inbox.clone(), shared: self.shared.clone(), own_folders, prompts_changed: Arc::default() };
         let started = || self.passed(Stage::Start, String::new());
         timeout(patience, Connection::open(target, &self.account, handler, lifecycle, started)).await.unwrap_or_else(|_| {
             let deed = format!(
@@ -189,22 +191,36 @@ impl Server {
         true
     }
 
-    async fn follow_lists(&self, connection: &Connection) {
-        let mut fresh = None;
+    async fn follow_tools(&self, connection: &Connection) {
+        let changes = &connection.handler.inbox.tool_list;
+        while let Ok(announced) =
+            changes.subscribe().wait_for(|list| list.announced > list.fetched).await.map(|list| list.announced)
+        {
+            match connection.listing(self.patience()).await {
+                Ok(listing) => {
+                    if self.remember(|old| Listing { prompts: old.prompts.clone(), ..listing }) {
+                        self.shared.changed(&self.name);
+                    }
+                }
+                Err(error) => self.log.push(LogKind::Warning, &error.message),
+            }
+            changes.send_modify(|list| list.fetched = announced);
+            sleep(RELISTING_PAUSE).await;
+        }
+    }
+
+    async fn follow_prompts(&self, connection: &Connection) {
         loop {
-            let warn = |error: Error| self.log.push(LogKind::Warning, &error.message);
-            if let Some(listing) = fresh.and_then(|listing: Result<Listing>| listing.map_err(warn).ok())
-                && self.remember(|old| Listing { prompts: old.prompts.clone(), ..listing })
-            {
-                self.shared.changed(&self.name);
+            match connection.prompts(self.patience()).await {
+                Ok(prompts) => {
+                    if self.remember(|old| Listing { prompts, ..old.clone() }) {
+                        self.shared.host.changed(&self.name);
+                    }
+                }
+                Err(error) => self.log.push(LogKind::Warning, &error.message),
             }
-            if let Ok(prompts) = connection.prompts(self.patience()).await.map_err(warn)
-                && self.remember(|old| Listing { prompts, ..old.clone() })
-            {
-                self.shared.host.changed(&self.name);
-            }
-            connection.handler.lists_changed.notified().await;
-            fresh = Some(connection.listing(self.patience()).await);
+            sleep(RELISTING_PAUSE).await;
+            connection.handler.prompts_changed.notified().await;
         }
     }
 
@@ -227,7 +243,8 @@ impl Server {
                 connection.handler.notice(&notification);
             }
             sleep(SHORTEST_PAUSE).await;
-            connection.handler.lists_changed.notify_one();
+            connection.handler.prompts_changed.notify_one();
+            connection.handler.inbox.tools_changed();
         }
     }
 }

@@ -213,9 +213,16 @@ impl Server {
         self.checkup.lock().clone()
     }
 
-    /// Waits until the server is connected and has listed its tools.
+    /// Waits until the server is connected and its tools are listed as they are now.
     pub async fn ready(self: &Arc<Self>) -> Result<()> {
-        self.connection().await.map(drop)
+        let connection = self.connection().await?;
+        let mut changes = connection.handler.inbox.tool_list.subscribe();
+        let announced = changes.borrow().announced;
+        tokio::select! {
+            biased;
+            _ = changes.wait_for(|list| list.fetched >= announced) => Ok(()),
+            ending = connection.calls().closed() => Err(ending),
+        }
     }
 
     /// Ends the connection, if there is one, and makes a new one.

@@ -159,7 +159,10 @@ fn exit_error(status: Option<ExitStatus>, inbox: &Inbox) -> Error {
     let deed = status.map_or("closed its output.".into(), |status| format!("ended ({status})."));
     let mut error = inbox.unavailable(&deed);
     let printed = inbox.log.since_start();
-    let telling: Vec<_> = printed.iter().filter(|line| !line.trim_start().starts_with("at ")).collect();
+    let telling: Vec<_> = printed
+        .iter()
+        .filter(|line| line.contains(char::is_alphanumeric) && !line.trim_start().starts_with("at "))
+        .collect();
     if !telling.is_empty() {
         error.message += " Its log ends:";
     }

@@ -1,0 +1,139 @@
+import { useState } from "react";
+import { asApiError, call, useQuery, type ServerConfig } from "@/api";
+import { navigate } from "@/app/routes";
+import { Dialog, Disclosure, Field, Input, Notice, Segmented, TextArea } from "@/components";
+import { toEntry, toForm, type Entry, type EntryForm } from "./entryForm";
+import { warnIfFleeting } from "./states";
+
+export interface Draft {
+  name: string;
+  config: Entry;
+  notes: string[];
+}
+
+interface EntryDialogProps {
+  draft: Draft;
+  editing?: boolean;
+  /** How many more servers were pasted with it. */
+  waiting?: number;
+  onClose: () => void;
+}
+
+function read(form: EntryForm, earlier: Entry): { config?: ServerConfig; problem?: string } {
+  try {
+    return { config: toEntry(form, earlier) as ServerConfig };
+  } catch (thrown) {
+    return { problem: asApiError(thrown).message };
+  }
+}
+
+/** A server's form, over the exact command that saving it will start. */
+export function EntryDialog({ draft, editing = false, waiting = 0, onClose }: EntryDialogProps) {
+  const [name, setName] = useState(draft.name);
+  const [form, setForm] = useState(() => toForm(draft.config));
+  const { config, problem } = read(form, draft.config);
+  const preview = useQuery("preview_server", config && { config }, { keepPrevious: true }).data;
+  const bind = (key: keyof EntryForm) => ({
+    value: form[key],
+    onValue: (value: string) => setForm((earlier) => ({ ...earlier, [key]: value })),
+  });
+  const area = (key: keyof EntryForm) => ({
+    ...bind(key),
+    className: "mono",
+    rows: Math.max(2, form[key].split("\n").length),
+  });
+  const isCommand = form.kind === "command";
+
+  async function save() {
+    if (!config) throw new Error(problem);
+    const saved = await call("save_server", { name: name.trim(), config, replace: editing });
+    warnIfFleeting([saved.secrets]);
+    navigate({ screen: "servers", name: editing ? name : name.trim() });
+  }
+
+  const kinds = [
+    { value: "command", label: "Command" },
+    { value: "address", label: "Address" },
+  ];
+  return (
+    <Dialog
+      title={editing ? `Edit ${draft.name}` : `Add a server${waiting > 0 ? ` (${waiting} more to follow)` : ""}`}
+      width={580}
+      onClose={onClose}
+      submit={{ label: editing ? "Save" : isCommand ? "Add and start" : "Add and connect", run: save }}
+    >
+      {draft.notes.length > 0 && <Notice tone="warning">{draft.notes.join("\n")}</Notice>}
+      <div className="row server-name">
+        <Field label="Name">
+          <Input value={name} onValue={setName} disabled={editing} />
+        </Field>
+        <Segmented label="Reached by" options={kinds} {...bind("kind")} />
+      </div>
+      {isCommand ? (
+        <>
+          <Field label="Command">
+            <Input className="mono" placeholder="npx" {...bind("command")} />
+          </Field>
+          <Field label="Arguments, one a line">
+            <TextArea {...area("args")} />
+          </Field>
+          <Field label="Environment variables">
+            <TextArea placeholder="API_KEY=value, or API_KEY=${MY_VARIABLE}" {...area("env")} />
+          </Field>
+        </>
+      ) : (
+        <>
+          <Field label="Address">
+            <Input className="mono" placeholder="https://example.com/mcp" {...bind("url")} />
+          </Field>
+          <Field label="Headers" hint="A server that uses OAuth needs none: you sign in afterwards.">
+            <TextArea placeholder="Authorization: Bearer token" {...area("headers")} />
+          </Field>
+        </>
+      )}
+      <Disclosure summary="More settings">
+        <div className="server-fields">
+          <Field label="What it offers, for the model">
+            <Input {...bind("description")} />
+          </Field>
+          <Field label="Timeout in seconds">
+            <Input placeholder="60" {...bind("timeout")} />
+          </Field>
+          {isCommand ? (
+            <Field label="Working folder">
+              <Input {...bind("cwd")} />
+            </Field>
+          ) : (
+            <>
+              <Field label="OAuth client id">
+                <Input {...bind("clientId")} />
+              </Field>
+              <Field label="OAuth client secret">
+                <Input type="password" {...bind("clientSecret")} />
+              </Field>
+              <Field label="OAuth redirect port">
+                <Input {...bind("callbackPort")} />
+              </Field>
+              <Field label="OAuth scopes">
+                <Input {...bind("scope")} />
+              </Field>
+            </>
+          )}
+        </div>
+      </Disclosure>
+      {problem ? (
+        <Notice tone="warning">{problem}</Notice>
+      ) : (
+        preview?.target && (
+          <div className="field">
+            <p className="field-label">{isCommand ? "This will run on your machine, as you" : "This will be called"}</p>
+            <pre className="well server-preview">{preview.target}</pre>
+            {preview.secrets.length > 0 && (
+              <p className="field-hint">For the secret store: {preview.secrets.join(", ")}.</p>
+            )}
+          </div>
+        )
+      )}
+    </Dialog>
+  );
+}

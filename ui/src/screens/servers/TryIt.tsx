@@ -1,0 +1,141 @@
+import { Play, Square } from "lucide-react";
+import { useState } from "react";
+import { call, useEvents, type ToolProgress, type TriedTool } from "@/api";
+import { navigate } from "@/app/routes";
+import { Badge, Button, CopyButton, ErrorNotice, Progress, Segmented, TextArea } from "@/components";
+import { Code } from "@/components/Code";
+import { Prompts } from "@/components/Prompt";
+import { SchemaForm } from "@/components/SchemaForm";
+import { formatDuration } from "@/lib/format";
+import { indentJson } from "@/lib/jsonText";
+
+interface TryItProps {
+  /** Without it, `tool` is one of Readback's own. */
+  server?: string;
+  tool: string;
+  schema: unknown;
+  action: string;
+}
+
+interface Attempt {
+  running?: boolean;
+  started?: { session: string; run: string };
+  progress?: ToolProgress;
+  result?: TriedTool;
+  error?: unknown;
+}
+
+/** Calls a tool from a form made of its schema. The call passes the gate, so it may ask first. */
+export function TryIt({ server, tool, schema, action }: TryItProps) {
+  const [mode, setMode] = useState<"form" | "json">("form");
+  const [json, setJson] = useState("{}");
+  const [{ running, started, progress, result, error }, setAttempt] = useState<Attempt>({});
+
+  useEvents((event) => {
+    if (!running) return;
+    // A call by hand is the only direct run that answers no model's call.
+    if (event.type === "runStarted" && event.run.kind === "direct" && event.run.toolCall === null) {
+      setAttempt((now) => ({ started: { session: event.run.session, run: event.run.id }, ...now }));
+    } else if (event.type === "toolProgress" && event.session === started?.session) {
+      setAttempt((now) => ({ ...now, progress: event }));
+    }
+  });
+
+  async function run(written: string) {
+    if (running) return;
+    setJson(written);
+    setAttempt({ running: true });
+    try {
+      setAttempt({ result: await call("try_tool", { server, tool, arguments: written }) });
+    } catch (error) {
+      setAttempt({ error });
+    }
+  }
+
+  const buttons = (
+    <div className="row">
+      <Button
+        variant="primary"
+        icon={Play}
+        busy={running}
+        {...(mode === "form" ? { type: "submit" } : { onClick: () => void run(json) })}
+      >
+        {action}
+      </Button>
+      {started && (
+        <Button icon={Square} onClick={() => call("stop_run", { run: started.run })}>
+          Stop
+        </Button>
+      )}
+      {progress?.total != null && <Progress label="Progress" value={progress.done / progress.total} />}
+    </div>
+  );
+  return (
+    <section className="stack server-try" aria-label="Try it">
+      <div className="row">
+        <h3 className="grow">Try it</h3>
+        <Segmented
+          label="Write the arguments as"
+          value={mode}
+          onValue={setMode}
+          options={[
+            { value: "form", label: "Form" },
+            { value: "json", label: "JSON" },
+          ]}
+        />
+      </div>
+      <div hidden={mode !== "form"}>
+        <SchemaForm schema={schema} onSubmit={(_, written) => run(written)}>
+          {mode === "form" && buttons}
+        </SchemaForm>
+      </div>
+      {mode === "json" && (
+        <>
+          <TextArea className="mono" aria-label="Arguments" value={json} onValue={setJson} />
+          {buttons}
+        </>
+      )}
+      {started && <Prompts session={started.session} />}
+      {error !== undefined && <ErrorNotice error={error} />}
+      {result && <Answer result={result} />}
+    </section>
+  );
+}
+
+function isJsonDocument(text: string) {
+  try {
+    return typeof JSON.parse(text) === "object";
+  } catch {
+    return false;
+  }
+}
+
+function Answer({ result: { text, images, isError, ms, session, run } }: { result: TriedTool }) {
+  const isJson = isJsonDocument(text);
+  return (
+    <>
+      <div className="row" role="status">
+        <Badge tone={isError ? "danger" : "success"}>{isError ? "The tool reported an error" : "Done"}</Badge>
+        <span className="grow small faint">{formatDuration(ms)}</span>
+        <CopyButton text={text} label="Copy the result" />
+        <Button size="small" variant="ghost" onClick={() => navigate({ screen: "chat", session, run })}>
+          Inspect
+        </Button>
+      </div>
+      {text && (
+        <div className="well">
+          <Code
+            label="Result"
+            value={isJson ? indentJson(text) : text}
+            language={isJson ? "json" : "text"}
+            wrap
+            maxHeight={360}
+          />
+        </div>
+      )}
+      {images.map(({ data, mimeType }, index) => (
+        <img key={index} className="server-image" alt="Returned by the tool" src={`data:${mimeType};base64,${data}`} />
+      ))}
+    </>
+  );
+}
