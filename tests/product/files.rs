@@ -1,6 +1,7 @@
-//! The text of PDFs, alone and attached to mail, through the real worker process.
+//! The text of files as people save them. PDFs go through the real worker process.
 
-use readback_testkit::Home;
+use readback_testkit::{Home, Services};
+use serde_json::json;
 
 use crate::workspace::{assert_error, results};
 
@@ -111,4 +112,28 @@ fn a_pdf_with_no_text_is_named_with_its_cause() {
         .iter()
         .zip(causes)
         .for_each(|(result, cause)| assert_error(result, cause));
+}
+
+#[test]
+fn every_format_gives_the_same_value_at_its_own_words_and_a_scan_stops_nothing() {
+    let services = Services::start(json!({}));
+    let home = Home::new().with_services(&services);
+    let note = "🧾 한\r\nOrder total 42.10\r\n";
+    home.file("in/a-scan.pdf", pdf(&[(IMAGE, "")]));
+    home.file("in/crlf.md", format!("\u{feff}{note}"));
+    home.file("in/utf16.txt", Vec::from_iter(format!("\u{feff}{note}").encode_utf16().flat_map(u16::to_le_bytes)));
+    home.file("in/data.json", r#"{"note": "\ud83e\uddfe Order total 42.10"}"#);
+    home.file("in/page.html", "<p>&#x1F9FE;<table><tr><td>Order total<td><b>42</b>.10</table>");
+    home.file("in/mail.eml", format!("Subject: Hi\r\nContent-Type: text/plain; charset=utf-8\r\n\r\n{note}"));
+    home.file("in/print.pdf", pdf(&[("", &draw(&[(400, 700, "42.10"), (50, 700, "Order total")]))]));
+
+    let output = home.run(&["extract", "in", "--field", "total:number", "--reader", Services::CLAIRIC, "--json"]);
+    let lines = output.fails(1, &["a-scan.pdf", "no text layer"]).lines();
+    assert_eq!(lines.len(), 7);
+    for line in &lines[1..] {
+        assert_eq!(line["values"]["total"], 42.1, "{line}");
+        let [start, end]: [usize; 2] = serde_json::from_value(line["fields"]["total"]["span"].clone()).unwrap();
+        let source = home.run(&["source", line["fullResult"].as_str().unwrap()]).ok().stdout;
+        assert_eq!(String::from_iter(source.chars().take(end).skip(start)), "42.10", "{line}");
+    }
 }

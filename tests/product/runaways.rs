@@ -171,3 +171,12 @@ async fn a_reused_worker_keeps_nothing_of_the_last_script() {
     let next = run(&sandbox, "await tools.wait({ ms: 0 }); return [typeof left].map(String)").await;
     assert_eq!(next.value.unwrap().get(), r#"["undefined"]"#);
 }
+
+#[tokio::test]
+async fn a_hundred_thousand_chains_of_calls_fit_in_memory() {
+    let code = "const chain = async (_, n) => { await tools.wait({ ms: 0 }); await tools.wait({ ms: 0 }); return n; };
+                return (await Promise.all(Array.from({ length: 100000 }, chain))).length";
+    let outcome = run(&Sandbox::new(Home::program()), code).await;
+    assert_eq!(outcome.error, None);
+    assert_eq!(outcome.value.unwrap().get(), "100000");
+}

@@ -140,13 +140,13 @@ fn bash_gives_output_and_status_and_keeps_both_ends_of_a_flood() {
     let calls = [
         r#"bash({ command: "ls; cat; echo oops >&2; exit 3" })"#,
         r#"bash({ command: "echo begun; sleep 600", timeout: 2 })"#,
-        r#"bash({ command: "echo first; head -c 40000000 /dev/zero | tr '\\0' x; echo last" })
-            .then(({ output, truncated }) => [output.slice(0, 5), output.slice(-5), truncated, output.length < 17e6])"#,
+        r#"bash({ command: "echo first; yes 한🧾 | head -c 40000000; echo last" })
+            .then(({ output, truncated }) => [output.slice(0, 5), output.slice(-5), truncated, output.length < 17e6, output.includes("bytes left out]")])"#,
     ];
     let outcomes = results(&home, &calls);
     assert_eq!((&outcomes[0]["output"], &outcomes[0]["exit_code"]), (&json!("here.txt\noops\n"), &json!(3)));
     assert_error(&outcomes[1], "begun\n\nCommand timed out after 2 seconds");
-    assert_eq!(outcomes[2], json!(["first", "last\n", true, true]));
+    assert_eq!(outcomes[2], json!(["first", "last\n", true, true, true]));
 }
 
 #[cfg(target_os = "linux")]

@@ -100,7 +100,7 @@ async fn a_download_shows_its_progress_and_its_failure() {
     let cache = home.folder().display().to_string();
     let variables = [("HF_ENDPOINT", address.as_str()), ("HF_HOME", &cache), ("HF_HUB_CACHE", &cache)];
     let window = Window::open_with(&home.path(), &variables).await;
-    window.wait_for("The first run downloads a model of").await;
+    window.wait_for("The first run downloads").await;
     window.click("Run the sample").await;
     window.wait_for_css("[role=progressbar][aria-label^=Download]").await;
     window.screenshot("sample-downloading").await;

@@ -1,1 +1,68 @@
 //! The Scripts screen.
+
+use serde_json::json;
+
+use crate::harness::Window;
+use crate::inspector::shop;
+
+const EDITOR: &str = "Script's code";
+
+#[tokio::test]
+async fn a_script_is_completed_run_saved_and_deleted() {
+    let home = shop();
+    let folder = home.file("notes/a.txt", "From the folder").parent().unwrap().to_owned();
+    let mut window = Window::open(&home.path()).await;
+    window.go_to("Scripts").await;
+    window.wait_for("Choose a folder").await;
+    window.check_appearance("scripts-empty").await;
+    window.press("ctrl+enter").await;
+    assert!(window.texts(".inspector").await.is_empty());
+
+    window
+        .wait_until(
+            "(await __TAURI_INTERNALS__.invoke('dispatch', { name: 'tool_completions', params: {} })).length > 5",
+        )
+        .await;
+    window.fill(EDITOR, "return (await tools.").await;
+    window.type_text("get_or").await;
+    window.wait_for("Give back the arguments").await;
+    window.screenshot("scripts-completion").await;
+    window.click("mcp__shop__get_order").await;
+    window.type_text("i").await;
+    window
+        .wait_until("document.querySelector('.cm-tooltip-autocomplete [aria-selected]')?.innerText.includes('integer')")
+        .await;
+
+    let code = "const order = await tools.mcp__shop__get_order({ id: inputs.order });\n\
+                return [order.id, await tools.read({ path: inputs.file })];";
+    window.fill(EDITOR, code).await;
+    window.fill("inputs.order", "7").await;
+    window.fill("inputs.file", "a.txt").await;
+    window.press("ctrl+enter").await;
+    window.wait_for("Line 2: Error: tools.read does not exist. It needs a workspace folder.").await;
+    window.wait_for_css("[aria-label=Editor] .line-failed").await;
+    window.check_appearance("scripts-failed").await;
+    window.answer_file_dialog(&folder).await;
+    window.click("Choose a folder").await;
+    window.wait_for_css("[aria-label='Use no folder']").await;
+    window.press("ctrl+enter").await;
+    window.wait_for(r#"[7,"From the folder"]"#).await;
+
+    window.press("ctrl+s").await;
+    window.fill("Name", "Daily order").await;
+    window.press("enter").await;
+    window.wait_until("document.querySelector('[aria-label=Editor] h2')?.innerText === 'Daily order'").await;
+    window.resize(900, 600).await;
+    window.check_appearance("scripts-small").await;
+
+    window.restart().await;
+    window.go_to("Scripts").await;
+    window.click("Daily order").await;
+    window.wait_for("inputs.order").await;
+    assert_eq!(window.command("saved_scripts", json!({})).await[0]["code"], code);
+    window.click("More for this script").await;
+    window.click("Delete the script…").await;
+    window.click("Delete").await;
+    window.wait_for_no("Daily order").await;
+    assert_eq!(window.command("saved_scripts", json!({})).await, json!([]));
+}

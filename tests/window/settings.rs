@@ -3,9 +3,10 @@
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
+use std::os::unix::fs::PermissionsExt;
 
 use readback_testkit::providers::{Providers, Turn, Wire};
-use readback_testkit::{Home, eventually};
+use readback_testkit::{Home, Keychain, eventually};
 use serde_json::{Value, json};
 
 use crate::harness::Window;
@@ -120,6 +121,9 @@ async fn downloads_thresholds_and_general_settings() {
     window.click("General").await;
     window.fill("Locale", "de_DE").await;
     window.fill("Instructions", "Be brief.").await;
+    window.press("ctrl+2").await;
+    window.wait_for_no("Appearance").await;
+    window.press("alt+left").await;
     window.click("Dark").await;
     window.wait_until("document.documentElement.dataset.theme === 'dark'").await;
     window.click("System").await;
@@ -163,4 +167,28 @@ async fn permissions_are_revoked_sessions_deleted_and_a_broken_file_named() {
     window.click("Providers").await;
     window.wait_for("This could not be loaded").await;
     window.check_appearance("settings-broken").await;
+}
+
+#[tokio::test]
+async fn a_saved_key_outlasts_a_restart_and_bash_gets_the_login_path() {
+    let (keychain, home) = (Keychain::start(), Home::new());
+    let shell = home.file("login-shell", "#!/bin/sh\nPATH=/from/profile:$PATH exec sh -c \"$2\"\n");
+    fs::set_permissions(&shell, fs::Permissions::from_mode(0o755)).unwrap();
+    let variables = [("DBUS_SESSION_BUS_ADDRESS", keychain.address.as_str()), ("SHELL", shell.to_str().unwrap())];
+    let mut window = Window::open_with(&home.path(), &variables).await;
+    window.command("save_provider_key", json!({"provider": "openai", "key": "pasted-secret"})).await;
+    window.restart().await;
+    window.go_to("Settings").await;
+    window.click("OpenAI").await;
+    window.wait_for("A key is saved, encrypted.").await;
+    window.click("Remove key").await;
+    window.wait_for("Or set OPENAI_API_KEY").await;
+
+    let command = "echo $PATH > path";
+    home.set("settings.json", &["allowedCommands"], json!([command]));
+    let code = format!("await tools.bash({{ command: '{command}' }})");
+    window.command("start_script", json!({"request": {"code": code, "workspace": home.folder()}})).await;
+    let path =
+        eventually("bash", || fs::read_to_string(home.folder().join("path")).ok().filter(|path| !path.is_empty()));
+    assert!(path.starts_with("/from/profile:"), "{path}");
 }

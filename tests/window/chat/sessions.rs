@@ -17,6 +17,12 @@ async fn a_session_is_branched_found_renamed_exported_and_deleted() {
     window.send("The capital of Portugal?").await;
     window.wait_for_css(".reply footer").await;
 
+    window.click("Copy the reply").await;
+    window.wait_for_css("[aria-label=Copied]").await;
+    window.fill("Message", "").await;
+    window.press("ctrl+v").await;
+    window.wait_until("document.querySelector('#composer').value === 'Lisbon, on the Tagus.'").await;
+
     window.press("ctrl+e").await;
     window.fill("Edited message", "The capital of Spain?").await;
     window.press("enter").await;

@@ -126,8 +126,10 @@ async fn nothing_typed_is_lost_to_a_retry_a_failure_or_a_crash() {
     window.go_to("Chat").await;
     window.wait_for("Half a thought").await;
 
+    window.drop_files(&[&home.file("list.txt", "Eggs, and crème fraîche")]).await;
     window.send("On second thoughts, no").await;
     window.click("Take back").await;
+    window.wait_for_css(".composer .chip").await;
     window.wait_until("document.querySelector('#composer').value === 'On second thoughts, no'").await;
     window.send("Second").await;
     window.wait_until("document.querySelector('.queued')?.innerText.includes('Second')").await;
@@ -142,6 +144,7 @@ async fn nothing_typed_is_lost_to_a_retry_a_failure_or_a_crash() {
     window.wait_for("Both are answered.").await;
     let request = providers.last_request();
     assert!(request.contains("First") && request.contains("Second") && !request.contains("second thoughts"));
+    assert!(request.contains("Eggs, and crème fraîche"));
     assert_eq!(providers.received().last().unwrap().path, "/v1/messages");
     window.wait_until("/130 tokens · \\$0\\.\\d+/.test(document.querySelector('.timeline').innerText)").await;
 }

@@ -164,5 +164,6 @@ async fn a_long_source_opens_at_its_highlight_without_being_loaded_whole() {
     window.wait_for_highlight("carrier", "Zephyr Post").await;
     window.wait_until(is_in_view).await;
     window.resize(900, 560).await;
+    window.wait_until(&format!("innerWidth < 1000 && {is_in_view}")).await;
     window.check_appearance("review-small").await;
 }

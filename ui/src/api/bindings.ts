@@ -202,7 +202,7 @@ result: string | null, form: ResultForm | null, images: Array<ImageData64>, };
 
 export type CallFilter = { name?: string, status?: CallStatus, line?: number, 
 /**
- * Looked for in the name, the arguments and the error.
+ * Looked for in the name, the arguments, the error and a reader's input.
  */
 text?: string, };
 
@@ -215,9 +215,9 @@ export type CallStatus = "waiting" | "running" | "ok" | "error" | "denied" | "ca
 
 export type CallSummary = { id: number, name: string, 
 /**
- * The first 160 characters of their JSON.
+ * The first 160 characters of its arguments, or of a reader's input.
  */
-arguments: string, status: CallStatus, line: number | null, hasEffect: boolean, replayed: boolean, startMs: number, waitMs: number, ms: number | null, cost: number | null, source: SourceId | null, };
+preview: string, status: CallStatus, line: number | null, hasEffect: boolean, replayed: boolean, startMs: number, waitMs: number, ms: number | null, cost: number | null, source: SourceId | null, };
 
 /**
  * Another value that the field could have.

@@ -38,7 +38,11 @@ export function followEvents() {
       batch.some(
         typeof trigger === "function" ? trigger : (event) => event.type === "changed" && event.topic === trigger,
       );
-    for (const query of client.getQueryCache().getAll()) if (query.meta?.on.some(fires)) void refresh(query);
+    for (const query of client.getQueryCache().getAll()) {
+      // Views that share a query may each name other triggers.
+      const askers = [query, ...query.observers.map(({ options }) => options)];
+      if (askers.some(({ meta }) => meta?.on.some(fires))) void refresh(query);
+    }
   });
 }
 

@@ -50,22 +50,19 @@ pub fn is_under(name: &str, server: &str) -> bool {
 
 /// The words of prose, `snake_case` or `camelCase`, in lower case and the singular.
 pub fn words(text: &str) -> Vec<String> {
+    // Chinese and Japanese have no spaces, so each character stands alone.
+    let stands_alone = |c: char| matches!(c, '\u{3040}'..='\u{9fff}');
     let mut words = Vec::new();
-    let mut word = String::new();
-    let mut after_lower = false;
-    for c in text.chars().chain([' ']) {
-        // Chinese and Japanese have no spaces, so each character stands alone.
-        let stands_alone = matches!(c, '\u{3040}'..='\u{9fff}');
-        let starts_word = stands_alone || (after_lower && c.is_uppercase());
-        if !word.is_empty() && (starts_word || !c.is_alphanumeric()) {
-            words.push(singular(std::mem::take(&mut word)));
+    for run in text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty()) {
+        let (mut start, mut last) = (0, ' ');
+        for (at, c) in run.char_indices().chain([(run.len(), ' ')]) {
+            let splits = c == ' ' || stands_alone(c) || stands_alone(last) || (c.is_uppercase() && last.is_lowercase());
+            if splits && at > 0 {
+                words.push(singular(run[start..at].to_lowercase()));
+                start = at;
+            }
+            last = c;
         }
-        if stands_alone {
-            words.push(c.into());
-        } else if c.is_alphanumeric() {
-            word.extend(c.to_lowercase());
-        }
-        after_lower = c.is_lowercase();
     }
     words
 }

@@ -37,7 +37,13 @@ impl Index {
             texts.iter().map(|text| text.split(' ').count()).sum::<usize>() as f32 / texts.len().max(1) as f32;
         let embedder = EmbedderBuilder::<u32, Words>::with_avgdl(mean_words).build();
         let mut scorer = Scorer::new();
-        texts.iter().enumerate().for_each(|(at, text)| scorer.upsert(&at, embedder.embed(text)));
+        for (at, text) in texts.iter().enumerate() {
+            // Each use of a word already carries the weight of them all, so one is enough.
+            let mut embedding = embedder.embed(text);
+            embedding.sort_unstable_by_key(|word| word.index);
+            embedding.dedup_by_key(|word| word.index);
+            scorer.upsert(&at, embedding);
+        }
         Self { embedder, scorer }
     }
 }

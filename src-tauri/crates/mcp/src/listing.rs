@@ -6,10 +6,12 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, io};
 
+use parking_lot::Mutex;
 use readback_types::{ErrorCode, Result, ToolDefinition};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
+use tokio_util::task::TaskTracker;
 use ts_rs::TS;
 
 use crate::connection::{Connection, Request};
@@ -170,12 +172,13 @@ pub(crate) struct Cache {
     path: PathBuf,
     /// Of the entry that the listing came from.
     fingerprint: String,
+    unsaved: Arc<Mutex<Option<Arc<Listing>>>>,
 }
 
 impl Cache {
     pub fn new(folder: &Path, server: &str, fingerprint: String) -> Self {
         let name = format!("{}.json", &blake3::hash(server.as_bytes()).to_hex()[..32]);
-        Self { path: folder.join("servers").join(name), fingerprint }
+        Self { path: folder.join("servers").join(name), fingerprint, unsaved: Arc::default() }
     }
 
     pub fn read(&self) -> Option<Listing> {
@@ -183,9 +186,16 @@ impl Cache {
         (fingerprint == self.fingerprint).then_some(listing)
     }
 
-    pub fn write(&self, listing: &Listing) -> io::Result<()> {
-        self.path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        fs::write(&self.path, serde_json::to_vec(&(&self.fingerprint, listing))?)
+    /// Writes in the background. Of several listings, the last one stands.
+    pub fn write(&self, listing: Arc<Listing>, saves: &TaskTracker) {
+        *self.unsaved.lock() = Some(listing);
+        let cache = self.clone();
+        saves.spawn_blocking(move || -> io::Result<()> {
+            let mut unsaved = cache.unsaved.lock();
+            let Some(listing) = unsaved.take() else { return Ok(()) };
+            cache.path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            fs::write(&cache.path, serde_json::to_vec(&(&cache.fingerprint, listing))?)
+        });
     }
 
     pub fn remove(&self) {

@@ -18,8 +18,8 @@ pub(crate) struct Shared {
     pub cache_dir: PathBuf,
     pub workspace: Mutex<Option<PathBuf>>,
     pub login_path: LoginPath,
-    /// Token refreshes under way, which must be saved before we exit.
-    pub refreshes: TaskTracker,
+    /// Listings and refreshed tokens on their way to disk, which `shutdown` waits for.
+    pub saves: TaskTracker,
     revision: AtomicU64,
 }
 
@@ -57,7 +57,7 @@ impl Servers {
             cache_dir,
             workspace: Mutex::default(),
             login_path: LoginPath::default(),
-            refreshes: TaskTracker::new(),
+            saves: TaskTracker::new(),
             revision: AtomicU64::default(),
         };
         Self { shared: Arc::new(shared), servers: RwLock::default() }
@@ -127,7 +127,7 @@ impl Servers {
     /// Closes every connection. It does not wait for processes to end: their guards see to that.
     pub async fn shutdown(&self) {
         futures::future::join_all(self.configured().iter().map(|server| server.close())).await;
-        self.shared.refreshes.close();
-        let _ = tokio::time::timeout(std::time::Duration::from_secs(10), self.shared.refreshes.wait()).await;
+        self.shared.saves.close();
+        let _ = tokio::time::timeout(std::time::Duration::from_secs(10), self.shared.saves.wait()).await;
     }
 }

@@ -6,14 +6,24 @@ import { ToolResult } from "result.js";
 const { native } = import.meta;
 const { Kind } = native;
 
+/** By id, each call's `resolve` alone: 100,000 of them may be open, and every function kept costs memory. */
 const openCalls = new Map();
 
 /** Resolves to the host's answer. */
 export function call(kind, head, body) {
-  const resolvers = Promise.withResolvers();
-  openCalls.set(native.call(kind, head, body), resolvers);
-  return resolvers.promise;
+  const { promise, resolve } = Promise.withResolvers();
+  openCalls.set(native.call(kind, head, body), resolve);
+  return promise;
 }
+
+/** Rejects where `start` throws, as an async function would, but with no second promise to keep. */
+export const rejecting = (start) => (first, second, third) => {
+  try {
+    return start(first, second, third);
+  } catch (error) {
+    return Promise.reject(error);
+  }
+};
 
 /** Blocks the script until the host answers. The function returned gives a new copy of the answer each time. */
 export function callNow(kind, head, body) {
@@ -28,12 +38,12 @@ export const lookUp =
 
 /** The worker delivers each answer here. */
 export function settle(id, kind, body, source, line) {
-  const { resolve, reject } = openCalls.get(id);
+  const resolve = openCalls.get(id);
   openCalls.delete(id);
   try {
     resolve(decode(kind, body, source, line));
   } catch (error) {
-    reject(error);
+    resolve(Promise.reject(error));
   }
 }
 
@@ -64,15 +74,11 @@ function refuseRounded(key) {
   );
 }
 
-function callTool(name, args) {
-  try {
-    args ??= {};
-    if (!isRecord(args)) throw new TypeError(`tools.${name}() takes one object of arguments, not ${kindOf(args)}.`);
-    return call(Kind.Tool, name, stringifyGuarded(args, refuseRounded));
-  } catch (error) {
-    return Promise.reject(error);
-  }
-}
+const callTool = rejecting((name, args) => {
+  args ??= {};
+  if (!isRecord(args)) throw new TypeError(`tools.${name}() takes one object of arguments, not ${kindOf(args)}.`);
+  return call(Kind.Tool, name, stringifyGuarded(args, refuseRounded));
+});
 
 export const loosely = (name) => name.toLowerCase().replace(/[^a-z0-9]/g, "");
 

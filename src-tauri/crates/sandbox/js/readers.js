@@ -1,6 +1,6 @@
 // `extract`, `classify`, `readSource` and `models`.
 
-import { call, lookUp, loosely } from "calls.js";
+import { call, lookUp, loosely, rejecting } from "calls.js";
 import { isRecord, kindOf, stringify } from "json.js";
 import { readImage } from "output.js";
 import { ToolResult } from "result.js";
@@ -21,7 +21,7 @@ function readerInput(input) {
 const nameOf = (model) =>
   typeof model?.provider === "string" && typeof model.id === "string" ? `${model.provider}/${model.id}` : model;
 
-export async function extract(input, fields, options) {
+export const extract = rejecting((input, fields, options) => {
   const read = readerInput(input);
   if (!read)
     throw new TypeError(`extract() reads a tool's result, a string or a source reference, not ${kindOf(input)}.`);
@@ -29,13 +29,13 @@ export async function extract(input, fields, options) {
   if (!isRecord(options)) throw new TypeError(`The options of extract() are an object, not ${kindOf(options)}.`);
   const head = { source: read.source, fields, options: { ...options, model: nameOf(options.model) } };
   return call(Kind.Extract, stringify(head), read.text ?? "");
-}
+});
 
-export async function readSource(reference) {
+export const readSource = rejecting((reference) => {
   const source = ToolResult.sourceOf(reference) ?? reference;
   if (typeof source !== "string") throw new TypeError(`readSource() takes a source reference, not ${kindOf(source)}.`);
   return call(Kind.ReadSource, source, "");
-}
+});
 
 function ask(model, state, questions, images) {
   const read = readerInput(state);
@@ -46,14 +46,14 @@ function ask(model, state, questions, images) {
   return call(Kind.Classify, stringify(head), read ? (read.text ?? "") : stringify(state));
 }
 
-export const classify = async (state, questions) => ask(undefined, state, questions);
+export const classify = rejecting((state, questions) => ask(undefined, state, questions));
 
 const modelFunctions = {
   getModelsOfType: lookUp("getModelsOfType"),
   getAvailableOfType: lookUp("getAvailableOfType"),
   getModelOfType: lookUp("getModelOfType"),
 
-  async classify(model, context) {
+  classify: rejecting((model, context) => {
     const name = nameOf(model);
     if (typeof name !== "string") {
       throw new TypeError(
@@ -63,7 +63,7 @@ const modelFunctions = {
     }
     if (!isRecord(context)) throw new TypeError(`models.classify() takes {state, questions}, not ${kindOf(context)}.`);
     return ask(name, context.state, context.questions, context.images);
-  },
+  }),
 
   async generateImages() {
     throw new Error("Readback does not generate images. Call an MCP tool that does, and show its result with image().");

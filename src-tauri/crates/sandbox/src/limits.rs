@@ -4,6 +4,8 @@ use std::time::Duration;
 
 pub(crate) const MIB: usize = 1 << 20;
 pub(crate) const HEAP_BYTES: usize = 256 * MIB;
+/// Granted on top for each call that is open at once: what the engine needs just to wait for it.
+pub(crate) const HEAP_BYTES_PER_OPEN_CALL: usize = 2048;
 /// Keys and JSON that one run may store.
 pub const STORE_BYTES: usize = 64 * MIB;
 pub(crate) const OUTPUT_CHARS: usize = 16 * MIB;

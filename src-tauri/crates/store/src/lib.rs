@@ -26,5 +26,5 @@ pub use script_store::{StoreScope, StoreSnapshot, StoreWrites};
 pub use scripts::SavedScript;
 pub use sessions::Session;
 pub use sources::Origins;
-pub use trace::{CallFilter, CallSummary, TraceGroup};
+pub use trace::{CallFilter, CallPlace, CallSummary, TraceGroup};
 pub use writer::Durability;

@@ -9,13 +9,17 @@ use ts_rs::TS;
 use crate::Store;
 use crate::column::{Columns, storage_error, to_name};
 
+/// A reader's arguments only refer to its input. `NULL` for any other call.
+const READER_INPUT: &str =
+    "iif(name IN ('extract', 'classify'), (SELECT text FROM sources WHERE sources.id = source), NULL)";
+
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct CallSummary {
     pub id: CallId,
     pub name: String,
-    /// The first 160 characters of their JSON.
-    pub arguments: String,
+    /// The first 160 characters of its arguments, or of a reader's input.
+    pub preview: String,
     pub status: CallStatus,
     pub line: Option<u32>,
     pub has_effect: bool,
@@ -54,7 +58,7 @@ pub struct CallFilter {
     pub name: Option<String>,
     pub status: Option<CallStatus>,
     pub line: Option<u32>,
-    /// Looked for in the name, the arguments and the error.
+    /// Looked for in the name, the arguments, the error and a reader's input.
     pub text: Option<String>,
 }
 
@@ -72,7 +76,8 @@ impl CallFilter {
             query.push(" AND line = ").push_bind(line);
         }
         if let Some(text) = &self.text {
-            query.push(" AND instr(lower(concat_ws(' ', name, arguments, error)), lower(").push_bind(text).push("))");
+            let searched = format!("lower(concat_ws(' ', name, arguments, error, {READER_INPUT}))");
+            query.push(format!(" AND instr({searched}, lower(")).push_bind(text).push("))");
         }
         query
     }
@@ -122,9 +127,11 @@ impl Store {
         offset: u32,
         limit: u32,
     ) -> Result<Vec<CallSummary>> {
-        let columns = "id, name, substr(arguments, 1, 160) AS preview, status, line, has_effect, replayed,
-                       start_ms, wait_ms, ms, usage ->> 'cost' * 1.0 AS cost, source";
-        let mut query = filter.select(columns, run);
+        let columns = format!(
+            "id, name, substr(ifnull({READER_INPUT}, arguments), 1, 160) AS preview, status, line, has_effect, replayed,
+             start_ms, wait_ms, ms, usage ->> 'cost' * 1.0 AS cost, source"
+        );
+        let mut query = filter.select(&columns, run);
         query.push(" ORDER BY id LIMIT ").push_bind(limit).push(" OFFSET ").push_bind(offset);
         query
             .build()
@@ -132,7 +139,7 @@ impl Store {
                 Ok(CallSummary {
                     id: row.try_get("id")?,
                     name: row.try_get("name")?,
-                    arguments: row.try_get("preview")?,
+                    preview: row.try_get("preview")?,
                     status: row.named("status")?,
                     line: row.try_get("line")?,
                     has_effect: row.try_get("has_effect")?,

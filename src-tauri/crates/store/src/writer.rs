@@ -124,6 +124,10 @@ impl Writer {
         self.pool.begin_with(statement).await
     }
 
+    pub async fn end_orphaned_runs(&self) -> Result<()> {
+        self.liveness.end_orphaned_runs(&self.pool).await
+    }
+
     pub async fn close(&self) {
         self.pool.close().await;
         self.liveness.withdraw();

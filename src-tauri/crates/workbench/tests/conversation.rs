@@ -167,6 +167,54 @@ async fn messages_that_race_with_stop_and_with_each_other_all_arrive_once() {
 }
 
 #[tokio::test]
+async fn any_mix_of_faults_edits_and_models_leaves_requests_that_every_api_takes() {
+    let mut random = fastrand::Rng::with_seed(11);
+    let read = ("read_source".to_owned(), json!({"source": "none"}));
+    let refusal = Turn::json(400, json!({"error": {"message": "No."}}));
+    let turns = [
+        Turn::say("Yes."),
+        Turn::say("Quite."),
+        Turn::say(""),
+        Turn::Call(vec![read; 2]),
+        Turn::Overflow,
+        refusal,
+        stalled(),
+    ];
+    let window = Window::open((0..2000).map(|_| random.choice(&turns).unwrap().clone())).await;
+    let (workbench, session) = (&window.workbench, window.send(None, "#0").await.session);
+    let mut typed = vec!["#0".to_owned()];
+    for step in 1..80 {
+        let messages = workbench.transcript(session.clone(), true).await.unwrap().messages;
+        let any = random.choice(&messages).map(|message| message.id.clone());
+        let send = |replaces, model| {
+            let (session, text) = (Some(session.clone()), format!("#{step}"));
+            workbench.send_message(SendRequest { session, text, replaces, model, ..SendRequest::default() })
+        };
+        let outcome = match random.u8(..8) {
+            0 => workbench.retry_turn(session.clone(), any).await,
+            1 => workbench.summarise_session(session.clone()).await,
+            2 if any.is_some() => workbench.switch_branch(any.unwrap()).await,
+            choice => {
+                let model = random.choice(Wire::ALL).unwrap().model().parse().ok();
+                send(any.filter(|_| choice == 3), model).await.map(|_| typed.push(format!("#{step}")))
+            }
+        };
+        assert!(
+            outcome.as_ref().err().is_none_or(|error| matches!(error.code, ErrorCode::Invalid | ErrorCode::Conflict))
+        );
+        tokio::time::sleep(Duration::from_millis(random.u64(..40))).await;
+        if random.u8(..4) > 0 {
+            workbench.stop_turn(session.clone()).await.unwrap();
+        }
+    }
+    workbench.stop_turn(session.clone()).await.unwrap();
+    // This fails the test if any request was invalid.
+    assert!(window.providers.received().len() > 3);
+    let saved = json!(workbench.transcript(session, true).await.unwrap()).to_string();
+    assert!(typed.iter().all(|text| saved.contains(&format!("\"text\":\"{text}\""))));
+}
+
+#[tokio::test]
 async fn a_reply_can_be_asked_for_again_as_a_branch() {
     let mut window = Window::open([Turn::say("First try."), Turn::say("Second try.")]).await;
     let session = window.send(None, "question").await.session;

@@ -166,7 +166,11 @@ impl Home {
 fn serve(mut connection: TcpStream, state: &Mutex<State>) -> io::Result<()> {
     let mut reader = BufReader::new(connection.try_clone()?);
     let mut head = String::new();
-    while !head.ends_with("\r\n\r\n") && reader.read_line(&mut head)? > 0 {}
+    while !head.ends_with("\r\n\r\n") {
+        if reader.read_line(&mut head)? == 0 {
+            return Ok(());
+        }
+    }
     let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let mut body = vec![0; length.unwrap_or(0)];
     reader.read_exact(&mut body)?;

@@ -1,11 +1,11 @@
 import { ArrowUp, FileText, ListPlus, Paperclip, Square, X } from "lucide-react";
 import { useState, type ClipboardEvent } from "react";
-import { call, pickFiles, useDroppedFiles, type AttachmentInput, type Session } from "@/api";
+import { call, pickFiles, useDroppedFiles, type Session } from "@/api";
 import { useActions } from "@/app/actions";
 import { navigate } from "@/app/routes";
 import { attempt, Button, DropHint, ErrorNotice, IconButton } from "@/components";
 import { fileName } from "@/lib/format";
-import { attach, changeDraft, discardDraft, draftOf, NEW, useDraft } from "./drafts";
+import { asAttachment, attach, changeDraft, discardDraft, draftOf, NEW, useDraft } from "./drafts";
 import { MessageInput } from "./MessageInput";
 import { ModelPicker } from "./ModelPicker";
 import { Instructions, useSessionSettings, WorkspacePicker } from "./SessionSettings";
@@ -71,7 +71,7 @@ export function Composer({ session, onStop, queues }: ComposerProps) {
     const files = [...event.clipboardData.files];
     if (files.length === 0) return;
     event.preventDefault();
-    void attempt(async () => attach(key, await Promise.all(files.map(readPasted))));
+    void attempt(async () => attach(key, await Promise.all(files.map(asAttachment))));
   }
 
   return (
@@ -138,13 +138,4 @@ export function Composer({ session, onStop, queues }: ComposerProps) {
       {hovering && <DropHint>Drop to attach</DropHint>}
     </>
   );
-}
-
-function readPasted(file: File): Promise<AttachmentInput> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve({ name: file.name, data: (reader.result as string).replace(/^.*?;base64,/, "") });
-    reader.onerror = () => reject(new Error(`${file.name} could not be read. Attach it with the paper clip.`));
-    reader.readAsDataURL(file);
-  });
 }

@@ -17,7 +17,7 @@ const LINES_OF_A_CALL = 8;
 /** The reply that is on its way. */
 export function LiveReply() {
   const turn = useTranscript((state) => state.turn);
-  if (!turn) return null;
+  if (!turn) return <Unanswered />;
   const { activity, progress } = turn;
   const pieces = activity === "summarising" ? progress.filter(({ type }) => type === "retry") : progress;
   return (
@@ -42,6 +42,22 @@ export function LiveReply() {
         </p>
       )}
     </div>
+  );
+}
+
+/** A crash leaves a turn with no end. */
+function Unanswered() {
+  const { session } = useConversation();
+  const last = useTranscript((state) => state.messages.at(-1)?.body);
+  if (last?.type !== "user" && last?.type !== "toolResult" && !(last?.type === "assistant" && !last.totals))
+    return null;
+  return (
+    <p className="row small faint">
+      This turn has not ended.
+      <Button size="small" onClick={() => call("retry_turn", { session })}>
+        Go on
+      </Button>
+    </p>
   );
 }
 

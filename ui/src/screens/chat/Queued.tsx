@@ -1,13 +1,22 @@
 import { Clock, Undo2 } from "lucide-react";
-import { call, type MessageView } from "@/api";
+import { call, type Attachment, type MessageView } from "@/api";
 import { Button, IconButton } from "@/components";
-import { addText } from "./drafts";
+import { addText, asAttachment, attach } from "./drafts";
+
+/** Of a file, only its text was saved. */
+async function reattached(attachment: Attachment) {
+  if (attachment.type === "image") return { name: attachment.name, data: attachment.image.data };
+  const { text } = await call("source", { id: attachment.source });
+  return asAttachment(new File([text], attachment.name.replace(/(\.txt)?$/, ".txt")));
+}
 
 /** Messages that are saved and wait for the model's next request. */
 export function Queued({ session, messages, busy }: { session: string; messages: MessageView[]; busy: boolean }) {
   async function takeBack(id: string) {
     const { body } = await call("withdraw_message", { id });
-    if (body.type === "user") addText(session, body.text);
+    if (body.type !== "user") return;
+    addText(session, body.text);
+    attach(session, await Promise.all(body.attachments.map(reattached)));
     document.getElementById("composer")?.focus();
   }
   if (messages.length === 0) return null;

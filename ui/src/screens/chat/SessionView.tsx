@@ -25,7 +25,7 @@ export default function SessionView(route: Route) {
   const { session, message } = route;
   const [conversation] = useState(() => createConversation(session));
   useEffect(() => conversation.follow(), [conversation]);
-  useEffect(() => void conversation.load(message), [conversation, message]);
+  useEffect(() => void conversation.open(message), [conversation, message]);
   const loaded = useStore(conversation.store, (state) => state.loaded);
   const loadError = useStore(conversation.store, (state) => state.error);
   const detail = useQuery(
@@ -36,7 +36,7 @@ export default function SessionView(route: Route) {
 
   const error = loadError ?? detail.error;
   if (error && asApiError(error).code === "not_found") return <Gone />;
-  if (error) return <ErrorState error={error} onRetry={() => Promise.all([conversation.load(), detail.refetch()])} />;
+  if (error) return <ErrorState error={error} onRetry={() => Promise.all([conversation.open(), detail.refetch()])} />;
   if (!loaded || !detail.data) return <Loading />;
   return (
     <ConversationContext value={conversation}>

@@ -48,16 +48,16 @@ export function Timeline({ inspected, found }: TimelineProps) {
     if (nearsStart) void attempt(loadEarlier);
   }, [nearsStart, messages, loadEarlier]);
 
+  const busy = useTranscript((state) => state.turn !== null);
+  const showNewTurn = useEffectEvent(() => follow(true));
+  useEffect(() => void (busy && showNewTurn()), [busy]);
+
   const showFound = useEffectEvent(() => {
     follow(false);
     virtualizer.scrollToIndex(foundIndex, { align: "center" });
   });
   const isFound = foundIndex >= 0;
   useEffect(() => void (isFound && showFound()), [found, isFound]);
-
-  const showOwnMessage = useEffectEvent(() => !isFound && follow(true));
-  const lastSent = messages.findLast(({ body }) => body.type === "user")?.id;
-  useEffect(() => void showOwnMessage(), [lastSent]);
 
   const scrollBy = (pages: number) => scroller.current?.scrollBy(0, pages * 0.85 * scroller.current.clientHeight);
   useActions("Conversation", [

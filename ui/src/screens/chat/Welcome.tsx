@@ -28,7 +28,8 @@ export function Welcome() {
     { title: "Run the sample", run: () => runSample({}) },
     { title: "Use my own folder", run: chooseFolder },
   ]);
-  const extractor = useQuery("on_device_models", {}).data?.find(({ standard }) => standard.model === "local/extractor");
+  const missing = useQuery("on_device_models", {}).data?.filter(({ folder, standard }) => !folder && !standard.ready);
+  const bytesToFetch = missing?.reduce((sum, { standard }) => sum + standard.size - standard.downloaded, 0) ?? 0;
   return (
     <div className="scroll">
       <div className="welcome">
@@ -44,9 +45,7 @@ export function Welcome() {
           <h3>Try it with no account or key</h3>
           <p className="muted">
             A script reads twelve order notes on this computer, and asks you about the values that it is unsure of.
-            {extractor?.folder === null &&
-              !extractor.standard.ready &&
-              ` The first run downloads a model of ${formatBytes(extractor.standard.size)}.`}
+            {bytesToFetch > 0 && ` The first run downloads ${formatBytes(bytesToFetch)} of models.`}
           </p>
           <div className="row">
             <Button variant="primary" size="large" icon={Play} onClick={() => runSample({})}>

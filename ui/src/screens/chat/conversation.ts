@@ -17,12 +17,18 @@ export function createConversation(session: string) {
   const store = createStore<State>(() => ({ loaded: false, messages: [], runs: [], tallies: {}, turn: null }));
   /** While a load is under way, the events that its answer may or may not hold. */
   let heldBack: Event[] | undefined;
+  let through: string | undefined;
   let loadingEarlier = false;
   /** The next message may start a branch, and only a load tells of its siblings. */
   let mayFork = false;
 
-  /** With `through`, it loads back to that message. */
-  async function load(through?: string) {
+  /** Loads the end of the branch, and goes back as far as `message`. Later loads go as far. */
+  function open(message?: string) {
+    through = message;
+    return load();
+  }
+
+  async function load() {
     const held: Event[] = (heldBack = []);
     try {
       const [{ turn }, page] = await Promise.all([
@@ -82,7 +88,7 @@ export function createConversation(session: string) {
     };
   }
 
-  return { session, store, load, loadEarlier, follow };
+  return { session, store, open, loadEarlier, follow };
 }
 
 export const ConversationContext = createContext<Conversation | null>(null);

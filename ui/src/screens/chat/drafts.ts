@@ -44,3 +44,13 @@ export const attach = (key: string, added: AttachmentInput[]) =>
 
 export const addText = (key: string, text: string) =>
   changeDraft(key, { text: [draftOf(key).text, text].filter(Boolean).join("\n\n") });
+
+/** For a file that has no path, such as a pasted image. */
+export function asAttachment(file: File): Promise<AttachmentInput> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve({ name: file.name, data: (reader.result as string).replace(/^.*?;base64,/, "") });
+    reader.onerror = () => reject(new Error(`${file.name} could not be read. Attach it with the paper clip.`));
+    reader.readAsDataURL(file);
+  });
+}

@@ -46,7 +46,7 @@ export function RunHeader({ detail, onClose }: { detail: RunDetail; onClose?: ()
     <header className="run-head">
       <div className="row">
         <RunBadge status={summary.status} />
-        <h2 className="grow truncate">{summary.title}</h2>
+        <h2 className="grow truncate">{summary.title === "codemode" ? "Script" : summary.title}</h2>
         {isRunning && (
           <Button size="small" icon={Square} onClick={stop}>
             Stop

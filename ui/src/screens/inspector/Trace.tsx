@@ -37,7 +37,9 @@ export function Trace({ detail: { summary, script }, showsScript }: { detail: Ru
 
 function Script({ run, code }: { run: string; code: string }) {
   const onView = useLineLinks(run);
-  return <Code label="Script" language="javascript" lineNumbers value={code} extensions={LINE_LINKS} onView={onView} />;
+  return (
+    <Code label="Script" language="javascript" lineNumbers wrap value={code} extensions={LINE_LINKS} onView={onView} />
+  );
 }
 
 function Filters({ run, groups }: { run: string; groups: TraceGroup[] }) {

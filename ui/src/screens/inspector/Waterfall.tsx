@@ -140,7 +140,7 @@ function CallRow({ run, filter, index, scale }: { run: string; filter: CallFilte
   return (
     <div className="trace-row trace-call">
       <Icon className="toned" data-tone={tone} aria-label={word} />
-      <span className="mono grow truncate muted">{call.arguments}</span>
+      <span className="mono grow truncate muted">{call.preview}</span>
       {call.replayed && <History className="faint" aria-label="From the record" />}
       <Timing {...call} waitMs={waitMs} ms={ms} tone={call.status === "ok" ? "accent" : tone} scale={scale} />
     </div>

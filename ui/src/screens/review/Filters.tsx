@@ -1,7 +1,7 @@
 import { useQuery, type Doubt, type QueueFilter } from "@/api";
 import { Select } from "@/components";
 import { formatCount } from "@/lib/format";
-import { ON_REVIEWS } from "./useQueue";
+import { startsOrEndsRun } from "../inspector/status";
 import { DOUBTS } from "./values";
 
 type Option = [value: string, label: string, count: number];
@@ -26,7 +26,10 @@ function Facet({ label, all, value = "", valueLabel = value, options, onValue }:
       value={value}
       options={[
         { value: "", label: all },
-        ...listed.map(([one, name, count]) => ({ value: one, label: `${name} (${formatCount(count)})` })),
+        ...listed.map(([one, name, count]) => ({
+          value: one,
+          label: one === value ? name : `${name} (${formatCount(count)})`,
+        })),
       ]}
       onValue={(chosen) => onValue(chosen || undefined)}
     />
@@ -34,9 +37,12 @@ function Facet({ label, all, value = "", valueLabel = value, options, onValue }:
 }
 
 export function Filters({ filter, onFilter }: { filter: QueueFilter; onFilter: (filter: QueueFilter) => void }) {
-  const { runs = [], fields = {}, doubts = [] } = useQuery("review_facets", {}, ON_REVIEWS).data ?? {};
+  // Counting reads the whole queue, so it is done when a filter is about to be used, and not after each review.
+  const facets = useQuery("review_facets", {}, { on: [startsOrEndsRun] });
+  const { runs = [], fields = {}, doubts = [] } = facets.data ?? {};
+  const recount = () => void facets.refetch({ cancelRefetch: false });
   return (
-    <>
+    <div className="row" onFocus={recount} onPointerEnter={recount}>
       <Facet
         label="Run"
         all="All runs"
@@ -60,6 +66,6 @@ export function Filters({ filter, onFilter }: { filter: QueueFilter; onFilter: (
         options={doubts.map(([doubt, count]) => [doubt, DOUBTS[doubt].label, count])}
         onValue={(doubt) => onFilter({ ...filter, doubt: doubt as Doubt | undefined })}
       />
-    </>
+    </div>
   );
 }

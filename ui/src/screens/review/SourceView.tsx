@@ -35,6 +35,7 @@ interface SourceViewProps {
 const CARET_KEYS = standardKeymap.filter(({ key }) => key !== "Enter").map((key) => ({ ...key, preventDefault: true }));
 
 const marking = new Compartment();
+const centre = (position: number) => EditorView.scrollIntoView(position, { y: "center" });
 
 export function SourceView({ excerpt, marks, target, onSelect, ref }: SourceViewProps) {
   const parent = useRef<HTMLDivElement>(null);
@@ -70,7 +71,13 @@ export function SourceView({ excerpt, marks, target, onSelect, ref }: SourceView
       ],
     });
     editor.current = view;
-    return () => view.destroy();
+    // Lines wrap anew at another width, which would carry the highlight out of view.
+    const resizing = new ResizeObserver(() => view.dispatch({ effects: centre(view.state.selection.main.head) }));
+    resizing.observe(view.dom);
+    return () => {
+      resizing.disconnect();
+      view.destroy();
+    };
   }, []);
 
   useLayoutEffect(() => {
@@ -90,7 +97,7 @@ export function SourceView({ excerpt, marks, target, onSelect, ref }: SourceView
 
   useLayoutEffect(() => {
     const anchor = offsets.toUnits(Math.max(start, Math.min(target.position ?? start, end)));
-    editor.current?.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
+    editor.current?.dispatch({ selection: { anchor }, effects: centre(anchor) });
   }, [target.key, target.position, offsets, start, end]);
 
   useImperativeHandle(ref, () => ({

@@ -12,8 +12,7 @@ import { inputNames, readInputs } from "./inputs";
 import { RunSetup } from "./RunSetup";
 import { SaveDialog } from "./SaveDialog";
 
-const PLACEHOLDER = `// The body of an async function. Type tools. to see what is connected.
-return await api();`;
+const PLACEHOLDER = "Write JavaScript, with await and return. Type tools. to see what is connected.";
 
 interface EditorProps {
   saved?: SavedScript;
@@ -115,6 +114,7 @@ export function Editor({ saved, code, run }: EditorProps) {
         label="Script's code"
         language="javascript"
         lineNumbers
+        wrap
         autoFocus
         placeholder={PLACEHOLDER}
         value={code}

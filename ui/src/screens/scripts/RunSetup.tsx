@@ -50,9 +50,7 @@ export function RunSetup({ name, inputNames }: { name: string; inputNames: strin
           {workspace ? fileName(workspace) : "Choose a folder"}
         </Button>
         {workspace && <IconButton size="small" icon={X} label="Use no folder" onClick={() => setFolder()} />}
-        <span className="grow faint small truncate">
-          {workspace ?? "A folder gives the script tools.read, ls, write, edit and bash."}
-        </span>
+        <span className="grow faint small truncate">{workspace ?? "For read, ls, write, edit and bash"}</span>
       </div>
     </div>
   );

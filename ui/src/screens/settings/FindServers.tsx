@@ -20,7 +20,7 @@ export function FindServers({ onAdded, onClose }: { onAdded: (id: string) => voi
   return (
     <Dialog
       title="Find a model server"
-      description="Asks these ports of this computer for their models, and nothing else."
+      description="Asks these ports of this computer for their models."
       onClose={onClose}
       footer={
         <Button variant="primary" disabled={!valid} onClick={search}>
@@ -30,7 +30,7 @@ export function FindServers({ onAdded, onClose }: { onAdded: (id: string) => voi
     >
       <Field
         label="Ports"
-        hint="The usual ones are 11434 for Ollama, 1234 for LM Studio and 8080 for llama.cpp."
+        hint="Ollama uses 11434, LM Studio 1234 and llama.cpp 8080."
         error={valid ? null : "Write port numbers, with commas between them."}
       >
         <Input value={written} onValue={setWritten} onEnter={() => void attempt(search)} />

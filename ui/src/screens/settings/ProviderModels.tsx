@@ -76,7 +76,7 @@ export function ProviderModels({ provider, offered }: { provider: ProviderStatus
 const isSame = (a: ModelInfo, b: ModelInfo) => a.id === b.id && a.type === b.type;
 
 function facts({ contextWindow, cost, type }: ModelInfo) {
-  const dollars = (price: number) => `$${Number(price.toPrecision(3))}`;
+  const dollars = (price: number) => `$${price.toFixed(3).replace(/0$/, "")}`;
   const rates = cost && `${dollars(cost.input)}${type === "chat" ? ` in, ${dollars(cost.output)} out` : ""} / M tokens`;
   return [contextWindow && `${formatCompact(contextWindow)} context`, rates ?? "price unknown"]
     .filter(Boolean)

@@ -1,20 +1,18 @@
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
-import { call, useQuery, type Result } from "@/api";
+import { call, useQuery, type SessionDiskUse } from "@/api";
 import { navigate } from "@/app/routes";
 import { Dialog, IconButton, Loaded, Progress, Section, VirtualList } from "@/components";
-import { formatBytes, plural } from "@/lib/format";
-
-type SessionUse = Result<"session_disk_use">[number];
+import { formatAge, formatBytes, plural } from "@/lib/format";
 
 const ROW_HEIGHT = 36;
 const MOST_ROWS = 12;
 
 export function Storage() {
   const use = useQuery("session_disk_use", {}, { on: ["sessions"] });
-  const [deleting, setDeleting] = useState<SessionUse>();
+  const [deleting, setDeleting] = useState<SessionDiskUse>();
 
-  const row = (session: SessionUse, largest: number) => (
+  const row = (session: SessionDiskUse, largest: number) => (
     <>
       <span className="grow truncate">
         <button
@@ -24,6 +22,10 @@ export function Storage() {
         >
           {session.title || "Untitled"}
         </button>
+      </span>
+      <span className="small faint">
+        {session.sharedBytes > 0 && `${formatBytes(session.sharedBytes)} more is shared · `}
+        {formatAge(session.updatedAt)}
       </span>
       <span className="disk-bar">
         <Progress label={`Size of ${session.title}`} value={session.bytes / largest} />
@@ -35,13 +37,12 @@ export function Storage() {
 
   return (
     <Loaded query={use}>
-      {(unsorted) => {
-        const sessions = unsorted.toSorted((a, b) => b.bytes - a.bytes);
+      {(sessions) => {
         const total = sessions.reduce((sum, session) => sum + session.bytes, 0);
         return (
           <Section
             title="Disk use by session"
-            description={`${plural(sessions.length, "session")}, ${formatBytes(total)} of messages, calls and saved sources.`}
+            description={`${plural(sessions.length, "session")}, ${formatBytes(total)} of their own. Deleting one frees about the size shown.`}
           >
             {sessions.length === 0 ? (
               <p className="card card-row muted">Nothing is saved yet.</p>

@@ -1,7 +1,7 @@
 // What the sections of Settings share.
-import { useState, type ReactNode } from "react";
+import { useEffect, useEffectEvent, useState, type ReactNode } from "react";
 import { asApiError, call, useQuery, type PreferenceChange } from "@/api";
-import { Input, TextArea } from "@/components";
+import { attempt, Input, TextArea } from "@/components";
 
 export const usePreferences = () => useQuery("preferences", {}, { on: ["settings"] });
 
@@ -44,6 +44,10 @@ export function SavedInput({ label, value, multiline, className, save, placehold
     );
     setDraft((latest) => (latest === current ? { ...current, state } : latest));
   }
+
+  // Leaving the screen by a shortcut removes the field with no blur.
+  const saveUnsaved = useEffectEvent(() => current && !current.state && attempt(() => save(current.text)));
+  useEffect(() => () => void saveUnsaved(), []);
 
   const shared = {
     "aria-label": label,

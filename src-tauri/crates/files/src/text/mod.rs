@@ -97,7 +97,8 @@ pub fn decode(name: &str, bytes: &[u8]) -> Result<String> {
         let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).unwrap_or(0) + 1;
         return Err(unreadable(name, format!("line {line} is not in the UTF-8 encoding. Save the file as UTF-8.")));
     }
-    Ok(text.into_owned())
+    // Excel for Mac can still end lines with CR alone. Offsets stay the same.
+    Ok(if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") })
 }
 
 pub(crate) fn extension(name: &str) -> String {

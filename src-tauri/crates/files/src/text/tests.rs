@@ -16,6 +16,7 @@ async fn plain_text_is_the_same_in_every_unicode_encoding_and_keeps_its_line_end
     for bytes in [text.into(), marked.clone().into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
         assert_eq!(read("note.MD", bytes).await.unwrap(), text);
     }
+    assert_eq!(read("mac.csv", "a\rb\r").await.unwrap(), "a\nb\n");
 }
 
 #[tokio::test]

@@ -1,7 +1,7 @@
 //! `bash`: one command, which sees no keys and leaves no process behind.
 
 use std::collections::VecDeque;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::Path;
 use std::process::{ExitStatus, Stdio};
@@ -31,12 +31,19 @@ pub struct Bash {
     timeout: Option<f64>,
 }
 
-pub async fn run(folder: &Path, hidden_variables: &[String], request: Bash) -> Result<Value> {
+/// How a command's environment differs from ours.
+#[derive(Clone, Default)]
+pub struct Environment {
+    pub hidden: Vec<String>,
+    pub path: Option<OsString>,
+}
+
+pub async fn run(folder: &Path, environment: &Environment, request: Bash) -> Result<Value> {
     let failed =
         |cause| Error::new(ErrorCode::Tool, format!("Could not run bash: {cause}. Check that it is on the PATH."));
     let limit = request.timeout.filter(|&seconds| seconds > 0.0).and_then(|s| Duration::try_from_secs_f64(s).ok());
     let started = Instant::now();
-    let mut job = Job::start(folder, hidden_variables, &request.command).map_err(failed)?;
+    let mut job = Job::start(folder, environment, &request.command).map_err(failed)?;
     let _lifeline = job.child.stdin().take();
     let mut pipe = job.child.stdout().take().expect("standard output is piped");
 
@@ -70,15 +77,16 @@ struct Job {
 }
 
 impl Job {
-    fn start(folder: &Path, hidden_variables: &[String], script: &str) -> io::Result<Self> {
+    fn start(folder: &Path, environment: &Environment, script: &str) -> io::Result<Self> {
         let is_hidden = |name: &OsStr| {
             let upper = name.to_string_lossy().to_uppercase();
             upper.split('_').any(|word| SECRET_WORDS.contains(&word))
-                || hidden_variables.iter().any(|key| name == &**key)
+                || environment.hidden.iter().any(|key| name == &**key)
         };
         let mut command = Command::new("bash");
         command.args(["-c", LAUNCHER, "bash", script]).current_dir(folder);
         command.env_clear().envs(std::env::vars_os().filter(|(name, _)| !is_hidden(name)));
+        command.envs(environment.path.iter().map(|path| ("PATH", path)));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
 
         let mut command = CommandWrap::from(command);

@@ -7,6 +7,7 @@ mod folder;
 mod quotation;
 mod view;
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -22,7 +23,7 @@ use folder::Folder;
 pub struct Workspace {
     folder: Arc<Folder>,
     reader: FileReader,
-    hidden_variables: Vec<String>,
+    environment: bash::Environment,
 }
 
 /// What a script gets from a tool.
@@ -35,12 +36,19 @@ pub enum ToolOutput {
 
 impl Workspace {
     pub fn open(root: &Path, reader: FileReader) -> Result<Self> {
-        Ok(Self { folder: Arc::new(Folder::open(root)?), reader, hidden_variables: Vec::new() })
+        Ok(Self { folder: Arc::new(Folder::open(root)?), reader, environment: Default::default() })
     }
 
     /// Keeps these variables from `bash`, besides those whose names mark them as secret.
-    pub fn hiding(self, hidden_variables: Vec<String>) -> Self {
-        Self { hidden_variables, ..self }
+    pub fn hiding(mut self, variables: Vec<String>) -> Self {
+        self.environment.hidden = variables;
+        self
+    }
+
+    /// Gives `bash` this `PATH` in place of ours.
+    pub fn with_path(mut self, path: Option<OsString>) -> Self {
+        self.environment.path = path;
+        self
     }
 
     /// The folder, with links resolved.
@@ -64,9 +72,7 @@ impl Workspace {
         match tool {
             "read" => view::read(folder, &self.reader, parse(tool, arguments)?).await,
             "ls" => blocking(move || view::list(&folder, parse("ls", arguments)?)).await.map(ToolOutput::Text),
-            "bash" => {
-                bash::run(self.root(), &self.hidden_variables, parse(tool, arguments)?).await.map(ToolOutput::Json)
-            }
+            "bash" => bash::run(self.root(), &self.environment, parse(tool, arguments)?).await.map(ToolOutput::Json),
             _ => {
                 let change = Change::parse(tool, arguments)?;
                 blocking(move || change.apply(&folder)).await.map(ToolOutput::Text)

@@ -107,7 +107,7 @@ impl Account {
     pub async fn renew(self: &Arc<Self>, stale: Option<String>) -> Result<Option<String>> {
         let account = self.clone();
         // A task of its own: a caller that gives up halfway must not lose a token that can be used only once.
-        let renewal = self.shared.refreshes.spawn(async move { account.renew_alone(stale.as_deref()).await });
+        let renewal = self.shared.saves.spawn(async move { account.renew_alone(stale.as_deref()).await });
         renewal.await.map_err(|_| Error::cancelled())?
     }
 

@@ -186,8 +186,7 @@ impl Server {
             return false;
         }
         *slot = Some(listing.clone());
-        let cache = self.cache.clone();
-        tokio::task::spawn_blocking(move || cache.write(&listing));
+        self.cache.write(listing, &self.shared.saves);
         true
     }
 

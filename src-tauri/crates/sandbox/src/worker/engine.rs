@@ -54,7 +54,7 @@ pub fn run_next_script(heart: &Thread) -> Result<()> {
             unsafe { std::env::set_var("TZ", zone) };
         }
         let inputs = std::mem::take(&mut start.inputs);
-        let run = run.get_or_init(|| RefCell::new(Run::new(start)));
+        let run = run.get_or_init(|| RefCell::new(Run::new(start, usage.clone())));
 
         link::set_running(true, heart);
         let ending = match compile(&ctx, &code) {

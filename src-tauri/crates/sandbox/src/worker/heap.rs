@@ -7,7 +7,7 @@ use std::rc::Rc;
 use libmimalloc_sys::{mi_free, mi_malloc, mi_realloc, mi_usable_size, mi_zalloc};
 use rquickjs::allocator::Allocator;
 
-use crate::limits::{HEAP_BYTES, MIB};
+use crate::limits::{HEAP_BYTES, HEAP_BYTES_PER_OPEN_CALL, MIB, OPEN_CALLS};
 
 /// Granted at the first refusal, so that the engine can build its error.
 const RESERVE_BYTES: usize = MIB;
@@ -17,11 +17,21 @@ pub struct Usage {
     bytes: Cell<usize>,
     peak: Cell<usize>,
     ran_out: Cell<bool>,
+    most_open_calls: Cell<usize>,
 }
 
 impl Usage {
     pub fn peak(&self) -> usize {
         self.peak.get()
+    }
+
+    pub fn allow_for_open_calls(&self, count: usize) {
+        self.most_open_calls.update(|most| most.max(count.min(OPEN_CALLS)));
+    }
+
+    fn limit(&self) -> usize {
+        let reserve = if self.ran_out() { RESERVE_BYTES } else { 0 };
+        HEAP_BYTES + self.most_open_calls.get() * HEAP_BYTES_PER_OPEN_CALL + reserve
     }
 
     pub fn ran_out(&self) -> bool {
@@ -36,8 +46,7 @@ impl Heap {
     fn grant(&self, old: usize, new: usize, allocate: impl FnOnce() -> *mut std::ffi::c_void) -> *mut u8 {
         let usage = &self.0;
         let others = usage.bytes.get() - old;
-        let limit = HEAP_BYTES + if usage.ran_out() { RESERVE_BYTES } else { 0 };
-        if new > old && others.saturating_add(new) > limit {
+        if new > old && others.saturating_add(new) > usage.limit() {
             usage.ran_out.set(true);
             return null_mut();
         }

@@ -1,7 +1,9 @@
 //! What the worker remembers about the running script, outside the engine's heap.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::rc::Rc;
 
+use super::heap::Usage;
 use super::link;
 use crate::clock::{ClockReader, Reading};
 use crate::frame::{Frame, Kind, Start};
@@ -9,6 +11,7 @@ use crate::limits::STORE_BYTES;
 
 pub struct Run {
     pub random: fastrand::Rng,
+    memory: Rc<Usage>,
     clock: ClockReader,
     /// A time and how often it was read, which the parent has yet to hear of.
     unreported: Option<(i64, u32)>,
@@ -22,9 +25,10 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn new(start: Start) -> Self {
+    pub fn new(start: Start, memory: Rc<Usage>) -> Self {
         Self {
             random: fastrand::Rng::with_seed(start.seed),
+            memory,
             clock: ClockReader::new(start.clock, start.live),
             unreported: None,
             last_call: 0,
@@ -76,6 +80,7 @@ impl Run {
     pub fn call(&mut self, kind: Kind, line: Option<u32>, head: &str, body: &str) -> u32 {
         self.last_call += 1;
         self.open_calls += 1;
+        self.memory.allow_for_open_calls(self.open_calls as usize);
         self.send(kind, self.last_call, line, head, body);
         self.last_call
     }

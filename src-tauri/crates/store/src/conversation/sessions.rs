@@ -115,7 +115,9 @@ impl Store {
         Ok(Totals::of(sum(true), sum(false)))
     }
 
+    /// In any process that is still alive. The caller holds the same lock as for [`Store::open`].
     pub async fn has_live_runs(&self, id: &SessionId) -> Result<bool> {
+        self.writer.end_orphaned_runs().await?;
         let select = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM runs WHERE session = ? AND status = 'running')");
         select.bind(id.as_str()).fetch_one(self.reader().await).await.map_err(storage_error)
     }

@@ -153,7 +153,8 @@ impl ToolCall {
         let (output, origins) = match run.workspace.as_ref().filter(|_| !is_resource_tool) {
             Some(workspace) => {
                 target.origins.iter().for_each(|origin| run.session.admit(origin));
-                (workspace.call(name, arguments).await?, target.origins.clone())
+                let path = if name == "bash" { run.workbench.servers()?.desktop_path().await } else { None };
+                (workspace.clone().with_path(path).call(name, arguments).await?, target.origins.clone())
             }
             None => {
                 let (value, origins) = run.workbench.call_resource_tool(name, arguments).await?;

@@ -96,3 +96,10 @@ impl Workbench {
         blocking(move || work(&settings)).await
     }
 }
+
+/// The variables that no child inherits: providers' keys, and the secrets that a server's entry names for itself.
+pub(crate) fn private_variables(settings: &Settings) -> Vec<String> {
+    let servers = settings.servers().unwrap_or_default();
+    let of_servers = servers.values().flatten().flat_map(readback_mcp::secrets::variables);
+    settings.key_variables().into_iter().chain(of_servers).collect()
+}

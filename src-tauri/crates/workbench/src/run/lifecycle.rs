@@ -57,7 +57,7 @@ impl Run {
         let preferences = workbench.settings.preferences()?;
         let workspace =
             plan.workspace.as_deref().map(|folder| Workspace::open(folder, workbench.files.clone())).transpose()?;
-        let workspace = workspace.map(|workspace| workspace.hiding(workbench.settings.key_variables()));
+        let workspace = workspace.map(|it| it.hiding(crate::preferences::private_variables(&workbench.settings)));
         let id = RunId::generate();
         let start = RunSummary {
             id: id.clone(),

@@ -68,7 +68,9 @@ impl Run {
 }
 
 impl Workbench {
+    /// An editor that asks for these is about to run a script, so a worker is started too.
     pub async fn tool_completions(&self) -> Result<Vec<ToolCompletion>> {
+        self.sandbox.warm();
         let catalog = self.catalog(true)?;
         let callable = catalog.tools().filter(|tool| tool.exposure != Exposure::Hidden).map(|tool| tool.declaration());
         Ok(callable

@@ -2,15 +2,13 @@
 const fields = {};
 
 async function readFile(file) {
-  const note = await tools.read({ path: file }).catch((error) => error);
+  const note = await tools.read({ path: file }).catch((e) => e);
   if (typeof note !== "string") {
-    return { file, skipped: note.message ?? "It holds no text." };
+    return { file, skipped: note.message ?? "An image" };
   }
   // A value in doubt is null here, and waits in Review.
-  const { values } = await extract(note, fields, {
-    model: "local/extractor",
-    label: file,
-  });
+  const options = { model: "local/extractor", label: file };
+  const { values } = await extract(note, fields, options);
   return { file, ...values };
 }
 

@@ -51,7 +51,7 @@ impl readback_mcp::Host for Host {
     }
 
     fn private_variables(&self) -> Vec<String> {
-        self.settings.key_variables()
+        crate::preferences::private_variables(&self.settings)
     }
 
     fn started_from_desktop(&self) -> bool {
