@@ -1,10 +1,14 @@
+// For all of the project's JavaScript and TypeScript. `scripts/lint` runs it from the root.
 import js from "@eslint/js";
 import reactHooks from "eslint-plugin-react-hooks";
 import { defineConfig } from "eslint/config";
+import globals from "globals";
 import typescript from "typescript-eslint";
 
+const readOnly = (...names) => Object.fromEntries(names.map((name) => [name, "readonly"]));
+
 export default defineConfig(
-  { ignores: ["dist", "src/api/bindings.ts"] },
+  { ignores: ["**/dist", "**/api/bindings.ts", "**/.venv", "target"] },
   js.configs.recommended,
   typescript.configs.strict,
   {
@@ -21,4 +25,8 @@ export default defineConfig(
       ],
     },
   },
+  { files: ["**/*.mjs", "scripts/evaluate"], languageOptions: { globals: globals.node } },
+  { files: ["tests/window/**/*.js"], languageOptions: { globals: { ...globals.browser, ...readOnly("arguments") } } },
+  { files: ["**/sandbox/js/*.js"], languageOptions: { globals: readOnly("atob", "btoa", "DOMException", "performance") } },
+  { files: ["**/sample/*.js"], languageOptions: { globals: readOnly("tools", "extract") } },
 );

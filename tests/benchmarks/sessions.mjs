@@ -60,10 +60,7 @@ function time(label, args, runs = 7) {
   const hits = args[0] === "search" ? `  ${JSON.parse(output).length} hits` : "";
   console.log(
     label.padEnd(42),
-    `${samples
-      .sort((a, b) => a - b)
-      [runs >> 1].toFixed(1)
-      .padStart(7)} ms${hits}`,
+    `${samples.sort((a, b) => a - b).at(runs >> 1).toFixed(1).padStart(7)} ms${hits}`,
   );
 }
 

@@ -13,9 +13,10 @@ const EXTRACTOR_KEYS = {
   list: ["items", "unit", "decimals"],
 };
 
-class Refusal {
+class Refusal extends Error {
   constructor(status, code, message) {
-    Object.assign(this, { status, code, message });
+    super(message);
+    Object.assign(this, { status, code });
   }
 }
 function demand(holds, status, code, message) {

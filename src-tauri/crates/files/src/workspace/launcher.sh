@@ -3,6 +3,7 @@ watch() {
   read -r _ <&3
   # Members of this session that have left its process group.
   for process in /proc/[0-9]*; do
+    # shellcheck disable=SC2086 # The fields after the name become $1, $2 and so on.
     read -r stat <"$process/stat" && set -- ${stat##*) } && [ "$4" = $$ ] && [ "$3" != $$ ] && kill -KILL "${process#/proc/}"
   done
   kill -KILL 0
