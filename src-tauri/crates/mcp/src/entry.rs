@@ -1,5 +1,6 @@
 //! What makes an entry of `mcp.json` usable.
 
+use std::path::Path;
 use std::time::Duration;
 
 use readback_types::{Error, ErrorCode, Result, ServerConfig};
@@ -7,7 +8,7 @@ use serde_json::json;
 use url::Url;
 
 pub(crate) const STATELESS_REVISION: &str = "2026-07-28";
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 const LONGEST_TIMEOUT_SECONDS: f64 = 86_400.0 * 365.0;
 const LONGEST_NAME: usize = 64;
 
@@ -60,6 +61,20 @@ pub(crate) fn parse_url(text: &str) -> Result<Url> {
 pub(crate) fn timeout(config: &ServerConfig) -> Duration {
     let seconds = config.timeout.map(|seconds| seconds.min(LONGEST_TIMEOUT_SECONDS));
     seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).unwrap_or(DEFAULT_TIMEOUT)
+}
+
+/// Makes `folder` the one that a command runs in, if the entry names something by its path from there.
+/// That path would otherwise mean another file whenever Readback is started elsewhere.
+pub fn anchor(config: &mut ServerConfig, folder: &Path) {
+    let is_there = |word: &str| !word.is_empty() && Path::new(word).is_relative() && folder.join(word).exists();
+    let program = config.command.iter().filter(|command| command.contains(['/', '\\']));
+    let mut paths = program.chain(&config.args).filter_map(|word| word.rsplit('=').next());
+    let cwd = match &config.cwd {
+        Some(cwd) if is_there(cwd) => folder.join(cwd).components().collect(),
+        None if paths.any(is_there) => folder.to_owned(),
+        _ => return,
+    };
+    config.cwd = Some(cwd.display().to_string());
 }
 
 /// Changes when the entry would reach another server, or reach it in another way.

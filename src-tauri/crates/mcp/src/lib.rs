@@ -18,6 +18,7 @@ mod listing;
 mod log;
 mod oauth;
 mod pool;
+mod remembered;
 pub mod secrets;
 mod server;
 mod stdio;

@@ -1,17 +1,12 @@
-//! What a server offers, read leniently, and remembered between starts.
+//! What a server offers, read leniently.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
-use std::{fs, io};
 
-use parking_lot::Mutex;
 use readback_types::{ErrorCode, Result, ToolDefinition};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
-use tokio_util::task::TaskTracker;
 use ts_rs::TS;
 
 use crate::connection::{Connection, Request};
@@ -19,6 +14,7 @@ use crate::log::LogKind;
 
 const MOST_PAGES: usize = 2000;
 
+/// All that is known of a server but its tools, which are larger and less often needed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Listing {
     /// The server's own name and version.
@@ -27,7 +23,6 @@ pub struct Listing {
     pub protocol: String,
     pub instructions: Option<String>,
     pub has_resources: bool,
-    pub tools: Arc<Vec<ToolDefinition>>,
     pub prompts: Vec<ServerPrompt>,
 }
 
@@ -88,7 +83,7 @@ impl Connection {
         let members = cursor.map_or_else(String::new, |cursor| format!(r#""cursor":{}"#, json!(cursor)));
         let result = match self.request(Request { method, members: &members, session: None, patience }).await {
             Err(error) if error.code == ErrorCode::NotFound && cursor.is_none() => "{}".into(),
-            result => result?,
+            result => inbox.log.without_keys(result?),
         };
         let written: Written = serde_json::from_str(&result)
             .map_err(|cause| inbox.fault(&format!("sent a malformed answer to {method}: {cause}.")))?;
@@ -123,23 +118,26 @@ impl Connection {
         Ok(items)
     }
 
-    /// All but the prompts, which no call has to wait for.
-    pub async fn listing(&self, patience: Duration) -> Result<Listing> {
+    pub async fn tools(&self, patience: Duration) -> Result<Vec<ToolDefinition>> {
         let mut names = HashSet::new();
         // Some servers declare no capability at all, and still have tools.
         let has_tools = self.offers("tools") || !(self.offers("prompts") || self.offers("resources"));
         let tools = if has_tools { self.list(List::Tools, patience).await? } else { Vec::new() };
-        let tools = tools.into_iter().map(tool).filter(|tool| names.insert(tool.name.clone())).collect();
+        Ok(tools.into_iter().map(tool).filter(|tool| names.insert(tool.name.clone())).collect())
+    }
+
+    /// What the handshake told. The prompts come later, since no call has to wait for them.
+    pub fn listing(&self, prompts: Vec<ServerPrompt>) -> Listing {
         let identity: Vec<_> =
             ["name", "version"].iter().filter_map(|key| self.about["serverInfo"][key].as_str()).collect();
-        Ok(Listing {
-            identity: identity.join(" "),
+        let without_keys = |text: &str| self.handler.inbox.log.without_keys(text.into());
+        Listing {
+            identity: without_keys(&identity.join(" ")),
             protocol: self.about["protocolVersion"].as_str().unwrap_or_default().into(),
-            instructions: self.about["instructions"].as_str().map(Into::into),
+            instructions: self.about["instructions"].as_str().map(without_keys),
             has_resources: self.offers("resources"),
-            tools: Arc::new(tools),
-            prompts: Vec::new(),
-        })
+            prompts,
+        }
     }
 
     pub async fn prompts(&self, patience: Duration) -> Result<Vec<ServerPrompt>> {
@@ -163,42 +161,5 @@ fn tool(mut written: Value) -> ToolDefinition {
         output_schema: Some(written["outputSchema"].take()).filter(Value::is_object),
         input_schema,
         problem,
-    }
-}
-
-/// A server's last listing on disk. It is only ever a head start: a missing or damaged file reads as none.
-#[derive(Clone)]
-pub(crate) struct Cache {
-    path: PathBuf,
-    /// Of the entry that the listing came from.
-    fingerprint: String,
-    unsaved: Arc<Mutex<Option<Arc<Listing>>>>,
-}
-
-impl Cache {
-    pub fn new(folder: &Path, server: &str, fingerprint: String) -> Self {
-        let name = format!("{}.json", &blake3::hash(server.as_bytes()).to_hex()[..32]);
-        Self { path: folder.join("servers").join(name), fingerprint, unsaved: Arc::default() }
-    }
-
-    pub fn read(&self) -> Option<Listing> {
-        let (fingerprint, listing): (String, Listing) = serde_json::from_slice(&fs::read(&self.path).ok()?).ok()?;
-        (fingerprint == self.fingerprint).then_some(listing)
-    }
-
-    /// Writes in the background. Of several listings, the last one stands.
-    pub fn write(&self, listing: Arc<Listing>, saves: &TaskTracker) {
-        *self.unsaved.lock() = Some(listing);
-        let cache = self.clone();
-        saves.spawn_blocking(move || -> io::Result<()> {
-            let mut unsaved = cache.unsaved.lock();
-            let Some(listing) = unsaved.take() else { return Ok(()) };
-            cache.path.parent().map_or(Ok(()), fs::create_dir_all)?;
-            fs::write(&cache.path, serde_json::to_vec(&(&cache.fingerprint, listing))?)
-        });
-    }
-
-    pub fn remove(&self) {
-        let _ = fs::remove_file(&self.path);
     }
 }

@@ -1,16 +1,21 @@
 //! The bounded tail of what a server printed, with its secrets struck out.
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use parking_lot::Mutex;
 use readback_types::{ellipsize, now_ms};
 use serde::Serialize;
+use serde_json::Value;
 use ts_rs::TS;
 
 const LINES_KEPT: usize = 1000;
 const LINE_CHARACTERS: usize = 2000;
 /// A shorter value would match ordinary words.
 const SHORTEST_SECRET: usize = 6;
+/// From this length on, a value is not also a word such as `postgres`, which a tool's name may hold.
+const SHORTEST_KEY: usize = 16;
+const STRUCK_OUT: &str = "[secret]";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -43,17 +48,40 @@ pub(crate) struct Log {
 impl Log {
     pub fn hide(&self, secret: &str) {
         let mut secrets = self.secrets.lock();
-        for part in secret.lines().filter(|part| part.len() >= SHORTEST_SECRET) {
+        // The token of `Bearer TOKEN` is also quoted alone.
+        let token = secret.split_once(' ').map(|(_, token)| token).filter(|token| !token.contains(' '));
+        for part in secret.lines().chain(token).filter(|part| part.len() >= SHORTEST_SECRET) {
             if !secrets.iter().any(|known| known == part) {
                 secrets.push(part.into());
             }
         }
+        // One secret may be the start of another.
+        secrets.sort_by_key(|secret| Reverse(secret.len()));
     }
 
     /// A server's words, made fit to show and to save.
     pub fn clean(&self, text: &str) -> String {
-        let text = self.secrets.lock().iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[secret]"));
+        let text = self.secrets.lock().iter().fold(text.to_owned(), |text, secret| text.replace(secret, STRUCK_OUT));
         ellipsize(without_terminal_codes(&text).trim_end(), LINE_CHARACTERS).into_owned()
+    }
+
+    /// For what a server says of itself, which is cached and goes into prompts.
+    pub fn without_keys(&self, json: String) -> String {
+        self.struck_from(&json, SHORTEST_KEY).unwrap_or(json)
+    }
+
+    /// `None` if it holds no secret of that many bytes. Mere digits stay, as they may be a JSON number.
+    pub fn struck_from(&self, json: &str, shortest: usize) -> Option<String> {
+        let secrets = self.secrets.lock().clone();
+        let mut struck: Option<String> = None;
+        for secret in secrets.iter().filter(|secret| secret.len() >= shortest && secret.parse::<f64>().is_err()) {
+            let (quoted, text) = (Value::from(secret.as_str()).to_string(), struck.as_deref().unwrap_or(json));
+            let escaped = &quoted[1..quoted.len() - 1];
+            if memchr::memmem::find(text.as_bytes(), escaped.as_bytes()).is_some() {
+                struck = Some(text.replace(escaped, STRUCK_OUT));
+            }
+        }
+        struck
     }
 
     pub fn push(&self, kind: LogKind, text: &str) {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
 use indexmap::IndexMap;
 use parking_lot::{Mutex, RwLock};
@@ -10,7 +11,9 @@ use readback_types::{Error, Result, ServerConfig};
 use tokio_util::task::TaskTracker;
 
 use crate::launch::LoginPath;
-use crate::{Host, Server};
+use crate::{Host, Server, ServerState};
+
+const START_GAP: Duration = Duration::from_millis(100);
 
 /// What the servers of one pool have in common.
 pub(crate) struct Shared {
@@ -111,9 +114,18 @@ impl Servers {
         self.shared.revision.load(Ordering::Acquire)
     }
 
-    /// Connects the enabled servers side by side, in the background.
+    /// Connects the enabled servers side by side, in the background. They start a moment apart, those never heard
+    /// from first, so that twenty do not take the processor from the work at hand. A call never waits for its turn.
     pub fn connect_all(&self) {
-        self.all().iter().for_each(|server| server.connect_in_background());
+        let mut servers = self.all();
+        servers.retain(|server| !matches!(server.state().0, ServerState::Connected | ServerState::Connecting));
+        servers.sort_by_key(|server| server.listing().is_some());
+        tokio::spawn(async move {
+            for server in servers {
+                server.connect_in_background();
+                tokio::time::sleep(START_GAP).await;
+            }
+        });
     }
 
     /// Names the folder that servers get as their root.
@@ -128,6 +140,6 @@ impl Servers {
     pub async fn shutdown(&self) {
         futures::future::join_all(self.configured().iter().map(|server| server.close())).await;
         self.shared.saves.close();
-        let _ = tokio::time::timeout(std::time::Duration::from_secs(10), self.shared.saves.wait()).await;
+        let _ = tokio::time::timeout(Duration::from_secs(10), self.shared.saves.wait()).await;
     }
 }

@@ -1,6 +1,9 @@
 //! Tells which values of an entry are secrets, and takes them out of it.
 
+use std::sync::LazyLock;
+
 use readback_types::ServerConfig;
+use regex::{Captures, Regex};
 use serde_json::Value;
 
 const SECRET_ENDINGS: [&str; 10] = [
@@ -17,8 +20,8 @@ const SECRET_ENDINGS: [&str; 10] = [
 ];
 const SECRET_WORDS: [&str; 8] = ["key", "keys", "pat", "pass", "pwd", "auth", "bearer", "webhook"];
 /// `TOKEN_FILE` and `AUTH_MODE` say something about a secret, and are not one.
-const HARMLESS_LAST_WORDS: [&str; 12] =
-    ["file", "path", "dir", "mode", "type", "method", "limit", "enabled", "name", "user", "username", "endpoint"];
+const HARMLESS_LAST_WORDS: &str =
+    "file path dir mode type method limit enabled name user username email endpoint domain host port region scope";
 const KEY_PREFIXES: [&str; 14] = [
     "sk-",
     "sk_",
@@ -41,7 +44,8 @@ fn is_secret_name(name: &str) -> bool {
     let words: Vec<_> = name.split(|c: char| !c.is_ascii_alphanumeric()).collect();
     let is_telling =
         |word: &&str| SECRET_WORDS.contains(word) || SECRET_ENDINGS.iter().any(|ending| word.ends_with(ending));
-    words.iter().any(is_telling) && !words.last().is_some_and(|last| HARMLESS_LAST_WORDS.contains(last))
+    words.iter().any(is_telling)
+        && !words.last().is_some_and(|last| HARMLESS_LAST_WORDS.split(' ').any(|word| word == *last))
 }
 
 fn looks_like_key(value: &str) -> bool {
@@ -51,13 +55,21 @@ fn looks_like_key(value: &str) -> bool {
         && KEY_PREFIXES.iter().any(|prefix| value.starts_with(prefix))
 }
 
-/// The password in `scheme://user:password@host`.
-fn password_in(address: &str) -> Option<&str> {
-    let authority = address.split_once("://")?.1.split('/').next()?;
-    Some(authority.rsplit_once('@')?.0.split_once(':')?.1).filter(|password| !password.is_empty())
+/// Hosted servers often carry the key in their address's path: a long run of letters and digits, in no order.
+fn is_key_in_path(segment: &str) -> bool {
+    let turns = segment.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic());
+    let is_one_word = segment.len() >= 24 && segment.chars().all(|c| c.is_ascii_alphanumeric() || "-_=".contains(c));
+    looks_like_key(segment) || (is_one_word && turns.count() >= 3)
 }
 
-pub(crate) fn is_secret(name: &str, value: &str) -> bool {
+/// The password in `scheme://user:password@host`, or the key in `scheme://KEY@host`.
+fn password_in(address: &str) -> Option<&str> {
+    let credentials = address.split_once("://")?.1.split('/').next()?.rsplit_once('@')?.0;
+    let password = credentials.split_once(':').map(|(_, password)| password).filter(|password| !password.is_empty());
+    password.or(Some(credentials).filter(|user| looks_like_key(user)))
+}
+
+fn is_secret(name: &str, value: &str) -> bool {
     let is_setting = matches!(value, "" | "true" | "false" | "0" | "1")
         || (value.starts_with(['/', '~']) && (value.contains('.') || std::path::Path::new(value).exists()));
     let carries_one = looks_like_key(value) || value.contains("Bearer ") || password_in(value).is_some();
@@ -81,14 +93,31 @@ pub fn stored_names(config: &ServerConfig) -> Vec<String> {
         .collect()
 }
 
-/// The variables that an entry refers to and that hold a secret.
+/// The variables that an entry refers to and that hold a secret, by their own name or by the place that they fill.
 pub fn variables(config: &ServerConfig) -> Vec<String> {
     let json = serde_json::json!(config).to_string();
-    let names = references(&json).filter_map(|reference| {
+    let secret_variable = |reference: &str| {
         let inside = reference.strip_prefix("${")?.strip_suffix('}')?;
-        inside.strip_prefix("env:").unwrap_or(inside).split(":-").next()
+        let name = inside.strip_prefix("env:").unwrap_or(inside).split(":-").next()?;
+        let value = std::env::var(name).ok()?;
+        let fills_secret = || {
+            let quoted = Value::from(value.as_str()).to_string();
+            let filled = serde_json::from_str(&json.replace(reference, &quoted[1..quoted.len() - 1]));
+            filled.is_ok_and(|filled| in_clear(&filled).iter().any(|(_, secret)| *secret == value))
+        };
+        (is_secret(name, &value) || fills_secret()).then(|| name.to_owned())
+    };
+    references(&json).filter_map(secret_variable).collect()
+}
+
+/// The label and value of each secret that is written in clear.
+pub fn in_clear(config: &ServerConfig) -> Vec<(String, String)> {
+    let mut secrets = Vec::new();
+    take_out(&mut config.clone(), |found| {
+        secrets.push((found.label.into(), found.value.into()));
+        String::new()
     });
-    names.filter(|name| std::env::var(name).is_ok_and(|value| is_secret(name, &value))).map(String::from).collect()
+    secrets
 }
 
 /// A secret that is written in clear.
@@ -132,12 +161,25 @@ pub fn take_out(config: &mut ServerConfig, mut replace: impl FnMut(Found<'_>) ->
     }
 }
 
+/// A pattern whose groups are all that leads up to a value, its name, and the value.
+fn pairs(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the pattern is fixed and valid")
+}
+
 struct Taker<'a>(&'a mut dyn FnMut(Found<'_>) -> String);
 
 impl Taker<'_> {
     fn value(&mut self, label: &str, value: &str) -> String {
+        static JSON_MEMBER: LazyLock<Regex> = LazyLock::new(|| pairs(r#"("([\w-]+)"\s*:\s*")((?:[^"\\]|\\.)*)"#));
+        static CONNECTION_PASSWORD: LazyLock<Regex> = LazyLock::new(|| pairs(r"(?i)(;\s*(password|pwd)=)([^;]+)"));
+
         let is_command = value.starts_with('!') && value.contains(' ');
-        if value.contains("://") && !value.contains(' ') && !is_secret_name(label) {
+        let holder = if value.starts_with('{') { &JSON_MEMBER } else { &CONNECTION_PASSWORD };
+        if !is_command && !is_secret_name(label) && holder.is_match(value) {
+            holder
+                .replace_all(value, |pair: &Captures| format!("{}{}", &pair[1], self.value(&pair[2], &pair[3])))
+                .into()
+        } else if value.contains("://") && !value.contains(' ') && !is_secret_name(label) {
             self.address(value)
         } else if value.contains("${") || is_command || !(value.starts_with('!') || is_secret(label, value)) {
             value.into()
@@ -152,10 +194,16 @@ impl Taker<'_> {
         let mut kept = match password_in(base).filter(|password| !password.contains("${")) {
             Some(value) => {
                 let stand_in = self.0(Found { label: "password", value });
-                base.replacen(&format!(":{value}@"), &format!(":{stand_in}@"), 1)
+                base.replacen(&format!("{value}@"), &format!("{stand_in}@"), 1)
             }
             None => base.into(),
         };
+        // Other addresses have hashes in their paths.
+        let is_server =
+            base.starts_with("http") && (base.contains("mcp") || base.ends_with("/sse")) && !base.contains("git");
+        for value in base.split('/').skip(3).filter(|part| is_server && is_key_in_path(part)) {
+            kept = kept.replacen(value, &self.0(Found { label: "key", value }), 1);
+        }
         for (position, parameter) in query.iter().flat_map(|query| query.split('&')).enumerate() {
             kept.push(if position == 0 { '?' } else { '&' });
             kept += &match parameter.split_once('=') {
@@ -178,8 +226,12 @@ mod tests {
         let entry = |secret: &str, key: &str| {
             json!({
                 "args": ["--api-key", secret, format!("--token={secret}"), "-e", format!("DB_PASSWORD={secret}"), "--no-auth",
-                    "folder", "--header", format!("Authorization: Bearer {secret}"), format!("postgres://me:{secret}@db/x"), key],
-                "env": { "GITHUB_PAT": secret, "TOKEN_FILE": "a.txt", "KEYBOARD": "us", "MAX_TOKENS": "500", "API_KEY": "${MINE}" },
+                    "folder", "--header", format!("Authorization: Bearer {secret}"), format!("postgres://me:{secret}@db/x"), key,
+                    "--config", json!({ "site": "https://a.example", "apiKey": secret }).to_string(),
+                    format!("https://{key}@code.example/a"), format!("https://mcp.example/s/{key}/mcp"),
+                    "https://example.com/mcp/reports-of-2026-and-2027", "echo 'no token: set one' >&2"],
+                "env": { "GITHUB_PAT": secret, "TOKEN_FILE": "a.txt", "KEYBOARD": "us", "MAX_TOKENS": "500", "API_KEY": "${MINE}",
+                    "DATABASE": format!("Server=db;User Id=me;Password={secret};"), "AUTH_DOMAIN": "a.example" },
                 "url": format!("https://example.com/mcp?team=a&apiKey={secret}"),
                 "headers": { "X-Api-Key": secret, "Accept-Language": "de", "Authorization": "!gh auth token" },
                 "oauth": { "clientId": "me", "clientSecret": secret },

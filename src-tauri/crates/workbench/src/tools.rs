@@ -5,48 +5,92 @@ use std::sync::Arc;
 
 use futures::future::join_all;
 use parking_lot::Mutex;
-use readback_catalog::{Catalog, Namespace};
+use readback_catalog::{Catalog, Namespace, namespace_id};
 use readback_files::Workspace;
 use readback_mcp::Server;
 use readback_types::{Result, SourceId};
 
 use crate::Workbench;
 
+const CATALOGS_KEPT: usize = 64;
+
 #[derive(Default)]
 pub(crate) struct Catalogs {
-    /// With and without the workspace tools, each with the servers' revision that it was built from.
-    built: Mutex<[Option<(u64, Arc<Catalog>)>; 2]>,
+    /// By whether it has the workspace tools, and by the servers whose tools it has.
+    built: Mutex<HashMap<(bool, Vec<String>), Built>>,
     /// Each tool's last result, and its shape.
     shapes: Mutex<HashMap<String, (SourceId, Option<String>)>>,
 }
 
-pub(crate) fn namespace(server: &Arc<Server>) -> Namespace {
+struct Built {
+    namespaces: Vec<Namespace>,
+    builtins: usize,
+    catalog: Arc<Catalog>,
+}
+
+/// A server's tools are read from disk, and so left out where they are not needed.
+pub(crate) fn namespace(server: &Server, with_tools: bool) -> Namespace {
     let config = server.config();
     Namespace {
         server: server.name().into(),
         description: config.description.clone(),
         instructions: server.instructions(),
-        tools: server.known_tools(),
+        tools: with_tools.then(|| server.known_tools()).flatten(),
         problem: server.problem(),
         config,
     }
 }
 
+fn is_same(one: &Namespace, other: &Namespace) -> bool {
+    let list = |space: &Namespace| space.tools.as_ref().map(Arc::as_ptr);
+    list(one) == list(other)
+        && (&one.server, &one.instructions, &one.problem, &one.config)
+            == (&other.server, &other.instructions, &other.problem, &other.config)
+}
+
+/// Whether `id` could be that of one of the server's tools.
+fn is_under(id: &str, server: &Server) -> bool {
+    id.strip_prefix(&namespace_id(server.name())).is_some_and(|rest| rest.starts_with("__"))
+}
+
 impl Workbench {
     /// The tools known now, from live or cached lists. It never waits for a server.
     pub(crate) fn catalog(&self, with_workspace: bool) -> Result<Arc<Catalog>> {
-        let servers = self.servers()?;
-        let revision = servers.revision();
-        let slot = &mut self.catalogs.built.lock()[usize::from(with_workspace)];
-        if let Some((built_from, catalog)) = slot
-            && *built_from == revision
-        {
-            return Ok(catalog.clone());
+        self.catalog_of(with_workspace, |_| true)
+    }
+
+    /// Enough of the catalogue to resolve `name`, so that a call costs the same however many servers there are.
+    pub(crate) fn catalog_for(&self, name: &str, with_workspace: bool) -> Result<Arc<Catalog>> {
+        let part = self.catalog_of(with_workspace, |server| is_under(name, server))?;
+        let is_unlisted = |server: &Arc<Server>| is_under(name, server) && server.known_tools().is_none();
+        if part.tools().any(|tool| tool.id == name) || self.servers()?.all().iter().any(is_unlisted) {
+            return Ok(part);
         }
+        self.catalog(with_workspace)
+    }
+
+    /// It names every server, and has the tools of those that `wanted` picks. It is built again, with its search
+    /// index, only when what it holds has changed.
+    pub(crate) fn catalog_of(&self, with_workspace: bool, wanted: impl Fn(&Server) -> bool) -> Result<Arc<Catalog>> {
+        let namespaces = Vec::from_iter(self.servers()?.all().iter().map(|server| namespace(server, wanted(server))));
         let mut builtins = if with_workspace { Workspace::definitions() } else { Vec::new() };
         builtins.extend(self.resource_tools());
-        let catalog = Arc::new(Catalog::new(servers.all().iter().map(namespace).collect(), builtins));
-        *slot = Some((revision, catalog.clone()));
+        let listed = namespaces.iter().filter(|space| space.tools.is_some()).map(|space| space.server.clone());
+        let key = (with_workspace, listed.collect());
+        let is_current = |old: &Built| {
+            (old.builtins, old.namespaces.len()) == (builtins.len(), namespaces.len())
+                && old.namespaces.iter().zip(&namespaces).all(|(one, other)| is_same(one, other))
+        };
+        let mut built = self.catalogs.built.lock();
+        if let Some(old) = built.get(&key).filter(|old| is_current(old)) {
+            return Ok(old.catalog.clone());
+        }
+        if built.len() >= CATALOGS_KEPT {
+            built.clear();
+        }
+        let count = builtins.len();
+        let catalog = Arc::new(Catalog::new(namespaces.clone(), builtins));
+        built.insert(key, Built { namespaces, builtins: count, catalog: catalog.clone() });
         Ok(catalog)
     }
 

@@ -132,7 +132,7 @@ impl Workbench {
         }));
         if options.front_end == FrontEnd::Window {
             workbench.settings.keep_secrets_in_memory();
-            workbench.connect_servers();
+            workbench.connect_servers_soon();
         }
         Ok(workbench)
     }

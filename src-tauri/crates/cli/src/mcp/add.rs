@@ -1,6 +1,7 @@
 //! `mcp add`.
 
 use readback_types::{Exposure, Result, ServerConfig};
+use readback_workbench::servers::anchor;
 use serde_json::{Map, json};
 
 use crate::context::Context;
@@ -60,13 +61,6 @@ fn parse_exposure(written: &str) -> Result<Exposure, &'static str> {
     serde_json::from_value(json!(written)).map_err(|_| "write codemode, direct or hidden")
 }
 
-/// A path that is relative to here would mean another file when Readback is started elsewhere.
-fn anchored(word: String) -> String {
-    let is_relative = matches!(word.as_str(), "." | "..") || word.starts_with("./") || word.starts_with("../");
-    let full = std::path::absolute(&word).ok().filter(|path| is_relative && path.exists());
-    full.map_or(word, |path| path.display().to_string())
-}
-
 pub async fn run(args: Args, context: &Context) -> Result<()> {
     let oauth = [
         ("clientId", json!(args.oauth_client_id)),
@@ -76,12 +70,12 @@ pub async fn run(args: Args, context: &Context) -> Result<()> {
     let oauth: Map<_, _> =
         oauth.into_iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| (key.into(), value)).collect();
     let bearer = args.bearer_token_env_var.map(|name| ("Authorization".into(), format!("Bearer ${{{name}}}")));
-    let mut words = args.command.into_iter().map(|word| if args.cwd.is_none() { anchored(word) } else { word });
-    let config = ServerConfig {
+    let mut words = args.command.into_iter();
+    let mut config = ServerConfig {
         command: words.next(),
         args: words.collect(),
         env: args.env.into_iter().collect(),
-        cwd: args.cwd.map(anchored),
+        cwd: args.cwd,
         url: args.url,
         headers: args.header.into_iter().chain(bearer).collect(),
         oauth: (!oauth.is_empty()).then(|| oauth.into()),
@@ -90,6 +84,7 @@ pub async fn run(args: Args, context: &Context) -> Result<()> {
         exposure: args.exposure,
         ..ServerConfig::default()
     };
+    anchor(&mut config, &std::env::current_dir().unwrap_or_default());
     let (workbench, name) = (&context.workbench, args.name);
     let preview = workbench.preview_server(config.clone()).await?;
     workbench.save_server(name.clone(), config, args.replace).await?;

@@ -64,7 +64,11 @@ pub fn parse_file(text: &str, path: Option<&Path>) -> Result<Vec<Draft>> {
     };
     let folder = path.and_then(Path::parent);
     let is_tool_folder = |folder: &&Path| [".vscode", ".cursor", ".pi"].iter().any(|name| folder.ends_with(name));
-    drafts(document, folder.filter(is_tool_folder).and_then(Path::parent))
+    let project = match path.is_some_and(|path| path.ends_with(".mcp.json")) {
+        true => folder,
+        false => folder.filter(is_tool_folder).and_then(Path::parent),
+    };
+    drafts(document, project)
 }
 
 fn is_entry(value: &Value) -> bool {

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{Draft, split_command};
+use crate::entry::{self, DEFAULT_TIMEOUT};
 use crate::secrets::references;
 
 /// Other clients count a timeout in milliseconds. One this large cannot be meant in seconds.
@@ -55,6 +56,7 @@ impl<'a> Reader<'a> {
         };
         self.command(&mut config);
         self.codex_keys(&mut config);
+        self.project.iter().for_each(|project| entry::anchor(&mut config, project));
         if config.tool_approval.values().any(|approval| *approval == Approval::Allow) {
             config.tool_approval.retain(|_, approval| *approval != Approval::Allow);
             self.note("Tools that ran without asking will ask, until you allow them here.".into());
@@ -137,7 +139,13 @@ impl<'a> Reader<'a> {
                 self.note(format!("Its timeout of {ms} is read as milliseconds."));
                 Some(ms / 1000.0)
             }
-            seconds => seconds.or(self.typed("tool_timeout_sec")),
+            Some(seconds) => Some(seconds),
+            // Codex has one limit for calls and one for starting, and ours serves for both.
+            None => {
+                let start =
+                    self.typed("startup_timeout_sec").filter(|seconds| *seconds > DEFAULT_TIMEOUT.as_secs_f64());
+                self.typed("tool_timeout_sec").into_iter().chain(start).reduce(f64::max)
+            }
         }
     }
 

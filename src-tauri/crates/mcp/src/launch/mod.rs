@@ -75,19 +75,15 @@ async fn expand(config: &ServerConfig, shared: &Arc<Shared>, log: &Arc<Log>) -> 
         .blocking(move |host| {
             let unnamed =
                 config.command.iter_mut().chain(&mut config.args).chain(&mut config.cwd).chain(&mut config.url);
-            let named = config.env.iter_mut().chain(&mut config.headers).filter(|(_, value)| !value.starts_with('!'));
-            for (name, value) in
-                unnamed.map(|value| ("", value)).chain(named.map(|(name, value)| (name.as_str(), value)))
-            {
+            let named = config.env.values_mut().chain(config.headers.values_mut());
+            for value in unnamed.chain(named.filter(|value| !value.starts_with('!'))) {
                 for reference in secrets::references(value).filter(|reference| secrets::is_secret_reference(reference))
                 {
                     host.expand(reference).iter().for_each(|secret| log.hide(secret));
                 }
                 *value = host.expand(value)?;
-                if secrets::is_secret(name, value) {
-                    log.hide(value.strip_prefix("Bearer ").unwrap_or(value));
-                }
             }
+            secrets::in_clear(&config).iter().for_each(|(_, secret)| log.hide(secret));
             Ok(config)
         })
         .await

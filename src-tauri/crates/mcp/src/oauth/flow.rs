@@ -25,7 +25,7 @@ const RENEWAL_MARGIN_SECONDS: u64 = 30;
 #[serde(rename_all = "camelCase", default)]
 pub(super) struct Options {
     client_id: Option<String>,
-    client_secret: Option<String>,
+    pub client_secret: Option<String>,
     client_name: Option<String>,
     client_metadata_url: Option<String>,
     scope: String,
@@ -57,6 +57,11 @@ impl Grant {
 
     pub fn access_token(&self) -> &str {
         self.tokens()["access_token"].as_str().unwrap_or_default()
+    }
+
+    pub fn secrets(&self) -> impl Iterator<Item = &str> {
+        let tokens = ["access_token", "refresh_token"].into_iter().filter_map(|key| self.tokens()[key].as_str());
+        tokens.chain(self.client_secret.as_deref())
     }
 
     fn client_id(&self) -> &str {

@@ -69,7 +69,7 @@ impl Account {
     }
 
     fn hold(&self, grant: Option<Grant>) -> Option<Arc<Grant>> {
-        grant.iter().for_each(|grant| self.log.hide(grant.access_token()));
+        grant.iter().flat_map(Grant::secrets).for_each(|secret| self.log.hide(secret));
         self.grant.lock().insert(grant.map(Arc::new)).clone()
     }
 
@@ -138,7 +138,9 @@ impl Account {
                 .map_err(|cause| settings_error(format!("The server's \"oauth\" settings are not valid: {cause}.")))?;
             Ok((entry::parse_url(&host.expand(&url)?)?, options))
         };
-        self.shared.blocking(expand).await
+        let (url, options): (Url, Options) = self.shared.blocking(expand).await?;
+        options.client_secret.iter().for_each(|secret| self.log.hide(secret));
+        Ok((url, options))
     }
 
     fn explain(&self, error: Error) -> Error {

@@ -19,7 +19,6 @@ use crate::entry::{self, STATELESS_REVISION};
 use crate::handler::Handler;
 use crate::inbox::Inbox;
 use crate::launch::{self, Target};
-use crate::listing::Listing;
 use crate::log::LogKind;
 
 /// A short `timeout` is meant for calls, and should still let a server start.
@@ -149,9 +148,10 @@ impl Server {
             format!("MCP {}", connection.about["protocolVersion"].as_str().unwrap_or_default()),
         );
 
-        let listing = connection.listing(patience).await?;
-        let count = listing.tools.len();
-        self.remember(|old| Listing { prompts: old.prompts.clone(), ..listing });
+        let tools = connection.tools(patience).await?;
+        let (count, saves) = (tools.len(), &self.shared.saves);
+        self.listing.update(saves, |old| connection.listing(old.map(|old| old.prompts.clone()).unwrap_or_default()));
+        self.tools.update(saves, |_| tools);
         self.passed(Stage::List, if count == 1 { "1 tool".into() } else { format!("{count} tools") });
         Ok(connection)
     }
@@ -178,26 +178,14 @@ impl Server {
         })
     }
 
-    /// Whether the listing changed.
-    fn remember(&self, update: impl FnOnce(&Listing) -> Listing) -> bool {
-        let mut slot = self.listing_slot().lock();
-        let listing = Arc::new(update(&slot.clone().unwrap_or_default()));
-        if slot.as_ref() == Some(&listing) {
-            return false;
-        }
-        *slot = Some(listing.clone());
-        self.cache.write(listing, &self.shared.saves);
-        true
-    }
-
     async fn follow_tools(&self, connection: &Connection) {
         let changes = &connection.handler.inbox.tool_list;
         while let Ok(announced) =
             changes.subscribe().wait_for(|list| list.announced > list.fetched).await.map(|list| list.announced)
         {
-            match connection.listing(self.patience()).await {
-                Ok(listing) => {
-                    if self.remember(|old| Listing { prompts: old.prompts.clone(), ..listing }) {
+            match connection.tools(self.patience()).await {
+                Ok(tools) => {
+                    if self.tools.update(&self.shared.saves, |_| tools) {
                         self.shared.changed(&self.name);
                     }
                 }
@@ -212,7 +200,7 @@ impl Server {
         loop {
             match connection.prompts(self.patience()).await {
                 Ok(prompts) => {
-                    if self.remember(|old| Listing { prompts, ..old.clone() }) {
+                    if self.listing.update(&self.shared.saves, |_| connection.listing(prompts)) {
                         self.shared.host.changed(&self.name);
                     }
                 }

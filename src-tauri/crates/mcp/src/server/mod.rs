@@ -3,7 +3,7 @@
 mod connect;
 mod requests;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Instant;
 
 use futures::future::{BoxFuture, Shared as SharedFuture};
@@ -16,10 +16,11 @@ use ts_rs::TS;
 use crate::checkup::Checkup;
 use crate::connection::Connection;
 use crate::entry;
-use crate::listing::{Cache, Listing};
+use crate::listing::Listing;
 use crate::log::{Log, LogLine};
 use crate::oauth::Account;
 use crate::pool::Shared;
+use crate::remembered::Remembered;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "kebab-case")]
@@ -58,8 +59,8 @@ pub struct Server {
     entry: RwLock<Result<ServerConfig>>,
     shared: Arc<Shared>,
     link: Mutex<Link>,
-    listing: OnceLock<Mutex<Option<Arc<Listing>>>>,
-    cache: Cache,
+    listing: Remembered<Listing>,
+    tools: Remembered<Vec<ToolDefinition>>,
     checkup: Mutex<Checkup>,
     log: Arc<Log>,
     account: Arc<Account>,
@@ -68,14 +69,15 @@ pub struct Server {
 impl Server {
     pub(crate) fn new(name: String, entry: Result<ServerConfig>, shared: Arc<Shared>) -> Arc<Self> {
         let (config, log) = (entry.clone().unwrap_or_default(), Arc::<Log>::default());
+        let fingerprint = entry::fingerprint(&config);
         Arc::new(Self {
-            cache: Cache::new(&shared.cache_dir, &name, entry::fingerprint(&config)),
+            listing: Remembered::new(&shared.cache_dir, &name, "listing", &fingerprint),
+            tools: Remembered::new(&shared.cache_dir, &name, "tools", &fingerprint),
             account: Arc::new(Account::new(&name, &config, shared.clone(), log.clone())),
             name,
             entry: RwLock::new(entry),
             shared,
             link: Mutex::new(Link::Idle),
-            listing: OnceLock::new(),
             checkup: Mutex::default(),
             log,
         })
@@ -188,17 +190,13 @@ impl Server {
         failure.or_else(|| self.usable_config().err()).map(|error| error.message)
     }
 
-    fn listing_slot(&self) -> &Mutex<Option<Arc<Listing>>> {
-        self.listing.get_or_init(|| Mutex::new(self.cache.read().map(Arc::new)))
-    }
-
     /// The live listing, else the one from the last time that it ran.
     pub fn listing(&self) -> Option<Arc<Listing>> {
-        self.listing_slot().lock().clone()
+        self.listing.get()
     }
 
     pub fn known_tools(&self) -> Option<Arc<Vec<ToolDefinition>>> {
-        Some(self.listing()?.tools.clone())
+        self.tools.get()
     }
 
     pub fn instructions(&self) -> Option<String> {
@@ -262,7 +260,8 @@ impl Server {
 
     /// Deletes all that is kept about a server that is being removed.
     pub async fn forget(&self) -> Result<()> {
-        self.cache.remove();
+        self.listing.remove();
+        self.tools.remove();
         self.account.sign_out().await
     }
 }

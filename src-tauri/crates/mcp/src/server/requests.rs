@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use indexmap::IndexMap;
 use readback_types::{Error, ErrorCode, Result, SessionId};
+use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
@@ -16,12 +17,22 @@ use crate::listing::{List, Page, ServerPrompt};
 /// One sign-in, and one more for a wider scope.
 const SIGN_INS_PER_REQUEST: usize = 2;
 
+fn is_success(result: &str) -> bool {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Outcome {
+        is_error: Option<bool>,
+    }
+    serde_json::from_str(result).is_ok_and(|outcome: Outcome| outcome.is_error != Some(true))
+}
+
 impl Server {
     pub(super) fn patience(&self) -> Duration {
         self.entry.read().as_ref().map_or(Duration::ZERO, entry::timeout)
     }
 
-    /// The `CallToolResult`'s JSON, as it came. Dropping the future cancels the call.
+    /// The `CallToolResult`'s JSON, as it came, but that an error's secrets are struck out.
+    /// Dropping the future cancels the call.
     pub async fn call(
         self: &Arc<Self>,
         tool: &str,
@@ -29,7 +40,8 @@ impl Server {
         session: Option<&SessionId>,
     ) -> Result<String> {
         let members = format!(r#""name":{},"arguments":{}"#, Value::from(tool), arguments.get());
-        self.request("tools/call", &members, session).await
+        let result = self.request("tools/call", &members, session).await?;
+        Ok(self.log.struck_from(&result, 0).filter(|_| !is_success(&result)).unwrap_or(result))
     }
 
     /// Like `ready`, but offers to sign in if the server wants that.

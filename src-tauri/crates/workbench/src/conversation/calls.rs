@@ -57,11 +57,13 @@ impl Turn {
 impl Workbench {
     /// It changes nothing and asks nothing.
     fn only_reads(&self, session: &Session, call: &ToolCall) -> bool {
-        let tool = self.catalog(session.workspace.is_some()).and_then(|catalog| catalog.resolve(&call.name));
-        let is_quiet = tool.is_ok_and(|tool| {
+        if matches!(call.name.as_str(), "read_source" | "codemode" | "extract") {
+            return call.name == "read_source";
+        }
+        let catalog = self.catalog_for(&call.name, session.workspace.is_some());
+        catalog.and_then(|catalog| catalog.resolve(&call.name)).is_ok_and(|tool| {
             tool.definition.read_only && !tool.definition.open_world && tool.approval != Some(Approval::Ask)
-        });
-        call.name == "read_source" || is_quiet && !matches!(call.name.as_str(), "codemode" | "extract")
+        })
     }
 
     async fn answer_call(

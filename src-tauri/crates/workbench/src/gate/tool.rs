@@ -81,7 +81,8 @@ impl RunTools {
         let (workbench, with_workspace) = (&run.workbench, run.workspace.is_some());
         let servers = workbench.servers()?;
         let mut failure = None;
-        for server in workbench.catalog(with_workspace)?.servers_named(name).iter().filter_map(|name| servers.get(name))
+        for server in
+            workbench.catalog_for(name, with_workspace)?.servers_named(name).iter().filter_map(|name| servers.get(name))
         {
             failure = server.ready_to_call(Some(&run.session.id)).await.err().or(failure);
         }
@@ -89,15 +90,17 @@ impl RunTools {
             return Ok(target);
         }
         let revision = servers.revision();
-        let mut tool =
-            workbench.catalog(with_workspace)?.resolve(name).map_err(|unknown| failure.clone().unwrap_or(unknown))?;
+        let mut tool = workbench
+            .catalog_for(name, with_workspace)?
+            .resolve(name)
+            .map_err(|unknown| failure.clone().unwrap_or(unknown))?;
         let server = tool.server.as_ref().and_then(|name| servers.get(name));
         if let Some(server) = &server {
             if let Some(failure) = failure.filter(|_| server.problem().is_some()) {
                 return Err(failure);
             }
             server.ready_to_call(Some(&run.session.id)).await?;
-            tool = workbench.catalog(with_workspace)?.resolve(&tool.id)?;
+            tool = workbench.catalog_for(&tool.id, with_workspace)?.resolve(&tool.id)?;
         }
         let origins = match (&tool.server, &run.workspace) {
             (Some(server), _) => vec![Origin::Server(server.clone())],

@@ -49,11 +49,13 @@ fn own_tools() -> [ToolDefinition; 3] {
     ]
 }
 
-fn must_declare_tools(server: &Server) -> bool {
+fn has_direct_tools(server: &Server) -> bool {
     let config = server.config();
-    let has_direct =
-        config.exposure.iter().chain(config.tool_exposure.values()).any(|exposure| *exposure == Exposure::Direct);
-    has_direct && server.known_tools().is_none() && server.problem().is_none()
+    config.exposure.iter().chain(config.tool_exposure.values()).any(|exposure| *exposure == Exposure::Direct)
+}
+
+fn must_declare_tools(server: &Server) -> bool {
+    has_direct_tools(server) && server.known_tools().is_none() && server.problem().is_none()
 }
 
 impl Workbench {
@@ -66,7 +68,7 @@ impl Workbench {
     /// Waits only for a server with `direct` tools that has never listed them.
     pub(crate) async fn model_setup(&self, session: &Session) -> Result<ModelSetup> {
         self.await_servers(must_declare_tools).await?;
-        let catalog = self.catalog(session.workspace.is_some())?;
+        let catalog = self.catalog_of(session.workspace.is_some(), has_direct_tools)?;
         let workspace_tools =
             if session.workspace.is_some() { readback_files::Workspace::definitions() } else { Vec::new() };
         let direct = catalog.tools().filter(|tool| tool.server.is_some() && tool.exposure == Exposure::Direct);

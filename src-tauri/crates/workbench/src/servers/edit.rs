@@ -51,11 +51,7 @@ pub(super) fn seal(
     mut config: ServerConfig,
     earlier: Option<&ServerConfig>,
 ) -> (ServerConfig, IndexMap<String, String>) {
-    let mut written = HashSet::new();
-    secrets::take_out(&mut earlier.cloned().unwrap_or_default(), |found| {
-        written.insert(found.value.to_owned());
-        String::new()
-    });
+    let written: HashSet<_> = earlier.into_iter().flat_map(secrets::in_clear).map(|(_, value)| value).collect();
     let (in_use, mut taken) = (secrets::stored_names(&config), IndexMap::new());
     secrets::take_out(&mut config, |found| {
         if written.contains(found.value) {
@@ -76,14 +72,9 @@ fn secret_prefix(server: &str) -> String {
 }
 
 pub(super) fn preview(config: &ServerConfig) -> ServerPreview {
-    let mut labels = Vec::new();
-    secrets::take_out(&mut config.clone(), |found| {
-        labels.push(found.label.to_owned());
-        String::new()
-    });
     ServerPreview {
         target: entry::describe(config),
-        secrets: labels,
+        secrets: secrets::in_clear(config).into_iter().map(|(label, _)| label).collect(),
         problem: entry::check(config).err().map(|error| error.message),
     }
 }

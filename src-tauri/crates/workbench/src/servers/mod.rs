@@ -9,8 +9,10 @@ mod try_it;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use indexmap::IndexMap;
+pub use readback_mcp::entry::anchor;
 pub use readback_mcp::import::{Draft, Place, Preset};
 pub use readback_mcp::{Checkup, LogLine, ServerPrompt, ServerState, StepStatus};
 use readback_mcp::{Server, Servers};
@@ -22,6 +24,8 @@ pub use self::offers::ServerResource;
 pub use self::status::{ServerDetails, ServerSummary};
 pub use self::try_it::TriedTool;
 use crate::Workbench;
+
+const WINDOW_HEAD_START: Duration = Duration::from_secs(1);
 
 commands! {
     list_servers() -> Vec<ServerSummary>;
@@ -60,6 +64,15 @@ impl Workbench {
         if let Ok(servers) = self.servers() {
             servers.connect_all();
         }
+    }
+
+    /// The same, once a window that is just opening has had the processor to itself.
+    pub(crate) fn connect_servers_soon(&self) {
+        let workbench = self.clone();
+        tokio::spawn(self.stopping.clone().run_until_cancelled_owned(async move {
+            tokio::time::sleep(WINDOW_HEAD_START).await;
+            workbench.connect_servers();
+        }));
     }
 
     fn server(&self, name: &str) -> Result<Arc<Server>> {

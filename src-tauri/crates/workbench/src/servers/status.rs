@@ -106,7 +106,7 @@ impl Workbench {
     pub async fn server_details(&self, name: String) -> Result<ServerDetails> {
         let server = self.server(&name)?;
         let listing = server.listing().unwrap_or_default();
-        let alone = Catalog::new(vec![namespace(&server)], Vec::new());
+        let alone = Catalog::new(vec![namespace(&server, true)], Vec::new());
         let tools: Vec<_> = alone.tools().map(server_tool).collect();
         let line = estimate_tokens(&alone.prompt_section());
         let with = |declared: fn(&&ServerTool) -> bool| {

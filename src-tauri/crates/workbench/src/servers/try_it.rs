@@ -48,7 +48,7 @@ impl Workbench {
         let name = match &server {
             Some(server) => {
                 self.server(server)?.ready_to_call(session.as_ref()).await?;
-                let catalog = self.catalog(false)?;
+                let catalog = self.catalog_of(false, |known| known.name() == server)?;
                 let exact = catalog
                     .tools()
                     .find(|known| known.server.as_ref() == Some(server) && known.definition.name == tool);
