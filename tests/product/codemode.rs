@@ -127,6 +127,21 @@ fn a_wrong_name_gives_its_line_the_nearest_names_and_what_already_happened() {
 }
 
 #[test]
+fn a_wrong_key_gives_the_real_keys_and_no_values() {
+    let error = shop().error("const { items } = await tools.shop.list_orders();\nfor (const item of items) text(item)");
+    assert_says(&error, &["line 2", r#"no key "items". Its keys: orders."#]);
+    assert!(!error.contains("Kim"));
+}
+
+#[test]
+fn the_model_hears_of_calls_that_were_never_awaited() {
+    let code = "[1, 2].forEach(async () => await tools.shop.hang()); return 'all done'";
+    let services = Services::start(json!({ "calls": [{ "name": "codemode", "arguments": { "code": code } }] }));
+    shop().with_services(&services).run(&["chat", "Go."]).ok();
+    assert_says(&services.seen()["chats"][1]["body"].to_string(), &["all done", "without awaiting them: 2."]);
+}
+
+#[test]
 fn discovery_shows_the_shape_of_the_last_result_and_none_of_its_values() {
     let home = shop();
     let code = "return [await api('Shop'), (await searchTools('note for a buyer', { limit: 1 }))[0].name,

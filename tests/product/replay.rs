@@ -31,6 +31,24 @@ fn a_replay_has_the_same_clock_and_seed_and_needs_no_server() {
 }
 
 #[test]
+fn parallel_branches_interleave_as_they_first_did() {
+    let home = tracker();
+    let code = "const log = [];
+        await Promise.all([300, 1, 150, 2, 3].map(async (ms, n) => {
+            await tools.linear.wait({ ms });
+            log.push(n, Math.random(), Date.now());
+            await tools.linear.echo({ n });
+            log.push(n);
+        }));
+        await tools.linear.close_issue({ issueId: log.join() });
+        return log";
+    let first = home.script(code, &["--yes"]);
+    let second = replay(&home, &first, None, &[]);
+    assert_eq!((&second["ok"], &second["value"]), (&json!(true), &first["value"]), "{second}");
+    assert_eq!(replay(&home, &second, None, &[])["value"], first["value"]);
+}
+
+#[test]
 fn an_edited_script_matches_calls_in_any_order_and_fetches_only_what_is_new() {
     let home = tracker();
     let first =
@@ -52,6 +70,33 @@ fn a_failed_run_resumes_without_repeating_its_side_effects() {
     assert!(["line 2", "half way", "already took effect", "RB-1"].iter().all(|word| error.contains(word)), "{error}");
     assert_eq!(replay(&home, &first, Some(&(close(1) + &close(2))), &["--yes"])["ok"], true);
     assert_eq!(home.effects(), ["close_issue RB-1", "close_issue RB-2"]);
+}
+
+#[test]
+fn a_side_effect_that_worked_at_its_second_try_is_not_repeated_by_the_retry_loop() {
+    let home = tracker();
+    let code =
+        "for (const _ of [1, 2]) try { return (await tools.linear.closeIssue({ issueId: 'RB-1' })).data } catch {}";
+    home.file("retry.js", code);
+    let mut terminal = Terminal::start(home.command(&["script", "retry.js", "--json"]));
+    terminal.answer("n");
+    terminal.answer("y");
+    let first = terminal.finish().ok().json();
+    assert_eq!(replay(&home, &first, None, &["--yes"])["value"], json!({"closed": "RB-1"}));
+    assert_eq!(home.effects(), ["close_issue RB-1"]);
+}
+
+#[test]
+fn a_loosely_named_side_effect_is_known_again_after_a_run_that_found_no_server() {
+    let home = tracker();
+    home.set("mcp.json", &["mcpServers", "linear", "command"], "no-such-program".into());
+    let first = home.script("await tools.linear.closeIssue({ issueId: 'RB-1' })", &["--yes"]);
+    assert_eq!(first["ok"], false);
+    home.set("mcp.json", &["mcpServers", "linear", "command"], "node".into());
+    for _ in 0..2 {
+        assert_eq!(replay(&home, &first, None, &["--yes"])["ok"], true);
+    }
+    assert_eq!(home.effects(), ["close_issue RB-1"]);
 }
 
 #[test]
@@ -131,6 +176,7 @@ fn a_saved_script_takes_inputs_and_keeps_its_store() {
     };
     assert_eq!([add(), add()], [json!(["01234", 5]), json!(["01234", 10])]);
     assert_eq!(home.run(&["scripts", "list", "--json"]).json()[0]["name"], "add up");
+    home.run(&["script", "add up", "--input", "n:=123456789012345678901234"]).fails(2, &["Give it as text"]);
     home.run(&["scripts", "delete", "add up"]).ok();
     home.run(&["script", "add up"]).fails(2, &["no saved script"]);
 }

@@ -68,7 +68,7 @@ fn repair(validator: &Validator, mut arguments: Value) -> Option<Value> {
 }
 
 /// An integer past 64 bits was parsed as a float, and would not be written back as it came.
-fn has_rounded_integer(value: &Value) -> bool {
+pub fn has_rounded_integer(value: &Value) -> bool {
     match value {
         Value::Number(number) => number.is_f64() && number.as_f64().is_some_and(|float| float.abs() >= 2f64.powi(63)),
         Value::Array(items) => items.iter().any(has_rounded_integer),

@@ -192,7 +192,9 @@ fn first_sentence(text: &str) -> String {
 }
 
 fn summary(space: &Namespace) -> String {
-    first_sentence(space.description.as_ref().or(space.instructions.as_ref()).map_or("", String::as_str))
+    let text = space.description.as_ref().or(space.instructions.as_ref()).map_or("", String::as_str);
+    // Instructions are often Markdown that starts with a heading.
+    first_sentence(text.trim_start().trim_start_matches('#'))
 }
 
 fn heading(space: &Namespace) -> String {

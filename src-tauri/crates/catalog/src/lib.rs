@@ -14,8 +14,8 @@ use std::sync::{Arc, OnceLock};
 
 use readback_types::{Error, ErrorCode, Exposure, Result, ServerConfig, ToolDefinition};
 
-use names::comparable;
-pub use names::namespace_id;
+pub use arguments::has_rounded_integer;
+pub use names::{comparable, namespace_id};
 use policy::Policy;
 pub use shape::shape_of;
 pub use tool::Tool;

@@ -10,7 +10,7 @@ use crate::Tool;
 /// The longest tool name that every chat provider accepts.
 const ID_CHARS: usize = 64;
 const NEAREST: usize = 3;
-const LEAST_LIKENESS: f64 = 0.4;
+const LEAST_LIKENESS: f64 = 0.5;
 
 fn identifier(name: &str) -> String {
     name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect()

@@ -146,7 +146,9 @@ async fn report(started: Started, context: &Context) -> Result<Exit> {
 /// Gives the ids that later commands need, and what the run leaves to review.
 pub fn note_summary(run: &RunSummary) {
     let (calls, ms) = (output::count(run.tally.calls, "call"), run.ms.unwrap_or_default());
-    note!("Run {} in session {}: {calls}, {ms:.0} ms.", run.id, run.session);
+    let failed =
+        if run.tally.failed > 0 { format!(" ({} failed or cancelled)", run.tally.failed) } else { String::new() };
+    note!("Run {} in session {}: {calls}{failed}, {ms:.0} ms.", run.id, run.session);
     if run.tally.doubtful > 0 {
         note!("{} to review. See `readback review list`.", output::count(run.tally.doubtful, "field"));
     }

@@ -1,6 +1,7 @@
 // `text`, `image` and `console`.
 
 import { stringify } from "json.js";
+import { describeLastMiss } from "result.js";
 
 const { native } = import.meta;
 const { Kind } = native;
@@ -21,6 +22,8 @@ function showAnyhow(value) {
 
 export function describeThrown(thrown) {
   const described = (thrown instanceof Error ? "" : "Error: ") + showAnyhow(thrown);
+  const miss = /^TypeError: .*(undefined|not iterable)/.test(described) && describeLastMiss();
+  if (miss) return `${described}. ${miss}`;
   const early = /^ReferenceError: (\w+) is not initialized$/.exec(described)?.[1];
   const hidesGlobal = early !== undefined && Object.hasOwn(globalThis, early);
   return hidesGlobal ? `${described}. The script's own variable hides the global ${early}: rename it.` : described;

@@ -63,12 +63,28 @@ function parseIfJson(text) {
   }
 }
 
+const KEYS_NAMED = 20;
+
+/** The last look-up in a result's data, if it found nothing. */
+let lastMiss;
+
+/** The likely cause of an error about `undefined`. It names keys, and no values. */
+export function describeLastMiss() {
+  if (!lastMiss) return undefined;
+  const { key, data } = lastMiss;
+  const lead = `A tool's result had no key "${key}"`;
+  if (typeof data !== "object" || data === null) return `${lead}: it is no JSON object, so read its .text.`;
+  if (Array.isArray(data)) return `${lead}: its .data is an array.`;
+  return `${lead}. Its keys: ${Object.keys(data).slice(0, KEYS_NAMED).join(", ") || "none"}.`;
+}
+
 // The proxy is the last prototype, so a result's own keys are read at full speed.
 function lookUpInData(base, key, result) {
   if (typeof key === "symbol" || key in base) return Reflect.get(base, key, result);
   if (NEVER_IN_DATA.has(key) || ToolResult.sourceOf(result) === undefined) return undefined;
   const { data } = result;
   const value = typeof data === "object" ? data?.[key] : undefined;
+  lastMiss = value === undefined ? { key, data } : undefined;
   return typeof value === "function" ? value.bind(data) : value;
 }
 Object.setPrototypeOf(ToolResult.prototype, new Proxy({}, { get: lookUpInData }));

@@ -60,6 +60,8 @@ kinds! {
     /// Head: a time that was read, `id` times in a row.
     Clock,
     Heartbeat,
+    /// In a replay: the script can do nothing until another call ends.
+    Idle,
     /// Body: the JSON, or nothing. For this and the next two, `id` is 1 if the worker can take another script.
     Returned,
     /// Body: the message.

@@ -17,6 +17,10 @@ pub trait Host: Send + Sync + 'static {
     fn awaits_person(&self) -> bool {
         false
     }
+
+    /// In a replay: the script can go no further until another call ends. A host that ends one call each time decides
+    /// the order in which the script sees its answers.
+    fn script_is_idle(&self) {}
 }
 
 #[derive(Debug)]

@@ -68,6 +68,9 @@ impl<'a> Supervisor<'a> {
         let mut deadline = std::pin::pin!(deadline(self.timeout, self.host.clone()));
         loop {
             let has_room = self.open_calls.len() < OPEN_CALLS && self.open_call_bytes < OPEN_CALL_BYTES;
+            if !has_room {
+                self.host.script_is_idle();
+            }
             // Writing comes last, so that the answers that are ready together leave together.
             tokio::select! {
                 biased;
@@ -103,6 +106,7 @@ impl<'a> Supervisor<'a> {
             }
             Kind::Clock => self.outcome.clock.record(frame.head.parse().map_err(|_| garbled())?, frame.id),
             Kind::Heartbeat => self.count_computing()?,
+            Kind::Idle => self.host.script_is_idle(),
             Kind::Returned | Kind::Threw | Kind::OutOfMemory => return self.finish(frame).map(Some),
             _ => return Err(garbled()),
         }

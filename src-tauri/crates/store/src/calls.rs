@@ -51,6 +51,31 @@ pub struct CallRow {
     pub judged: Option<Arc<String>>,
 }
 
+impl CallRow {
+    /// A call that has only just been made.
+    pub fn started(run: RunId, id: CallId, name: String, arguments: Arc<String>) -> Self {
+        Self {
+            run,
+            id,
+            name,
+            arguments,
+            status: CallStatus::Running,
+            line: None,
+            has_effect: false,
+            replayed: false,
+            start_ms: 0.0,
+            wait_ms: 0.0,
+            ms: None,
+            usage: None,
+            source: None,
+            error: None,
+            form: None,
+            result: None,
+            judged: None,
+        }
+    }
+}
+
 /// Reads a row of `calls` that was joined with its source's `text`.
 fn call_with_source(row: SqliteRow) -> sqlx::Result<(CallRow, Option<Source>)> {
     let shared = |column| row.try_get::<Option<String>, _>(column).map(|text| text.map(Arc::new));

@@ -13,6 +13,7 @@ pub struct Run {
     pub random: fastrand::Rng,
     memory: Rc<Usage>,
     clock: ClockReader,
+    is_replay: bool,
     /// A time and how often it was read, which the parent has yet to hear of.
     unreported: Option<(i64, u32)>,
     last_call: u32,
@@ -30,6 +31,7 @@ impl Run {
             random: fastrand::Rng::with_seed(start.seed),
             memory,
             clock: ClockReader::new(start.clock, start.live),
+            is_replay: !start.live,
             unreported: None,
             last_call: 0,
             open_calls: 0,
@@ -99,6 +101,9 @@ impl Run {
     /// `None` if no call is open.
     pub fn next_answer(&mut self) -> Option<Frame> {
         self.open_calls = self.open_calls.checked_sub(1)?;
+        if self.is_replay && self.set_aside.is_empty() {
+            link::send(Kind::Idle, 0, None, "", "");
+        }
         Some(self.set_aside.pop_front().unwrap_or_else(link::receive))
     }
 

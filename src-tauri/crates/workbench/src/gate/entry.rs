@@ -20,25 +20,8 @@ pub(crate) struct Entry {
 
 impl Entry {
     pub fn open(run: Arc<Run>, name: String, arguments: Arc<String>, line: Option<u32>) -> Self {
-        let row = CallRow {
-            run: run.id.clone(),
-            id: run.count_call(),
-            name,
-            arguments,
-            status: CallStatus::Running,
-            line,
-            has_effect: false,
-            replayed: false,
-            start_ms: run.ms_at(Instant::now()),
-            wait_ms: 0.0,
-            ms: None,
-            usage: None,
-            source: None,
-            error: None,
-            form: None,
-            result: None,
-            judged: None,
-        };
+        let started = CallRow::started(run.id.clone(), run.count_call(), name, arguments);
+        let row = CallRow { line, start_ms: run.ms_at(Instant::now()), ..started };
         Self { run, row, earlier: None, sent: false }
     }
 
@@ -46,6 +29,7 @@ impl Entry {
         self.row.name.clone_from(&recorded.name);
         self.row.has_effect = recorded.has_effect;
         self.row.replayed = true;
+        self.row.wait_ms = self.run.ms_at(Instant::now()) - self.row.start_ms;
     }
 
     /// Puts the unfinished call in the trace.

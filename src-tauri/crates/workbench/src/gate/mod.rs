@@ -12,7 +12,7 @@ mod tool;
 
 use std::sync::Arc;
 
-use readback_types::Result;
+use readback_types::{Error, Result};
 
 pub(crate) use self::approval::Askers;
 pub(crate) use self::consent::Consents;
@@ -55,7 +55,8 @@ pub(crate) fn pass<C: Call>(
     async move {
         let steps = async {
             let outcome = match recall {
-                Recall::Answered(recorded) => {
+                Recall::Answered(recorded, turn) => {
+                    turn.await.map_err(|_| Error::cancelled())?;
                     entry.answered_by(&recorded.call);
                     call.recall(*recorded)?
                 }

@@ -53,6 +53,8 @@ pub(super) fn script(run: &Run, ending: &Ending, max_output_tokens: usize) -> (M
         // However little output was asked for, the error is shown.
         limit = limit.saturating_add(2 * text.len());
         texts.push(text);
+    } else {
+        texts.extend(run.describe_unawaited());
     }
 
     let (body, mut whole) = (texts.join("\n"), None);

@@ -23,6 +23,10 @@ impl Host for Run {
     fn awaits_person(&self) -> bool {
         self.workbench.prompts.is_open_in(&self.session.id)
     }
+
+    fn script_is_idle(&self) {
+        self.release_recorded_answer();
+    }
 }
 
 fn start(run: Arc<Run>, request: Request, line: Option<u32>) -> Result<Pending> {

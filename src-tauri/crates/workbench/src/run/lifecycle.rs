@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use chrono::Local;
@@ -49,6 +49,7 @@ pub(crate) struct Run {
     tally: Mutex<Tally>,
     /// The calls that may have changed something.
     effects: Mutex<(usize, Vec<String>)>,
+    cancelled_calls: AtomicU32,
     has_news: AtomicBool,
 }
 
@@ -76,7 +77,9 @@ impl Run {
         };
         let (setup, recording) = match plan.replay_of {
             Some(earlier) => {
-                let recording = Recording::load(&workbench.store, &earlier.summary).await?;
+                // The record answers even when `mcp.json` is broken.
+                let catalog = workbench.catalog(workspace.is_some()).ok();
+                let recording = Recording::load(&workbench.store, catalog, &earlier.summary).await?;
                 (RunSetup { script: plan.script, ..earlier.setup }, Some(Mutex::new(recording)))
             }
             None => {
@@ -122,6 +125,7 @@ impl Run {
             recording,
             tally: Mutex::default(),
             effects: Mutex::default(),
+            cancelled_calls: AtomicU32::new(0),
             has_news: AtomicBool::new(false),
         });
         workbench.live_runs.lock().insert(run.id.clone(), run.clone());
@@ -224,6 +228,7 @@ impl Run {
                 *tally.usage.get_or_insert(Usage::FREE) += usage;
             }
         });
+        self.cancelled_calls.fetch_add(u32::from(call.status == CallStatus::Cancelled), Ordering::Relaxed);
         if call.has_effect && was_sent {
             let (count, listed) = &mut *self.effects.lock();
             *count += 1;
@@ -241,6 +246,12 @@ impl Run {
         (*count > 0).then(|| format!("Calls that already took effect:\n- {}{more}", listed.join("\n- ")))
     }
 
+    /// For a script that succeeded, and may think that it did more than it did.
+    pub fn describe_unawaited(&self) -> Option<String> {
+        let count = self.cancelled_calls.load(Ordering::Relaxed);
+        (count > 0).then(|| format!("Calls cancelled because the script ended without awaiting them: {count}."))
+    }
+
     pub fn is_replay(&self) -> bool {
         self.recording.is_some()
     }
@@ -248,6 +259,12 @@ impl Run {
     /// Must be asked in the order that the calls are made.
     pub fn recall(&self, name: &str, arguments: &str) -> Recall {
         self.recording.as_ref().map_or(Recall::Unanswered(None), |recording| recording.lock().next(name, arguments))
+    }
+
+    pub fn release_recorded_answer(&self) {
+        if let Some(recording) = &self.recording {
+            recording.lock().release_next();
+        }
     }
 
     /// Keeps a yes for as long as the person said.

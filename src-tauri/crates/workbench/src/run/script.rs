@@ -37,6 +37,9 @@ impl Workbench {
             (None, Some(name)) => self.store.script(name).await?.code,
             (None, None) => return Err(Error::invalid("Give a script's code or a saved script's name.")),
         };
+        if request.inputs.as_ref().is_some_and(readback_catalog::has_rounded_integer) {
+            return Err(Error::invalid("An input has a number too long to keep exact. Give it as text."));
+        }
         let title = request.title.or(request.name.clone()).unwrap_or_else(|| "Script".into());
         let workspace = request.workspace.map(|folder| self.workspace_root(&folder)).transpose()?;
         let session = self.session_for(request.session.as_ref(), &title, workspace.clone()).await?;
