@@ -51,6 +51,28 @@ fn a_failed_turn_keeps_what_was_typed_and_can_be_tried_again() {
 }
 
 #[test]
+fn reasoning_that_the_model_refuses_does_not_block_the_session() {
+    let stale = || Turn::json(400, json!({"error": {"message": "Invalid `signature` in `thinking` block"}}));
+    let chat = Chat::new([Turn::say("First."), stale(), Turn::say("Second.")]);
+    let session = chat.say(&["--model", &Wire::Anthropic.model(), "Go."]).session();
+    chat.home.run(&["chat", "--session", &session, "More."]).fails(0, &["refused its earlier reasoning"]);
+    let request = chat.go_on(&session, &["And now?"]);
+    assert!(request.contains("First.") && request.matches("signedFor").count() == 1, "{request}");
+
+    chat.providers.then([stale(), stale()]);
+    chat.home.run(&["chat", "--session", &session, "Again."]).fails(1, &["Invalid `signature`"]);
+}
+
+#[test]
+fn a_reply_with_no_answer_is_named_and_left_out_of_the_next_request() {
+    for delta in [json!({"content": ""}), json!({"reasoning_content": "Hm."})] {
+        let chat = Chat::new([Turn::events(&[json!({"choices": [{"delta": delta, "finish_reason": "stop"}]})])]);
+        chat.home.run(&["chat", "Remember the milk."]).fails(0, &["without an answer"]);
+        assert!(ask_everyone(&chat, &chat.newest_session()).iter().all(|request| !request.contains("Hm.")));
+    }
+}
+
+#[test]
 fn a_model_that_cannot_be_used_names_the_cause_and_the_next_step() {
     let home = Home::new();
     home.run(&["chat", "Go."]).fails(1, &["No chat model", "--model"]);

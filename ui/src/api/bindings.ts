@@ -10,7 +10,7 @@ export type Commands = {
   send_message: { params: { request: SendRequest }; result: Sent };
   retry_turn: { params: { session: SessionId; replaces?: MessageId | null }; result: null };
   stop_turn: { params: { session: SessionId }; result: null };
-  withdraw_message: { params: { id: MessageId }; result: MessageView };
+  withdraw_message: { params: { id: MessageId }; result: null };
   switch_branch: { params: { through: MessageId }; result: null };
   summarise_session: { params: { session: SessionId }; result: null };
   rename_session: { params: { session: SessionId; title: string }; result: null };
@@ -574,9 +574,9 @@ export type MessageBody = { "type": "user", text: string, attachments: Array<Att
  */
 totals: Totals | null, } | { "type": "toolResult", callId: string, name: string, text: string, images: Array<ImageData64>, isError: boolean, run: RunId | null, } | { "type": "corrections", text: string, } | { "type": "summary", text: string, } | { "type": "notice", text: string, 
 /**
- * This model is no longer sent the images that came before.
+ * This model is no longer sent that part of the messages that came before.
  */
-imagesRefusedBy: ModelRef | null, } | { "type": "interrupted", error: ApiError, 
+refused: [ModelRef, PromptPart] | null, } | { "type": "interrupted", error: ApiError, 
 /**
  * The words that had arrived.
  */
@@ -704,6 +704,11 @@ content?: { [key in string]: JsonValue }, };
 export type PromptArgument = { name: string, description: string | null, required: boolean, };
 
 export type PromptId = string;
+
+/**
+ * What a model may refuse, and can do without.
+ */
+export type PromptPart = "images" | "reasoning";
 
 /**
  * A server's estimated tokens in each request to the chat model.

@@ -8,7 +8,7 @@ use reqwest::header::HeaderMap;
 use secrecy::ExposeSecret;
 use serde_json::Value;
 
-use crate::{Block, Request, estimate_tokens};
+use crate::Request;
 
 /// Providers share no code for these, so their words decide.
 const OVERFLOW: &[&str] = &[
@@ -22,7 +22,13 @@ const OVERFLOW: &[&str] = &[
     "exceeds the available context size",
     "context window limit",
     "max_tokens_exceeded",
+    "greater than the context length",
+    "maximum prompt length",
+    "reduce the length of the messages",
 ];
+/// Saved reasoning holds only for the account that made it, and for some models only after the very same prompt.
+const STALE_REASONING: &[&str] =
+    &["signature", "`thinking`", "thinking block", "encrypted content", "encrypted_content", "reasoning_content"];
 const QUOTA: &[&str] =
     &["insufficient_quota", "credit balance is too low", "billing_hard_limit", "daily free allocation"];
 const IMAGES: &[&str] = &["image", "multimodal", "multi-modal"];
@@ -31,7 +37,8 @@ const PASSING: &[&str] = &["overloaded", "server_error", "api_error"];
 /// Workers AI's codes for a spent daily allowance.
 const SPENT_ALLOWANCE: [u64; 2] = [3036, 4006];
 
-/// The error for a failing status, or for an error object that came with status 200.
+/// The error for a failing status, or for an error object that came with status 200. `Unreadable` stands for refused
+/// images, and `Conflict` for refused reasoning.
 pub fn refusal(endpoint: &Endpoint, status: u16, headers: &HeaderMap, body: &str) -> Error {
     let json: Value = serde_json::from_str(body).unwrap_or_default();
     let places = ["/error", "/response/error", "/errors/0", "/0/error"];
@@ -46,6 +53,8 @@ pub fn refusal(endpoint: &Endpoint, status: u16, headers: &HeaderMap, body: &str
         error.code = ErrorCode::QuotaSpent;
     } else if mentions(OVERFLOW) && !mentions(RATE_LIMIT) {
         error.code = ErrorCode::Overflow;
+    } else if mentions(STALE_REASONING) && matches!(status, 400 | 422) {
+        error.code = ErrorCode::Conflict;
     } else if mentions(IMAGES) && (error.code == ErrorCode::Model || status == 500) {
         // llama.cpp gives 500 for an image that its model cannot take.
         error.code = ErrorCode::Unreadable;
@@ -81,9 +90,7 @@ pub fn check_prompt_was_whole(endpoint: &Endpoint, request: Request<'_>, usage: 
     if endpoint.model.provider != "ollama" {
         return Ok(());
     }
-    let blocks = request.messages.iter().flat_map(|message| &message.blocks);
-    let words = blocks.filter(|block| !matches!(block, Block::Reasoning { .. } | Block::Image(_)));
-    let sent = estimate_tokens(request.system) + words.map(Block::estimated_tokens).sum::<u64>();
+    let sent = request.least_tokens();
     let read = usage.total_tokens() - usage.output;
     if read < SMALLEST_CUT_PROMPT || read * 2 > sent {
         return Ok(());

@@ -11,6 +11,10 @@ use crate::wire::{headers, with_known_facts};
 const NOT_FOR_CHAT: &[&str] =
     &["embed", "whisper", "tts", "dall-e", "gpt-image", "moderation", "transcribe", "realtime"];
 
+/// As OpenRouter, Gemini, Anthropic, vLLM, Groq and llama.cpp state it.
+const CONTEXT_WINDOW: &[&str] =
+    &["/context_length", "/inputTokenLimit", "/max_input_tokens", "/max_model_len", "/context_window", "/meta/n_ctx"];
+
 /// The endpoint's own model id is not used. One attempt.
 pub async fn list_models(endpoint: &Endpoint) -> Result<Vec<ModelInfo>> {
     let base = &endpoint.base_url;
@@ -67,10 +71,15 @@ fn model(endpoint: &Endpoint, entry: &Value) -> Option<ModelInfo> {
         name: name.to_owned(),
         api: endpoint.model.api,
         input,
-        context_window: count(&["/context_length", "/inputTokenLimit", "/max_input_tokens", "/max_model_len"]),
+        context_window: count(CONTEXT_WINDOW).or_else(|| property(entry, "context_window")?.parse().ok()),
         max_tokens: count(&["/top_provider/max_completion_tokens", "/outputTokenLimit", "/max_tokens"]),
         cost: price(&entry["pricing"]),
     }))
+}
+
+/// One of the facts that Workers AI lists for a model.
+fn property<'a>(entry: &'a Value, name: &str) -> Option<&'a str> {
+    entry["properties"].as_array()?.iter().find(|property| property["property_id"] == name)?["value"].as_str()
 }
 
 /// OpenRouter gives dollars for one token, as text, and -1 where the price varies.

@@ -4,7 +4,7 @@ use readback_types::{Endpoint, Error, ErrorCode, Metered, Result, ToolDefinition
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{Message, wire};
+use crate::{Block, Message, estimate_tokens, wire};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Request<'a> {
@@ -16,6 +16,15 @@ pub struct Request<'a> {
     pub cache_key: Option<&'a str>,
     /// Asks a model that can reason to do so, and to show it.
     pub reasoning: bool,
+}
+
+impl Request<'_> {
+    /// An estimate that leaves out what servers count in different ways: tools, reasoning and attached images.
+    pub(crate) fn least_tokens(&self) -> u64 {
+        let blocks = self.messages.iter().flat_map(|message| &message.blocks);
+        let words = blocks.filter(|block| !matches!(block, Block::Reasoning { .. } | Block::Image(_)));
+        estimate_tokens(self.system) + words.map(Block::estimated_tokens).sum::<u64>()
+    }
 }
 
 /// A message that the provider finished. A cut or refused one is an error.

@@ -79,7 +79,7 @@ impl Document {
         jsonc_parser::parse_to_serde_value(&self.text, &SYNTAX).map_err(|error| {
             let at = error.range().start;
             let key = innermost_key(&Value::Object(object), at).map(|key| format!(" in \"{key}\"")).unwrap_or_default();
-            let cause = without_quoted_text(error.kind().to_string());
+            let cause = without_quoted_text(error.kind().to_string()).replace("expected f64", "expected a number");
             self.error_at(at, format!("{}. Correct the value{key}, or remove it.", cause.trim_end_matches('.')))
         })
     }

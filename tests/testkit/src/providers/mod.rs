@@ -82,7 +82,7 @@ impl Turn {
     }
 }
 
-const EVENT_STREAM: &str = "content-type: text/event-stream\r\n";
+pub const EVENT_STREAM: &str = "content-type: text/event-stream\r\n";
 
 #[derive(Clone, Debug)]
 pub struct Received {

@@ -151,6 +151,7 @@ fn anthropic(head: &str, body: &Value) -> Verdict {
             match text(&block["type"]) {
                 "text" => require(!text(&block["text"]).trim().is_empty(), "no blank text")?,
                 "thinking" => require(block["signature"] == signature(Wire::Anthropic), "signed thinking")?,
+                "redacted_thinking" => require(block["data"].is_string(), "redacted thinking with its data")?,
                 "tool_use" => {
                     let id = text(&block["id"]);
                     require(is_plain(id), "a plain call id")?;

@@ -13,10 +13,13 @@ async function reattached(attachment: Attachment) {
 /** Messages that are saved and wait for the model's next request. */
 export function Queued({ session, messages, busy }: { session: string; messages: MessageView[]; busy: boolean }) {
   async function takeBack(id: string) {
-    const { body } = await call("withdraw_message", { id });
+    const { body } = await call("message", { id });
     if (body.type !== "user") return;
+    // Withdrawing erases the files' saved text, so that is read first.
+    const attachments = await Promise.all(body.attachments.map(reattached));
+    await call("withdraw_message", { id });
     addText(session, body.text);
-    attach(session, await Promise.all(body.attachments.map(reattached)));
+    attach(session, attachments);
     document.getElementById("composer")?.focus();
   }
   if (messages.length === 0) return null;

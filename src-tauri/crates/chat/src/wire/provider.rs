@@ -8,7 +8,7 @@ use rig_core::message::ToolName;
 use rig_core::operation::Completion;
 use rig_core::providers::anthropic::wire::AnthropicConfig;
 use rig_core::providers::gemini::{self, GeminiConfig};
-use rig_core::providers::openai::wire::{BodyRewrite, Dialect, OPENAI, OPENROUTER, OpenAIConfig};
+use rig_core::providers::openai::wire::{BodyRewrite, DEEPSEEK, Dialect, OPENAI, OPENROUTER, OpenAIConfig};
 use rig_core::providers::registry::ProviderId;
 use serde_json::json;
 
@@ -16,19 +16,25 @@ use super::history;
 use super::transport::{Transport, headers};
 use crate::{Request, schema};
 
-/// Anthropic requires a cap. Every current model takes this one.
+/// Anthropic requires a cap, and Workers AI's own is a few hundred tokens. Every current model takes this one.
 const DEFAULT_OUTPUT_TOKENS: u64 = 8192;
+const SMALLEST_OUTPUT_TOKENS: u64 = 256;
 const THINKING_BUDGET_TOKENS: u64 = 4096;
+const THINKING_BINDING_BETA: &str = "thinking-binding-controls-2026-08-01";
 
 pub fn model(endpoint: &Endpoint) -> Result<DynModel<Completion>> {
     let (base, id) = (endpoint.base_url.as_str(), endpoint.model.id.as_str());
     let http = Transport(headers(endpoint)?);
-    let openai = || OpenAIConfig::with_key(&dialect(&endpoint.model.provider), "").with_base_url(base);
+    let openai = || OpenAIConfig::with_key(&dialect(endpoint), "").with_base_url(base);
     Ok(match endpoint.model.api {
         Api::OpenAiCompletions => openai().connect(http).chat(id).erase(),
         Api::OpenAiResponses => openai().connect(http).responses(id).erase(),
         Api::AnthropicMessages => {
-            let mut model = AnthropicConfig::new("").with_base_url(base).connect(http).completion(id);
+            let mut config = AnthropicConfig::new("").with_base_url(base);
+            if is_new_reasoner(&endpoint.model) {
+                config = config.with_beta(THINKING_BINDING_BETA);
+            }
+            let mut model = config.connect(http).completion(id);
             let cap = endpoint.model.max_tokens.or(model.wire.default_max_tokens).unwrap_or(DEFAULT_OUTPUT_TOKENS);
             model.wire = model.wire.with_prompt_caching().with_default_max_tokens(cap);
             model.erase()
@@ -43,14 +49,17 @@ pub fn model(endpoint: &Endpoint) -> Result<DynModel<Completion>> {
     })
 }
 
-fn dialect(provider: &str) -> Dialect {
-    match provider {
+fn dialect(endpoint: &Endpoint) -> Dialect {
+    match endpoint.model.provider.as_str() {
         "openai" => OPENAI,
         "openrouter" => OPENROUTER,
-        _ => {
+        provider => {
             let mut compatible = Dialect::gateway("compatible", "", "");
             // All that this rewrite does is send text as a string, not a list of parts, which every server takes.
             compatible.quirks.rewrite = BodyRewrite::Perplexity;
+            if provider == "deepseek" || endpoint.base_url.starts_with(DEEPSEEK.base_url) {
+                compatible.quirks.reasoning_field = DEEPSEEK.quirks.reasoning_field;
+            }
             compatible
         }
     }
@@ -64,6 +73,7 @@ pub fn request(endpoint: &Endpoint, ours: Request<'_>) -> CompletionRequest {
     });
     let request = CompletionRequest::from(history::to_send(endpoint, ours)).tools(tools.collect());
     let reasoner = || facts(model).filter(|spec| ours.reasoning && spec.reasoning.supported);
+    let is_new = ours.reasoning && is_new_reasoner(model);
     let mut options = json!({});
     match model.api {
         Api::OpenAiResponses => {
@@ -71,11 +81,16 @@ pub fn request(endpoint: &Endpoint, ours: Request<'_>) -> CompletionRequest {
             if let Some(key) = ours.cache_key {
                 options["prompt_cache_key"] = key.into();
             }
-            if reasoner().is_some() {
+            if is_new || reasoner().is_some() {
                 options["reasoning"] = json!({"summary": "auto"});
             }
         }
         Api::AnthropicMessages => match reasoner() {
+            None if is_new => {
+                // Its thinking is bound to the prompt before it, which a summary or a new day changes.
+                let binding = json!({"prefix_mismatch_behavior": "drop_block"});
+                options["thinking"] = json!({"type": "adaptive", "display": "summarized", "block_binding": binding});
+            }
             Some(spec) if spec.compat.adaptive_thinking => {
                 options["thinking"] = json!({"type": "adaptive", "display": "summarized"});
             }
@@ -84,15 +99,35 @@ pub fn request(endpoint: &Endpoint, ours: Request<'_>) -> CompletionRequest {
             }
             _ => {}
         },
-        Api::Gemini if reasoner().is_some() => {
+        Api::Gemini if is_new || reasoner().is_some() => {
             options["generationConfig"] = json!({"thinkingConfig": {"includeThoughts": true}});
         }
         Api::OpenAiCompletions if model.provider == "openrouter" => {
             return request.cache(CacheRetention::Short).on_unsupported(OnUnsupported::Ignore);
         }
+        Api::OpenAiCompletions => return request.max_tokens(output_cap(model, ours)),
         _ => return request,
     }
     request.additional_params(options)
+}
+
+/// Some servers refuse a cap that the prompt leaves no room for, so it takes at most half of the estimated room.
+fn output_cap(model: &ModelInfo, request: Request<'_>) -> Option<u64> {
+    let cap = model.max_tokens.or(model.provider.starts_with("cloudflare-").then_some(DEFAULT_OUTPUT_TOKENS))?;
+    let room = model.context_window.map_or(u64::MAX, |window| window.saturating_sub(request.least_tokens()));
+    Some(cap.min(SMALLEST_OUTPUT_TOKENS.max(room / 2)))
+}
+
+/// A model that is newer than rig's catalogue, of a generation in which all of its family reason.
+fn is_new_reasoner(model: &ModelInfo) -> bool {
+    let generations = match (model.provider.as_str(), model.id.split('-').next()) {
+        ("openai", Some("gpt")) if !model.id.contains("-chat") => 5..20,
+        ("anthropic", Some("claude")) => 5..20,
+        ("google", Some("gemini")) => 3..20,
+        _ => return false,
+    };
+    let generation = model.id.split(['-', '.']).find_map(|part| part.parse::<u32>().ok());
+    generation.is_some_and(|generation| generations.contains(&generation)) && facts(model).is_none()
 }
 
 /// rig's catalogue entry. A provider of the person's own may serve anything under a known id, so it has none.

@@ -5,7 +5,7 @@ use readback_store::Store;
 use readback_store::conversation::{MessageRow, Reach};
 use readback_types::{MessageId, ModelRef, Result};
 
-use super::{MessageBody, MessageView};
+use super::{MessageBody, MessageView, PromptPart};
 use crate::model_tools::ModelSetup;
 
 const IMAGE_LEFT_OUT: &str = "[An image is left out here, because the model refused it.]";
@@ -127,31 +127,43 @@ impl History {
         self.measured.is_some()
     }
 
-    pub fn has_images(&self) -> bool {
-        self.prompt.iter().flat_map(|message| &message.blocks).any(|block| match block {
+    pub fn holds(&self, part: PromptPart) -> bool {
+        let is_image = |block: &Block| match block {
             Block::ToolResult(result) => !result.images.is_empty(),
             block => matches!(block, Block::Image(_)),
+        };
+        self.prompt.iter().any(|message| match part {
+            PromptPart::Images => message.role == Role::User && message.blocks.iter().any(is_image),
+            PromptPart::Reasoning => message.replay.is_some(),
         })
     }
 
-    /// Puts a note in place of each image that `model` has been sent and has refused.
-    pub fn leave_out_images_refused_by(&mut self, model: &ModelRef) {
-        let is_refusal = |view: &MessageView| match &view.body {
-            MessageBody::Notice { images_refused_by, .. } => images_refused_by.as_ref() == Some(model),
-            _ => false,
-        };
-        let Some(refusal) = self.views.iter().rposition(is_refusal) else { return };
-        let earlier = self.prompt.iter_mut().zip(&self.places).filter(|(_, place)| **place < refusal);
-        let from_user = earlier.map(|(message, _)| message).filter(|message| message.role == Role::User);
-        for block in from_user.flat_map(|message| &mut message.blocks) {
-            match block {
-                Block::Image(_) => *block = Block::Text { text: IMAGE_LEFT_OUT.into() },
-                Block::ToolResult(result) if !result.images.is_empty() => {
-                    result.images.clear();
-                    result.text = format!("{}\n{IMAGE_LEFT_OUT}", result.text);
+    /// Takes out of the prompt what `model` has been sent and has refused.
+    pub fn leave_out_parts_refused_by(&mut self, model: &ModelRef) {
+        for part in [PromptPart::Images, PromptPart::Reasoning] {
+            let is_refusal = |view: &MessageView| match &view.body {
+                MessageBody::Notice { refused: Some((by, what)), .. } => by == model && *what == part,
+                _ => false,
+            };
+            let Some(refusal) = self.views.iter().rposition(is_refusal) else { continue };
+            for (message, _) in self.prompt.iter_mut().zip(&self.places).filter(|(_, place)| **place < refusal) {
+                match (part, message.role) {
+                    (PromptPart::Images, Role::User) => message.blocks.iter_mut().for_each(note_in_place_of_images),
+                    (PromptPart::Images, Role::Assistant) => {}
+                    (PromptPart::Reasoning, _) => message.replay = None,
                 }
-                _ => {}
             }
         }
+    }
+}
+
+fn note_in_place_of_images(block: &mut Block) {
+    match block {
+        Block::Image(_) => *block = Block::Text { text: IMAGE_LEFT_OUT.into() },
+        Block::ToolResult(result) if !result.images.is_empty() => {
+            result.images.clear();
+            result.text = format!("{}\n{IMAGE_LEFT_OUT}", result.text);
+        }
+        _ => {}
     }
 }

@@ -52,8 +52,8 @@ pub enum MessageBody {
     /// For the person alone.
     Notice {
         text: String,
-        /// This model is no longer sent the images that came before.
-        images_refused_by: Option<ModelRef>,
+        /// This model is no longer sent that part of the messages that came before.
+        refused: Option<(ModelRef, PromptPart)>,
     },
     /// Ends a turn that failed or was stopped. The model sees none of it.
     Interrupted {
@@ -62,6 +62,14 @@ pub enum MessageBody {
         text: String,
         totals: Totals,
     },
+}
+
+/// What a model may refuse, and can do without.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum PromptPart {
+    Images,
+    Reasoning,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]

@@ -26,7 +26,7 @@ pub use self::attachments::{Attachment, AttachmentInput};
 pub use self::events::{ChatEvent, TurnActivity, TurnState};
 pub use self::export::{Transcript, TranscriptFormat};
 pub(crate) use self::live::Turns;
-pub use self::message::{MessageBody, MessageView};
+pub use self::message::{MessageBody, MessageView, PromptPart};
 pub use self::meter::ContextMeter;
 pub use self::send::{SendRequest, Sent};
 pub use self::sessions::{MessagePage, SessionDetail, SessionListing};
@@ -40,7 +40,7 @@ commands! {
     send_message(request: SendRequest) -> Sent;
     retry_turn(session: SessionId, replaces: Option<MessageId>) -> ();
     stop_turn(session: SessionId) -> ();
-    withdraw_message(id: MessageId) -> MessageView;
+    withdraw_message(id: MessageId) -> ();
     switch_branch(through: MessageId) -> ();
     summarise_session(session: SessionId) -> ();
     rename_session(session: SessionId, title: String) -> ();

@@ -169,14 +169,14 @@ impl Workbench {
         Ok(())
     }
 
-    /// Takes back a queued message, and gives it whole.
-    pub async fn withdraw_message(&self, id: MessageId) -> Result<MessageView> {
-        let row = self.store.message(&id).await?;
+    /// Takes back a queued message, with the sources that only it uses.
+    pub async fn withdraw_message(&self, id: MessageId) -> Result<()> {
+        let session = self.store.message(&id).await?.session;
         if !self.store.withdraw_held(&id).await? {
             return Err(Error::new(ErrorCode::Conflict, "That message has already been sent."));
         }
-        self.events.emit(Event::Chat(ChatEvent::QueueChanged { session: row.session.clone() }));
-        MessageView::read(row)
+        self.events.emit(Event::Chat(ChatEvent::QueueChanged { session }));
+        Ok(())
     }
 
     /// The model chosen, else the default.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use readback_chat::{Replay, Reply, Request};
+use readback_chat::{Block, Replay, Reply, Request};
 use readback_store::conversation::{NewMessage, Totals};
 use readback_store::{Durability, Session};
 use readback_types::{Endpoint, Error, ErrorCode, MessageId, Result, Usage};
@@ -10,7 +10,7 @@ use readback_types::{Endpoint, Error, ErrorCode, MessageId, Result, Usage};
 use super::history::History;
 use super::live::{Claim, LiveTurn};
 use super::summary::{self, Keep};
-use super::{ChatEvent, MessageBody, MessageView, TurnActivity};
+use super::{ChatEvent, MessageBody, MessageView, PromptPart, TurnActivity};
 use crate::model_tools::ModelSetup;
 use crate::prompts::{Ask, Decision};
 use crate::{Topic, Workbench};
@@ -158,7 +158,7 @@ impl Turn {
         Ok(Model { endpoint, setup })
     }
 
-    /// The next reply, after making room or leaving out images if the model needs that.
+    /// The next reply, after making room or leaving out what the model refuses.
     async fn ask(&mut self, model: &Model) -> Result<Reply> {
         let Model { endpoint, setup } = model;
         let name = endpoint.model.reference();
@@ -168,7 +168,7 @@ impl Turn {
         }
         let mut ways_to_shorten = [Keep::Latest, Keep::Unanswered].into_iter();
         loop {
-            self.history.leave_out_images_refused_by(&name);
+            self.history.leave_out_parts_refused_by(&name);
             self.live.begin(TurnActivity::Replying);
             let request = Request {
                 system: &setup.system,
@@ -181,16 +181,20 @@ impl Turn {
                 Ok(reply) => return Ok(reply),
                 Err(error) => error,
             };
-            match error.code {
-                ErrorCode::Unreadable if self.history.has_images() => {
-                    let text = format!("{name} refused the images, so it is asked without them. {error}");
-                    self.append(MessageBody::Notice { text, images_refused_by: Some(name.clone()) }, None, None);
-                }
+            let (part, what) = match error.code {
+                ErrorCode::Unreadable => (PromptPart::Images, "the images, so it is asked without them"),
+                ErrorCode::Conflict => (PromptPart::Reasoning, "its earlier reasoning, so it is asked without that"),
                 ErrorCode::Overflow => {
                     while !self.summarise(model, ways_to_shorten.next().ok_or_else(|| error.clone())?).await? {}
+                    continue;
                 }
                 _ => return Err(error),
+            };
+            if !self.history.holds(part) {
+                return Err(error);
             }
+            let text = format!("{name} refused {what}. {error}");
+            self.append(MessageBody::Notice { text, refused: Some((name.clone(), part)) }, None, None);
         }
     }
 
@@ -199,6 +203,8 @@ impl Turn {
         // With no counts, the cost is unknown, and so is any sum that holds it.
         let usage = reply.usage.unwrap_or_default();
         let calls: Vec<_> = reply.message.tool_calls().cloned().collect();
+        let says_something = |block: &Block| !matches!(block, Block::Reasoning { .. });
+        let is_silent = !reply.hit_output_limit && !reply.message.blocks.iter().any(says_something);
         self.replies += 1;
         self.unsettled.0 += usage;
         let body = MessageBody::Assistant {
@@ -208,6 +214,10 @@ impl Turn {
             totals: if calls.is_empty() { Some(self.settle().await) } else { None },
         };
         let id = self.append(body, Some(usage), reply.message.replay);
+        if is_silent {
+            let text = "The model ended its turn without an answer. Ask again, or choose another model.".into();
+            self.append(MessageBody::Notice { text, refused: None }, None, None);
+        }
         if calls.is_empty() {
             return Ok(());
         }

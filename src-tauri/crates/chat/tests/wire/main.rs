@@ -1,9 +1,11 @@
 //! Each API's traps, on a stand-in that refuses what the real service refuses.
 
+mod quirks;
+
 use std::sync::Mutex;
 
 use readback_chat::{Block, Message, Progress, Reply, Request, Role, ToolResult, complete, list_models, stream};
-use readback_testkit::providers::{KEY, Providers, Turn, Wire};
+use readback_testkit::providers::{KEY, Providers, Received, Turn, Wire};
 use readback_types::{Endpoint, ErrorCode, Image, ModelInfo, ModelKind, Price, Result, ToolDefinition};
 use serde_json::{Value, json};
 
@@ -209,6 +211,14 @@ async fn failures_are_told_apart() {
         (Completions, error(429, json!({"code": "insufficient_quota", "message": "Spent"})), QuotaSpent, "Spent"),
         (Completions, error(429, json!({"message": "Rate limit: maximum context length"})), RateLimited, "Try again"),
         (Completions, error(404, json!("model not found")), Model, "model not found. Check the model's id"),
+        (
+            Completions,
+            error(400, json!("The number of tokens is greater than the context length")),
+            Overflow,
+            "Send less",
+        ),
+        (Anthropic, error(400, json!({"message": "Invalid `signature` in `thinking` block"})), Conflict, "signature"),
+        (Responses, error(400, json!({"code": "invalid_encrypted_content", "message": "No"})), Conflict, "No"),
         (Completions, error(200, json!({"message": "No such model"})), Model, "No such model"),
         (Completions, error(500, json!({"message": "image input is not supported"})), Unreadable, "image input"),
         (
@@ -274,7 +284,21 @@ async fn each_provider_lists_its_chat_models() {
         json!({"id": "a/b", "context_length": 8000, "pricing": {"prompt": "0.000002", "completion": "0.000008"}});
     let gemini =
         |name: &str, method: &str| json!({"name": name, "inputTokenLimit": 7, "supportedGenerationMethods": [method]});
+    let properties =
+        json!([{"property_id": "beta", "value": "true"}, {"property_id": "context_window", "value": "24000"}]);
     let cases = [
+        (
+            Wire::Completions,
+            json!({"data": [{"id": "llama", "meta": {"n_ctx": 4096}}]}),
+            "/v1/models",
+            json!([["llama", 4096, null]]),
+        ),
+        (
+            Wire::Completions,
+            json!({"result": [{"id": "7f3a", "name": "@cf/a/b", "task": {}, "properties": properties}]}),
+            "/v1/models",
+            json!([["@cf/a/b", 24000, null]]),
+        ),
         (
             Wire::Completions,
             json!({"data": [priced, {"id": "nomic-embed-text"}]}),
