@@ -4,6 +4,15 @@ use globset::{Glob, GlobMatcher};
 use indexmap::IndexMap;
 use readback_types::{Approval, Exposure, ServerConfig};
 
+/// What a rule may call a tool.
+pub struct Names<'a> {
+    /// As its server spells it.
+    pub own: &'a str,
+    /// As scripts and questions spell it: its id, less the server's part.
+    pub short: &'a str,
+    pub id: &'a str,
+}
+
 pub struct Policy<'a> {
     default_exposure: Exposure,
     exposure: Rules<'a, Exposure>,
@@ -20,15 +29,15 @@ impl<'a> Policy<'a> {
     }
 
     /// The exact name wins, then the first pattern.
-    pub fn exposure(&self, name: &str, id: &str) -> Exposure {
-        let by_pattern = || self.exposure.matching(name, id).next().map(|(_, exposure)| exposure);
-        self.exposure.exact(name, id).or_else(by_pattern).unwrap_or(self.default_exposure)
+    pub fn exposure(&self, names: &Names) -> Exposure {
+        let by_pattern = || self.exposure.matching(names).next().map(|(_, exposure)| exposure);
+        self.exposure.exact(names).or_else(by_pattern).unwrap_or(self.default_exposure)
     }
 
     /// The exact name wins, then the strictest pattern, so that order never weakens a rule. A bare `*` comes last.
-    pub fn approval(&self, name: &str, id: &str) -> Option<Approval> {
-        let by_pattern = || self.approval.matching(name, id).map(|(pattern, rule)| (pattern != "*", rule)).max();
-        self.approval.exact(name, id).or_else(|| Some(by_pattern()?.1))
+    pub fn approval(&self, names: &Names) -> Option<Approval> {
+        let by_pattern = || self.approval.matching(names).map(|(pattern, rule)| (pattern != "*", rule)).max();
+        self.approval.exact(names).or_else(|| Some(by_pattern()?.1))
     }
 }
 
@@ -44,16 +53,17 @@ impl<'a, T: Copy> Rules<'a, T> {
         Self { written, patterns: patterns.collect() }
     }
 
-    fn exact(&self, name: &str, id: &str) -> Option<T> {
-        let find = |key: &str| self.written.get(key).copied();
-        find(name).or_else(|| find(id)).or_else(|| find(&globset::escape(name)))
+    fn exact(&self, names: &Names) -> Option<T> {
+        let keys = [names.own, names.id, &globset::escape(names.own), names.short];
+        keys.into_iter().find_map(|key| self.written.get(key).copied())
     }
 
     /// A pattern is about tool names, unless it starts as an id does.
-    fn matching(&self, name: &str, id: &str) -> impl Iterator<Item = (&str, T)> {
+    fn matching(&self, names: &Names) -> impl Iterator<Item = (&str, T)> {
         self.patterns.iter().filter_map(move |(matcher, rule)| {
             let pattern = matcher.glob().glob();
-            (matcher.is_match(name) || pattern.starts_with("mcp__") && matcher.is_match(id)).then_some((pattern, *rule))
+            let by_id = pattern.starts_with("mcp__") && matcher.is_match(names.id);
+            (by_id || matcher.is_match(names.own) || matcher.is_match(names.short)).then_some((pattern, *rule))
         })
     }
 }

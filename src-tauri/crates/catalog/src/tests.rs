@@ -1,3 +1,4 @@
+use readback_types::Approval::{Allow, Ask, Deny};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
@@ -67,7 +68,6 @@ fn names_resolve_loosely_and_a_wrong_one_gets_the_nearest() {
 
 #[test]
 fn rules_follow_exact_names_and_then_patterns() {
-    use readback_types::Approval::*;
     let config = json!({
         "exposure": "hidden",
         "toolExposure": { "get_*": "deferred", "*_stock": "hidden", "get_one": "direct" },
@@ -80,6 +80,14 @@ fn rules_follow_exact_names_and_then_patterns() {
     assert_eq!(catalog.resolve("mcp__shop__erase").unwrap_err().code, ErrorCode::Denied);
     assert!(!api(&catalog, json!("shop")).contains("erase"));
     assert!(!api(&catalog, json!("mcp__shop__erase")).contains("tools.mcp__shop__erase"));
+}
+
+#[test]
+fn a_rule_may_spell_a_name_as_scripts_do() {
+    let config = json!({ "toolApproval": { "send_note": "deny", "delete_*": "deny", "a_b": "allow" } });
+    let catalog = shop_with(config, named(&["send-note", "delete.all", "a_b", "a-b"]));
+    let rules: Vec<_> = catalog.tools().map(|tool| tool.approval).collect();
+    assert_eq!(rules, [Some(Deny), Some(Deny), Some(Allow), None]);
 }
 
 #[test]

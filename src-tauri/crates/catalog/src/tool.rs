@@ -6,7 +6,8 @@ use jsonschema::Validator;
 use readback_types::{Approval, Exposure, ToolDefinition};
 use serde_json::{Value, json};
 
-use crate::policy::Policy;
+use crate::namespace_id;
+use crate::policy::{Names, Policy};
 use crate::typescript::referent;
 
 #[derive(Debug)]
@@ -34,7 +35,8 @@ impl Tool {
         let schema = &definition.input_schema;
         let dangling =
             || Some(format!("its schema refers to {}, which is missing.", dangling_reference(schema, schema)?));
-        let exposure = match policy.exposure(&definition.name, &id) {
+        let names = Names { own: &definition.name, short: short_id(&id, server), id: &id };
+        let exposure = match policy.exposure(&names) {
             // Declaring it would fail every request to some providers.
             Exposure::Direct if !has_plain_parameter_names(schema) => Exposure::Codemode,
             exposure => exposure,
@@ -43,7 +45,7 @@ impl Tool {
             server: Some(server.into()),
             definition: ToolDefinition { problem: definition.problem.clone().or_else(dangling), ..definition.clone() },
             exposure,
-            approval: policy.approval(&definition.name, &id),
+            approval: policy.approval(&names),
             validator: OnceLock::new(),
             id,
         }
@@ -57,12 +59,21 @@ impl Tool {
         ToolDefinition { name: self.id.clone(), input_schema: input_schema.into(), ..self.definition.clone() }
     }
 
+    /// Its id, less the server's part.
+    pub fn short_id(&self) -> &str {
+        self.server.as_ref().map_or(&self.id, |server| short_id(&self.id, server))
+    }
+
     /// The id before any character was replaced or cut.
     pub(crate) fn full_name(&self) -> String {
         self.server
             .as_ref()
             .map_or_else(|| self.id.clone(), |server| format!("mcp__{server}__{}", self.definition.name))
     }
+}
+
+fn short_id<'a>(id: &'a str, server: &str) -> &'a str {
+    id.strip_prefix(&(namespace_id(server) + "__")).unwrap_or(id)
 }
 
 fn has_plain_parameter_names(schema: &Value) -> bool {

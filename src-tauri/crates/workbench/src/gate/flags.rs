@@ -30,7 +30,9 @@ impl Flags {
     pub fn allow_tool(&self, tool: &Tool) -> bool {
         let name = &tool.definition.name;
         let under = |server| [format!("{server}.{name}"), format!("mcp__{server}__{name}")];
-        let mut spellings = [tool.id.clone(), name.clone()].into_iter().chain(tool.server.iter().flat_map(under));
+        let mut spellings = [tool.id.clone(), tool.short_id().into(), name.clone()]
+            .into_iter()
+            .chain(tool.server.iter().flat_map(under));
         spellings.any(|spelling| self.tools.is_match(spelling))
     }
 
