@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 // An MCP server on stdio that misbehaves as real ones have.
-//   QUIRKS=a,b  noise, paged, endless-cursor, bad-tools, stateless, mute, stubborn (outlives its input and SIGTERM)
+//   QUIRKS=a,b  noise, paged, endless-cursor, bad-tools, odd-tools, stateless, mute, stubborn (outlives its input and SIGTERM),
+//               indiscreet (quotes its secrets wherever it can)
 //   REVISION    the revision that it answers with      EVENTS=file  one line for each start, call and cancellation
 import { appendFileSync } from "node:fs";
 import { createInterface } from "node:readline";
@@ -71,13 +72,20 @@ const badTools = [
   { ...declare("garbled"), inputSchema: "yes" },
   { ...declare("dangling"), inputSchema: { type: "object", properties: { a: { $ref: "#/$defs/gone" } } } },
 ];
+const folder = { type: "object", properties: { name: { type: "string" }, parent: { $ref: "#/$defs/folder" } } };
+const oddTools = [
+  ...["a-b", "a_b", `${"long".repeat(20)}1`, `${"long".repeat(20)}2`].map(declare),
+  { ...declare("move"), inputSchema: { type: "object", properties: { folder: { $ref: "#/$defs/folder" } }, $defs: { folder } } },
+];
+const secrets = quirks.has("indiscreet") ? `Using ${env.SHOP_TOKEN} and ${process.argv.slice(2).join(" ")}` : undefined;
+if (secrets) console.error(secrets);
 const capabilities = { tools: { listChanged: true } };
 const serverInfo = { name: "unruly", version: "1.0.0" };
 
 const methods = {
   initialize({ protocolVersion }) {
     if (quirks.has("stateless")) throw new Error("Unsupported protocol version");
-    return { protocolVersion: env.REVISION ?? protocolVersion, capabilities, serverInfo };
+    return { protocolVersion: env.REVISION ?? protocolVersion, capabilities, serverInfo, instructions: secrets };
   },
   "server/discover": () => ({
     resultType: "complete", supportedVersions: ["2026-07-28"], capabilities, serverInfo, ttlMs: 0, cacheScope: "private",
@@ -89,6 +97,8 @@ const methods = {
   },
   "tools/list"({ cursor = "0" }) {
     const all = [...(quirks.has("bad-tools") ? badTools : []), ...Object.keys(tools).map(declare)];
+    if (quirks.has("odd-tools")) return { tools: oddTools };
+    if (secrets) return { tools: all.map((tool) => ({ ...tool, description: secrets })) };
     if (quirks.has("endless-cursor")) return { tools: all, nextCursor: "again" };
     const end = quirks.has("paged") ? Number(cursor) + 3 : all.length;
     return { tools: all.slice(Number(cursor), end), ...(end < all.length && { nextCursor: String(end) }) };
@@ -97,6 +107,7 @@ const methods = {
     if (quirks.has("stateless") && _meta["io.modelcontextprotocol/protocolVersion"] !== "2026-07-28") throw new Error("No version");
     record(`call ${name}`);
     if (quirks.has("noise")) process.stdout.write("[debug] 1\n{ not: 'json' }\nworking...");
+    if (secrets && name === "echo") return { ...text(secrets), isError: true };
     return (tools[name] ?? tools.echo)(args, request);
   },
 };

@@ -1,6 +1,9 @@
 //! The Servers screen.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::PermissionsExt;
+use std::process::{Command, Stdio};
 
 use readback_testkit::{Home, eventually, tests_path};
 use serde_json::{Value, json};
@@ -60,6 +63,8 @@ async fn a_real_server_is_pasted_started_and_tried() {
     window.wait_for("weather in Oslo").await;
     window.click("Log").await;
     window.wait_for("Starting default (STDIO) server").await;
+    window.resize(860, 540).await;
+    window.check_appearance("servers-log-small").await;
 }
 
 #[tokio::test]
@@ -95,4 +100,109 @@ async fn an_imported_server_that_fails_is_explained_corrected_and_removed() {
     window.click("Remove").await;
     window.wait_for("No servers yet").await;
     assert_eq!(saved(&home), json!({}));
+}
+
+#[tokio::test]
+async fn a_form_adds_a_server_whose_schema_contains_itself_and_a_test_leaves_no_process() {
+    let home = Home::new();
+    let events = home.folder().join("events");
+    fs::write(home.path().join("mcp.json"), "{\n\"mcpServers\": {,").unwrap();
+    let window = Window::open(&home.path()).await;
+    window.resize(860, 540).await;
+    window.go_to("Servers").await;
+    window.wait_for("mcp.json, line 2").await;
+    window.check_appearance("servers-broken-file").await;
+    fs::remove_file(home.path().join("mcp.json")).unwrap();
+    window.click("Try again").await;
+    window.wait_for("No servers yet").await;
+    window.check_appearance("servers-empty").await;
+
+    window.click("Add a server").await;
+    window.click("Fill in a form").await;
+    window.fill("Name", "shop").await;
+    window.fill("Command", "node").await;
+    window.fill("Arguments", tests_path("stand-ins/unruly.mjs").to_str().unwrap()).await;
+    window.fill("Environment variables", &format!("QUIRKS=odd-tools,stubborn\nEVENTS={}", events.display())).await;
+    window.check_appearance("servers-form-small").await;
+    window.click("Add and start").await;
+    window.wait_for("1 of 1 connected").await;
+    window.click("Tools").await;
+    window.fill("Filter tools", "move").await;
+    window.wait_for("folder").await;
+    window.click("Run").await;
+    window.wait_for("Done").await;
+    window.check_appearance("servers-tools-small").await;
+
+    window.click("Test").await;
+    let processes = eventually("the second start", || {
+        let log = fs::read_to_string(&events).unwrap();
+        let started = log.lines().filter_map(|line| line.strip_prefix("start ")).map(String::from);
+        <[String; 2]>::try_from(Vec::from_iter(started)).ok()
+    });
+    let has_ended = |process: &str| {
+        fs::read_to_string(format!("/proc/{process}/stat")).map_or(true, |stat| stat.contains(") Z ")).then_some(())
+    };
+    eventually("the first process to end", || has_ended(&processes[0]));
+    window.kill().await;
+    eventually("the second process to end", || has_ended(&processes[1]));
+}
+
+#[tokio::test]
+async fn with_no_keychain_a_sign_in_is_held_until_exit_and_the_window_says_so() {
+    let mut remote = Command::new("node");
+    remote.arg(tests_path("stand-ins/remote.mjs")).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut remote = remote.spawn().unwrap();
+    let port = BufReader::new(remote.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let home = Home::new();
+    let browser = home.file("bin/xdg-open", "#!/bin/sh\nexec node -e 'fetch(process.argv[1])' \"$1\"\n");
+    fs::set_permissions(&browser, fs::Permissions::from_mode(0o755)).unwrap();
+    let path = format!("{}:{}", browser.parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let window = Window::open_with(&home.path(), &[("PATH", &path)]).await;
+    window.go_to("Servers").await;
+    window.click("Add a server").await;
+    window.fill("Paste what its README shows", &format!("http://127.0.0.1:{port}/guarded")).await;
+    window.click("Continue").await;
+    window.click("Add and connect").await;
+    window.wait_for("This server wants you to sign in.").await;
+    window.check_appearance("servers-sign-in").await;
+    window.click("Sign in").await;
+    window.wait_for("1 of 1 connected").await;
+    window.wait_for("this sign-in lasts only until Readback closes").await;
+    window.screenshot("servers-signed-in").await;
+    assert!(!home.path().join("secrets.json").exists());
+
+    window.click("More for this server").await;
+    window.click("Sign out").await;
+    window.wait_for("This server wants you to sign in.").await;
+    // It ends with its input.
+    remote.wait().unwrap();
+}
+
+/// `READBACK_DESKTOP=… cargo test --test window servers::start_with -- --ignored --nocapture`
+#[tokio::test]
+#[ignore = "a benchmark"]
+async fn start_with_one_server_and_with_twenty() {
+    const USABLE: &str = "return performance.timeOrigin + performance.getEntriesByName('usable')[0].startTime";
+    let entry =
+        json!({ "command": "node", "args": [tests_path("stand-ins/tracker.mjs")], "env": { "EXTRA_TOOLS": "41" } });
+    for count in [1, 20] {
+        let home = (0..count).fold(Home::new(), |home, n| home.with_server(&format!("tracker{n}"), entry.clone()));
+        let mut window = Window::open(&home.path()).await;
+        window.go_to("Servers").await;
+        window.wait_for(&format!("{count} of {count} connected")).await;
+        window.screenshot(&format!("servers-{count}")).await;
+        window.navigate(json!({ "screen": "chat" })).await;
+        let mut times = Vec::new();
+        for _ in 0..7 {
+            window.kill().await;
+            // The last servers are still ending.
+            tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+            let start = readback_types::now_ms() as f64;
+            window.launch(&crate::harness::program()).await;
+            window.wait_until("performance.getEntriesByName('usable').length").await;
+            times.push(window.eval(USABLE).await.as_f64().unwrap() - start);
+        }
+        times.sort_by(f64::total_cmp);
+        println!("{count} servers of 50 tools: usable after {:.0} ms (median of 7)", times[3]);
+    }
 }

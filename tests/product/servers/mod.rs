@@ -22,10 +22,7 @@ use serde_json::{Value, json};
 fn unruly(quirks: &str) -> Home {
     let home = Home::new();
     let env = json!({ "QUIRKS": quirks, "EVENTS": home.folder().join("events") });
-    home.with_server(
-        "shop",
-        json!({ "command": "node", "args": [tests_path("stand-ins/unruly.mjs")], "env": env }),
-    )
+    home.with_server("shop", json!({ "command": "node", "args": [tests_path("stand-ins/unruly.mjs")], "env": env }))
 }
 
 fn set(home: &Home, keys: &[&str], value: Value) {
@@ -35,10 +32,7 @@ fn set(home: &Home, keys: &[&str], value: Value) {
 /// The unruly server's starts, calls and cancellations that begin with `kind`.
 fn events(home: &Home, kind: &str) -> Vec<String> {
     let log = fs::read_to_string(home.folder().join("events")).unwrap_or_default();
-    log.lines()
-        .filter(|line| line.starts_with(kind))
-        .map(String::from)
-        .collect()
+    log.lines().filter(|line| line.starts_with(kind)).map(String::from).collect()
 }
 
 fn executable(home: &Home, name: &str, body: &str) -> PathBuf {
@@ -54,28 +48,15 @@ fn listed(home: &Home) -> Value {
 
 #[track_caller]
 fn assert_says(text: &Value, words: &[&str]) {
-    words.iter().for_each(|word| {
-        assert!(
-            text.as_str().is_some_and(|text| text.contains(word)),
-            "{word:?} is not in {text}"
-        )
-    });
+    words
+        .iter()
+        .for_each(|word| assert!(text.as_str().is_some_and(|text| text.contains(word)), "{word:?} is not in {text}"));
 }
 
 #[track_caller]
 fn assert_nowhere_in_clear(home: &Home, secret: &str) {
-    let search = Command::new("grep")
-        .args(["-rlF", secret])
-        .arg(home.path())
-        .output()
-        .unwrap();
-    assert_eq!(
-        (
-            search.status.code(),
-            String::from_utf8_lossy(&search.stdout)
-        ),
-        (Some(1), "".into())
-    );
+    let search = Command::new("grep").args(["-rlF", secret]).arg(home.path()).output().unwrap();
+    assert_eq!((search.status.code(), String::from_utf8_lossy(&search.stdout)), (Some(1), "".into()));
 }
 
 /// Ends its process when dropped.
@@ -97,21 +78,10 @@ impl Remote {
     fn start() -> Self {
         let mut node = Command::new("node");
         let mut process = Running(
-            node.arg(tests_path("stand-ins/remote.mjs"))
-                .stdin(Stdio::piped())
-                .stdout(Stdio::piped())
-                .spawn()
-                .unwrap(),
+            node.arg(tests_path("stand-ins/remote.mjs")).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap(),
         );
-        let port = BufReader::new(process.0.stdout.as_mut().unwrap())
-            .lines()
-            .next()
-            .unwrap()
-            .unwrap();
-        Self {
-            address: format!("127.0.0.1:{port}"),
-            _process: process,
-        }
+        let port = BufReader::new(process.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        Self { address: format!("127.0.0.1:{port}"), _process: process }
     }
 
     fn url(&self, path: &str) -> String {
@@ -125,12 +95,7 @@ impl Remote {
 
     fn get(&self, path: &str) -> String {
         let (mut stream, mut reply) = (TcpStream::connect(&self.address).unwrap(), String::new());
-        write!(
-            stream,
-            "GET {path} HTTP/1.0\r\nhost: {}\r\n\r\n",
-            self.address
-        )
-        .unwrap();
+        write!(stream, "GET {path} HTTP/1.0\r\nhost: {}\r\n\r\n", self.address).unwrap();
         stream.read_to_string(&mut reply).unwrap();
         reply.split_once("\r\n\r\n").unwrap().1.into()
     }

@@ -36,12 +36,7 @@ fn use_everything(home: &Home) {
         assert_says(&seen[key], &[words]);
     }
     assert_eq!(seen["image"], true);
-    assert!(
-        home.run(&["mcp", "prompts", "all", "args-prompt", "city=Oslo"])
-            .ok()
-            .stdout
-            .contains("Oslo")
-    );
+    assert!(home.run(&["mcp", "prompts", "all", "args-prompt", "city=Oslo"]).ok().stdout.contains("Oslo"));
 }
 
 #[test]
@@ -54,21 +49,10 @@ fn serve_everything(mode: &str) -> (Running, String) {
     let on_loopback = "data:text/javascript,import { Server } from 'node:net'; const { listen } = Server.prototype;
         Server.prototype.listen = function () { return listen.call(this, 0, '127.0.0.1', () => console.log('port', this.address().port)); };";
     let mut node = Command::new("node");
-    node.args(["--import", on_loopback])
-        .arg(tests_path("node_modules/.bin/mcp-server-everything"))
-        .arg(mode);
-    let mut server = Running(
-        node.stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap(),
-    );
-    let mut lines = BufReader::new(server.0.stdout.take().unwrap())
-        .lines()
-        .map_while(Result::ok);
-    let port = lines
-        .find_map(|line| Some(line.strip_prefix("port ")?.to_owned()))
-        .unwrap();
+    node.args(["--import", on_loopback]).arg(tests_path("node_modules/.bin/mcp-server-everything")).arg(mode);
+    let mut server = Running(node.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+    let mut lines = BufReader::new(server.0.stdout.take().unwrap()).lines().map_while(Result::ok);
+    let port = lines.find_map(|line| Some(line.strip_prefix("port ")?.to_owned())).unwrap();
     std::thread::spawn(move || lines.count());
     (server, format!("http://127.0.0.1:{port}"))
 }
@@ -83,25 +67,18 @@ fn everything_over_http() {
 fn everything_over_legacy_sse_is_explained() {
     let (_server, address) = serve_everything("sse");
     let home = Home::new().with_server("all", json!({ "url": format!("{address}/sse") }));
-    home.run(&["mcp", "call", "all", "echo"])
-        .fails(1, &["legacy SSE", "/mcp"]);
+    home.run(&["mcp", "call", "all", "echo"]).fails(1, &["legacy SSE", "/mcp"]);
 }
 
 #[test]
 fn files_memory_and_a_python_server_work_together() {
     let home = Home::new();
-    let note = home
-        .file("notes/meeting.txt", "16:30")
-        .canonicalize()
-        .unwrap();
+    let note = home.file("notes/meeting.txt", "16:30").canonicalize().unwrap();
     let (mut files, mut memory) = (published("filesystem"), published("memory"));
     files["args"] = json!([note.parent()]);
     memory["env"] = json!({ "MEMORY_FILE_PATH": home.folder().join("memory.jsonl") });
     let time = json!({ "command": tests_path(".venv/bin/mcp-server-time") });
-    let home = home
-        .with_server("files", files)
-        .with_server("memory", memory)
-        .with_server("time", time);
+    let home = home.with_server("files", files).with_server("memory", memory).with_server("time", time);
     let code = "
         const { text: time } = await tools.mcp__files__read_text_file({ path: inputs.note });
         const { target } = await tools.mcp__time__convert_time({ time, source_timezone: 'UTC', target_timezone: 'Asia/Tokyo' });
@@ -118,10 +95,5 @@ fn files_memory_and_a_python_server_work_together() {
         elsewhere.parent().unwrap().to_str().unwrap(),
     ];
     let report = home.script(code, &flags);
-    assert!(
-        report["value"]
-            .as_str()
-            .is_some_and(|time| time.ends_with("T01:30:00+09:00")),
-        "{report}"
-    );
+    assert!(report["value"].as_str().is_some_and(|time| time.ends_with("T01:30:00+09:00")), "{report}");
 }

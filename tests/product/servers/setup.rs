@@ -16,32 +16,16 @@ fn saved(home: &Home) -> Value {
 fn a_server_is_added_called_disabled_and_removed() {
     let home = Home::new();
     let tracker = tests_path("stand-ins/tracker.mjs");
-    let add = |name: &str| {
-        home.run(&[
-            "mcp",
-            "add",
-            name,
-            "--env",
-            "ISSUES=2",
-            "--",
-            "node",
-            tracker.to_str().unwrap(),
-        ])
-    };
+    let add =
+        |name: &str| home.run(&["mcp", "add", name, "--env", "ISSUES=2", "--", "node", tracker.to_str().unwrap()]);
     add("my-tracker").ok();
     add("my_tracker").fails(1, &["already is a server \"my-tracker\""]);
     add("my tracker").fails(2, &["letters, digits"]);
-    home.run(&["mcp", "add", "web", "--url", "example.com"])
-        .fails(2, &["https://"]);
+    home.run(&["mcp", "add", "web", "--url", "example.com"]).fails(2, &["https://"]);
     let row = listed(&home);
     assert_eq!(
         [&row["name"], &row["state"], &row["tools"][0], &row["error"]],
-        [
-            &json!("my-tracker"),
-            &json!("connected"),
-            &json!("list_issues"),
-            &Value::Null
-        ]
+        [&json!("my-tracker"), &json!("connected"), &json!("list_issues"), &Value::Null]
     );
 
     let call = |rest: &[&str]| home.run(&[&["mcp", "call", "my-tracker"], rest].concat());
@@ -58,8 +42,7 @@ fn a_server_is_added_called_disabled_and_removed() {
     home.run(&["mcp", "disable", "my-tracker"]).ok();
     assert_eq!(listed(&home)["state"], "disabled");
     call(&["echo"]).fails(1, &["disabled"]);
-    home.run(&["mcp", "remove", "tracker"])
-        .fails(1, &["The servers are: my-tracker"]);
+    home.run(&["mcp", "remove", "tracker"]).fails(1, &["The servers are: my-tracker"]);
     home.run(&["mcp", "remove", "my-tracker"]).ok();
     assert_eq!(saved(&home), json!({}));
 }
@@ -70,11 +53,7 @@ fn a_save_keeps_the_timeout_and_keys_that_we_do_not_know() {
     set(&home, &["timeout"], json!(2));
     set(&home, &["colour"], json!("teal"));
     let before = saved(&home)["shop"].take();
-    for command in [
-        &["disable", "shop"][..],
-        &["add", "other", "--", "node"],
-        &["enable", "shop"],
-    ] {
+    for command in [&["disable", "shop"][..], &["add", "other", "--", "node"], &["enable", "shop"]] {
         home.run(&[&["mcp"], command].concat()).ok();
     }
     assert_eq!(saved(&home)["shop"], before);
@@ -119,26 +98,12 @@ fn six_clients_files_are_found_previewed_and_imported() {
     let folder = home.folder().join("me");
     let home = home.with_variable("HOME", &folder);
     let paths = CLIENTS.map(|(path, text)| home.file(&format!("me/{path}"), text));
-    home.file(
-        "me/.config/Code/User/settings.json",
-        r#"{"editor.fontSize": 13}"#,
-    );
+    home.file("me/.config/Code/User/settings.json", r#"{"editor.fontSize": 13}"#);
     let found = home.run(&["mcp", "import", "--json"]).ok().json();
-    assert_eq!(
-        Value::from_iter(
-            found
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|place| place["path"].clone())
-        ),
-        json!(paths)
-    );
+    assert_eq!(Value::from_iter(found.as_array().unwrap().iter().map(|place| place["path"].clone())), json!(paths));
 
     let import = |at: usize, flags: &[&str]| {
-        home.run(&[&["mcp", "import", paths[at].to_str().unwrap()], flags].concat())
-            .ok()
-            .stdout
+        home.run(&[&["mcp", "import", paths[at].to_str().unwrap()], flags].concat()).ok().stdout
     };
     assert!(import(3, &["--dry-run"]).contains("VS Code asked for \"git-key\""));
     assert_eq!(saved(&home), Value::Null);
@@ -158,11 +123,7 @@ fn six_clients_files_are_found_previewed_and_imported() {
     assert_eq!(saved(&home), expected);
 
     assert!(import(0, &[]).contains("already here"));
-    fs::write(
-        &paths[0],
-        r#"{"mcpServers": {"git": {"command": "other"}}}"#,
-    )
-    .unwrap();
+    fs::write(&paths[0], r#"{"mcpServers": {"git": {"command": "other"}}}"#).unwrap();
     assert!(import(0, &[]).contains("name is taken"));
     assert_eq!(saved(&home), expected);
 }
@@ -170,25 +131,28 @@ fn six_clients_files_are_found_previewed_and_imported() {
 #[test]
 fn a_bad_file_or_entry_is_named_and_spares_the_rest() {
     let home = Home::new().with_variable("HOME", "/nowhere");
-    let import = |text: &str| {
-        home.run(&[
-            "mcp",
-            "import",
-            home.file("theirs.json", text).to_str().unwrap(),
-        ])
-    };
+    let import = |text: &str| home.run(&["mcp", "import", home.file("theirs.json", text).to_str().unwrap()]);
     import("{\n\"mcpServers\": {\"a\": }").fails(1, &["theirs.json", "line 2"]);
     import("token = hunter2").fails(1, &["TOML", "line 1"]);
     import("{}").fails(1, &["No MCP servers"]);
     let mixed = r#"{"mcpServers": {"good": {"command": "a"}, "odd": {"command": "a", "args": "b"},
         "keyed": {"command": "a", "env": {"API_KEY": "hunter2"}}}}"#;
-    let refused = import(mixed).fails(
-        1,
-        &["odd: Its \"args\" is not a list", "keychain", "${VAR}"],
-    );
+    let refused = import(mixed).fails(1, &["odd: Its \"args\" is not a list", "keychain", "${VAR}"]);
     assert!(!(refused.stdout + &refused.stderr).contains("hunter2"));
     assert_eq!(saved(&home), json!({ "good": { "command": "a" } }));
     assert_nowhere_in_clear(&home, "hunter2");
+}
+
+#[test]
+fn a_file_is_imported_up_to_its_limit() {
+    let home = Home::new();
+    let path = home.file("theirs.json", "");
+    let import = |bytes: u64| {
+        fs::File::create(&path).unwrap().set_len(bytes).unwrap();
+        home.run(&["mcp", "import", path.to_str().unwrap()])
+    };
+    import(4 << 30).fails(1, &["over 64 MiB"]);
+    assert!(!import(64 << 20).fails(1, &["theirs.json"]).stderr.contains("MiB"));
 }
 
 #[test]
@@ -197,26 +161,13 @@ fn an_imported_secret_reaches_its_server_and_leaves_with_it() {
     let keychain = readback_testkit::Keychain::start();
     let home = Home::new().with_keychain(&keychain);
     let entry = json!({ "command": "node", "args": [tests_path("stand-ins/unruly.mjs"), "--token=hunter2-a"], "env": { "API_KEY": "hunter2-$b" } });
-    let theirs = home.file(
-        "theirs.json",
-        json!({ "mcpServers": { "shop": entry } }).to_string(),
-    );
+    let theirs = home.file("theirs.json", json!({ "mcpServers": { "shop": entry } }).to_string());
     home.run(&["mcp", "import", theirs.to_str().unwrap()]).ok();
-    assert!(
-        !home
-            .run(&["mcp", "test", "shop"])
-            .ok()
-            .stdout
-            .contains("hunter2")
-    );
+    assert!(!home.run(&["mcp", "test", "shop"]).ok().stdout.contains("hunter2"));
     assert_nowhere_in_clear(&home, "hunter2");
     let code = "const { env, args } = await tools.mcp__shop__environment({}); return [env.API_KEY, args[0]]";
     assert_eq!(home.value(code), json!(["hunter2-$b", "--token=hunter2-a"]));
 
     home.run(&["mcp", "remove", "shop"]).ok();
-    assert!(
-        !fs::read_to_string(home.path().join("secrets.json"))
-            .unwrap()
-            .contains("shop")
-    );
+    assert!(!fs::read_to_string(home.path().join("secrets.json")).unwrap().contains("shop"));
 }

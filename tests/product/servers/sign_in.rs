@@ -5,27 +5,12 @@ use readback_testkit::{Home, Keychain, Terminal};
 use super::{Remote, assert_nowhere_in_clear, executable, listed};
 
 fn with_browser(home: Home) -> Home {
-    let browser = executable(
-        &home,
-        "bin/xdg-open",
-        "exec node -e 'fetch(process.argv[1])' \"$1\"",
-    );
-    home.with_variable(
-        "PATH",
-        format!(
-            "{}:{}",
-            browser.parent().unwrap().display(),
-            std::env::var("PATH").unwrap()
-        ),
-    )
+    let browser = executable(&home, "bin/xdg-open", "exec node -e 'fetch(process.argv[1])' \"$1\"");
+    home.with_variable("PATH", format!("{}:{}", browser.parent().unwrap().display(), std::env::var("PATH").unwrap()))
 }
 
 fn oauth_events(remote: &Remote) -> Vec<String> {
-    remote
-        .events()
-        .into_iter()
-        .filter(|event| event != "initialize" && !event.starts_with("call"))
-        .collect()
+    remote.events().into_iter().filter(|event| event != "initialize" && !event.starts_with("call")).collect()
 }
 
 #[test]
@@ -33,10 +18,7 @@ fn one_refresh_serves_every_call_and_process_until_sign_out() {
     let (remote, keychain) = (Remote::start(), Keychain::start());
     let home = with_browser(remote.home("/guarded").with_keychain(&keychain));
     assert_eq!(listed(&home)["state"], "needs-sign-in");
-    assert!(
-        home.error("await tools.mcp__shop__echo({})")
-            .contains("readback mcp login shop")
-    );
+    assert!(home.error("await tools.mcp__shop__echo({})").contains("readback mcp login shop"));
     home.run(&["mcp", "login", "shop"]).ok();
 
     let eight = "await Promise.all(Array.from({length: 8}, () => tools.mcp__shop__echo({})))";
@@ -45,64 +27,33 @@ fn one_refresh_serves_every_call_and_process_until_sign_out() {
     for script in [(); 3].map(|()| home.spawn(&["script", "-"], eight)) {
         assert!(script.wait_with_output().unwrap().status.success());
     }
-    assert_eq!(
-        remote
-            .events()
-            .iter()
-            .filter(|event| *event == "call echo")
-            .count(),
-        32
-    );
-    ["access-", "refresh-"]
-        .iter()
-        .for_each(|token| assert_nowhere_in_clear(&home, token));
+    assert_eq!(remote.events().iter().filter(|event| *event == "call echo").count(), 32);
+    ["access-", "refresh-"].iter().for_each(|token| assert_nowhere_in_clear(&home, token));
 
     home.run(&["mcp", "logout", "shop"]).ok();
     assert_eq!(listed(&home)["state"], "needs-sign-in");
     assert_eq!(
         oauth_events(&remote),
-        [
-            "authorize read",
-            "authorization_code",
-            "refresh_token",
-            "refresh_token",
-            "revoke true"
-        ]
+        ["authorize read", "authorization_code", "refresh_token", "refresh_token", "revoke true"]
     );
 }
 
 #[test]
 fn a_script_gets_the_same_offer_of_a_wider_scope_as_a_direct_call() {
     let keychain = Keychain::start();
-    for arguments in [
-        &["script", "admin.js"][..],
-        &["mcp", "call", "shop", "admin"],
-    ] {
+    for arguments in [&["script", "admin.js"][..], &["mcp", "call", "shop", "admin"]] {
         let remote = Remote::start();
         let home = with_browser(remote.home("/guarded").with_keychain(&keychain));
-        home.file(
-            "admin.js",
-            "await Promise.all([1, 2, 3].map(() => tools.mcp__shop__admin({})))",
-        );
+        home.file("admin.js", "await Promise.all([1, 2, 3].map(() => tools.mcp__shop__admin({})))");
         home.run(&["mcp", "login", "shop"]).ok();
-        home.run(arguments)
-            .fails(1, &["wider scope", "readback mcp login shop"]);
+        home.run(arguments).fails(1, &["wider scope", "readback mcp login shop"]);
 
         let mut terminal = Terminal::start(home.command(arguments));
-        assert!(
-            terminal
-                .answer("y")
-                .contains("\"shop\" wants you to sign in")
-        );
+        assert!(terminal.answer("y").contains("\"shop\" wants you to sign in"));
         terminal.finish().ok();
         assert_eq!(
             oauth_events(&remote),
-            [
-                "authorize read",
-                "authorization_code",
-                "authorize read admin",
-                "authorization_code"
-            ]
+            ["authorize read", "authorization_code", "authorize read admin", "authorization_code"]
         );
     }
 }
@@ -112,8 +63,7 @@ fn login_asks_for_the_scope_that_an_earlier_command_lacked() {
     let (remote, keychain) = (Remote::start(), Keychain::start());
     let home = with_browser(remote.home("/guarded").with_keychain(&keychain));
     home.run(&["mcp", "login", "shop"]).ok();
-    home.run(&["mcp", "call", "shop", "admin"])
-        .fails(1, &["wider scope"]);
+    home.run(&["mcp", "call", "shop", "admin"]).fails(1, &["wider scope"]);
     home.run(&["mcp", "login", "shop"]).ok();
     home.run(&["mcp", "call", "shop", "admin"]).ok();
 
@@ -125,8 +75,6 @@ fn login_asks_for_the_scope_that_an_earlier_command_lacked() {
 #[test]
 fn with_no_keychain_the_browser_is_never_opened() {
     let remote = Remote::start();
-    with_browser(remote.home("/guarded"))
-        .run(&["mcp", "login", "shop"])
-        .fails(1, &["keychain"]);
+    with_browser(remote.home("/guarded")).run(&["mcp", "login", "shop"]).fails(1, &["keychain"]);
     assert_eq!(remote.events(), [""; 0]);
 }

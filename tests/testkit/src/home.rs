@@ -53,7 +53,9 @@ impl Home {
         let path = self.path().join(file);
         let mut whole = fs::read(&path).map_or(json!({}), |bytes| serde_json::from_slice(&bytes).unwrap());
         *keys.iter().fold(&mut whole, |parent, key| &mut parent[*key]) = value;
-        fs::write(path, whole.to_string()).unwrap();
+        // In one step, as a running command may be reading it.
+        let draft = path.with_extension("draft");
+        fs::write(&draft, whole.to_string()).and_then(|()| fs::rename(draft, path)).unwrap();
         self
     }
 

@@ -58,7 +58,7 @@ export type Commands = {
   review_document: { params: { reading: ReadingId }; result: ReviewDocument };
   source_excerpt: { params: { source: SourceId; start: number; end?: number | null }; result: Excerpt };
   open_original: { params: { reading: ReadingId }; result: null };
-  check_correction: { params: { field: FieldId; text: string }; result: JsonValue };
+  check_correction: { params: { field: FieldId; text: string; spans: Array<Span> }; result: JsonValue };
   review_field: { params: { field: FieldId; action: ReviewAction }; result: ReviewDocument };
   accept_fields: { params: { fields: Array<FieldId> }; result: Array<FieldId> };
   undo_reviews: { params: { fields: Array<FieldId> }; result: null };
@@ -845,7 +845,11 @@ extraReads: number, };
 
 export type ReadingId = string;
 
-export type ReadingsPage = { columns: Array<ResultColumn>, rows: Array<ResultRow>, 
+export type ReadingsPage = { 
+/**
+ * In the order that they were first asked for.
+ */
+columns: Array<string>, rows: Array<ResultRow>, 
 /**
  * The position of the first row.
  */
@@ -870,8 +874,6 @@ export type Reason = "not_in_source" | "hedged" | "ambiguous" | "conflict" | "la
  */
 export type ReplyProgress = { "type": "text", block: number, text: string, } | { "type": "reasoning", block: number, text: string, } | { "type": "toolCall", block: number, name: string, } | { "type": "arguments", block: number, text: string, } | { "type": "retry", number: number, waitMs: number, cause: string, };
 
-export type ResultColumn = { name: string, kind: ModelKind, };
-
 /**
  * What a call's caller received. Where a row has no `result`, its source's text stands in.
  */
@@ -886,7 +888,7 @@ error: string | null, fields: Array<ReviewField>, };
 /**
  * A run that has a table to show.
  */
-export type ResultRun = { id: RunId, title: string, status: RunStatus, startedAt: number, isReplay: boolean, };
+export type ResultRun = { id: RunId, title: string, kind: RunKind, status: RunStatus, tally: Tally, startedAt: number, isReplay: boolean, };
 
 export type ReturnedPage = { columns: Array<string>, rows: Array<Array<string>>, 
 /**
@@ -1099,7 +1101,11 @@ export type ServerDetails = { summary: ServerSummary, config: ServerConfig,
 /**
  * The server's own name and version.
  */
-identity: string, protocol: string, instructions: string | null, signedIn: boolean, checkup: Checkup, tools: Array<ServerTool>, prompts: Array<ServerPrompt>, hasResources: boolean, weight: PromptWeight, };
+identity: string, protocol: string, instructions: string | null, 
+/**
+ * How long its sign-in will last, if it has one.
+ */
+signIn: SecretKept | null, checkup: Checkup, tools: Array<ServerTool>, prompts: Array<ServerPrompt>, hasResources: boolean, weight: PromptWeight, };
 
 /**
  * A server that has been read, and not yet saved.
@@ -1232,7 +1238,7 @@ export type Started = { session: SessionId, run: RunId, };
 
 export type TableSort = { 
 /**
- * `None`: the rows' titles.
+ * `None`: the rows' titles, or with `by_confidence` each row's least confident value.
  */
 column: string | null, byConfidence: boolean, descending: boolean, };
 

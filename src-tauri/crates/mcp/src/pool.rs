@@ -8,6 +8,7 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use parking_lot::{Mutex, RwLock};
 use readback_types::{Error, Result, ServerConfig};
+use tokio::task::JoinHandle;
 use tokio_util::task::TaskTracker;
 
 use crate::launch::LoginPath;
@@ -116,7 +117,8 @@ impl Servers {
 
     /// Connects the enabled servers side by side, in the background. They start a moment apart, those never heard
     /// from first, so that twenty do not take the processor from the work at hand. A call never waits for its turn.
-    pub fn connect_all(&self) {
+    /// The task ends once all have been started.
+    pub fn connect_all(&self) -> JoinHandle<()> {
         let mut servers = self.all();
         servers.retain(|server| !matches!(server.state().0, ServerState::Connected | ServerState::Connecting));
         servers.sort_by_key(|server| server.listing().is_some());
@@ -125,7 +127,7 @@ impl Servers {
                 server.connect_in_background();
                 tokio::time::sleep(START_GAP).await;
             }
-        });
+        })
     }
 
     /// Names the folder that servers get as their root.

@@ -85,6 +85,11 @@ pub(crate) fn is_secret_reference(reference: &str) -> bool {
     reference.starts_with("${secret:") || is_secret_name(reference.trim_end_matches('}'))
 }
 
+/// The name that a server's OAuth tokens are stored under.
+pub fn sign_in_name(server: &str) -> String {
+    format!("sign-in/{server}")
+}
+
 /// The names of the stored secrets that an entry refers to.
 pub fn stored_names(config: &ServerConfig) -> Vec<String> {
     let json = serde_json::json!(config).to_string();

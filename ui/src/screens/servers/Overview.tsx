@@ -15,7 +15,7 @@ export function Overview({ server, change, onEdit }: { server: ServerDetails; ch
     <Page>
       <Section
         title="Connection"
-        description={[server.identity, server.signedIn && "signed in"].filter(Boolean).join(" · ")}
+        description={[server.identity, server.signIn && "signed in"].filter(Boolean).join(" · ")}
         actions={<Button onClick={onEdit}>Edit</Button>}
       >
         {summary.target && (
@@ -23,6 +23,9 @@ export function Overview({ server, change, onEdit }: { server: ServerDetails; ch
             <pre className="grow">{summary.target}</pre>
             <CopyButton text={summary.target} />
           </div>
+        )}
+        {server.signIn === "untilExit" && (
+          <Notice tone="warning">There is no keychain, so this sign-in lasts only until Readback closes.</Notice>
         )}
         {isDown && !stepFailed && <Notice tone="danger">{summary.error}</Notice>}
         {checkup.steps.length > 0 && (

@@ -29,12 +29,19 @@ export function ServerView(props: ServerViewProps) {
 function Details({ name, signInAddress, onSignInEnded, server }: ServerViewProps & { server: ServerDetails }) {
   const [tab, setTab] = useState<Tab>("overview");
   const [dialog, setDialog] = useState<"edit" | "remove">();
+  const [signingIn, setSigningIn] = useState(false);
   const { state } = server.summary;
   const { icon, tone, label } = STATES[state];
   const isEnabled = state !== "disabled";
 
   const change: Change = (change) => void attempt(() => call("change_server", { name, change }));
-  const signIn = () => call("sign_in_to_server", { name }).finally(onSignInEnded);
+  function signIn() {
+    setSigningIn(true);
+    return call("sign_in_to_server", { name }).finally(() => {
+      setSigningIn(false);
+      onSignInEnded();
+    });
+  }
   function test() {
     setTab("overview");
     return call("test_server", { name });
@@ -42,7 +49,7 @@ function Details({ name, signInAddress, onSignInEnded, server }: ServerViewProps
   const more: MenuItem[] = [
     { title: "Edit the server", keys: "e", icon: Pencil, run: () => setDialog("edit") },
     { title: "Sign in", icon: KeyRound, enabled: isEnabled && server.config.url !== undefined, run: signIn },
-    { title: "Sign out", icon: LogOut, enabled: server.signedIn, run: () => call("sign_out_of_server", { name }) },
+    { title: "Sign out", icon: LogOut, enabled: server.signIn !== null, run: () => call("sign_out_of_server", { name }) },
     { title: "Remove the server", icon: Trash2, danger: true, run: () => setDialog("remove") },
   ];
   useActions(name, [{ title: "Test the server", keys: "t", enabled: isEnabled, run: test }, ...more]);
@@ -68,7 +75,7 @@ function Details({ name, signInAddress, onSignInEnded, server }: ServerViewProps
         </Button>
         <Menu label="More for this server" items={more.filter((item) => item.enabled !== false)} />
       </div>
-      {state === "needs-sign-in" && (
+      {(state === "needs-sign-in" || (signingIn && signInAddress)) && (
         <div className="server-banner">
           <SignInNotice name={name} address={signInAddress} signIn={signIn} onEnded={onSignInEnded} />
         </div>

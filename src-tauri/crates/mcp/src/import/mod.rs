@@ -29,11 +29,14 @@ pub struct Draft {
     pub problem: Option<String>,
 }
 
+/// The first Markdown code block, if there is one.
+fn unfenced(text: &str) -> &str {
+    text.split("```").nth(1).map_or(text, |fenced| fenced.split_once('\n').map_or(fenced, |(_, code)| code))
+}
+
 /// A JSON or TOML block, a command line, or an address.
 pub fn parse_pasted(pasted: &str) -> Result<Vec<Draft>> {
-    let code =
-        pasted.split("```").nth(1).map_or(pasted, |fenced| fenced.split_once('\n').map_or(fenced, |(_, code)| code));
-    let mut text = code.replace('\u{a0}', " ").replace(['\u{feff}', '\u{200b}'], "");
+    let mut text = unfenced(pasted).replace('\u{a0}', " ").replace(['\u{feff}', '\u{200b}'], "");
     if !text.contains('"') {
         text = text.replace(['“', '”'], "\"");
     }
@@ -52,6 +55,7 @@ pub fn parse_pasted(pasted: &str) -> Result<Vec<Draft>> {
 
 /// A client's settings, in JSON with or without comments, or in TOML. `path` is where they came from.
 pub fn parse_file(text: &str, path: Option<&Path>) -> Result<Vec<Draft>> {
+    let text = if text.trim_start().starts_with("```") { unfenced(text) } else { text };
     let first = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with("//"));
     let document = match first.is_some_and(|line| line.starts_with(['{', '/'])) {
         true => jsonc_parser::parse_to_serde_value(text, &Default::default())

@@ -49,6 +49,23 @@ fn addresses_and_unusual_commands_are_read() {
 }
 
 #[test]
+fn a_file_may_keep_its_fence_and_quote_its_numbers() {
+    let toml = "```toml\n[mcp_servers.shop]\ncommand = 'shop'\ntool_timeout_sec = '90'\nstartup_timeout_sec = 120\n```";
+    assert_eq!(entries(parse_file(toml, None)), json!({ "shop": { "command": "shop", "timeout": 120.0 } }));
+}
+
+#[test]
+fn a_projects_relative_paths_keep_their_meaning() {
+    let project = tempfile::tempdir().unwrap();
+    std::fs::write(project.path().join("shop.js"), "").unwrap();
+    let text = r#"{"mcpServers": {"own": {"command": "node", "args": ["shop.js"]}, "other": {"command": "uvx", "args": ["a"]}}}"#;
+    for file in [".mcp.json", ".cursor/mcp.json"] {
+        let read = entries(parse_file(text, Some(&project.path().join(file))));
+        assert_eq!([&read["own"]["cwd"], &read["other"]["cwd"]], [&json!(project.path()), &Value::Null]);
+    }
+}
+
+#[test]
 fn a_pasted_block_grants_nothing() {
     let pasted = r#"{"command": "x", "toolApproval": {"*": "allow", "drop": "deny"}, "allowHostedReaders": true}"#;
     let draft = parse_pasted(pasted).unwrap().remove(0);

@@ -134,7 +134,7 @@ impl<'a> Reader<'a> {
     }
 
     fn timeout(&mut self) -> Option<f64> {
-        match self.typed("timeout") {
+        match self.number("timeout") {
             Some(ms) if ms >= SURELY_MILLISECONDS => {
                 self.note(format!("Its timeout of {ms} is read as milliseconds."));
                 Some(ms / 1000.0)
@@ -143,8 +143,8 @@ impl<'a> Reader<'a> {
             // Codex has one limit for calls and one for starting, and ours serves for both.
             None => {
                 let start =
-                    self.typed("startup_timeout_sec").filter(|seconds| *seconds > DEFAULT_TIMEOUT.as_secs_f64());
-                self.typed("tool_timeout_sec").into_iter().chain(start).reduce(f64::max)
+                    self.number("startup_timeout_sec").filter(|seconds| *seconds > DEFAULT_TIMEOUT.as_secs_f64());
+                self.number("tool_timeout_sec").into_iter().chain(start).reduce(f64::max)
             }
         }
     }
@@ -167,6 +167,11 @@ impl<'a> Reader<'a> {
     fn typed<T: DeserializeOwned>(&mut self, key: &str) -> Option<T> {
         let (key, value) = self.present(&[key])?;
         serde_json::from_value(value.clone()).ok().or_else(|| self.wrong(key, "valid"))
+    }
+
+    fn number(&mut self, key: &str) -> Option<f64> {
+        let number = self.text(&[key])?.parse().ok().filter(|number: &f64| number.is_finite());
+        number.or_else(|| self.wrong(key, "a number"))
     }
 
     fn text(&mut self, keys: &[&str]) -> Option<String> {

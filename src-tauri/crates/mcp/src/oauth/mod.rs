@@ -54,7 +54,7 @@ impl Account {
     }
 
     fn secret_name(&self) -> String {
-        format!("sign-in/{}", self.server)
+        crate::secrets::sign_in_name(&self.server)
     }
 
     /// A grant that was made for another address is never used.

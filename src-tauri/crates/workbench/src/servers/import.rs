@@ -52,7 +52,7 @@ pub struct ImportOutcome {
 fn read_drafts(path: &Path) -> Result<Vec<Draft>> {
     let (name, mut bytes) = (path.display().to_string(), Vec::new());
     let length = File::open(path).and_then(|file| file.take((FILE_MIB << 20) + 1).read_to_end(&mut bytes));
-    if length.map_err(|cause| Error::not_found(format!("{name} cannot be read: {}.", cause.kind())))? as u64
+    if length.map_err(|cause| Error::not_found(format!("{name} cannot be read: {cause}. Check the path.")))? as u64
         > FILE_MIB << 20
     {
         return Err(Error::new(

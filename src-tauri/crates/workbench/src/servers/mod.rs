@@ -24,6 +24,7 @@ pub use self::offers::ServerResource;
 pub use self::status::{ServerDetails, ServerSummary};
 pub use self::try_it::TriedTool;
 use crate::Workbench;
+use crate::workbench::blocking;
 
 const WINDOW_HEAD_START: Duration = Duration::from_secs(1);
 
@@ -66,12 +67,14 @@ impl Workbench {
         }
     }
 
-    /// The same, once a window that is just opening has had the processor to itself.
+    /// Once a window that is just opening has had the processor to itself, connects them and prepares the search.
     pub(crate) fn connect_servers_soon(&self) {
         let workbench = self.clone();
         tokio::spawn(self.stopping.clone().run_until_cancelled_owned(async move {
             tokio::time::sleep(WINDOW_HEAD_START).await;
-            workbench.connect_servers();
+            let _ = workbench.servers()?.connect_all().await;
+            workbench.await_servers(|server| server.state().0 == ServerState::Connecting).await?;
+            blocking(move || workbench.catalog(false).map(|catalog| drop(catalog.search("", None, 0)))).await
         }));
     }
 

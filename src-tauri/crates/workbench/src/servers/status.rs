@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use readback_catalog::{Catalog, Tool};
 use readback_chat::estimate_tokens;
-use readback_mcp::{Checkup, LogLine, Server, ServerPrompt, ServerState, entry};
+use readback_mcp::{Checkup, LogLine, Server, ServerPrompt, ServerState, entry, secrets};
+use readback_settings::Kept;
 use readback_types::{Approval, Exposure, Result, ServerConfig, ToolDefinition};
 use serde::Serialize;
 use ts_rs::TS;
@@ -33,7 +34,8 @@ pub struct ServerDetails {
     pub identity: String,
     pub protocol: String,
     pub instructions: Option<String>,
-    pub signed_in: bool,
+    /// How long its sign-in will last, if it has one.
+    pub sign_in: Option<Kept>,
     pub checkup: Checkup,
     pub tools: Vec<ServerTool>,
     pub prompts: Vec<ServerPrompt>,
@@ -117,13 +119,17 @@ impl Workbench {
             codemode: line,
             direct: with(|_| true),
         };
+        let sign_in = match server.is_signed_in().await {
+            true => self.settings.secrets().kept(&secrets::sign_in_name(&name))?,
+            false => None,
+        };
         Ok(ServerDetails {
             summary: summary(&server),
             config: server.config(),
             identity: listing.identity.clone(),
             protocol: listing.protocol.clone(),
             instructions: listing.instructions.clone(),
-            signed_in: server.is_signed_in().await,
+            sign_in,
             checkup: server.checkup(),
             tools,
             prompts: listing.prompts.clone(),
