@@ -95,6 +95,16 @@ fn stop_ends_a_loop_that_the_engine_cannot_interrupt() {
     assert_says(report_of(child)["error"].as_str().unwrap(), &["Stopped"]);
 }
 
+#[test]
+fn a_flood_of_calls_shares_one_wait_for_a_server_that_cannot_start() {
+    let home = Home::new().with_server("shop", json!({ "command": "sh", "args": ["-c", "echo >> starts; exit 1"] }));
+    home.set("mcp.json", &["mcpServers", "shop", "cwd"], json!(home.folder()));
+    let code = "const ends = await Promise.allSettled(Array.from({ length: 5000 }, () => tools.shop.photo()));
+                return ends.filter((end) => end.status === 'rejected').length";
+    assert_eq!(home.value(code), 5000);
+    assert!(std::fs::read(home.folder().join("starts")).unwrap().len() < 20);
+}
+
 #[cfg(target_os = "linux")]
 mod worker {
     use std::fs;

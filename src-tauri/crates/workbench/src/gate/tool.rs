@@ -13,6 +13,7 @@ use readback_store::{CallRow, Durability, Origins, ResultForm};
 use readback_types::{CallStatus, Error, ErrorCode, Image, Origin, Result, Source, SourceId, ellipsize};
 use serde_json::Value;
 use serde_json::value::RawValue;
+use tokio::sync::OnceCell;
 
 use super::{Call, Entry, approval, mcp_result};
 use crate::run::{Recorded, Run};
@@ -58,10 +59,13 @@ pub(crate) struct Target {
     revision: u64,
 }
 
+type LookUp = OnceCell<Result<Arc<Target>>>;
+
 /// A run's own view of the tools. Its windows are its own too, so that its backlog never holds up another run.
 #[derive(Default)]
 pub(crate) struct RunTools {
     targets: Mutex<HashMap<String, Arc<Target>>>,
+    looking_up: Mutex<HashMap<String, Arc<LookUp>>>,
     windows: Mutex<HashMap<Option<String>, Arc<Window>>>,
     last_results: Mutex<HashMap<String, SourceId>>,
 }
@@ -76,6 +80,17 @@ impl RunTools {
         self.targets.lock().get(name).filter(|target| target.revision == revision).cloned()
     }
 
+    /// The calls that come while a name is being looked up share the result: there may be 100,000 of them.
+    async fn find(&self, run: &Run, name: &str) -> Result<Arc<Target>> {
+        let shared = self.looking_up.lock().entry(name.into()).or_default().clone();
+        let look_up = || async {
+            let found = Box::pin(self.look_up(run, name)).await;
+            self.looking_up.lock().remove(name);
+            found
+        };
+        shared.get_or_init(look_up).await.clone()
+    }
+
     /// Waits for the server first: policy rests on its live hints, never on a cached list.
     async fn look_up(&self, run: &Run, name: &str) -> Result<Arc<Target>> {
         let (workbench, with_workspace) = (&run.workbench, run.workspace.is_some());
@@ -85,9 +100,6 @@ impl RunTools {
             workbench.catalog_for(name, with_workspace)?.servers_named(name).iter().filter_map(|name| servers.get(name))
         {
             failure = server.ready_to_call(Some(&run.session.id)).await.err().or(failure);
-        }
-        if let Some(target) = self.known(run, name) {
-            return Ok(target);
         }
         let revision = servers.revision();
         let mut tool = workbench
@@ -216,7 +228,7 @@ impl Call for ToolCall {
         let run = &entry.run;
         let target = match run.tools.known(run, &self.name) {
             Some(target) => target,
-            None => Box::pin(run.tools.look_up(run, &self.name)).await?,
+            None => Box::pin(run.tools.find(run, &self.name)).await?,
         };
         entry.row.name.clone_from(&target.tool.id);
         entry.row.has_effect = !target.tool.definition.read_only;
