@@ -26,6 +26,7 @@ async fn every_screen_opens_from_the_keyboard_on_an_empty_home() {
 
     window.press("ctrl+k").await;
     window.wait_for_css("[cmdk-input]:focus").await;
+    window.screenshot("palette").await;
     window.type_text("dark theme").await;
     window.press("enter").await;
     window.wait_for_css("html[data-theme=dark]").await;
@@ -69,7 +70,7 @@ async fn a_record_that_cannot_open_is_explained_and_left_alone() {
     let window = Window::open(&home.path()).await;
     window.wait_for("Readback could not start").await;
     window.screenshot("could-not-start").await;
-    assert!(window.text().await.contains("readback.db"));
+    assert!(window.text().await.contains("readback.db is not a database"));
     assert_eq!(std::fs::read_to_string(&record).unwrap(), junk);
 
     std::fs::remove_file(record).unwrap();

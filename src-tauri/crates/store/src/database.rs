@@ -13,6 +13,8 @@ use crate::column::storage_error;
 use crate::liveness::Liveness;
 use crate::writer::{Durability, Writer};
 
+/// SQLite's code.
+const NOT_A_DATABASE: &str = "26";
 /// How long a write waits for another process's.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -47,6 +49,15 @@ impl Store {
                     file.display()
                 ),
             ),
+            MigrateError::Execute(sqlx::Error::Database(cause))
+                if cause.code().is_some_and(|code| code == NOT_A_DATABASE) =>
+            {
+                let advice = "Restore it from a backup, or move it away to start a new record.";
+                Error::new(
+                    ErrorCode::Storage,
+                    format!("{} is not a database, and was left untouched. {advice}", file.display()),
+                )
+            }
             cause => storage_error(cause),
         })?;
         let liveness = Liveness::announce(home).map_err(storage_error)?;
