@@ -77,6 +77,8 @@ await tools.mcp__shop__hang();";
         assert!(question.contains(words), "{words:?} is not in: {question}");
     }
     window.check_appearance("inspector-question").await;
+    window.resize(860, 540).await;
+    window.screenshot("inspector-question-small").await;
     window.click("Allow once").await;
     window.wait_for("2 of 3 calls").await;
     window.click("Stop").await;
@@ -90,6 +92,7 @@ await tools.mcp__shop__hang();";
     window.fill("Edited script", "return (await tools.mcp__shop__send_note({ note: 'Shorter' })).text").await;
     window.click("Run from the record").await;
     wait_in(&window, ".prompt", "Before: this succeeded").await;
+    window.screenshot("inspector-replay-small").await;
     window.click("Allow once").await;
     wait_in(&window, ".run-value", "sent").await;
 
@@ -97,6 +100,7 @@ await tools.mcp__shop__hang();";
     window.click("Save as a script…").await;
     window.fill("Name", "Note").await;
     window.press("enter").await;
+    window.click("Close the inspector").await;
     wait_in(&window, ".script-list", "Note").await;
     assert!(window.command("saved_scripts", json!({})).await[0]["code"].as_str().unwrap().contains("Shorter"));
 }

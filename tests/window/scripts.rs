@@ -52,7 +52,13 @@ async fn a_script_is_completed_run_saved_and_deleted() {
     window.fill("Name", "Daily order").await;
     window.press("enter").await;
     window.wait_until("document.querySelector('[aria-label=Editor] h2')?.innerText === 'Daily order'").await;
-    window.resize(900, 600).await;
+    window.resize(860, 540).await;
+    window.wait_until("!document.querySelector('.script-list')").await;
+    window
+        .wait_until(
+            "document.querySelector('[aria-label=\"Close the inspector\"]').getBoundingClientRect().right < 860",
+        )
+        .await;
     window.check_appearance("scripts-small").await;
 
     window.restart().await;

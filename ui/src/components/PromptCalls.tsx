@@ -40,12 +40,6 @@ function Asked({ asked: { line, preview, earlier, arguments: json }, number }: {
   const caption = [earlier && "Now", number && `Call ${number}`, line && `script line ${line}`].filter(Boolean);
   return (
     <div className="asked-call">
-      {earlier && (
-        <figure>
-          <figcaption>Before: this {EARLIER_OUTCOME[earlier.status]}</figcaption>
-          <Arguments json={earlier.arguments} />
-        </figure>
-      )}
       <figure>
         {caption.length > 0 && <figcaption>{caption.join(" · ")}</figcaption>}
         {preview ? (
@@ -59,6 +53,12 @@ function Asked({ asked: { line, preview, earlier, arguments: json }, number }: {
           <Arguments json={json} />
         )}
       </figure>
+      {earlier && (
+        <figure>
+          <figcaption>Before: this {EARLIER_OUTCOME[earlier.status]}</figcaption>
+          <Arguments json={earlier.arguments} />
+        </figure>
+      )}
     </div>
   );
 }

@@ -55,8 +55,9 @@ export function RunHeader({ detail, onClose }: { detail: RunDetail; onClose?: ()
         {canReplay && (
           <Button
             size="small"
+            className="run-again"
             icon={summary.status === "ok" ? History : StepForward}
-            title={REPLAY_NOTE}
+            title={`${again}. ${REPLAY_NOTE}`}
             onClick={() => replay(null)}
           >
             {again}

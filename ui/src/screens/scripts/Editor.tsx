@@ -97,7 +97,7 @@ export function Editor({ saved, code, run }: EditorProps) {
 
   const close = () => setDialog(undefined);
   return (
-    <section className="fill" aria-label="Editor">
+    <section className="fill script-editor" aria-label="Editor">
       <header className="toolbar">
         <h2 className="truncate">{saved?.name ?? "New script"}</h2>
         {saved && isEdited && <Badge>Edited</Badge>}

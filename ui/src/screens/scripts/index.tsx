@@ -2,6 +2,7 @@
 import { useQuery, type SavedScript } from "@/api";
 import { useActions } from "@/app/actions";
 import { navigate, type RouteOf } from "@/app/routes";
+import { useIsNarrow } from "@/app/useIsNarrow";
 import { Loaded, Loading, Panes, Screen } from "@/components";
 import { Inspector } from "../inspector";
 import { UNSAVED, useDraft } from "./drafts";
@@ -29,6 +30,7 @@ function Desk({ name, run, scripts, isFresh }: RouteOf<"scripts"> & { scripts: S
     })),
   ]);
 
+  const showsList = !useIsNarrow() || run === undefined;
   const isArriving = name !== undefined && !saved && !isFresh;
   const editor = isArriving ? <Loading /> : <Editor key={saved?.name} saved={saved} code={code} run={run} />;
   const close = () => navigate({ screen: "scripts", name });
@@ -36,11 +38,16 @@ function Desk({ name, run, scripts, isFresh }: RouteOf<"scripts"> & { scripts: S
     <Panes
       id="scripts"
       panes={[
-        { id: "list", size: 180, minSize: 120, content: <ScriptList scripts={scripts} name={saved?.name} run={run} /> },
+        showsList && {
+          id: "list",
+          size: 180,
+          minSize: 120,
+          content: <ScriptList scripts={scripts} name={saved?.name} run={run} />,
+        },
         { id: "editor", minSize: 260, content: editor },
         run !== undefined && {
           id: "run",
-          size: "44%",
+          size: showsList ? "44%" : "52%",
           minSize: 320,
           content: <Inspector run={run} scriptInView={code} onClose={close} />,
         },
