@@ -1,13 +1,13 @@
 #!/usr/bin/env node
 // Times the workspace tools from a script, at a usual size and at ten times that. Each figure is the median of three.
-//   files.mjs [BINARY]
+// READBACK_CLI names the program, if it is not the release build.
 import { execFileSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { makeHome } from "./home.mjs";
 
-const binary = process.argv[2] ?? fileURLToPath(new URL("../../target/release/readback", import.meta.url));
+const binary = process.env.READBACK_CLI ?? fileURLToPath(new URL("../../target/release/readback", import.meta.url));
 const { dir, cwd, env } = makeHome("http://unused.invalid");
 const repeat = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 

@@ -1,14 +1,14 @@
 #!/usr/bin/env node
 // Times search over 100,000 messages, and the other commands on a large record. Each figure is the median time of
 // the whole `readback` process. It needs `sqlite3` to fill the record.
-//   sessions.mjs [BINARY]
+// READBACK_CLI names the program, if it is not the release build.
 import { execFileSync } from "node:child_process";
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { makeHome } from "./home.mjs";
 
-const binary = process.argv[2] ?? fileURLToPath(new URL("../../target/release/readback", import.meta.url));
+const binary = process.env.READBACK_CLI ?? fileURLToPath(new URL("../../target/release/readback", import.meta.url));
 const { dir, env } = makeHome("http://unused.invalid");
 const record = join(dir, "readback.db");
 const readback = (...args) => execFileSync(binary, ["session", "--json", ...args], { env, maxBuffer: Infinity });

@@ -41,11 +41,13 @@ async fn a_newcomer_adds_a_server_picks_a_model_chats_and_stops() {
     let window = Window::open(&home.path()).await;
 
     window.click("Add an MCP server").await;
-    window.click("Add server").await;
+    window.click("Add a server").await;
+    window.click("Fill in a form").await;
     window.fill("Name", "linear").await;
-    window.fill("Command", &format!("node '{}'", tests_path("stand-ins/tracker.mjs").display())).await;
-    window.press("enter").await;
-    window.wait_for("list_comments").await;
+    window.fill("Command", "node").await;
+    window.fill("Arguments", tests_path("stand-ins/tracker.mjs").to_str().unwrap()).await;
+    window.click("Add and start").await;
+    window.wait_for("1 of 1 connected").await;
 
     window.go_to("Chat").await;
     window.fill("Message", "Which reporters are annoyed?").await;
