@@ -117,6 +117,24 @@ fn a_field_may_have_the_name_of_one_of_our_columns() {
 }
 
 #[test]
+fn readings_of_one_source_share_a_row_unless_that_would_hide_a_value() {
+    let orders = Orders::new(json!({}));
+    let rows = |second: &str| {
+        let script = format!(
+            r#"const note = "Order D-4\nPay by 3 May 2026.\nTotal 7.00";
+            await extract(note, {{ total: "number" }});
+            await extract(note, {second});
+            await classify(note, {{ urgent: {{ type: "bool", instructions: "Is it urgent?" }} }});"#
+        );
+        let report = orders.home.script(&script, &[]);
+        let rows = csv_rows(&orders.home.run(&["export", report["run"].as_str().unwrap()]).ok().stdout);
+        Vec::from_iter(rows.iter().map(|row| ["total", "due", "urgent"].map(|name| &*row[name]).join(",")))
+    };
+    assert_eq!(rows(r#"{ due: "date" }"#), ["7,2026-05-03,false"]);
+    assert_eq!(rows(r#"{ due: "date", total: "number" }"#), ["7,,", "7,2026-05-03,", ",,false"]);
+}
+
+#[test]
 fn reviews_export_as_a_set_that_eval_takes() {
     let (orders, lines) = read_orders();
     review(&orders, &["accept", id(&lines[0], "total")]);

@@ -80,6 +80,15 @@ fn a_correction_must_have_the_fields_type_and_an_accepted_value_takes_one_too() 
 }
 
 #[test]
+fn words_deep_in_a_long_source_mean_what_they_mean_there() {
+    let orders = Orders::new(json!({"E-5": {"total": [9, 0.5]}}));
+    let filler = "🧾 nothing to see on this line\n".repeat(3000);
+    orders.home.file("e.txt", format!("Order E-5, 9 items\n{filler}Netto 1.037,50 €\nSumme 1.234 €\n{filler}"));
+    let line = &orders.extract("e.txt")[0];
+    assert_eq!(review(&orders, &["correct", id(line, "total"), "1.234"])["value"], 1234);
+}
+
+#[test]
 fn an_answer_with_the_wrong_type_cannot_be_accepted() {
     let orders = Orders::new(json!({"E-5": {"due": ["2026-02-30", 0.9]}}));
     orders.home.file("e.txt", "Order E-5, due 2026-02-30");
@@ -97,6 +106,7 @@ fn answers_join_the_queue_only_on_request() {
     let run = report["run"].as_str().unwrap();
     assert_eq!(report["value"]["choice"], "angry");
     assert_eq!(review(&orders, &["answers", run, "--below", "0.8"])["queued"], 0);
+    orders.home.run(&["review", "answers", run, "--below", "80"]).fails(2, &["from 0 to 1"]);
     assert!(orders.open().is_empty());
 
     assert_eq!(review(&orders, &["answers", run])["queued"], 1);
@@ -117,4 +127,8 @@ fn a_spot_check_draws_each_accepted_value_once() {
     assert_eq!(review(&orders, &["spot-check", Services::CLAIRIC, "--size", "4"])["queued"], 4);
     assert_eq!(review(&orders, &["spot-check", Services::CLAIRIC, "--size", "50"])["queued"], 2);
     assert_eq!(orders.open().iter().filter(|entry| entry["reason"] == "spot_check").count(), 6);
+    assert_eq!(review(&orders, &["spot-check", Services::CLAIRIC])["queued"], 0);
+    orders.home.run(&["review", "spot-check", Services::CLAIRIC, "--field", "sum"]).fails(1, &["no field named"]);
+    orders.home.run(&["review", "spot-check", "local/extractor"]).fails(1, &["has read nothing"]);
+    orders.home.run(&["review", "answers", &orders.last_run()]).fails(1, &["no answers"]);
 }

@@ -35,7 +35,7 @@ pub enum Command {
     Answers {
         run: String,
         /// Only those less sure than this; 0 takes them all out again
-        #[arg(long, value_name = "PROBABILITY")]
+        #[arg(long, value_name = "PROBABILITY", value_parser = probability)]
         below: Option<f64>,
     },
     /// Put a random sample of a reader's accepted values in the queue
@@ -51,6 +51,10 @@ pub enum Command {
     },
     /// Export the reviewed documents; as jsonl they are a set for `eval`
     Export(export::Destination),
+}
+
+fn probability(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number| (0.0..=1.0).contains(number)).ok_or("give a number from 0 to 1, such as 0.8")
 }
 
 pub async fn run(command: Command, context: &Context) -> Result<Exit> {

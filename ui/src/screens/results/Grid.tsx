@@ -1,7 +1,8 @@
 // A table of any length that draws only the rows in view. The arrow keys move from cell to cell.
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown, ArrowUp } from "lucide-react";
-import { useEffect, useEffectEvent, useId, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
+import { useEffect, useEffectEvent, useId, useRef, type KeyboardEvent, type ReactNode } from "react";
+import { useRemembered } from "./useRemembered";
 
 const ROW_HEIGHT = 34;
 const COLUMN_WIDTH = 170;
@@ -18,6 +19,8 @@ export interface Order {
 }
 
 interface GridProps {
+  /** What its active cell is remembered under. */
+  table: string;
   label: string;
   columns: string[];
   count: number;
@@ -30,10 +33,10 @@ interface GridProps {
   onOpen?: (row: number, column: number) => unknown;
 }
 
-export function Grid({ label, columns, count, row, onScroll, order, onOrder, onOpen }: GridProps) {
+export function Grid({ table, label, columns, count, row, onScroll, order, onOrder, onOpen }: GridProps) {
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
-  const [[wantedRow, activeColumn], setActive] = useState<[number, number]>([0, 0]);
+  const [[wantedRow, activeColumn], setActive] = useRemembered<[number, number]>(`${table} cell`, [0, 0]);
   const activeRow = Math.min(wantedRow, count - 1);
   const virtualizer = useVirtualizer({
     count,
@@ -47,6 +50,13 @@ export function Grid({ label, columns, count, row, onScroll, order, onOrder, onO
   const first = drawn[0]?.index ?? 0;
   const reportScroll = useEffectEvent(() => onScroll(first));
   useEffect(() => void reportScroll(), [first]);
+
+  // The keys work at once, unless they are someone else's.
+  const resume = useEffectEvent(() => {
+    virtualizer.scrollToIndex(activeRow);
+    if (document.activeElement === document.body) scroller.current?.focus();
+  });
+  useEffect(() => resume(), []);
 
   /** Up, then down, then as the rows came. */
   function cycleOrder(column: number) {

@@ -8,8 +8,12 @@ import { describeRun, newsOf, RunBadge } from "../inspector/status";
 import { OutOfDate } from "../review/OutOfDate";
 import { describeReadings, ReviewButton } from "../review/RunFields";
 import { ExportMenu } from "./ExportMenu";
+import { isPartlyRead } from "./partlyRead";
 import { QueueAnswers } from "./QueueAnswers";
 import { ReadingsTable, ReturnedTable, type Narrowing } from "./Tables";
+import { useRemembered } from "./useRemembered";
+
+const ALL_ROWS: Narrowing = { text: "", needsAttention: false, byConfidence: false };
 
 const TABLES = [
   { value: "returned", label: "Returned" },
@@ -24,14 +28,13 @@ export function RunResults({ run }: { run: string }) {
 function Results({ readings }: { readings: RunReadings }) {
   const { run: summary, tally, returnedRows } = readings;
   const { id: run, session, status, error } = summary;
-  const [chosen, setChosen] = useState<"returned" | "readings">();
-  const [narrowing, setNarrowing] = useState<Narrowing>({ text: "", needsAttention: false, byConfidence: false });
+  const [chosen, setChosen] = useRemembered<"returned" | "readings">(`${run} table`, "returned");
+  const [narrowing, setNarrowing] = useRemembered(`${run} narrowing`, ALL_ROWS);
   const [isQueueing, setQueueing] = useState(false);
   const search = useRef<HTMLInputElement>(null);
-  const table = returnedRows === null ? "readings" : (chosen ?? "returned");
+  const table = returnedRows === null ? "readings" : chosen;
   const narrow = (change: Partial<Narrowing>) => setNarrowing({ ...narrowing, ...change });
   const isRunning = status === "running";
-  const isPartlyRead = summary.kind === "batch" && status === "failed" && summary.tally.failed < summary.tally.calls;
   const stop = () => call("stop_run", { run });
 
   useActions("Results", [
@@ -48,7 +51,7 @@ function Results({ readings }: { readings: RunReadings }) {
       <div className="results-head">
         <div className="row">
           <h2 className="truncate">{summary.title}</h2>
-          {isPartlyRead ? <Badge tone="warning">Partly read</Badge> : <RunBadge status={status} />}
+          {isPartlyRead(summary) ? <Badge tone="warning">Partly read</Badge> : <RunBadge status={status} />}
           <span className="grow" />
           {isRunning && (
             <Button icon={Square} onClick={stop}>

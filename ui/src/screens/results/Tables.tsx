@@ -8,6 +8,7 @@ import { formatPercent } from "@/lib/format";
 import { newsOf } from "../inspector/status";
 import { describeValue, DOUBTS, isReviewed, shortTitle, shownValue, STATES } from "../review/values";
 import { Grid, type Cell, type Order } from "./Grid";
+import { useRemembered } from "./useRemembered";
 
 const PAGE = 100;
 
@@ -18,13 +19,18 @@ export interface Narrowing {
 }
 
 /** A window of rows that covers the view, and the order that they are in. */
-function usePaging({ text, needsAttention, byConfidence }: Narrowing) {
+function usePaging(table: string, { text, needsAttention, byConfidence }: Narrowing) {
   const [offset, setOffset] = useState(0);
-  const [sorted, setSorted] = useState<Order & { name: string | null }>();
-  const sort = sorted && { column: sorted.name, descending: sorted.descending, byConfidence };
+  const [sorted, setSorted] = useRemembered<(Order & { name: string | null }) | undefined>(`${table} order`, undefined);
+  const sort = sorted
+    ? { column: sorted.name, descending: sorted.descending, byConfidence: byConfidence && sorted.name !== null }
+    : byConfidence
+      ? { column: null, descending: false, byConfidence }
+      : undefined;
   return {
     params: { view: { text, needsAttention, sort }, offset, limit: PAGE * 2 },
     grid: (names: (string | null)[]) => ({
+      table,
       order: sorted,
       onOrder: (order?: Order) => setSorted(order && { ...order, name: names[order.column] ?? null }),
       onScroll: (first: number) => setOffset(Math.floor(first / PAGE) * PAGE),
@@ -77,7 +83,7 @@ export function ReadingsTable({
   narrowing,
   isRunning,
 }: TableProps & { session: string; isRunning: boolean }) {
-  const paging = usePaging(narrowing);
+  const paging = usePaging(`${run} readings`, narrowing);
   const query = useQuery(
     "readings_page",
     { run, ...paging.params },
@@ -85,8 +91,7 @@ export function ReadingsTable({
   );
   return (
     <Loaded query={query}>
-      {({ columns, rows, offset, total }) => {
-        const names = columns.map(({ name }) => name);
+      {({ columns: names, rows, offset, total }) => {
         const fieldOf = (row: ResultRow, name?: string) => row.fields.find((field) => field.name === name);
 
         function cells(index: number): Cell[] | undefined {
@@ -129,7 +134,7 @@ export function ReadingsTable({
 }
 
 export function ReturnedTable({ run, narrowing }: TableProps) {
-  const paging = usePaging(narrowing);
+  const paging = usePaging(`${run} returned`, narrowing);
   const query = useQuery("returned_page", { run, ...paging.params }, { keepPrevious: true, immutable: true });
   const cell = (text: string): Cell => ({ content: <span className="truncate">{text}</span>, title: text });
   return (

@@ -6,6 +6,7 @@ import { Button, EmptyState, Loaded, Panes, Screen, VirtualList } from "@/compon
 import { formatAge } from "@/lib/format";
 import { RUN_LOOKS, startsOrEndsRun } from "../inspector/status";
 import { NewBatch } from "./NewBatch";
+import { isPartlyRead } from "./partlyRead";
 import "./results.css";
 import { RunResults } from "./RunResults";
 
@@ -73,7 +74,7 @@ function RunList({ runs, shown }: { runs: ResultRun[]; shown: string }) {
         const state = run && [
           formatAge(run.startedAt),
           run.isReplay && "replay",
-          run.status !== "ok" && RUN_LOOKS[run.status].word,
+          run.status !== "ok" && (isPartlyRead(run) ? "Partly read" : RUN_LOOKS[run.status].word),
         ];
         return (
           <div className="grow">

@@ -1,7 +1,7 @@
 import { useId, type Ref } from "react";
 import { useQuery, type ReviewField, type Span } from "@/api";
 import { Button, Input } from "@/components";
-import { describeValue, isList } from "./values";
+import { dateInWords, describeValue, isList } from "./values";
 
 export interface Draft {
   text: string;
@@ -31,10 +31,10 @@ export function CorrectionEditor({ field, draft, onDraft, onSave, ref }: Correct
   const id = useId();
   const { ask } = field;
   const isBlank = draft.text.trim() === "";
-  const check = useQuery("check_correction", isBlank ? undefined : { field: field.id, text: draft.text }, {
-    immutable: true,
-  });
+  const asked = { field: field.id, text: draft.text, spans: draft.selections.map(({ span }) => span) };
+  const check = useQuery("check_correction", isBlank ? undefined : asked, { immutable: true });
   const problem = draft.error ?? check.error?.message;
+  const saved = [describeValue(check.data, ask), dateInWords(check.data, ask)];
   const labels = "question" in ask && ask.question.type === "choice" ? Object.keys(ask.question.criteria) : [];
   const matching = labels.filter((label) => label.toLowerCase().includes(draft.text.trim().toLowerCase()));
   const hint = isList(ask)
@@ -64,7 +64,7 @@ export function CorrectionEditor({ field, draft, onDraft, onSave, ref }: Correct
         ))}
       </datalist>
       <p id={`${id}-check`} className={problem ? "field-error" : "field-hint"} role="status">
-        {problem ?? (check.data === undefined ? hint : `Saves as ${describeValue(check.data, ask)}`)}
+        {problem ?? (check.data === undefined ? hint : `Saves as ${saved.filter(Boolean).join(" · ")}`)}
       </p>
     </div>
   );

@@ -109,7 +109,7 @@ export function DocumentView({ document, field, queue }: DocumentViewProps) {
   );
 
   const fields = (
-    <section className="fill" aria-label="Document">
+    <section className="fill review-pane" aria-label="Document">
       <div className="toolbar">
         <h2
           className="grow truncate document-title"

@@ -5,7 +5,7 @@ import type { ReviewField } from "@/api";
 import { Badge, Keys, Progress, type Tone } from "@/components";
 import { formatPercent } from "@/lib/format";
 import { CANDIDATE_KEYS } from "./SourcePane";
-import { describeAsk, describeValue, DOUBTS, isReviewed, shownValue, STATES } from "./values";
+import { dateInWords, describeAsk, describeValue, DOUBTS, isReviewed, shownValue, STATES } from "./values";
 
 function StateBadge({ field }: { field: ReviewField }) {
   const [tone, icon]: [Tone, LucideIcon?] = field.doubt
@@ -15,13 +15,23 @@ function StateBadge({ field }: { field: ReviewField }) {
       : ["neutral"];
   return (
     <Badge tone={tone} icon={icon}>
-      {field.doubt ? DOUBTS[field.doubt].label : STATES[field.state]}
+      <span className="state-word">{field.doubt ? DOUBTS[field.doubt].label : STATES[field.state]}</span>
     </Badge>
   );
 }
 
 const Value = ({ value, field }: { value: unknown; field: ReviewField }) =>
   describeValue(value, field.ask) || <span className="faint">no value</span>;
+
+function SpelledValue({ value, field }: { value: unknown; field: ReviewField }) {
+  const words = dateInWords(value, field.ask);
+  return (
+    <>
+      <Value value={value} field={field} />
+      {words && <span className="date-in-words muted"> {words}</span>}
+    </>
+  );
+}
 
 interface FieldListProps {
   fields: ReviewField[];
@@ -61,7 +71,12 @@ function CurrentField({
 }: { field: ReviewField } & Pick<FieldListProps, "onPick" | "children">) {
   const { guess, confidence, candidates, problem, furtherDoubt } = field.judged;
   const card = useRef<HTMLDivElement>(null);
-  useEffect(() => void card.current?.scrollIntoView({ block: "nearest" }), []);
+  // It grows when the editor opens. An observer also runs after layout, and so forces none.
+  useEffect(() => {
+    const keepInView = new ResizeObserver(() => card.current?.scrollIntoView({ block: "nearest" }));
+    if (card.current) keepInView.observe(card.current);
+    return () => keepInView.disconnect();
+  }, []);
   return (
     <div ref={card} className="current-field" data-field={field.id}>
       <div>
@@ -72,7 +87,7 @@ function CurrentField({
         <p className="small faint">{describeAsk(field.ask)}</p>
       </div>
       <p className="current-value">
-        <Value value={shownValue(field)} field={field} />
+        <SpelledValue value={shownValue(field)} field={field} />
       </p>
       {field.state === "corrected"
         ? guess !== null && <p className="small muted">The reader said {describeValue(guess, field.ask)}.</p>
@@ -93,7 +108,7 @@ function CurrentField({
             <button key={index} className="list-row" onClick={() => onPick(index)}>
               <Keys keys={String(index + 1)} />
               <span className="field-value grow truncate">
-                <Value value={value} field={field} />
+                <SpelledValue value={value} field={field} />
               </span>
               {confidence !== null && <span className="small numeric">{formatPercent(confidence)}</span>}
             </button>

@@ -1,6 +1,7 @@
 import { useQuery, type Trigger } from "@/api";
 import { Badge } from "@/components";
 import { formatCount } from "@/lib/format";
+import "./runs.css";
 
 /** The queue changes with a review, with a session's deletion, and while a run finds doubtful fields. */
 export const ON_QUEUE: { on: Trigger[] } = {
@@ -12,9 +13,11 @@ export function OpenCount() {
   const count = useQuery("review_count", { filter: {} }, ON_QUEUE).data;
   if (!count) return null;
   return (
-    <Badge tone="warning">
-      {formatCount(count)}
-      <span className="visually-hidden"> open</span>
-    </Badge>
+    <span className="open-count">
+      <Badge tone="warning">
+        {formatCount(count)}
+        <span className="visually-hidden"> open</span>
+      </Badge>
+    </span>
   );
 }

@@ -1,8 +1,26 @@
+import { memo, useEffect, useState } from "react";
+import type { QueueEntry } from "@/api";
 import { VirtualList } from "@/components";
-import type { Queue } from "./useQueue";
 import { DOUBTS, shortTitle, valueText } from "./values";
 
-export function QueueList({ queue: { entries, index, select, loadPast } }: { queue: Queue }) {
+interface QueueListProps {
+  entries: QueueEntry[];
+  index: number;
+  onSelect: (entry?: QueueEntry) => void;
+  onRange: (start: number, end: number) => void;
+}
+
+/** It follows one painted frame behind, so that the next field shows first. */
+export function QueueList({ list }: { list: QueueListProps }) {
+  const [shown, setShown] = useState(list);
+  useEffect(() => {
+    const frame = requestAnimationFrame(() => setTimeout(() => setShown(list)));
+    return () => cancelAnimationFrame(frame);
+  }, [list]);
+  return <Entries {...shown} />;
+}
+
+const Entries = memo(function Entries({ entries, index, onSelect, onRange }: QueueListProps) {
   if (entries.length === 0) return <p className="padded muted">The queue is empty.</p>;
   return (
     <VirtualList
@@ -10,8 +28,8 @@ export function QueueList({ queue: { entries, index, select, loadPast } }: { que
       count={entries.length}
       rowHeight={48}
       selected={index}
-      onSelect={(chosen) => select(entries[chosen])}
-      onRange={(_, end) => loadPast(end)}
+      onSelect={(chosen) => onSelect(entries[chosen])}
+      onRange={onRange}
     >
       {(row) => {
         const entry = entries[row];
@@ -30,4 +48,4 @@ export function QueueList({ queue: { entries, index, select, loadPast } }: { que
       }}
     </VirtualList>
   );
-}
+});

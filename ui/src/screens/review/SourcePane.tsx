@@ -2,7 +2,7 @@ import { ExternalLink, Search } from "lucide-react";
 import { useMemo, useRef, useState } from "react";
 import { call, useQuery, type ReviewDocument, type ReviewField, type Span } from "@/api";
 import { useActions } from "@/app/actions";
-import { Button, ErrorNotice, IconButton, Notice } from "@/components";
+import { Button, ErrorNotice, IconButton, Keys, Notice } from "@/components";
 import { formatCount } from "@/lib/format";
 import { excerptAround } from "./excerpts";
 import { SourceView, type Mark, type SourceHandle } from "./SourceView";
@@ -51,8 +51,9 @@ export function SourcePane({ document, field, onSelect }: SourcePaneProps) {
   ]);
 
   return (
-    <section className="fill" aria-label="Saved source">
+    <section className="fill review-pane" aria-label="Saved source">
       <div className="toolbar">
+        {!isPartial && <Keys keys="v" />}
         <span className="grow truncate small muted">
           {isPartial
             ? `Characters ${formatCount(excerpt.start)} to ${formatCount(excerpt.end)} of ${formatCount(excerpt.length)}`

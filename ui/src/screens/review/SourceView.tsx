@@ -60,13 +60,16 @@ export function SourceView({ excerpt, marks, target, onSelect, ref }: SourceView
         EditorView.editable.of(false),
         EditorView.lineWrapping,
         EditorView.contentAttributes.of({ "aria-label": "Source", tabindex: "0" }),
-        drawSelection(),
+        // The blink would run after each step to the next field, even with the caret hidden.
+        drawSelection({ cursorBlinkRate: 0 }),
         search({ top: true }),
         keymap.of([...searchKeymap, ...CARET_KEYS]),
         marking.of([]),
         EditorView.updateListener.of(({ transactions, state }) => {
           const { from, to } = state.selection.main;
-          if (transactions.some((one) => one.isUserEvent("select"))) reportSelection(from, to);
+          // What a search finds is mostly a label near the value, which must not become the value.
+          const isChosen = transactions.some((one) => one.isUserEvent("select") && !one.isUserEvent("select.search"));
+          if (isChosen) reportSelection(from, to);
         }),
       ],
     });

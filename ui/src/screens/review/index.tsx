@@ -1,9 +1,9 @@
-import { CheckCheck, CircleCheck, Undo2 } from "lucide-react";
+import { CheckCheck, CircleAlert, CircleCheck, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { useQuery, type QueueFilter } from "@/api";
 import { useActions } from "@/app/actions";
 import { navigate, type RouteOf } from "@/app/routes";
-import { Button, EmptyState, ErrorState, IconButton, Loaded, Loading, Panes, Screen } from "@/components";
+import { Button, EmptyState, IconButton, Loaded, Loading, Panes, Screen } from "@/components";
 import { formatCount } from "@/lib/format";
 import { BulkAccept } from "./BulkAccept";
 import { DocumentView } from "./DocumentView";
@@ -19,15 +19,10 @@ export default function ReviewScreen({ field, run, name, doubt }: RouteOf<"revie
   const start = useQuery("review_entry", field ? { field } : undefined);
   const onFilter = ({ run, field: name, doubt }: QueueFilter) =>
     navigate({ screen: "review", run, name, doubt }, { replace: true });
-  const count = useQuery("review_count", { filter }, ON_QUEUE).data;
   const key = JSON.stringify([field, filter]);
 
   return (
-    <Screen
-      title="Review"
-      detail={count !== undefined && `${formatCount(count)} open`}
-      actions={<Filters filter={filter} onFilter={onFilter} />}
-    >
+    <Screen title="Review" detail={<Count filter={filter} />} actions={<Filters filter={filter} onFilter={onFilter} />}>
       {field ? (
         <Loaded query={start}>{(entry) => <Desk key={key} filter={filter} start={entry} />}</Loaded>
       ) : (
@@ -35,6 +30,11 @@ export default function ReviewScreen({ field, run, name, doubt }: RouteOf<"revie
       )}
     </Screen>
   );
+}
+
+function Count({ filter }: { filter: QueueFilter }) {
+  const count = useQuery("review_count", { filter }, ON_QUEUE).data;
+  return <span className="grow review-count">{count !== undefined && `${formatCount(count)} open`}</span>;
 }
 
 function Desk({ filter, start }: { filter: QueueFilter; start?: Cursor }) {
@@ -47,13 +47,13 @@ function Desk({ filter, start }: { filter: QueueFilter; start?: Cursor }) {
   ]);
 
   const list = (
-    <section className="fill" aria-label="Open fields">
+    <section className="fill review-pane" aria-label="Open fields">
       <div className="toolbar">
         <h2 className="grow document-title">Queue</h2>
         <IconButton icon={Undo2} label="Undo" keys="u" onClick={undo} />
         <IconButton icon={CheckCheck} label="Accept in bulk" keys="b" onClick={() => setBulk(true)} />
       </div>
-      <QueueList queue={queue} />
+      <QueueList list={queue.list} />
     </section>
   );
   return (
@@ -68,6 +68,8 @@ function Desk({ filter, start }: { filter: QueueFilter; start?: Cursor }) {
                 { id: "document", content: <Current queue={queue} cursor={queue.cursor} />, minSize: 460 },
               ]}
             />
+          ) : queue.isPartial ? (
+            <Loading />
           ) : (
             <AllDone filter={filter} queue={queue} />
           )
@@ -81,7 +83,17 @@ function Desk({ filter, start }: { filter: QueueFilter; start?: Cursor }) {
 function Current({ queue, cursor }: { queue: Queue; cursor: Cursor }) {
   const { data, error } = useQuery("review_document", { reading: cursor.reading }, ON_REVIEWS);
   const field = data?.fields.find(({ id }) => id === cursor.id);
-  if (error) return <ErrorState error={error} onRetry={queue.skip} />;
+  if (error) {
+    return (
+      <EmptyState
+        icon={CircleAlert}
+        title="This field cannot be shown"
+        actions={<Button onClick={queue.skip}>Go on</Button>}
+      >
+        <p role="alert">{error.message}</p>
+      </EmptyState>
+    );
+  }
   return data && field ? <DocumentView document={data} field={field} queue={queue} /> : <Loading />;
 }
 

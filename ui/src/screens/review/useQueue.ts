@@ -1,5 +1,5 @@
 // The place in the queue, and the decisions that move it on. It moves only once a review is on the disk.
-import { useEffect, useMemo, useRef, useState } from "react";
+import { useCallback, useEffect, useMemo, useRef, useState } from "react";
 import { call, prefetch, remember, useQuery, type QueueFilter, type ReviewAction, type ReviewDocument } from "@/api";
 import { toast } from "@/components";
 import { plural } from "@/lib/format";
@@ -31,7 +31,7 @@ export function useQueue(filter: QueueFilter, start?: Cursor) {
   const entries = useMemo(() => query.data?.filter(({ id }) => !decided.has(id)) ?? [], [query.data, decided]);
   const cursor: Cursor | undefined = pinned ?? entries[0];
   // Once it is sure, so that a run in progress never slips another field under a key.
-  if (!pinned && cursor && !query.isFetching) setPinned(cursor);
+  if (!pinned && cursor && query.isFetchedAfterMount) setPinned(cursor);
   const index = entries.findIndex(({ id }) => id === cursor?.id);
   const after = (left: string[] = []) =>
     entries.find(({ id, place }) => place >= (cursor?.place ?? "") && id !== cursor?.id && !left.includes(id));
@@ -43,9 +43,12 @@ export function useQueue(filter: QueueFilter, start?: Cursor) {
     prefetch("source_excerpt", excerptAround(next.source, next.span?.[0]), { immutable: true });
   }, [next]);
 
-  function loadPast(shown: number) {
-    if (query.data?.length === limit && shown > entries.length - PAGE / 4) setLimit(limit * 2);
-  }
+  const isPartial = query.data?.length === limit;
+  const loadMore = useCallback(
+    (_: number, shown: number) => isPartial && shown > entries.length - PAGE / 4 && setLimit(limit * 2),
+    [isPartial, entries, limit],
+  );
+  const list = useMemo(() => ({ entries, index, onSelect: setPinned, onRange: loadMore }), [entries, index, loadMore]);
 
   /** A key that comes while a review is being saved was meant for a field that nobody has seen yet. */
   async function exclusively(work: () => Promise<void>) {
@@ -111,16 +114,15 @@ export function useQueue(filter: QueueFilter, start?: Cursor) {
 
   return {
     query,
-    entries,
+    list,
     cursor,
-    index,
+    /** More is open than was loaded, so an empty list is not the end. */
+    isPartial,
     /** The run of the last field that was decided. */
     lastRun,
-    select: setPinned,
     goTo,
     skip: () => setPinned(next),
     back: () => setPinned(entries.findLast(({ place }) => place < (cursor?.place ?? "")) ?? pinned),
-    loadPast,
     decide,
     acceptAll,
     undo,

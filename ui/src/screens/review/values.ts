@@ -41,8 +41,26 @@ export function valueText(value: unknown): string {
     return items.some((item) => item.includes(";")) ? JSON.stringify(value) : items.join("; ");
   }
   if (typeof value !== "object") return String(value);
-  if (!("amount" in value && "currency" in value)) return JSON.stringify(value);
-  return [valueText(value.amount), valueText(value.currency)].join(" ").trim();
+  return "amount" in value && "currency" in value && typeof value.amount === "number"
+    ? moneyText(value.amount, valueText(value.currency))
+    : JSON.stringify(value);
+}
+
+const WITHOUT_CENTS = ["¥", "JPY", "₩", "KRW"];
+
+/** `$128.00` or `42.10 EUR`. It never rounds. */
+function moneyText(amount: number, currency: string): string {
+  const isShort = Number(amount.toFixed(2)) === amount && !WITHOUT_CENTS.includes(currency);
+  const [sign, digits] = [amount < 0 ? "-" : "", isShort ? Math.abs(amount).toFixed(2) : Math.abs(amount)];
+  return /^\p{Sc}$/u.test(currency) ? `${sign}${currency}${digits}` : `${sign}${digits} ${currency}`.trim();
+}
+
+const DAY_IN_WORDS = new Intl.DateTimeFormat("en-GB", { dateStyle: "long", timeZone: "UTC" });
+
+/** A date with its month's name, so that 02-04 is not taken for 04-02. */
+export function dateInWords(value: unknown, ask: Asked): string | undefined {
+  const day = "field" in ask && ask.field.type === "date" && typeof value === "string" ? Date.parse(value) : NaN;
+  return Number.isNaN(day) ? undefined : DAY_IN_WORDS.format(day);
 }
 
 /** As `valueText`, with a duration's unit or a level's meaning. */
@@ -59,5 +77,6 @@ export const describeAsk = (ask: Asked) =>
     ? [ask.field.type, ask.field.description].filter(Boolean).join(" · ")
     : valueText(ask.question.instructions);
 
-/** Of a full path, only the file's name. */
-export const shortTitle = (title: string) => (/^(\/|\\\\|[a-z]:\\)/i.test(title) ? fileName(title) : title);
+/** Of a file's path, only its name. Any other title is a label, or the start of a text. */
+export const shortTitle = (title: string) =>
+  /^[^\n"]*[\\/][^\n"]*\.[a-z]\w{0,4}$/i.test(title) ? fileName(title) : title;

@@ -13,6 +13,6 @@ pub use self::documents::{Document, ReadingsTally, Received};
 pub use self::field::{Asked, FieldState, ReviewField, same_value};
 pub use self::field_sets::FieldSet;
 pub use self::queue::{Doubt, QueueEntry, QueueFacets, QueueFilter};
-pub use self::results::{ResultColumn, ResultRow, ResultRun, TableSort, TableView};
+pub use self::results::{ReadingsPage, ResultRow, ResultRun, TableSort, TableView};
 pub use self::scores::{FieldCounts, ReaderSpend};
 pub use self::verdicts::{ChangedField, Review, ReviewKind};

@@ -1,6 +1,7 @@
 //! A run's readings as a table: one row a source, sorted, filtered and paged in SQL.
 
-use readback_types::{CallId, ModelKind, ReadingId, Result, RunId, RunStatus, SourceId};
+use indexmap::IndexSet;
+use readback_types::{CallId, ReadingId, Result, RunId, RunKind, RunStatus, SourceId};
 use serde::{Deserialize, Serialize};
 use sqlx::sqlite::SqliteRow;
 use sqlx::{AssertSqlSafe, Row};
@@ -8,23 +9,33 @@ use ts_rs::TS;
 
 use super::documents::TITLE;
 use super::{Document, ReviewField};
-use crate::Store;
 use crate::column::{Columns, storage_error};
+use crate::{Store, Tally};
 
-/// The rows of run `?1`. An extraction and a classification of one source share a row, and a failed call keeps one.
+/// The rows of run `?1`. A failed call keeps one. With `?7`, readings that asked different things of a source share one.
 const ROWS: &str = "WITH inputs AS (
-        SELECT id AS reading, call, source, label, kind, error FROM readings WHERE run = ?1
-        UNION ALL SELECT NULL, id, ifnull(source, arguments ->> 'source'), arguments ->> 'label', name, ifnull(error, status)
+        SELECT id AS reading, call, source, label, error,
+            iif(?7, (SELECT name FROM fields WHERE reading = readings.id AND position = 0), NULL) AS asked
+        FROM readings WHERE run = ?1
+        UNION ALL SELECT NULL, id, ifnull(source, arguments ->> 'source'), arguments ->> 'label', ifnull(error, status), name
         FROM calls WHERE run = ?1 AND name IN ('extract', 'classify') AND status IN ('error', 'denied', 'cancelled')
             AND id NOT IN (SELECT call FROM readings WHERE run = ?1)
     ), rows AS (
-        SELECT min(call) AS call, source, label, min(reading) AS first, max(reading) AS last, max(error) AS error
-        FROM (SELECT *, row_number() OVER (PARTITION BY source, label, kind ORDER BY call) AS nth FROM inputs)
+        SELECT min(call) AS call, source, label, max(error) AS error,
+            json_group_array(reading) FILTER (WHERE reading IS NOT NULL) AS parts
+        FROM (SELECT *, row_number() OVER (PARTITION BY source, label, asked ORDER BY call) AS nth FROM inputs)
         GROUP BY source, label, nth)";
-const ROW_FIELDS: &str = "reviewed_fields WHERE reading IN (first, last)";
-/// The JSON that a cell shows.
-const SHOWN: &str = "coalesce(verdict, judged -> 'guess', judged -> 'choice', judged -> 'score',
-    iif(judged ->> 'probability' >= 0.5, 'true', 'false'))";
+/// The cells of the row `r`, each with the JSON that it shows.
+const CELLS: &str = "(SELECT name, queued, verdict, confidence,
+        coalesce(verdict, judged -> 'guess', judged -> 'choice', judged -> 'score',
+            iif(judged ->> 'probability' >= 0.5, 'true', 'false')) AS shown
+    FROM json_each(r.parts) part CROSS JOIN reviewed_fields ON reading = part.value)";
+/// `shown`, in the words that the window has for it.
+const CELL_TEXT: &str = "CASE json_type(shown) WHEN 'true' THEN 'yes' WHEN 'false' THEN 'no'
+    WHEN 'object' THEN format('%s%.2f %s', shown ->> 'currency', shown ->> 'amount', shown ->> 'currency')
+    ELSE shown ->> '$' END";
+/// How much of a filter counts, in characters. SQLite refuses a very long pattern.
+const FILTER_LENGTH: usize = 2000;
 
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 #[serde(default, rename_all = "camelCase")]
@@ -40,16 +51,21 @@ pub struct TableView {
 #[derive(Clone, Debug, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct TableSort {
-    /// `None`: the rows' titles.
+    /// `None`: the rows' titles, or with `by_confidence` each row's least confident value.
     pub column: Option<String>,
     pub by_confidence: bool,
     pub descending: bool,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
-pub struct ResultColumn {
-    pub name: String,
-    pub kind: ModelKind,
+pub struct ReadingsPage {
+    /// In the order that they were first asked for.
+    pub columns: Vec<String>,
+    pub rows: Vec<ResultRow>,
+    /// The position of the first row.
+    pub offset: u32,
+    /// How many rows pass the filters.
+    pub total: u32,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -75,15 +91,38 @@ impl From<Document> for ResultRow {
 pub struct ResultRun {
     pub id: RunId,
     pub title: String,
+    pub kind: RunKind,
     pub status: RunStatus,
+    pub tally: Tally,
     pub started_at: i64,
     pub is_replay: bool,
+}
+
+/// A GLOB pattern for any text that holds `wanted`, in either case. SQLite's own `lower` knows only ASCII.
+fn containing(wanted: &str) -> String {
+    let either_case = |letter: char| match letter {
+        '*' | '?' | '[' => format!("[{letter}]"),
+        _ if letter.is_alphabetic() => format!("[{letter}{}{}]", letter.to_lowercase(), letter.to_uppercase()),
+        _ => letter.into(),
+    };
+    format!("*{}*", String::from_iter(wanted.chars().take(FILTER_LENGTH).map(either_case)))
+}
+
+fn sort_key(sort: Option<&TableSort>) -> String {
+    match sort {
+        None => "call".into(),
+        Some(TableSort { by_confidence: true, .. }) => {
+            format!("(SELECT min(iif(verdict IS NULL, confidence, 1)) FROM {CELLS} WHERE ifnull(name = ?2, TRUE))")
+        }
+        Some(TableSort { column: None, .. }) => TITLE.into(),
+        Some(_) => format!("(SELECT ifnull(shown ->> 'amount', shown ->> '$') FROM {CELLS} WHERE name = ?2)"),
+    }
 }
 
 impl Store {
     /// The newest first.
     pub async fn result_runs(&self, limit: u32) -> Result<Vec<ResultRun>> {
-        let select = "SELECT id, title, status, started_at, replay_of IS NOT NULL AS is_replay FROM runs
+        let select = "SELECT id, title, kind, status, tally, started_at, replay_of IS NOT NULL AS is_replay FROM runs
             WHERE EXISTS (SELECT * FROM readings WHERE run = runs.id) OR value LIKE '[{%' ORDER BY id DESC LIMIT ?";
         sqlx::query(select)
             .bind(limit)
@@ -91,7 +130,9 @@ impl Store {
                 Ok(ResultRun {
                     id: row.named("id")?,
                     title: row.try_get("title")?,
+                    kind: row.named("kind")?,
                     status: row.named("status")?,
+                    tally: row.json("tally")?,
                     started_at: row.try_get("started_at")?,
                     is_replay: row.try_get("is_replay")?,
                 })
@@ -101,56 +142,39 @@ impl Store {
             .map_err(storage_error)
     }
 
-    /// In the order that they were first asked for.
-    pub async fn result_columns(&self, run: &RunId) -> Result<Vec<ResultColumn>> {
-        let select = "SELECT name, kind FROM readings JOIN fields ON reading = readings.id WHERE run = ?
-            GROUP BY name ORDER BY min(call * 1000 + position)";
-        sqlx::query(select)
-            .bind(run.as_str())
-            .try_map(|row: SqliteRow| Ok(ResultColumn { name: row.try_get("name")?, kind: row.named("kind")? }))
-            .fetch_all(self.reader().await)
-            .await
-            .map_err(storage_error)
+    /// Each different list of names that the run asked for, the earliest first.
+    async fn names_asked(&self, run: &RunId) -> Result<Vec<Vec<String>>> {
+        let select = "SELECT (SELECT json_group_array(name) FROM fields WHERE reading = readings.id) AS names
+            FROM readings WHERE run = ? GROUP BY names ORDER BY min(call)";
+        let select = sqlx::query(select).bind(run.as_str()).try_map(|row: SqliteRow| row.json("names"));
+        select.fetch_all(self.reader().await).await.map_err(storage_error)
     }
 
-    /// A page of rows, and how many there are in all.
-    pub async fn result_rows(
-        &self,
-        run: &RunId,
-        view: &TableView,
-        offset: u32,
-        limit: u32,
-    ) -> Result<(Vec<ResultRow>, u32)> {
-        let key = match &view.sort {
-            None => "call".into(),
-            Some(TableSort { column: None, .. }) => "label".into(),
-            Some(TableSort { by_confidence: true, .. }) => {
-                format!("(SELECT iif(verdict IS NULL, confidence, 1) FROM {ROW_FIELDS} AND name = ?2)")
-            }
-            Some(_) => {
-                format!("(SELECT ifnull({SHOWN} ->> 'amount', {SHOWN} ->> '$') FROM {ROW_FIELDS} AND name = ?2)")
-            }
-        };
+    pub async fn readings_page(&self, run: &RunId, view: &TableView, offset: u32, limit: u32) -> Result<ReadingsPage> {
+        let names = self.names_asked(run).await?.concat();
+        let columns = IndexSet::<_>::from_iter(names.iter().cloned());
+        // Where two lists have a name in common, a shared row could hide one of its values.
+        let can_share_rows = columns.len() == names.len();
+        let key = sort_key(view.sort.as_ref());
         let direction = if view.sort.as_ref().is_some_and(|sort| sort.descending) { "DESC" } else { "ASC" };
         let order = format!("key COLLATE NOCASE {direction} NULLS LAST, call");
         let select = format!(
             "{ROWS} SELECT r.*, {TITLE} AS title FROM (
-                 SELECT *, {key} AS key, count(*) OVER () AS total FROM rows
-                 WHERE (?3 IS NULL OR instr(lower(label), lower(?3))
-                        OR EXISTS (SELECT * FROM {ROW_FIELDS} AND instr(lower({SHOWN} ->> '$'), lower(?3))))
-                     AND (NOT ?4 OR error IS NOT NULL OR EXISTS (SELECT * FROM {ROW_FIELDS} AND queued AND verdict IS NULL))
+                 SELECT *, {key} AS key, count(*) OVER () AS total FROM rows r
+                 WHERE (?3 IS NULL OR {TITLE} GLOB ?3 OR EXISTS (SELECT * FROM {CELLS} WHERE {CELL_TEXT} GLOB ?3))
+                     AND (NOT ?4 OR error IS NOT NULL OR EXISTS (SELECT * FROM {CELLS} WHERE queued AND verdict IS NULL))
                  ORDER BY {order} LIMIT ?5 OFFSET ?6) r
              ORDER BY {order}"
         );
         let found: Vec<(ResultRow, Vec<ReadingId>, u32)> = sqlx::query(AssertSqlSafe(select))
             .bind(run.as_str())
             .bind(view.sort.as_ref().and_then(|sort| sort.column.as_deref()))
-            .bind(view.text.as_deref().filter(|text| !text.is_empty()))
+            .bind(view.text.as_deref().filter(|text| !text.is_empty()).map(containing))
             .bind(view.needs_attention)
             .bind(limit)
             .bind(offset)
+            .bind(can_share_rows)
             .try_map(|row: SqliteRow| {
-                let readings: [Option<ReadingId>; 2] = [row.named("first")?, row.named("last")?];
                 let result = ResultRow {
                     call: row.try_get("call")?,
                     title: row.try_get("title")?,
@@ -159,7 +183,7 @@ impl Store {
                     error: row.try_get("error")?,
                     fields: Vec::new(),
                 };
-                Ok((result, readings.into_iter().flatten().collect(), row.try_get("total")?))
+                Ok((result, row.json("parts")?, row.try_get("total")?))
             })
             .fetch_all(self.reader().await)
             .await
@@ -167,10 +191,12 @@ impl Store {
         let total = found.first().map_or(0, |(_, _, total)| *total);
         let readings: Vec<_> = found.iter().flat_map(|(_, readings, _)| readings.clone()).collect();
         let mut fields = self.fields_of(&readings).await?;
-        let fill = |(row, readings, _): (ResultRow, Vec<ReadingId>, _)| ResultRow {
-            fields: readings.iter().filter_map(|reading| fields.remove(reading)).flatten().collect(),
-            ..row
+        let fill = |(row, readings, _): (ResultRow, Vec<ReadingId>, _)| {
+            let mut fields = Vec::from_iter(readings.iter().filter_map(|reading| fields.remove(reading)).flatten());
+            fields.sort_by_cached_key(|field| columns.get_index_of(&field.name));
+            ResultRow { fields, ..row }
         };
-        Ok((found.into_iter().map(fill).collect(), total))
+        let rows = found.into_iter().map(fill).collect();
+        Ok(ReadingsPage { columns: Vec::from_iter(columns), rows, offset, total })
     }
 }

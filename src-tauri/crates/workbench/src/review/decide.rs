@@ -2,21 +2,20 @@
 
 use std::sync::Arc;
 
-use chrono::Local;
 use readback_store::Verdict;
-use readback_store::review::{Asked, Document, Review, ReviewField, ReviewKind, same_value};
-use readback_types::{Error, ErrorCode, FieldId, Question, ReferenceDate, Result, Span, ellipsize};
+use readback_store::review::{Asked, Review, ReviewField, ReviewKind};
+use readback_types::{Error, ErrorCode, FieldId, Result, Span};
 use serde::Deserialize;
 use serde_json::Value;
 use ts_rs::TS;
 
 use super::ReviewDocument;
+use super::typed::correction;
 use crate::workbench::blocking;
 use crate::{Topic, Workbench};
 
 /// The longest correction, in characters.
 const MAX_CORRECTION: usize = 20_000;
-const LABELS_LISTED: usize = 12;
 
 #[derive(Clone, Debug, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "camelCase")]
@@ -34,76 +33,6 @@ pub enum ReviewAction {
 fn acceptance(field: &ReviewField) -> Review {
     let verdict = Verdict { value: field.judged.guess.clone(), spans: field.judged.spans.clone() };
     Review { field: field.id.clone(), kind: ReviewKind::Accept, verdict }
-}
-
-/// A label, a level or a boolean.
-fn parse_answer(text: &str, question: &Question) -> Result<Value> {
-    let (text, lowercase) = (text.trim(), text.trim().to_lowercase());
-    let (answer, choices) = match question {
-        Question::Choice { criteria, .. } => {
-            let exact = criteria.get_key_value(text).map(|(label, _)| label);
-            let label = exact.or_else(|| criteria.keys().find(|label| label.to_lowercase() == lowercase));
-            let listed = Vec::from_iter(criteria.keys().take(LABELS_LISTED).map(String::as_str)).join(", ");
-            let more = if criteria.len() > LABELS_LISTED { ", …" } else { "" };
-            (label.cloned().map(Value::from), format!("one of {listed}{more}"))
-        }
-        Question::Score { criteria, .. } => {
-            let level = text.parse::<usize>().ok().filter(|level| *level < criteria.len());
-            (level.map(Value::from), format!("a level from 0 to {}", criteria.len().saturating_sub(1)))
-        }
-        Question::Bool { .. } => {
-            let yes = [("yes", true), ("true", true), ("no", false), ("false", false)];
-            (yes.iter().find(|(word, _)| *word == lowercase).map(|(_, yes)| Value::from(*yes)), "yes or no".into())
-        }
-    };
-    answer.ok_or_else(|| {
-        Error::invalid(format!("\"{}\" does not answer this question. Give {choices}.", ellipsize(text, 60)))
-    })
-}
-
-/// Where a typed value stands in the source: at the reader's candidate for it, else at the one place with those words.
-fn locate(value: &Value, typed: &str, field: &ReviewField, source: &str) -> Vec<Span> {
-    if same_value(value, &field.judged.guess) {
-        return field.judged.spans.clone();
-    }
-    let candidate = field.judged.candidates.iter().find(|candidate| same_value(&candidate.value, value));
-    if let Some(span) = candidate.and_then(|candidate| candidate.span) {
-        return vec![span];
-    }
-    let continues = |neighbours: &mut dyn Iterator<Item = char>| match neighbours.next() {
-        Some('.' | ',') => neighbours.next().is_some_and(|beyond| beyond.is_ascii_digit()),
-        next => next.is_some_and(|next| next.is_ascii_alphanumeric()),
-    };
-    let places = memchr::memmem::find_iter(source.as_bytes(), typed).map(|start| start..start + typed.len());
-    let mut whole = places.filter(|place| {
-        !continues(&mut source[..place.start].chars().rev()) && !continues(&mut source[place.end..].chars())
-    });
-    match (whole.next(), whole.next()) {
-        (Some(only), None) => vec![Span::from_bytes(source, only)],
-        _ => Vec::new(),
-    }
-}
-
-fn correction(
-    text: &str,
-    selected: Vec<Span>,
-    field: &ReviewField,
-    document: &Document,
-    source: &str,
-) -> Result<Verdict> {
-    let spec = match &field.ask {
-        Asked::Question(question) => return Ok(Verdict { value: parse_answer(text, question)?, spans: Vec::new() }),
-        Asked::Field(spec) => spec,
-    };
-    if selected.iter().any(|span| span.to_bytes(source).is_none()) {
-        return Err(Error::invalid("The selected words lie outside the source."));
-    }
-    // A file with no text has a note for a source, which is no evidence of anything.
-    let source = if document.error.is_some() { "" } else { source };
-    let day = document.reference_date.unwrap_or_else(|| ReferenceDate::Today(Local::now().date_naive()));
-    let value = readback_reader::parse_value(text, spec, source, day, document.locale.as_deref())?;
-    let is_selected = !selected.is_empty() && !source.is_empty();
-    Ok(Verdict { spans: if is_selected { selected } else { locate(&value, text.trim(), field, source) }, value })
 }
 
 impl Workbench {
@@ -127,8 +56,8 @@ impl Workbench {
     }
 
     /// The value that `text` would be saved as.
-    pub async fn check_correction(&self, field: FieldId, text: String) -> Result<Value> {
-        Ok(self.read_correction(self.field(field).await?, text, Vec::new()).await?.value)
+    pub async fn check_correction(&self, field: FieldId, text: String, spans: Vec<Span>) -> Result<Value> {
+        Ok(self.read_correction(self.field(field).await?, text, spans).await?.value)
     }
 
     /// Gives the field's document as it stands once the review is on the disk.
@@ -155,8 +84,10 @@ impl Workbench {
             ReviewAction::Reject => review(ReviewKind::Reject, Verdict { value: Value::Null, spans: Vec::new() }),
         };
         self.store.save_review(&review).await?;
+        // First, so that it does not wait behind the queries that the event sets off.
+        let document = self.review_document(field.reading).await;
         self.events.changed(Topic::Reviews);
-        self.review_document(field.reading).await
+        document
     }
 
     /// Accepts those of `fields` that have a guess and no review, and names them.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use readback_store::review::export::{ExportFormat, ReturnedTable, Table};
-use readback_store::review::{Document, QueueFilter, TableView};
+use readback_store::review::{Document, QueueFilter, ReadingsPage, TableView};
 use readback_types::{Error, ErrorCode, Result, RunId, RunStatus};
 use serde::Serialize;
 use ts_rs::TS;
@@ -70,7 +70,8 @@ impl Workbench {
                 Table::Returned(table)
             }
             None => {
-                let (results, total) = self.store.result_rows(&run, &TableView::default(), 0, u32::MAX).await?;
+                let ReadingsPage { rows: results, total, .. } =
+                    self.store.readings_page(&run, &TableView::default(), 0, u32::MAX).await?;
                 if total == 0 {
                     let message =
                         format!("Run {run} returned no array of objects and read no fields, so it has no table.");

@@ -9,19 +9,22 @@ mod queue;
 mod results;
 mod scorecard;
 mod sets;
+mod typed;
 
 use std::path::PathBuf;
 
 use readback_store::review::export::ExportFormat;
-use readback_store::review::{FieldSet, QueueEntry, QueueFacets, QueueFilter, ReaderSpend, ResultRun, TableView};
-use readback_types::{FieldId, ModelKind, ModelRef, ReadingId, RunId, SourceId};
+use readback_store::review::{
+    FieldSet, QueueEntry, QueueFacets, QueueFilter, ReaderSpend, ReadingsPage, ResultRun, TableView,
+};
+use readback_types::{FieldId, ModelKind, ModelRef, ReadingId, RunId, SourceId, Span};
 use serde_json::Value;
 
 pub use self::corrections::RunCorrections;
 pub use self::decide::ReviewAction;
 pub use self::document::{Excerpt, ReviewDocument};
 pub use self::export::{Export, ExportSummary};
-pub use self::results::{ReadingsPage, ReturnedPage, RunReadings};
+pub use self::results::{ReturnedPage, RunReadings};
 pub use self::scorecard::ReaderScorecard;
 pub use self::sets::ReviewSet;
 use crate::batch::BatchTask;
@@ -35,7 +38,7 @@ commands! {
     review_document(reading: ReadingId) -> ReviewDocument;
     source_excerpt(source: SourceId, start: usize, end: Option<usize>) -> Excerpt;
     open_original(reading: ReadingId) -> ();
-    check_correction(field: FieldId, text: String) -> Value;
+    check_correction(field: FieldId, text: String, spans: Vec<Span>) -> Value;
     review_field(field: FieldId, action: ReviewAction) -> ReviewDocument;
     accept_fields(fields: Vec<FieldId>) -> Vec<FieldId>;
     undo_reviews(fields: Vec<FieldId>) -> ();

@@ -1,7 +1,7 @@
 //! Reading the queue, and adding to it on request.
 
-use readback_store::review::{QueueEntry, QueueFacets, QueueFilter};
-use readback_types::{FieldId, ModelRef, Result, RunId};
+use readback_store::review::{FieldCounts, QueueEntry, QueueFacets, QueueFilter};
+use readback_types::{Error, FieldId, ModelRef, Result, RunId};
 
 use crate::{Topic, Workbench};
 
@@ -29,14 +29,22 @@ impl Workbench {
     /// Makes the queue hold just those of the run's answers that are less sure than `below`, and counts them.
     pub async fn queue_answers(&self, run: RunId, below: f64) -> Result<u32> {
         self.store.run(&run).await?;
+        if self.store.readings_tally(&run).await?.answers == 0 {
+            return Err(Error::not_found(format!("Run {run} asked a classifier nothing, so it has no answers.")));
+        }
         self.store.queue_answers(&run, below).await.inspect(|_| self.events.changed(Topic::Reviews))
     }
 
     /// Queues up to `size` of a reader's accepted values, drawn at random, and counts them.
     pub async fn spot_check(&self, reader: ModelRef, field: Option<String>, size: u32) -> Result<u32> {
-        self.store
-            .draw_spot_check(&reader, field.as_deref(), size)
-            .await
-            .inspect(|_| self.events.changed(Topic::Reviews))
+        let drawn = self.store.draw_spot_check(&reader, field.as_deref(), size).await?;
+        let is_wanted =
+            |read: &FieldCounts| read.reader == reader && field.as_ref().is_none_or(|name| *name == read.name);
+        if drawn == 0 && !self.store.field_counts().await?.iter().any(is_wanted) {
+            let what = field.map_or("nothing".into(), |name| format!("no field named \"{name}\""));
+            return Err(Error::not_found(format!("{reader} has read {what}, so there is nothing to check.")));
+        }
+        self.events.changed(Topic::Reviews);
+        Ok(drawn)
     }
 }

@@ -2,7 +2,7 @@
 
 use readback_store::RunSummary;
 use readback_store::review::export::ReturnedTable;
-use readback_store::review::{FieldSet, ReadingsTally, ResultColumn, ResultRow, ResultRun, TableView};
+use readback_store::review::{FieldSet, ReadingsPage, ReadingsTally, ResultRun, TableView};
 use readback_types::{Error, Result, RunId};
 use serde::Serialize;
 use serde_json::json;
@@ -18,16 +18,6 @@ pub struct RunReadings {
     pub tally: ReadingsTally,
     /// How many rows the array that it returned has, if that is a table.
     pub returned_rows: Option<usize>,
-}
-
-#[derive(Clone, Debug, Serialize, TS)]
-pub struct ReadingsPage {
-    pub columns: Vec<ResultColumn>,
-    pub rows: Vec<ResultRow>,
-    /// The position of the first row.
-    pub offset: u32,
-    /// How many rows pass the filters.
-    pub total: u32,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -55,9 +45,7 @@ impl Workbench {
     }
 
     pub async fn readings_page(&self, run: RunId, view: TableView, offset: u32, limit: u32) -> Result<ReadingsPage> {
-        let (columns, (rows, total)) =
-            tokio::try_join!(self.store.result_columns(&run), self.store.result_rows(&run, &view, offset, limit))?;
-        Ok(ReadingsPage { columns, rows, offset, total })
+        self.store.readings_page(&run, &view, offset, limit).await
     }
 
     pub async fn returned_page(&self, run: RunId, view: TableView, offset: u32, limit: u32) -> Result<ReturnedPage> {
