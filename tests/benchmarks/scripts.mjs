@@ -1,13 +1,13 @@
 #!/usr/bin/env node
 // How scripts scale: time per call, tool search among 1,000 tools, and how soon a runaway ends after its deadline.
-//   scripts.mjs [READBACK]
+// READBACK_CLI names the binary, if it is not the release build.
 import { spawnSync } from "node:child_process";
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { makeHome } from "./home.mjs";
 
-const readback = resolve(process.argv[2] ?? fileURLToPath(new URL("../../target/release/readback", import.meta.url)));
+const readback = resolve(process.env.READBACK_CLI ?? fileURLToPath(new URL("../../target/release/readback", import.meta.url)));
 const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
 /** The report of one script in a new home, with the whole process's time. */
@@ -42,16 +42,7 @@ const [first, later] = time([search(0), `for (let n = 1; n <= 100; n++) ${search
 console.log(`Search among 1,000 tools: ${first} ms with the index to build, then ${later / 100} ms`);
 
 const DEADLINE_MS = 500;
-const runaways = [
-  "for (;;) {}",
-  "for (;;) await null",
-  "/^(a+)+$/.test('a'.repeat(50) + 'b')",
-  "'a'.repeat(2e7).indexOf('a'.repeat(1e5) + 'b')",
-  "for (;;) new Promise(() => { for (;;) {} })",
-  "new Array(2 ** 32 - 1).join('')",
-  "const a = new Float64Array(4e6); for (;;) a.reverse().sort()",
-  "for (;;) (7n ** 300000n).toString()",
-];
+const runaways = readFileSync(new URL("../fixtures/endless-scripts.txt", import.meta.url), "utf8").trim().split("\n");
 const overruns = runaways.map((code) => {
   const { error, wholeMs } = run(`// @options: {"timeout_ms": ${DEADLINE_MS}}\n${code}`);
   if (!error?.includes("timed out")) throw new Error(`${code}: ${error}`);

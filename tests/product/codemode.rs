@@ -127,6 +127,19 @@ fn a_wrong_name_gives_its_line_the_nearest_names_and_what_already_happened() {
 }
 
 #[test]
+fn a_server_that_hangs_or_is_broken_hides_no_other() {
+    let mute = json!({ "command": "node", "args": ["-e", "process.stdin.resume()"], "timeout": 600 });
+    let home = shop().with_server("mute", mute);
+    assert_says(home.value("return api('shop')").as_str().unwrap(), &["list_orders"]);
+    let found = home.value("return api({ query: 'orders' })");
+    assert_says(found.as_str().unwrap(), &["list_orders", "mcp__mute was not searched"]);
+
+    let home = shop().with_server("gone", json!({ "command": "no-such-program" }));
+    assert_says(&home.error("await tools.ordersList()"), &["Did you mean tools.mcp__shop__list_orders"]);
+    assert_says(&home.error("await tools.gone.anything()"), &["no-such-program"]);
+}
+
+#[test]
 fn a_wrong_key_gives_the_real_keys_and_no_values() {
     let error = shop().error("const { items } = await tools.shop.list_orders();\nfor (const item of items) text(item)");
     assert_says(&error, &["line 2", r#"no key "items". Its keys: orders."#]);

@@ -12,23 +12,13 @@ use serde_json::{Value, json};
 
 use crate::codemode::{assert_says, shop};
 
-/// The engine can interrupt only the first four.
-const ENDLESS: &[&str] = &[
-    "for (;;) {}",
-    "for (;;) try { for (;;) {} } catch {}",
-    "for (;;) await null",
-    "/^(a+)+$/.test('a'.repeat(50) + 'b')",
-    "'a'.repeat(2e7).indexOf('a'.repeat(1e5) + 'b')",
-    "for (;;) new Promise(() => { for (;;) {} })",
-    "new Array(2 ** 32 - 1).join('')",
-    "const a = new Float64Array(4e6); for (;;) a.reverse().sort()",
-    "for (;;) (7n ** 300000n).toString()",
-];
+/// One a line. The engine cannot interrupt those that are stuck in a built-in.
+const ENDLESS: &str = include_str!("../fixtures/endless-scripts.txt");
 
 #[test]
 fn every_endless_script_ends_at_its_deadline_with_its_output() {
-    let home = Home::new();
-    for code in ENDLESS {
+    let home = Home::new().with_tracker(json!({}));
+    for code in ENDLESS.lines() {
         let report = home.script(&format!("// @options: {{\"timeout_ms\": 400}}\ntext('before'); {code}"), &[]);
         assert_says(report["error"].as_str().unwrap(), &["timed out after 400 ms"]);
         assert_eq!(report["output"][0]["text"], "before", "{code}");

@@ -86,16 +86,12 @@ impl Catalog {
         }
     }
 
-    /// The servers to hear from before `name` can be resolved, or its nearest names found.
+    /// The servers that `name` points to: those with a tool of that name, or else the one that it starts with.
     pub fn servers_named(&self, name: &str) -> Vec<String> {
         let mut servers: Vec<_> = self.named(name).iter().map(|tool| tool.server.clone()).collect();
         if servers.is_empty() {
-            let spaces = self.namespaces.iter();
-            let longest = spaces.clone().filter(|space| names::is_under(name, &space.server));
-            servers = match longest.max_by_key(|space| space.server.len()) {
-                Some(space) => vec![Some(space.server.clone())],
-                None => spaces.filter(|space| space.is_connecting()).map(|space| Some(space.server.clone())).collect(),
-            };
+            let leading = self.namespaces.iter().filter(|space| names::is_under(name, &space.server));
+            servers.push(leading.max_by_key(|space| space.server.len()).map(|space| space.server.clone()));
         }
         servers.dedup();
         servers.into_iter().flatten().collect()
@@ -152,10 +148,6 @@ impl Catalog {
 }
 
 impl Namespace {
-    fn is_connecting(&self) -> bool {
-        self.tools.is_none() && self.problem.is_none()
-    }
-
     fn is_hidden(&self) -> bool {
         let is_hidden = |exposure: &Exposure| *exposure == Exposure::Hidden;
         self.config.exposure.as_ref().is_some_and(is_hidden) && self.config.tool_exposure.values().all(is_hidden)

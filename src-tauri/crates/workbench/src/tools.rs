@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures::future::join_all;
 use parking_lot::Mutex;
@@ -13,6 +14,8 @@ use readback_types::{Result, SourceId};
 use crate::Workbench;
 
 const CATALOGS_KEPT: usize = 64;
+/// How long a search waits for servers that it does not name.
+const SEARCH_PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub(crate) struct Catalogs {
@@ -39,6 +42,11 @@ pub(crate) fn namespace(server: &Server, with_tools: bool) -> Namespace {
         problem: server.problem(),
         config,
     }
+}
+
+/// It has never listed its tools, and may yet.
+pub(crate) fn is_new(server: &Server) -> bool {
+    server.known_tools().is_none() && server.problem().is_none()
 }
 
 fn is_same(one: &Namespace, other: &Namespace) -> bool {
@@ -100,6 +108,11 @@ impl Workbench {
         servers.retain(|server| wanted(server));
         join_all(servers.iter().map(|server| server.ready())).await;
         Ok(())
+    }
+
+    /// Gives the new servers a while to list their tools. One that hangs must not hold up every search.
+    pub(crate) async fn await_new_servers(&self) -> Result<()> {
+        tokio::time::timeout(SEARCH_PATIENCE, self.await_servers(is_new)).await.unwrap_or(Ok(()))
     }
 
     /// By tool id: the TypeScript shape of the last result, with no values.

@@ -96,9 +96,13 @@ impl RunTools {
         let (workbench, with_workspace) = (&run.workbench, run.workspace.is_some());
         let servers = workbench.servers()?;
         let mut failure = None;
-        for server in
-            workbench.catalog_for(name, with_workspace)?.servers_named(name).iter().filter_map(|name| servers.get(name))
-        {
+        let catalog = workbench.catalog_for(name, with_workspace)?;
+        let named = catalog.servers_named(name);
+        if named.is_empty() && catalog.resolve(name).is_err() {
+            // Their tools may be the nearest names.
+            workbench.await_new_servers().await?;
+        }
+        for server in named.iter().filter_map(|name| servers.get(name)) {
             failure = server.ready_to_call(Some(&run.session.id)).await.err().or(failure);
         }
         let revision = servers.revision();

@@ -9,6 +9,7 @@ use ts_rs::TS;
 
 use super::Run;
 use crate::Workbench;
+use crate::tools::is_new;
 use crate::workbench::blocking;
 
 /// A tool, for the script editor.
@@ -17,6 +18,13 @@ pub struct ToolCompletion {
     pub name: String,
     pub description: String,
     pub schema: Value,
+}
+
+/// The server or tool that each argument of a look-up names. A search of all servers gives an empty name.
+fn subjects<'a>(function: &str, arguments: &'a [Value]) -> impl Iterator<Item = &'a str> {
+    let query_count = usize::from(function == "searchTools");
+    let arguments = arguments.iter().skip(query_count);
+    arguments.map(|argument| argument.as_str().or(argument["namespace"].as_str()).unwrap_or_default())
 }
 
 impl Run {
@@ -32,7 +40,14 @@ impl Run {
     async fn look_up_tools(&self, function: &str, arguments: &[Value]) -> Result<Option<Value>> {
         let workbench = &self.workbench;
         // A cached list will do here. Only a server that has never listed its tools is waited for.
-        workbench.await_servers(|server| server.known_tools().is_none() && server.problem().is_none()).await?;
+        let catalog = workbench.catalog(self.workspace.is_some())?;
+        let named = Vec::from_iter(subjects(function, arguments).map(|name| catalog.servers_named(name)));
+        workbench
+            .await_servers(|server| is_new(server) && named.iter().flatten().any(|name| name == server.name()))
+            .await?;
+        if named.is_empty() || named.iter().any(Vec::is_empty) {
+            workbench.await_new_servers().await?;
+        }
         let shapes = if matches!(function, "ALL_TOOLS" | "toolNames") {
             HashMap::new()
         } else {
