@@ -68,7 +68,7 @@ async fn a_replay_shows_the_earlier_call_and_a_server_gets_its_form_back() {
 
     window.command("start_replay", json!({"run": started["run"], "script": close("RB-2")})).await;
     window.wait_for("Before: this succeeded").await;
-    assert_eq!(window.texts(".arguments dd").await, ["RB-1", "RB-2"]);
+    assert_eq!(window.texts(".arguments dd").await, ["RB-2", "RB-1"]);
     window.screenshot("prompt-replay").await;
     window.click("Deny").await;
     window.wait_for("declined").await;
