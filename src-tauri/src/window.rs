@@ -14,8 +14,12 @@ pub fn open(app: &App) -> tauri::Result<()> {
 }
 
 fn is_our_page(url: &Url) -> bool {
-    let our_host = if tauri::is_dev() { "localhost" } else { "tauri.localhost" };
-    url.scheme() == "tauri" || url.host_str() == Some(our_host)
+    match url.host_str() {
+        _ if url.scheme() == "tauri" => true,
+        Some("tauri.localhost") => cfg!(windows),
+        Some("localhost") => tauri::is_dev(),
+        _ => false,
+    }
 }
 
 #[tauri::command(async)]

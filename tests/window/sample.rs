@@ -34,10 +34,12 @@ async fn one_click_leads_to_a_review_that_outlives_a_crash() {
     window.wait_for_the_run().await;
 
     window.wait_for_css(".current-field").await;
-    window.wait_for("03-larkspur-lamps.txt").await;
+    window.resize(1360, 560).await;
+    window.click("Hedged · 03-larkspur-lamps.txt").await;
     window.wait_for("Carrier: maybe UPS").await;
     window.wait_for_sample_field("carrier", "UPS").await;
     window.wait_for_sample_field("total", "128").await;
+    // The light one is docs/images/window.png.
     window.check_appearance("sample-review").await;
     let hedged = window.eval("return document.querySelector('.current-field').dataset.field").await;
     let open = window.command("review_count", json!({"filter": {}})).await.as_u64().unwrap();

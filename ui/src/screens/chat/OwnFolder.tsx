@@ -16,7 +16,7 @@ export default function OwnFolder({ folder, onClose }: { folder: string; onClose
   return (
     <Dialog
       title={`Read the files in “${fileName(folder)}”`}
-      description="Say which fields you want from each. They are read on this computer, and no text leaves it."
+      description="Say which fields you want from each. No text leaves this computer. Subfolders are not read."
       width={640}
       onClose={onClose}
       submit={{ label: "Read the files", run: () => runSample({ folder, ...(toTask(draft) as { fields: Fields }) }) }}

@@ -1,5 +1,5 @@
 // One run: its script, its calls, its result, and its weight in the conversation.
-import { useEffect, useState } from "react";
+import { memo, useEffect, useState } from "react";
 import { useQuery, type RunDetail } from "@/api";
 import { useActions } from "@/app/actions";
 import { Loaded, Notice, Tabs } from "@/components";
@@ -29,19 +29,37 @@ const TABS = [
   { value: "context", label: "Context" },
 ] as const;
 
-export function Inspector({ run, call, ...rest }: InspectorProps) {
+export function Inspector({ run, call, scriptInView, onClose }: InspectorProps) {
   const query = useQuery("run_detail", { run }, { on: [newsOf(run), startsOrEndsRun] });
+  // A large trace is counted while the rest is drawn.
+  useQuery("trace_groups", { run, filter: {} });
   useEffect(() => {
     if (call !== undefined) showCall(run, call);
   }, [run, call]);
   return (
     <section className="fill inspector" aria-label="Inspector">
-      <Loaded query={query}>{(detail) => <RunView key={`${run} ${call}`} detail={detail} {...rest} />}</Loaded>
+      <Loaded query={query}>
+        {(detail) => (
+          <RunView
+            key={`${run} ${call}`}
+            detail={detail}
+            showsScript={detail.script !== scriptInView}
+            onClose={onClose}
+          />
+        )}
+      </Loaded>
     </section>
   );
 }
 
-function RunView({ detail, scriptInView, onClose }: { detail: RunDetail } & Omit<InspectorProps, "run">) {
+interface RunViewProps {
+  detail: RunDetail;
+  showsScript: boolean;
+  onClose?: () => void;
+}
+
+/** Memoised, so that typing in the editor beside it draws none of it again. */
+const RunView = memo(function RunView({ detail, showsScript, onClose }: RunViewProps) {
   const { id: run, session, error, status, tally, message } = detail.summary;
   const [chosen, setChosen] = useState<(typeof TABS)[number]["value"]>();
   const tab = chosen ?? (status === "ok" && tally.calls === 0 ? "result" : "trace");
@@ -72,10 +90,10 @@ function RunView({ detail, scriptInView, onClose }: { detail: RunDetail } & Omit
         )}
       </div>
       <Tabs label="Parts of the run" value={tab} options={tabs} onValue={setChosen}>
-        {tab === "trace" && <Trace detail={detail} showsScript={detail.script !== scriptInView} />}
+        {tab === "trace" && <Trace detail={detail} showsScript={showsScript} />}
         {tab === "result" && <RunResult detail={detail} />}
         {tab === "context" && <ContextMeter session={session} />}
       </Tabs>
     </>
   );
-}
+});

@@ -1,4 +1,5 @@
 // Scripts with no chat model: write one, run it, look at its trace, and save it under a name.
+import { useCallback } from "react";
 import { useQuery, type SavedScript } from "@/api";
 import { useActions } from "@/app/actions";
 import { navigate, type RouteOf } from "@/app/routes";
@@ -33,7 +34,7 @@ function Desk({ name, run, scripts, isFresh }: RouteOf<"scripts"> & { scripts: S
   const showsList = !useIsNarrow() || run === undefined;
   const isArriving = name !== undefined && !saved && !isFresh;
   const editor = isArriving ? <Loading /> : <Editor key={saved?.name} saved={saved} code={code} run={run} />;
-  const close = () => navigate({ screen: "scripts", name });
+  const close = useCallback(() => navigate({ screen: "scripts", name }), [name]);
   return (
     <Panes
       id="scripts"
