@@ -9,13 +9,19 @@ pub(crate) fn letters_and_digits(text: &str) -> String {
     text.nfkc().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+/// Equal, or alike but for the seconds of "14:30:00".
+pub(crate) fn is_same_time(one: &str, other: &str) -> bool {
+    let lacks_seconds = |short: &str, long: &str| short.contains(':') && long.strip_suffix(":00") == Some(short);
+    one == other || lacks_seconds(one, other) || lacks_seconds(other, one)
+}
+
 /// Text matches whatever its case, spaces and punctuation, and a list in any order. A bare number matches money of
 /// that amount.
 pub fn same_value(one: &Value, other: &Value) -> bool {
     match (one, other) {
         (Value::String(a), Value::String(b)) => {
             let plain = letters_and_digits(a);
-            a == b || !plain.is_empty() && plain == letters_and_digits(b)
+            is_same_time(a, b) || !plain.is_empty() && plain == letters_and_digits(b)
         }
         (Value::Number(a), Value::Number(b)) => {
             a.as_f64().zip(b.as_f64()).is_some_and(|(a, b)| (a - b).abs() <= 1e-14 * a.abs().max(b.abs()))

@@ -1,12 +1,14 @@
 //! The words around a value, and the words of a field's name.
 
+use std::ops::Range;
+
 use super::cursor::{ends_with_escape, is_digit};
 use super::lexicon::lexicon;
 
 /// How far from a value its context reaches, in bytes.
 const REACH: usize = 160;
 
-lexicon!(ABBREVIATIONS = "approx|ca|est|no|nr|mr|mrs|ms|dr|st|vs|incl|excl|env|aprox|ggf|evtl|vsl|e.g|i.e");
+lexicon!(ABBREVIATIONS = "approx|prob|poss|ca|est|no|nr|mr|mrs|ms|dr|st|vs|incl|excl|env|aprox|ggf|evtl|vsl|e.g|i.e");
 
 lexicon!(
     /// Words between two values that share a unit, as in "2-3pm" or "10 to 15 million".
@@ -34,6 +36,7 @@ fn ends_sentence(text: &str, at: usize, c: char) -> bool {
         }
         // The seams of JSON.
         '"' => after.starts_with([',', '}', ']']),
+        ',' => after.trim_start_matches(' ').starts_with('"') && before.ends_with(is_digit),
         'n' => ends_with_escape(&text[..=at]),
         _ => false,
     }
@@ -55,6 +58,15 @@ pub fn sentence_after(text: &str, at: usize) -> &str {
     let rest = &near[at - start..];
     let end = rest.char_indices().find(|(offset, c)| ends_sentence(near, at - start + offset, *c));
     end.map_or(rest, |(at, c)| &rest[..at + c.len_utf8()])
+}
+
+/// The whole sentence that holds `range`.
+pub fn sentence_around(text: &str, range: &Range<usize>) -> Range<usize> {
+    range.start - sentence_before(text, range.start).len()..range.end + sentence_after(text, range.end).len()
+}
+
+pub fn word_count(text: &str) -> usize {
+    text.split_whitespace().filter(|word| word.contains(char::is_alphanumeric)).count()
 }
 
 /// The part of the line that leads up to `at`.

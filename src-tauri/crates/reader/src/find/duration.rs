@@ -6,7 +6,7 @@ use super::context::RANGE_LINKS;
 use super::cursor::{Cursor, scan};
 use super::lexicon::lexicon;
 use super::locale::DecimalMark;
-use super::numeral::{numeral, vulgar_fraction};
+use super::numeral::{fraction, numeral, vulgar_fraction};
 use super::{Document, tidy};
 
 const MINUTE: f64 = 60.0;
@@ -35,7 +35,9 @@ lexicon!(FRACTIONS: f64 = [
 ]);
 lexicon!(QUALIFIERS = "business|working|calendar|full|consecutive|more|whole");
 lexicon!(AND_A_HALF = "and a half|et demie|y media|半");
-lexicon!(JOINERS = ",|and|, and|und|et|y");
+lexicon!(AND_A_QUARTER = "and a quarter|et quart|y cuarto");
+lexicon!(NET = "net");
+lexicon!(JOINERS = ",|.|and|, and|und|et|y");
 
 #[derive(Clone, Debug)]
 pub struct Duration {
@@ -78,6 +80,7 @@ pub fn find(document: &Document) -> Vec<Duration> {
                 .or_else(|| stopwatch(here))
                 .or_else(|| in_words(here, document))
                 .or_else(|| range_start(here, document))
+                .or_else(|| payment_terms(here))
         })?;
         found.map(|(length, end)| (length, Cursor::new(text, end.at)))
     };
@@ -106,6 +109,13 @@ fn iso(start: Cursor<'_>) -> Option<(Length, Cursor<'_>)> {
     (here.at > start.at + 1 && !here.at_letter()).then_some((length, here))
 }
 
+/// "Net 30".
+fn payment_terms(start: Cursor<'_>) -> Option<(Length, Cursor<'_>)> {
+    let (days, end) = NET.past(start)?.maybe(" -").digits(1..=3)?;
+    let is_alone = !end.continues_with(".,") && !end.spaces().at_letter();
+    is_alone.then_some((Length { seconds: f64::from(days) * DAY, ..Length::default() }, end))
+}
+
 /// `1:30:00`, or `1:30`, which is hours or minutes unless a unit follows.
 fn stopwatch(start: Cursor<'_>) -> Option<(Length, Cursor<'_>)> {
     let (first, end) = start.digits(1..=3)?;
@@ -121,7 +131,9 @@ fn stopwatch(start: Cursor<'_>) -> Option<(Length, Cursor<'_>)> {
 
 /// A count and its unit, and what else the count can mean.
 fn term<'a>(start: Cursor<'a>, document: &Document) -> Option<(f64, Option<f64>, f64, Cursor<'a>)> {
-    let (mut count, mut rival, mut end) = if start.at_digit() {
+    let (mut count, mut rival, mut end) = if let Some((part, end)) = fraction(start) {
+        (part, None, end)
+    } else if start.at_digit() {
         let (numeral, end) = numeral(start, false)?;
         let count = numeral.under(document.conventions.mark.unwrap_or(DecimalMark::Point));
         let both = numeral.both().filter(|_| document.conventions.mark.is_none());
@@ -131,7 +143,7 @@ fn term<'a>(start: Cursor<'a>, document: &Document) -> Option<(f64, Option<f64>,
             vulgar_fraction(start).or_else(|| FRACTIONS.at(start)).or_else(|| document.spelled().cardinal(start))?;
         (count, None, end)
     };
-    let part = vulgar_fraction(end.maybe(" ")).or_else(|| super::numeral::fraction(end.eat(" ")?));
+    let part = vulgar_fraction(end.maybe(" ")).or_else(|| fraction(end.eat(" ")?));
     if let Some((part, part_end)) = part.or_else(|| AND_A_HALF.past(end.gap()).map(|end| (0.5, end))) {
         (count, end) = (count + part, part_end);
     }
@@ -165,8 +177,8 @@ fn in_words<'a>(start: Cursor<'a>, document: &Document) -> Option<(Length, Curso
     let mut length = Length { rival, ..Length::default() };
     length.add(count, unit);
     // "3 days, 2 nights" is not five days, so each unit must be smaller than the last.
-    while let Some((count, _, smaller, term_end)) =
-        term(JOINERS.skip(end.spaces()), document).filter(|term| term.2 < unit)
+    while let Some((count, _, smaller, term_end)) = term(JOINERS.skip(end.spaces()), document)
+        .filter(|term| term.2 < unit && (unit <= HOUR || end.peek() != Some('.')))
     {
         length.add(count, smaller);
         (unit, end) = (smaller, term_end);
@@ -174,8 +186,18 @@ fn in_words<'a>(start: Cursor<'a>, document: &Document) -> Option<(Length, Curso
     if let Some(half_end) = AND_A_HALF.past(end.gap()) {
         length.add(0.5, unit);
         end = half_end;
-    } else if let Some((minutes, minutes_end)) = end.digits(2..=2).filter(|_| unit == HOUR) {
+    } else if let Some(quarter_end) = AND_A_QUARTER.past(end.gap()) {
+        length.add(0.25, unit);
+        end = quarter_end;
+    } else if let Some((minutes @ ..60, minutes_end)) = end.maybe(" ").digits(2..=2).filter(|_| unit == HOUR)
+        && !minutes_end.continues_with(".,:/")
+    {
+        let hours = length.seconds;
         length.add(minutes.into(), MINUTE);
+        // In "2 hours 20 miles" the second number counts something else.
+        if !end.at_digit() && minutes_end.spaces().at_letter() {
+            length.rival = Some(hours / length.seconds);
+        }
         end = minutes_end;
     }
     (!end.at_digit()).then_some((length, end))

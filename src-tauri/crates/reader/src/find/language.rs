@@ -61,6 +61,10 @@ impl Language {
         matches!(self, Self::Foreign(language) if !matches!(language, Lang::Cmn | Lang::Jpn | Lang::Kor | Lang::Hun | Lang::Tgl | Lang::Lit))
     }
 
+    pub fn is_iberian(self) -> bool {
+        matches!(self, Self::Foreign(Lang::Spa | Lang::Por | Lang::Cat))
+    }
+
     pub fn number_words(self) -> text2num::Language {
         match self {
             Self::Foreign(Lang::Deu) => text2num::Language::german(),

@@ -11,6 +11,7 @@ pub(crate) mod lexicon;
 mod locale;
 mod number;
 mod numeral;
+mod remainder;
 mod spelled;
 pub(crate) mod text;
 mod time;
@@ -95,7 +96,9 @@ impl Document {
     /// Every mention of the field's type (or item type), in order. Text has none.
     pub fn mentions(&self, name: &str, spec: &FieldSpec) -> Vec<Mention> {
         match spec.kind.item().unwrap_or(spec.kind) {
-            kind @ (FieldType::Number | FieldType::Integer | FieldType::Money) => typed::numbers(self, kind, spec),
+            kind @ (FieldType::Number | FieldType::Integer | FieldType::Money) => {
+                typed::numbers(self, &context::plain_words(name), kind, spec)
+            }
             FieldType::Date => typed::dates(self, &context::plain_words(name)),
             FieldType::Time => typed::times(self),
             FieldType::Datetime => typed::datetimes(self, &context::plain_words(name)),
@@ -127,6 +130,11 @@ impl Document {
     /// The day that relative dates count from: the caller's, else the source's own, else today.
     pub(crate) fn reference_day(&self) -> NaiveDate {
         self.reference().date
+    }
+
+    /// Where an older mail begins that this one quotes or forwards.
+    pub(crate) fn quoted_from(&self) -> Option<usize> {
+        self.reference().quoted_from
     }
 
     /// The year in which the source is being read.

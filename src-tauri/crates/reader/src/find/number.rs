@@ -7,8 +7,8 @@ use super::cursor::{Cursor, DASHES, is_digit, is_letter, scan};
 use super::language::Language;
 use super::lexicon::lexicon;
 use super::locale::{DecimalMark, Evidence};
-use super::numeral::{Numeral, fraction, numeral, vulgar_fraction};
-use super::spelled::Spelled;
+use super::numeral::{Numeral, fraction, json_literal, numeral, vulgar_fraction};
+use super::remainder::has_remainder;
 use super::units::{CENTS, MEASURES, PERCENT, SCALES, currency};
 use super::{Document, Form, overlaps_any};
 
@@ -18,8 +18,13 @@ const THOUSANDTHS: &str = "KWD BHD OMR JOD TND BTC";
 /// Writers of amounts in these group thousands with a point.
 const POINT_GROUPED: &str = "EUR BRL IDR TRY VND DKK kr ARS CLP COP";
 
-lexicon!(SHORT_SCALES: i32 = [("k", 3), ("m|mm|mil|mill", 6), ("b", 9)]);
+lexicon!(SHORT_SCALES: i32 = [("k", 3), ("m|mm|mil|mill", 6), ("b|bil|md|mds", 9), ("tn", 12)]);
+lexicon!(IBERIAN_THOUSAND = "mil");
 lexicon!(RATE = "/|per|pro|je|par|por|a litre|a liter|a gallon");
+lexicon!(
+    /// Only a small unit has a price with three decimals.
+    PERIODS = "annum|year|month|week|yr|mo|jahr|monat|an|mois|año|mes"
+);
 lexicon!(COPULAS = "is|was|of|were|are|at|to");
 lexicon!(NEGATIVE = "minus|negative");
 lexicon!(COUNTERS = "x|pc|pcs|ea|st|nd|rd|th|h|hr|hrs|min|mins|s|ms|d|kb|mb|gb|tb|kw|kwh|w|v|mph|p|c|f");
@@ -50,7 +55,7 @@ struct Written {
 
 pub fn find(document: &Document) -> Vec<Number> {
     let text = document.text();
-    let mut found: Vec<_> = scan(text, 0..text.len(), |here| read(here, document.spelled())).collect();
+    let mut found: Vec<_> = scan(text, 0..text.len(), |here| read(here, document)).collect();
     for (range, written) in &mut found {
         let is_dated = overlaps_any(document.dates(), range, |date| &date.range);
         if written.currency.is_none() && (is_dated || overlaps_any(document.times(), range, |time| &time.range)) {
@@ -73,12 +78,12 @@ pub fn find(document: &Document) -> Vec<Number> {
     found.into_iter().map(|(range, written)| written.settle(range, evidence, document)).collect()
 }
 
-fn read<'a>(start: Cursor<'a>, spelled: &Spelled) -> Option<(Written, Cursor<'a>)> {
+fn read<'a>(start: Cursor<'a>, document: &Document) -> Option<(Written, Cursor<'a>)> {
     if let Some(inside) = start.eat("(") {
-        let (written, end) = signed(inside, spelled)?;
+        let (written, end) = signed(inside, document)?;
         return bracketed(written, start, end.eat(")")?);
     }
-    signed(start, spelled)
+    signed(start, document)
 }
 
 /// Accountants put a loss in brackets, and everyone else an aside.
@@ -111,9 +116,13 @@ fn bracketed<'a>(mut written: Written, start: Cursor<'a>, end: Cursor<'a>) -> Op
     Some((written, trailing.map_or(end, |(_, end)| end)))
 }
 
-fn signed<'a>(start: Cursor<'a>, spelled: &Spelled) -> Option<(Written, Cursor<'a>)> {
-    let is_free = || start.previous().is_none_or(|c| c.is_whitespace() || "(:=[,\"|".contains(c));
-    let sign = start.eat(MINUS).filter(|_| is_free()).or_else(|| NEGATIVE.past(start).map(Cursor::spaces));
+fn signed<'a>(start: Cursor<'a>, document: &Document) -> Option<(Written, Cursor<'a>)> {
+    let is_free = || start.previous().is_none_or(|c| c.is_whitespace() || "(:=[,\"|*~≈".contains(c));
+    let sign = start
+        .eat(MINUS)
+        .filter(|_| is_free())
+        .or_else(|| start.eat("▲△").filter(|next| next.at_digit()))
+        .or_else(|| NEGATIVE.past(start).map(Cursor::spaces));
     let unsigned = sign.unwrap_or(start);
     // A currency's name follows its amount. Only a sign or a code leads one.
     let leading = currency(unsigned).filter(|(_, end)| end.at - unsigned.at <= 5);
@@ -121,7 +130,7 @@ fn signed<'a>(start: Cursor<'a>, spelled: &Spelled) -> Option<(Written, Cursor<'
     let inner_sign = leading.and(after_currency.eat("-−("));
     let first = inner_sign.unwrap_or(after_currency);
 
-    let (mut written, mut end) = magnitude(first, leading.is_some(), spelled)?;
+    let (mut written, mut end) = magnitude(first, leading.is_some(), document)?;
     if inner_sign.is_some_and(|sign| sign.previous() == Some('(')) {
         end = end.eat(")")?;
     }
@@ -131,11 +140,15 @@ fn signed<'a>(start: Cursor<'a>, spelled: &Spelled) -> Option<(Written, Cursor<'
     let ends_label = start.before().strip_suffix(':').is_some_and(|label| !label.ends_with('"'));
     let is_bullet =
         || line_before(start.text, start.at).is_empty() && end.spaces().at_letter() && currency(end.spaces()).is_none();
-    if sign.is_some() && (start.at_letter() && start.continues_from(" ") || is_bullet() || ends_label) {
+    if sign.is_some() && (start.at_letter() && start.continues_from(" ") || is_bullet() || ends_label)
+        || sign.is_none() && start.before().ends_with(": - ")
+        || start.eat("▲△").is_some()
+    {
         written.rival = Some((-1.0, 0.0));
     }
     (written.currency, written.currency_leads) = (leading.map(|(code, _)| code), leading.is_some());
-    let end = suffixes(&mut written, end);
+    let end = suffixes(&mut written, end, document.language());
+    written.numeral.is_exact &= !has_remainder(start, end, written.currency.is_some(), written.numeral.tail, document);
     if written.currency.is_some() {
         written.form = Form::Money;
     } else if written.form == Form::Plain && is_in_code(first, end) {
@@ -144,10 +157,12 @@ fn signed<'a>(start: Cursor<'a>, spelled: &Spelled) -> Option<(Written, Cursor<'
     Some((written, end))
 }
 
-fn magnitude<'a>(start: Cursor<'a>, has_currency: bool, spelled: &Spelled) -> Option<(Written, Cursor<'a>)> {
+fn magnitude<'a>(start: Cursor<'a>, has_currency: bool, document: &Document) -> Option<(Written, Cursor<'a>)> {
     let mut form = Form::Plain;
     let mut rival = None;
-    let (numeral, end) = if let Some((value, end)) = fraction(start).or_else(|| vulgar_fraction(start)) {
+    let (numeral, end) = if let Some(literal) = json_literal(start) {
+        literal
+    } else if let Some((value, end)) = fraction(start).or_else(|| vulgar_fraction(start)) {
         (Numeral::exactly(value), end)
     } else if start.at_digit() {
         let is_labelled = start.before().trim_end_matches(' ').ends_with(':') && !start.continues_from(":");
@@ -166,7 +181,7 @@ fn magnitude<'a>(start: Cursor<'a>, has_currency: bool, spelled: &Spelled) -> Op
         let count = start.text[start.to(end)].chars().count() - 1;
         (Numeral::exactly(scaled(digits.into(), -(count as i32))), end)
     } else {
-        let (value, end) = spelled.cardinal(start).filter(|_| !has_currency)?;
+        let (value, end) = document.spelled().cardinal(start).filter(|_| !has_currency)?;
         form = Form::Worded;
         (Numeral::exactly(value), end)
     };
@@ -200,11 +215,18 @@ fn spaced_rival(start: Cursor<'_>, own: Numeral, end: Cursor<'_>, is_labelled: b
 }
 
 /// Reads on through a scale, a currency, a percent sign or a trailing minus.
-fn suffixes<'a>(written: &mut Written, mut end: Cursor<'a>) -> Cursor<'a> {
+fn suffixes<'a>(written: &mut Written, mut end: Cursor<'a>, language: Language) -> Cursor<'a> {
     if let Some(dash) = end.eat(",.").and_then(|mark| mark.eat(DASHES)).filter(|dash| !dash.at_digit()) {
         end = dash.maybe(DASHES);
     }
-    if let Some((exponent, scale_end)) = SCALES.at(end.gap()) {
+    let scale_start = end.eat("-").unwrap_or(end.gap());
+    let is_other_word = ["Grand", "GRAND", "grand total"].iter().any(|word| scale_start.rest().starts_with(word));
+    let scale = SCALES.at(scale_start).filter(|_| !is_other_word);
+    if let Some((exponent, scale_end)) = scale {
+        // A German or French "Billion" is a thousand English ones.
+        if language.is_day_first() && end.text[end.to(scale_end)].trim().eq_ignore_ascii_case("billion") {
+            written.rival = Some((1000.0, 0.0));
+        }
         (written.exponent, end) = (exponent, scale_end);
         // 1万2000 and 1億2000万 are one number each.
         while let Some((lower, lower_end)) = end.digits(1..=4).filter(|_| !end.follows_letter()) {
@@ -212,10 +234,15 @@ fn suffixes<'a>(written: &mut Written, mut end: Cursor<'a>) -> Cursor<'a> {
             if exponent >= written.exponent {
                 break;
             }
+            // In speech, 5万5 is 55,000.
+            written.rival = written.rival.or((exponent == 0 && lower < 10)
+                .then(|| (1.0, scaled(lower.into(), written.exponent - 1) - f64::from(lower))));
             let upper = scaled(written.numeral.under(DecimalMark::Point), written.exponent - exponent);
             (written.numeral, written.exponent, end) =
                 (Numeral::exactly(upper + f64::from(lower)), exponent, lower_end);
         }
+    } else if let Some(scale_end) = IBERIAN_THOUSAND.past(end.gap()).filter(|_| language.is_iberian()) {
+        (written.exponent, end) = (3, scale_end);
     } else if let Some((exponent, scale_end)) = SHORT_SCALES.at(end.maybe(" ")).filter(|(_, end)| !end.at_digit()) {
         let is_money = written.currency.is_some() || currency(scale_end.spaces()).is_some();
         let is_attached = end.at_letter();
@@ -223,12 +250,22 @@ fn suffixes<'a>(written: &mut Written, mut end: Cursor<'a>) -> Cursor<'a> {
             // A till prints a tax code after a price: "$3.99 B".
             let may_be_code = !is_attached && scale_end.at == end.at + 2 && written.numeral.tail == 2;
             written.rival = written.rival.or(may_be_code.then(|| (scaled(1.0, -exponent), 0.0)));
+            // "Mil" is a thousand in Spanish and Portuguese.
+            if end.text[end.to(scale_end)].trim().eq_ignore_ascii_case("mil") && language != Language::EnglishProse {
+                written.rival = Some((0.001, 0.0));
+            }
             (written.exponent, end) = (exponent, scale_end);
         } else if is_attached && matches!(end.peek(), Some('M' | 'B')) {
             (written.exponent, written.rival, end) = (exponent, Some((scaled(1.0, -exponent), 0.0)), scale_end);
         } else if is_attached && scale_end.at == end.at + 1 && scale_end.spaces().at_letter() {
             written.rival = Some((scaled(1.0, exponent), 0.0));
         }
+    }
+    if let Some(minus) = end
+        .eat("-")
+        .filter(|minus| written.numeral.tail == 2 && currency(minus.spaces()).is_some_and(|(_, end)| end.at_line_end()))
+    {
+        (written.is_negative, end) = (true, minus);
     }
     let is_bare = written.numeral.separators == 0 && written.exponent == 0;
     let next =
@@ -252,7 +289,7 @@ fn suffixes<'a>(written: &mut Written, mut end: Cursor<'a>) -> Cursor<'a> {
     {
         (written.exponent, written.rival, written.form, end) = (-2, Some((100.0, 0.0)), Form::Money, cents_end);
     }
-    written.is_rate = RATE.at(end.spaces()).is_some();
+    written.is_rate = RATE.past(end.spaces()).is_some_and(|end| PERIODS.at(end.spaces()).is_none());
     match end.eat("-").filter(|minus| written.numeral.tail == 2 && minus.at_line_end()) {
         Some(minus) => {
             written.is_negative = true;
@@ -278,6 +315,7 @@ fn is_in_code(start: Cursor<'_>, end: Cursor<'_>) -> bool {
     start.follows_letter() && !is_times
         || is_joined
         || start.continues_from("./_")
+        || start.continues_from("-") && end.at - start.at > 4 && !start.text[start.to(end)].contains(['.', ','])
         || start.continues_from("-") && (end.continues_with("-") || is_third_part() || start.peek() == Some('0'))
         || end.at_letter() && !has_unit
         || end.continues_with("._")
@@ -315,7 +353,10 @@ impl Written {
             let evidence = self.mark_by_currency(grouped_by).map_or(evidence, |mark| evidence.and(mark));
             let by_prose = || {
                 let is_usual = grouped_by == DecimalMark::Point || self.exponent != 0 || self.form == Form::Percent;
-                (is_usual && document.language() == Language::EnglishProse).then_some(DecimalMark::Point)
+                let is_spelled =
+                    !self.is_rate && document.text()[range.clone()].ends_with(" euros") && !document.is_foreign();
+                (is_usual && (is_spelled || document.language() == Language::EnglishProse))
+                    .then_some(DecimalMark::Point)
             };
             match evidence.or(|| document.conventions.mark.or_else(by_prose)) {
                 Some(mark) => value = self.numeral.under(mark),

@@ -120,6 +120,19 @@ pub fn numeral(start: Cursor<'_>, is_amount: bool) -> Option<(Numeral, Cursor<'_
     Some((numeral, end))
 }
 
+/// The number after a key in JSON, where a point is always the decimal mark.
+pub fn json_literal(start: Cursor<'_>) -> Option<(Numeral, Cursor<'_>)> {
+    let before = start.before();
+    let before = before.strip_suffix('-').unwrap_or(before);
+    before.strip_suffix(' ').unwrap_or(before).strip_suffix("\":").filter(|_| start.at_digit())?;
+    let length = start.rest().bytes().take(LONGEST).take_while(|byte| b"0123456789.eE+-".contains(byte)).count();
+    let (written, end) = (&start.rest()[..length], Cursor::new(start.text, start.at + length));
+    let is_closed = end.at_line_end() || end.spaces().eat(",}").is_some_and(|next| !next.at_digit());
+    let value = serde_json::from_str::<f64>(written).ok().filter(|_| is_closed && written.contains(['.', 'e', 'E']))?;
+    let is_exact = value < 9e15;
+    Some((Numeral { by_point: Some(value), by_comma: None, tail: 0, separators: 0, is_exact }, end))
+}
+
 /// The value of `½` and its like.
 pub fn vulgar_fraction(here: Cursor<'_>) -> Option<(f64, Cursor<'_>)> {
     let eighths = "⅛¼⅜½⅝¾⅞".chars().position(|c| Some(c) == here.peek())?;

@@ -61,7 +61,7 @@ impl Spelled {
         }
         let scale = ARTICLE.past(start).map(Cursor::gap).filter(|next| SCALES.at(*next).is_some());
         let (mut value, _, mut end) = self.longest(scale.unwrap_or(start)).filter(|(_, is_ordinal, _)| !is_ordinal)?;
-        if let Some(half_end) = AND_A_HALF.past(end.gap()) {
+        if let Some(half_end) = AND_A_HALF.past(end.gap()).filter(|_| value < 100.0) {
             return Some((value + 0.5, half_end));
         }
         let mut next = DECIMAL_POINT.past(end.gap());

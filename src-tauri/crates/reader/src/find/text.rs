@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::{Regex, RegexBuilder};
 use unicode_normalization::UnicodeNormalization;
 
+use super::context::line_before;
 use super::cursor::{Cursor, ends_with_escape, is_digit, is_letter};
 use super::lexicon::lexicon;
 
@@ -29,16 +30,33 @@ fn is_word_part(c: char) -> bool {
     is_letter(c) || is_digit(c)
 }
 
+pub fn has_digit(text: &str) -> bool {
+    text.contains(is_digit)
+}
+
 /// Whether `range` cuts no token: `2.1` is not in `42.10`, nor `1001` in `B-1001`, nor "ups" in "pick-ups".
 pub fn is_whole(text: &str, range: &Range<usize>) -> bool {
     let (before, inside, after) = (&text[..range.start], &text[range.clone()], &text[range.end..]);
     let binds = |edge: Option<char>, mut outside: std::iter::Take<&mut dyn Iterator<Item = char>>, is_start: bool| {
         let (Some(edge), Some(next)) = (edge.filter(|c| is_word_part(*c)), outside.next()) else { return false };
         let beyond = outside.next().filter(|c| is_word_part(*c));
+        let is_in_code = beyond.into_iter().chain(outside).take_while(|c| !c.is_whitespace()).any(is_digit);
         match (next, beyond) {
             _ if is_word_part(next) => true,
             ('_' | '@', Some(_)) => true,
-            ('-', Some(beyond)) => is_digit(edge) || is_digit(beyond) || is_start && edge.is_lowercase(),
+            ('-' | '‐' | '‑', Some(beyond)) => {
+                is_digit(edge)
+                    || is_digit(beyond)
+                    || is_start && edge.is_lowercase()
+                    || edge.is_uppercase() && is_in_code
+            }
+            ('/' | '–', Some(beyond))
+                if edge.is_uppercase() && is_digit(beyond) || is_digit(edge) && beyond.is_uppercase() =>
+            {
+                // A slash also parts two whole codes, as in "A-100/A-101", and the steps of a web address.
+                let is_whole_code = has_digit(inside) && inside.contains(char::is_alphabetic) && inside.len() > 4;
+                !(is_whole_code && is_in_code || line_before(text, range.start).contains("://"))
+            }
             ('.', Some(beyond)) => is_digit(edge) && is_digit(beyond) || edge.is_lowercase() && beyond.is_lowercase(),
             ('/' | ':', Some(beyond)) => is_digit(edge) && is_digit(beyond),
             // A comma inside a number, and not one between two cells.
@@ -50,8 +68,8 @@ pub fn is_whole(text: &str, range: &Range<usize>) -> bool {
     };
     let (backward, forward): (&mut dyn Iterator<Item = char>, &mut dyn Iterator<Item = char>) =
         (&mut before.chars().rev(), &mut after.chars());
-    (ends_with_escape(before) || !binds(inside.chars().next(), Iterator::take(backward, 2), true))
-        && !binds(inside.chars().next_back(), Iterator::take(forward, 2), false)
+    (ends_with_escape(before) || !binds(inside.chars().next(), Iterator::take(backward, 12), true))
+        && !binds(inside.chars().next_back(), Iterator::take(forward, 12), false)
 }
 
 /// Matches `quote` whatever its case, line breaks, accents' encoding, style of quotation marks or JSON escapes.
@@ -77,18 +95,27 @@ fn loose_pattern(quote: &str) -> Option<Regex> {
 /// Where `quote` stands in `within` as whole tokens. Exact matches, if there are any, are the only ones.
 pub fn places(text: &str, quote: &str, within: Range<usize>) -> Vec<Range<usize>> {
     let quote = quote.trim();
-    let whole = |found: &mut dyn Iterator<Item = Range<usize>>| -> Vec<_> {
-        let shifted = found.map(|range| within.start + range.start..within.start + range.end);
-        shifted.filter(|range| !range.is_empty() && is_whole(text, range)).take(MOST_PLACES).collect()
-    };
     let part = &text[within.clone()];
-    let exact = whole(&mut part.match_indices(quote).map(|(at, _)| at..at + quote.len()));
+    let exact = whole_ones(text, within.start, part.match_indices(quote).map(|(at, _)| at..at + quote.len()));
     if !exact.is_empty() {
         return exact;
     }
-    loose_pattern(quote)
-        .map(|pattern| whole(&mut pattern.find_iter(part).map(|found| found.range())))
-        .unwrap_or_default()
+    let loose = |pattern: Regex| whole_ones(text, within.start, pattern.find_iter(part).map(|found| found.range()));
+    loose_pattern(quote).map(loose).unwrap_or_default()
+}
+
+/// Where `label` stands as whole tokens, in capitals or not.
+pub fn label_places(text: &str, label: &str) -> Vec<Range<usize>> {
+    let Some(first) = label.bytes().next() else { return Vec::new() };
+    let starts = memchr::memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), text.as_bytes());
+    let is_label =
+        |range: &Range<usize>| text.get(range.clone()).is_some_and(|words| words.eq_ignore_ascii_case(label));
+    whole_ones(text, 0, starts.map(|at| at..at + label.len()).filter(is_label))
+}
+
+fn whole_ones(text: &str, offset: usize, found: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
+    let shifted = found.map(|range| offset + range.start..offset + range.end);
+    shifted.filter(|range| !range.is_empty() && is_whole(text, range)).take(MOST_PLACES).collect()
 }
 
 /// Tokens with digits that are neither short numbers nor amounts.

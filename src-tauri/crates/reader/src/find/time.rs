@@ -5,9 +5,12 @@ use std::ops::Range;
 use chrono::NaiveTime;
 
 use super::Document;
-use super::context::{RANGE_LINKS, sentence_after, sentence_before};
+use super::context::{RANGE_LINKS, line_before, sentence_after, sentence_before};
 use super::cursor::{Cursor, DASHES, scan};
 use super::lexicon::lexicon;
+
+/// How far before a time a word such as "dinner" puts its half of the day in doubt, in bytes.
+const EVENING_REACH: usize = 80;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Half {
@@ -15,27 +18,37 @@ pub enum Half {
     Afternoon,
     /// The hour is on the 24-hour clock.
     WholeDay,
+    /// Late in the evening, or in the small hours.
+    Night,
     Unknown,
 }
 
 lexicon!(pub CLOCK_WORDS: Half = [
-    ("am|a.m.|a.m|in the morning|o'clock in the morning|uhr morgens|du matin|de la mañana", Half::Morning),
-    ("pm|p.m.|p.m|noon|in the afternoon|in the evening|at night|tonight|o'clock in the afternoon|o'clock in the evening|\
-      uhr abends|uhr nachmittags|du soir|de la tarde|de la noche", Half::Afternoon),
+    ("am|a.m.|a.m|(am)|in the morning|o'clock in the morning|uhr morgens|du matin|de la mañana", Half::Morning),
+    ("pm|p.m.|p.m|(pm)|noon|in the afternoon|in the evening|o'clock in the afternoon|o'clock in the evening|\
+      uhr abends|uhr nachmittags|du soir|de la tarde", Half::Afternoon),
+    ("at night|tonight|midnight|o'clock at night|o'clock tonight|uhr nachts|de la noche", Half::Night),
     ("uhr|uur", Half::WholeDay),
     ("o'clock|oclock", Half::Unknown),
 ]);
-lexicon!(LEADING_HALVES: Half = [("午前|上午|早上|오전", Half::Morning), ("午後|下午|晚上|오후", Half::Afternoon)]);
+lexicon!(LEADING_HALVES: Half = [("午前|上午|早上|오전", Half::Morning), ("午後|下午|오후", Half::Afternoon), ("晚上|夜", Half::Night)]);
 lexicon!(NAMED: u32 = [("noon|midday|midi|mediodía|正午", 12), ("midnight|mitternacht|minuit|medianoche", 0)]);
-lexicon!(OFFSETS: i32 = [
-    ("half past", 30), ("quarter past|quarter after", 15), ("quarter to", -15), ("five past", 5), ("ten past", 10),
-    ("twenty past", 20), ("twenty to", -20),
+lexicon!(FRACTIONS: u32 = [("half", 30), ("quarter", 15)]);
+lexicon!(MINUTES = "minutes|mins|min");
+lexicon!(DIRECTIONS: i32 = [("past|after|nach", 1), ("to|before|vor", -1)]);
+lexicon!(
+    /// "Halb acht" is half past seven, and "half eight" half past eight.
+    HALF_HOUR = "half|halb|halv"
+);
+lexicon!(DAY_PARTS: Option<Half> = [
+    ("morning|breakfast|sunrise|morgens", Some(Half::Morning)),
+    ("afternoon|evening|dinner|supper|abends|nachmittags", Some(Half::Afternoon)),
+    ("tonight", Some(Half::Night)),
+    ("night|table|bar|pub|party|drinks|concert|show|movie|gig|doors", Some(Half::Unknown)),
+    ("good morning|good afternoon|good evening", None),
 ]);
-lexicon!(DAY_PARTS: Half = [
-    ("morning|breakfast|sunrise|morgens", Half::Morning),
-    ("afternoon|evening|tonight|dinner|supper|abends|nachmittags", Half::Afternoon),
-    ("night|table|bar|pub|party|drinks|concert|show|movie|gig|doors", Half::Unknown),
-]);
+lexicon!(NEW_CLAUSE = ",|;|so|but|and|then");
+lexicon!(BEFORE_COUNT = "for|of");
 lexicon!(BEFORE_HOUR = "at|@|by|until|till|around|um|à|a las|às|alle|om|kl|kl.");
 lexicon!(AFTER_HOUR = "on|tomorrow|today|sharp|then|and|or|if|in|at|for|with|to|instead|this|next|please");
 
@@ -63,12 +76,17 @@ pub fn find(document: &Document) -> Vec<Time> {
     let settle = |(range, clock): (Range<usize>, Clock)| {
         let half = match clock.half {
             Half::Unknown => half_in_context(text, &range, clock.hour, uses_whole_day),
+            // In speech, "um 3 Uhr" and "abends um 8 Uhr" are after noon.
+            Half::WholeDay if clock.hour < 12 && is_spoken_hour(&text[range.clone()]) => {
+                half_in_context(text, &range, clock.hour, uses_whole_day)
+            }
             stated => stated,
         };
         let (morning, afternoon) = (clock.hour % 12, clock.hour % 12 + 12);
         let hours = match half {
             Half::Morning => vec![morning],
             Half::Afternoon => vec![afternoon],
+            Half::Night => vec![if morning < 6 { morning } else { afternoon }],
             Half::WholeDay => vec![clock.hour % 24],
             Half::Unknown => vec![afternoon, morning],
         };
@@ -83,15 +101,44 @@ pub fn find(document: &Document) -> Vec<Time> {
     found.into_iter().map(settle).filter(|time| !time.readings.is_empty()).collect()
 }
 
-/// Without "am" or "pm", "8:30" and "at 10" are taken as written, and an earlier hour may be either.
+fn is_spoken_hour(words: &str) -> bool {
+    !words.starts_with('0') && words.ends_with('r')
+}
+
+/// Without "am" or "pm", "9:30" and "at 10" are taken as written, and an earlier hour may be either.
 fn half_in_context(text: &str, range: &Range<usize>, hour: u32, uses_whole_day: bool) -> Half {
-    let cue = DAY_PARTS.last_in(sentence_before(text, range.start));
-    let next_words = sentence_after(text, range.end).split([',', ';']).next().unwrap_or_default();
-    match cue.or_else(|| DAY_PARTS.all(next_words).next().map(|(_, half)| half)) {
-        Some(half) if hour != 12 => half,
-        _ if hour >= 10 || (hour >= 8 || uses_whole_day) && text[range.clone()].contains([':', '.']) => Half::WholeDay,
+    let (before, after) = (sentence_before(text, range.start), sentence_after(text, range.end));
+    let before = &before[NEW_CLAUSE.all(before).last().map_or(0, |(word, ())| word.end)..];
+    let after = &after[..NEW_CLAUSE.all(after).next().map_or(after.len(), |(word, ())| word.start)];
+    let own = DAY_PARTS.last_in(before).flatten().or_else(|| DAY_PARTS.all(after).find_map(|(_, half)| half));
+    let nearby = &text[text.ceil_char_boundary(range.start.saturating_sub(EVENING_REACH))..range.start];
+    let has_minutes = text[range.clone()].contains([':', '.']);
+    match own {
+        Some(half) if hour != 12 || half == Half::Night => half,
+        _ if hour != 12
+            && DAY_PARTS
+                .last_in(nearby)
+                .flatten()
+                .is_some_and(|half| matches!(half, Half::Afternoon | Half::Night)) =>
+        {
+            Half::Unknown
+        }
+        _ if hour >= 10 || hour == 9 && has_minutes || hour >= 7 && uses_whole_day && text[range.clone()].len() > 2 => {
+            Half::WholeDay
+        }
         _ => Half::Unknown,
     }
+}
+
+/// "Half past" or "ten minutes to", in minutes. "10 to 11" is a range.
+fn offset<'a>(start: Cursor<'a>, document: &Document) -> Option<(i32, Cursor<'a>)> {
+    let (minutes, end) =
+        FRACTIONS.at(start).or_else(|| document.spelled().count(start).filter(|(count, _)| *count < 30))?;
+    let unit_end = MINUTES.past(end.spaces());
+    let (direction, end) = DIRECTIONS.at(unit_end.unwrap_or(end).spaces())?;
+    let is_past = start.text[start.to(end)].ends_with("past");
+    let is_minutes = is_past || unit_end.is_some() || start.at_letter() && (direction > 0 || minutes > 12);
+    (is_minutes && (unit_end.is_some() || minutes % 5 == 0)).then_some((direction * minutes as i32, end))
 }
 
 fn read<'a>(start: Cursor<'a>, document: &Document) -> Option<(Clock, Cursor<'a>)> {
@@ -102,23 +149,46 @@ fn read<'a>(start: Cursor<'a>, document: &Document) -> Option<(Clock, Cursor<'a>
         let (clock, _, end) = digits(end.spaces()).filter(|(clock, ..)| clock.hour <= 12)?;
         return Some((Clock { half, ..clock }, end));
     }
-    let offset = OFFSETS.at(start);
+    let offset = offset(start, document);
     let hour_start = offset.map_or(start, |(_, end)| end.gap());
     let (mut clock, is_clock, end) = digits(hour_start).or_else(|| words(hour_start, document))?;
     clock.minutes += offset.map_or(0, |(minutes, _)| minutes);
+    if HALF_HOUR.ending(line_before(start.text, start.at)).is_some() {
+        return None;
+    }
     // "Am" opens a German date.
     let suffix = CLOCK_WORDS.at(end.spaces()).filter(|(half, _)| {
         *half != Half::Morning || !document.is_foreign() || !end.spaces().rest().starts_with("am ")
     });
+    // "A table for 4 tonight" names no hour.
+    let suffix = suffix.filter(|(half, _)| {
+        *half != Half::Night || is_clock || BEFORE_COUNT.ending(line_before(start.text, start.at)).is_none()
+    });
+    // Calendars shorten it to "7:30p".
+    let initial = |letters, half| end.eat(letters).filter(|end| is_clock && !end.at_letter()).map(|end| (half, end));
+    let mut suffix = suffix.or_else(|| initial("pP", Half::Afternoon)).or_else(|| initial("aA", Half::Morning));
+    // "14 Uhr 30".
+    if let Some((Half::WholeDay, end)) = &mut suffix
+        && let Some((minutes @ ..60, minutes_end)) = end.maybe(" ").digits(2..=2).filter(|_| !is_clock)
+        && !minutes_end.continues_with(".,:")
+        && !minutes_end.rest().starts_with(". ")
+        && !minutes_end.spaces().peek().is_some_and(char::is_uppercase)
+    {
+        (clock.minutes, *end) = (minutes as i32, minutes_end);
+    }
     match suffix {
         Some((half, end)) if clock.hour <= 12 && (clock.hour > 0 || half != Half::Afternoon) => {
             return Some((Clock { half, ..clock }, end));
         }
-        Some((Half::Afternoon | Half::WholeDay, end)) => return Some((Clock { half: Half::WholeDay, ..clock }, end)),
+        Some((Half::Afternoon | Half::Night | Half::WholeDay, end)) => {
+            return Some((Clock { half: Half::WholeDay, ..clock }, end));
+        }
         _ => {}
     }
     // The start of "2-3pm" takes its half of the day from the end.
-    let range_end = RANGE_LINKS.past(end.spaces()).and_then(|link| digits(link.spaces()));
+    let range_end = RANGE_LINKS
+        .past(end.spaces())
+        .and_then(|link| digits(link.spaces()).or_else(|| words(link.spaces(), document)));
     if let Some((last, (half, _))) = range_end.and_then(|(last, _, end)| Some((last, CLOCK_WORDS.at(end.spaces())?))) {
         let half = match half {
             _ if clock.hour > 12 => Half::WholeDay,
@@ -134,7 +204,8 @@ fn read<'a>(start: Cursor<'a>, document: &Document) -> Option<(Clock, Cursor<'a>
             || AFTER_HOUR.at(end.spaces()).is_some();
         is_last && !end.continues_with(".,:") && BEFORE_HOUR.ending(sentence_before(start.text, start.at)).is_some()
     };
-    (is_clock || offset.is_some() || clock.hour > 0 && is_introduced()).then_some((clock, end))
+    let is_counted = end.spaces().at_letter() && AFTER_HOUR.at(end.spaces()).is_none();
+    (is_clock || offset.is_some() && !is_counted || clock.hour > 0 && is_introduced()).then_some((clock, end))
 }
 
 /// Also says whether the digits can be nothing but a time.
@@ -145,7 +216,10 @@ fn digits(start: Cursor<'_>) -> Option<(Clock, bool, Cursor<'_>)> {
             && start.before().bytes().rev().take(24).take_while(|byte| *byte != b' ').any(|byte| byte == b'T');
     let is_in_code = start.follows_letter()
         && !start.before()[..start.at - start.previous()?.len_utf8()].ends_with(super::cursor::is_digit);
-    if is_zone || is_in_code || start.continues_from(":.,/") || start.previous().is_some_and(|c| "$£€#".contains(c))
+    if is_zone
+        || is_in_code
+        || start.continues_from(if hour_end.continues_with(":") { ":./" } else { ":.,/" })
+        || start.previous().is_some_and(|c| "$£€#".contains(c))
     {
         return None;
     }

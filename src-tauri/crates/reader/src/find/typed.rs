@@ -11,7 +11,7 @@ use super::cursor::{Cursor, scan};
 use super::lexicon::lexicon;
 use super::number::{Number, scaled};
 use super::time::Time;
-use super::units::{CENTS, MEASURES, SCALES, currency, may_be_same_currency};
+use super::units::{CENTS, Dimension, MEASURES, SCALES, currency, may_be_same_currency};
 use super::{Document, Form, Mention, date, tidy};
 
 lexicon!(CURRENCY_LABELS = "currency|amounts in|amounts are in|prices in|prices are in|währung|devise|moneda|valuta");
@@ -31,11 +31,22 @@ fn mention(range: &Range<usize>, mut readings: Vec<Value>, form: Form, is_unsett
     (!readings.is_empty()).then(|| Mention { range: range.clone(), readings, form, is_unsettled, reference_date: None })
 }
 
-pub fn numbers(document: &Document, kind: FieldType, spec: &FieldSpec) -> Vec<Mention> {
+pub fn numbers(document: &Document, field: &str, kind: FieldType, spec: &FieldSpec) -> Vec<Mention> {
     let text = document.text();
     let declared = (kind == FieldType::Money).then(|| declared_currency(text)).flatten();
+    // `weight_kg` and `price_usd` name their unit.
+    let is_unit =
+        |word: &&str| MEASURES.whole(word).is_some() || word.len() == 3 && currency(Cursor::new(word, 0)).is_some();
+    let named_unit = field.rsplit_once(' ').map(|(_, last)| last).filter(is_unit).filter(|_| spec.unit.is_none());
     let typed = |number: &Number| {
-        let (mut values, is_unsettled) = in_unit(text, number, kind, spec.unit.as_deref());
+        let (mut values, mut is_unsettled) = in_unit(text, number, kind, spec.unit.as_deref());
+        if named_unit.is_some() {
+            let (converted, is_misfit) = in_unit(text, number, kind, named_unit);
+            is_unsettled |= is_misfit;
+            if converted != values {
+                values.splice(..0, converted);
+            }
+        }
         if kind == FieldType::Integer {
             // Being whole settles "1,234", but does not make 1234 of "1.234".
             let is_likeliest_whole = values[0].fract() == 0.0;
@@ -70,12 +81,12 @@ fn in_unit(text: &str, number: &Number, kind: FieldType, unit: Option<&str>) -> 
     if is_in_cents && (kind == FieldType::Money || wanted_currency.is_some()) {
         values.truncate(1);
     }
-    let written_measure = || MEASURES.at(Cursor::new(text, number.range.end).maybe("-").spaces());
-    let factor = if let Some(((wanted, size), ((written, own_size), _))) =
-        MEASURES.whole(unit).and_then(|wanted| Some((wanted, written_measure()?)))
+    let factor = if let Some(((wanted, size), (written, own_size))) =
+        MEASURES.whole(unit).and_then(|wanted| Some((wanted, written_measure(text, number)?)))
     {
-        is_unsettled |= wanted != written;
-        if wanted == written { own_size / size } else { 1.0 }
+        let converts = wanted == written && wanted != Dimension::Other;
+        is_unsettled |= !converts && (wanted, size) != (written, own_size);
+        if converts { own_size / size } else { 1.0 }
     } else if CENTS.whole(unit).is_some() && number.form == Form::Money {
         values.truncate(if is_in_cents { 1 } else { 2 });
         100.0
@@ -87,10 +98,24 @@ fn in_unit(text: &str, number: &Number, kind: FieldType, unit: Option<&str>) -> 
     is_unsettled |= wanted_currency
         .zip(number.currency)
         .is_some_and(|(wanted, own)| MEASURES.whole(unit).is_none() && !may_be_same_currency(wanted, own));
+    is_unsettled |=
+        MEASURES.whole(unit).is_some() && number.currency.is_some() && written_measure(text, number).is_none();
     if factor != 1.0 {
         values.iter_mut().for_each(|value| *value = tidy(*value * factor));
     }
     (values, is_unsettled)
+}
+
+/// The unit that follows a number, or that ends its label: "Weight (g):" or `"weight_g":`.
+fn written_measure(text: &str, number: &Number) -> Option<(Dimension, f64)> {
+    let next = Cursor::new(text, number.range.end).maybe("-").spaces();
+    let inches = next.eat("″").or_else(|| next.eat("i")?.eat("n")).filter(|end| !end.spaces().at_letter());
+    let last_word = |words: &str| MEASURES.whole(words.rsplit(|c: char| !c.is_alphabetic() && c != '%').next()?);
+    let label = line_before(text, number.range.start).trim_end_matches([' ', ':']).strip_suffix([')', ']', '"']);
+    // "5 pounds" and "5%" take in their unit.
+    (last_word(&text[number.range.clone()]).or(MEASURES.at(next).map(|(measure, _)| measure)))
+        .or_else(|| inches.and(MEASURES.whole("inch")))
+        .or_else(|| last_word(label?))
 }
 
 /// The currency in a label such as "Total (EUR):".
@@ -143,15 +168,22 @@ pub fn datetimes(document: &Document, field: &str) -> Vec<Mention> {
     let join = |time: Mention| {
         let next = dates.partition_point(|date| date.range.start < time.range.start);
         let before = dates[..next].last().filter(|date| are_joined(date, &time));
-        let date =
-            before.or(dates.get(next).filter(|date| are_joined(&time, date) || date.range.end == time.range.end))?;
+        let after = dates.get(next).filter(|date| are_joined(&time, date) || date.range.end == time.range.end);
+        let date = before.or(after)?;
+        // A time between two dates may belong to either, and a night's small hours to either of its days.
+        let is_contested =
+            before.zip(after).is_some_and(|(_, after)| text.get(time.range.end..after.range.start) == Some(" "));
+        let words = |mention: &Mention| text[mention.range.clone()].to_lowercase();
+        let is_small_hour = time.readings[0].as_str().is_some_and(|time| time < "06");
+        let is_overnight = is_small_hour
+            && (words(date).contains("night") || words(&time).contains("night") || words(&time).starts_with("24"));
         let range = date.range.start.min(time.range.start)..date.range.end.max(time.range.end);
         let both = date.readings.iter().flat_map(|day| {
             time.readings.iter().filter_map(move |time| Some(format!("{}T{}", day.as_str()?, time.as_str()?).into()))
         });
         Some(Mention {
             reference_date: date.reference_date,
-            ..mention(&range, both.collect(), date.form, date.is_unsettled)?
+            ..mention(&range, both.collect(), date.form, date.is_unsettled || is_contested || is_overnight)?
         })
     };
     let mut joined: Vec<Mention> = times(document).into_iter().filter_map(join).collect();

@@ -5,16 +5,18 @@ use std::ops::Range;
 use readback_types::{FieldType, Reason};
 
 use super::ground::NO_VALUE;
+use super::hedge::OR;
+use super::revision::FROM;
 use super::{Case, Finding, agree};
-use crate::find::context::{line_after, plain_words, sentence_after, sentence_before};
+use crate::find::Mention;
+use crate::find::context::{line_after, plain_words, sentence_before, word_count};
 use crate::find::cursor::Cursor;
 use crate::find::lexicon::lexicon;
-use crate::find::text::{places, trimmed};
-use crate::find::{Form, Mention};
+use crate::find::text::{label_places, trimmed};
 use crate::score::letters_and_digits;
 
-/// How far after a value its correction may come, in bytes.
-const CORRECTION_REACH: usize = 120;
+/// How far apart two values may stand with an "or" between them, in bytes.
+const CHOICE_REACH: usize = 32;
 const LONGEST_LABEL: usize = 48;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -51,20 +53,17 @@ lexicon!(
 );
 lexicon!(
     FORMERLY = "last time|last week's|last month's|last year's|normally|usually|\
-    originally|previously|formerly|initially|used to be|was going to|was supposed to|was meant to|\
+    originally|previously|formerly|initially|used to be|used to use|was going to|was supposed to|was meant to|\
     ursprünglich|bisher|initialement"
 );
 lexicon!(ASKS_FORMER = "usual|normal|last|original|originally|previous|old|former|initial|prior|was|before");
 lexicon!(
-    RETRACTIONS = "actually|correction|i mean|i meant|scratch that|make that|make it|no wait|wait no|oops|typo|my mistake|\
-    changed to|switched to|switching to|changed it to|korrektur"
+    /// Right before a value or its label, these make it the earlier one.
+    EARLIER = "(was|: was|, was|replaces|replacing|supersedes"
 );
-lexicon!(
-    REPLACEMENTS = "now|sorry|should be|should read|should have been|moved|rescheduled|postponed|pushed|delayed|brought forward|\
-    extended to|changed|updated|update|revised|corrected|amended|reduced to|lowered to|raised to|increased to|down to|\
-    new date|new time|new total|new price|edit|jetzt|verschoben|reporté"
-);
-lexicon!(FROM = "from|from the|von|vom");
+lexicon!(EARLIER_LABELS = "old|previous|former|prior");
+lexicon!(STILL_HOLDS = "announced|now|but|updated|revised|changed|moved|rescheduled");
+lexicon!(DETERMINERS = "the|your|our|my");
 lexicon!(SMALL_WORDS = "the|of|is|was|a|an|to|for|in|on|at|by|what|which|who|when|how|this|that|are|be|and|or|it");
 
 impl Case<'_> {
@@ -72,6 +71,11 @@ impl Case<'_> {
     pub(super) fn is_named_in(&self, words: &str) -> bool {
         let is_ours = |word: &str| SMALL_WORDS.whole(word).is_none() && self.words.split(' ').any(|own| own == word);
         plain_words(words).split(' ').any(is_ours)
+    }
+
+    /// Whether `words` are a label for this field and no more.
+    fn is_only_name(&self, words: &str) -> bool {
+        plain_words(words).split(' ').all(|word| self.is_named_in(word) || SMALL_WORDS.whole(word).is_some())
     }
 
     pub(super) fn doubt_from_neighbours(&self, range: &Range<usize>) -> Option<Reason> {
@@ -84,17 +88,25 @@ impl Case<'_> {
         let is_change = CHANGES.is_in(before);
 
         let clause = before.rsplit([',', ';']).next().unwrap_or(before);
-        let is_former = FORMERLY.is_in(clause) && !REPLACEMENTS.is_in(clause) && !clause.contains(" but ")
+        let is_former = FORMERLY.is_in(clause) && !STILL_HOLDS.is_in(clause)
+            || EARLIER.ending(before).is_some()
+            || EARLIER_LABELS.past(Cursor::new(clause, 0).spaces()).is_some_and(|end| self.is_only_name(end.rest()))
             || to_next == Some(Link::Becomes) && self.asked_end().is_none()
             || is_change
                 && FROM.ending(before).is_some()
                 && (own.is_some() || self.text[range.end..].starts_with(" to "))
             || self.is_corrected(range, place);
-        if is_former && !ASKS_FORMER.is_in(&self.words) {
+        if is_former && !self.asks_former() {
             return Some(Reason::Conflict);
         }
+        // "Monday, Tuesday or Friday".
+        let listed = |pair: &&[Mention]| self.text.get(pair[0].range.end..pair[1].range.start) == Some(", ");
+        let last_listed = place + self.mentions[place..].windows(2).take(4).take_while(listed).count();
+        if link(self.mentions.get(last_listed), self.mentions.get(last_listed + 1)) == Some(Link::Or) {
+            return Some(Reason::Hedged);
+        }
         let end = match (from_previous, to_next) {
-            (Some(Link::Or), _) | (_, Some(Link::Or)) => return Some(Reason::Hedged),
+            (Some(Link::Or), _) => return Some(Reason::Hedged),
             _ if self.is_list() || is_change && before.contains("from ") => return None,
             (_, Some(Link::To | Link::And)) => End::First,
             (Some(Link::To | Link::And), _) => End::Last,
@@ -105,6 +117,14 @@ impl Case<'_> {
         (self.asked_end().or(is_appointment.then_some(End::First)) != Some(end)).then_some(Reason::Ambiguous)
     }
 
+    pub(super) fn asks_former(&self) -> bool {
+        ASKS_FORMER.is_in(&plain_words(self.name)) || ASKS_FORMER.all(&self.words).any(|(word, ())| word.len() > 4)
+    }
+
+    pub(super) fn asks_start(&self) -> bool {
+        self.asked_end() == Some(End::First) || self.words.contains("origin")
+    }
+
     /// The end of a range that the field asks for. Its name decides before its description.
     fn asked_end(&self) -> Option<End> {
         let is_to = plain_words(self.name).split(' ').any(|word| word == "to");
@@ -112,8 +132,13 @@ impl Case<'_> {
     }
 
     fn link(&self, first: &Mention, second: &Mention) -> Option<Link> {
-        let gap = self.text.get(first.range.end..second.range.start).filter(|gap| gap.len() < 16)?;
-        let link = LINKS.whole(gap).filter(|_| first.readings != second.readings)?;
+        let gap = self.text.get(first.range.end..second.range.start).filter(|gap| gap.len() < CHOICE_REACH)?;
+        // "Tuesday morning or Wednesday", but not "on or before".
+        let is_choice =
+            OR.all(gap).any(|(word, ())| word_count(&gap[word.end..]) == 0) && !gap.contains(['.', ';', '\n']);
+        let is_slashed = gap == "/" && first.form == second.form;
+        let link = LINKS.whole(gap).or((is_choice || is_slashed).then_some(Link::Or));
+        let link = link.filter(|_| first.readings != second.readings)?;
         let is_number = first.readings[0].is_number() || first.readings[0].is_object();
         // A spaced dash also parts a line's columns: "Item 3 - $5.00".
         let is_column = is_number
@@ -127,46 +152,24 @@ impl Case<'_> {
         }
     }
 
-    /// Whether the writer goes on to replace the value: "$40, sorry, I meant $45".
-    fn is_corrected(&self, range: &Range<usize>, place: usize) -> bool {
-        let reach = self.text.floor_char_boundary(range.end + CORRECTION_REACH);
-        let Some(own) = self.mentions.get(place) else {
-            let rest = sentence_after(self.text, range.end);
-            let next = Cursor::new(self.text, range.end + rest.len()).gap();
-            return RETRACTIONS
-                .all(rest)
-                .next()
-                .is_some_and(|(cue, ())| rest[..cue.start].split_whitespace().count() <= 3)
-                || RETRACTIONS.at(next).is_some();
-        };
-        let mut later = self.mentions[place + 1..].iter().take_while(|next| next.range.start < reach);
-        let is_alike =
-            |next: &&Mention| next.form != Form::Embedded && (own.form != Form::Money || next.form != Form::Worded);
-        later.find(is_alike).filter(|next| next.readings != own.readings).is_some_and(|next| {
-            let gap = &self.text[range.end..next.range.start];
-            let is_instead = Cursor::new(self.text, next.range.end).spaces().rest().starts_with("instead");
-            let is_replaced = |(cue, ()): (Range<usize>, ())| {
-                gap[cue.end..].split_whitespace().count() <= 4 && !FROM.is_in(&gap[cue.end..])
-            };
-            RETRACTIONS.is_in(gap)
-                || REPLACEMENTS.all(gap).any(is_replaced)
-                || is_instead && !sentence_after(self.text, next.range.end).contains("instead of")
-        })
-    }
-
     /// Other values that the source gives under the same label: "Total: 40" here, and "Total: 45" further down.
     pub(super) fn stated_otherwise(&self, finding: &Finding) -> Vec<Finding> {
         let Some(range) = &finding.range else { return Vec::new() };
         let leading = label_before(self.text, range.start);
         let label = leading.trim_matches(|c: char| !c.is_alphanumeric());
+        let label = DETERMINERS.skip(Cursor::new(label, 0)).rest();
+        let label = label.strip_suffix(" is").unwrap_or(label);
         if label.len() > LONGEST_LABEL
             || !self.is_named_in(label)
             || self.kind == FieldType::Text && !leading.contains([':', '#'])
         {
             return Vec::new();
         }
-        let stands_alone = |place: &Range<usize>| !label_before(self.text, place.start).contains(char::is_alphanumeric);
-        let others = places(self.text, label, 0..self.text.len()).into_iter().filter(stands_alone);
+        let stands_alone = |place: &Range<usize>| {
+            let before = label_before(self.text, place.start);
+            !before.contains(char::is_alphanumeric) || DETERMINERS.ending(before).is_some()
+        };
+        let others = label_places(self.text, label).into_iter().filter(stands_alone);
         let stated = others.filter_map(|place| self.value_after(place.end));
         let repeats = |other: &Finding| match (other.value.as_str(), finding.value.as_str()) {
             (Some(line), Some(own)) if self.kind == FieldType::Text => {
@@ -202,7 +205,8 @@ impl Case<'_> {
         }
         let place = self.mentions.partition_point(|mention| mention.range.start < label_end);
         let mention = self.mentions.get(place).filter(|mention| mention.range.end <= label_end + line.len())?;
-        let is_adjacent = !self.text[label_end..mention.range.start].contains(char::is_alphanumeric);
+        let gap = &self.text[label_end..mention.range.start];
+        let is_adjacent = !gap.contains(char::is_alphanumeric) || gap == " is ";
         // A row of several amounts belongs to a table, and is no statement of this field.
         let is_row = self
             .mentions

@@ -9,6 +9,7 @@ use super::Case;
 use crate::find::context::{line_after, line_before, plain_words};
 use crate::find::cursor::Cursor;
 use crate::find::lexicon::{Lexicon, lexicon};
+use crate::find::text::has_digit;
 use crate::find::units::{MEASURES, SCALES};
 use crate::find::{Document, Form, Mention};
 
@@ -21,6 +22,8 @@ lexicon!(
 lexicon!(
     ASKS_COUNT = "many|count|number of|quantity|qty|weight|length|distance|volume|size|score|percent|percentage|rate"
 );
+lexicon!(ASKS_QUANTITY = "how many|count|quantity|qty");
+lexicon!(ASKS_CALENDAR = "year|month|day|hour|minute");
 lexicon!(ASKS_TOTAL = "total");
 lexicon!(ASKS_CODE = "number|no|id|code|ref|reference");
 lexicon!(
@@ -29,8 +32,8 @@ lexicon!(
 );
 lexicon!(CODE_LABELS = "#|no|no.|nr.|number|id|ref|order|invoice|ticket|room|ending|ending in|account|tel|phone");
 lexicon!(
-    EACH =
-        "each|ea|apiece|per unit|per item|per person|per head|per piece|per share|a share|a head|a piece|/unit|/ea|pp"
+    EACH = "each|ea|apiece|per unit|per item|per person|per head|per piece|per share|a share|a head|a piece|/unit|/ea|pp|off|\
+        per month|/month|/mo|per night|/night|a night|per hour|/hr|an hour|per day|/day"
 );
 lexicon!(MORE_TO_ADD = "+|plus|before tax|zzgl");
 lexicon!(MINOR_UNITS = "cents|in cents|minor units|pence");
@@ -39,16 +42,37 @@ lexicon!(SCALED_TABLE = "in thousands|in millions|in billions|$000|'000|in tause
 impl Case<'_> {
     pub(super) fn is_misfit(&self, range: &Range<usize>, mention: Option<&Mention>) -> bool {
         match (self.kind, mention) {
-            (FieldType::Text, _) => ASKS_CODE.is_in(&self.words) && self.is_date(&self.text[range.clone()]),
+            (FieldType::Text, _) => {
+                ASKS_CODE.is_in(&self.words) && self.is_date(&self.text[range.clone()])
+                    || self.is_cut_from_groups(range)
+            }
             (FieldType::Number | FieldType::Integer | FieldType::Money, Some(mention)) => {
-                self.is_other_quantity(mention) || self.is_in_other_scale(mention)
+                // The 2 of "Nov 2" is no quantity.
+                mention.form == Form::Embedded && !ASKS_CODE.is_in(&self.words) && !ASKS_CALENDAR.is_in(&self.words)
+                    || self.is_other_quantity(mention)
+                    || self.is_in_other_scale(mention)
             }
             _ => false,
         }
     }
 
+    /// "1Z 999 AA1" is only the start of "1Z 999 AA1 01 2345 6784".
+    fn is_cut_from_groups(&self, range: &Range<usize>) -> bool {
+        let is_group = |group: &str| {
+            (2..=5).contains(&group.len())
+                && has_digit(group)
+                && group.bytes().all(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase())
+        };
+        let words = &self.text[range.clone()];
+        let next = line_after(self.text, range.end).strip_prefix(' ').and_then(|rest| rest.split([' ', ',']).next());
+        let previous = line_before(self.text, range.start).strip_suffix(' ').and_then(|rest| rest.rsplit(' ').next());
+        words.contains(' ')
+            && words.split(' ').all(is_group)
+            && next.map(|next| next.trim_end_matches('.')).into_iter().chain(previous).any(is_group)
+    }
+
     /// "Order date: 10/20/2026" gives no order number.
-    fn is_date(&self, words: &str) -> bool {
+    pub(super) fn is_date(&self, words: &str) -> bool {
         let document = Document::new(Arc::new(words.into()), ReferenceDate::Given(self.document.reference_day()), None);
         let is_whole = |mention: &Mention| mention.range.len() == words.len() && mention.reference_date.is_none();
         let spec = FieldSpec { kind: FieldType::Date, ..self.spec.clone() };
@@ -69,8 +93,13 @@ impl Case<'_> {
             || MEASURES.at(next).is_some_and(|(_, end)| end.at > next.at + 1)
             || COUNTED.ending(label).is_some() && !label.contains(|c: char| c.is_ascii_digit());
         let is_part = EACH.at(next).is_some() || MORE_TO_ADD.at(next).is_some();
-        asks_money && (mention.form == Form::Percent || mention.form != Form::Money && (is_counted || is_code))
-            || is_part && ASKS_TOTAL.is_in(&plain_words(self.name))
+        let is_factor = ["@", " x", " ×"].iter().any(|times| {
+            label.strip_suffix(times).is_some_and(|count| count.trim_end().ends_with(|c: char| c.is_ascii_digit()))
+        }) || next.eat("x×").is_some_and(|times| times.spaces().at_digit());
+        let asks_count = is_asked(&ASKS_QUANTITY) && !is_asked(&ASKS_MONEY);
+        asks_count && matches!(mention.form, Form::Money | Form::Percent)
+            || asks_money && (mention.form == Form::Percent || mention.form != Form::Money && (is_counted || is_code))
+            || (is_part || is_factor) && ASKS_TOTAL.is_in(&plain_words(self.name))
     }
 
     /// `"amount_cents": 4210`, or a figure under the heading "in thousands".

@@ -10,14 +10,16 @@ use super::{Case, Finding};
 use crate::find::context::sentence_before;
 use crate::find::lexicon::lexicon;
 use crate::find::text::{is_whole, places, trimmed};
-use crate::find::{Document, Form, Mention, json_number, overlapping};
+use crate::find::{Document, Form, Mention, json_number};
 use crate::parse::noun;
 use crate::proposal::Pick;
+use crate::score::is_same_time;
 
 /// Of a value's places in the source, this many are weighed.
 const MOST_PLACES: usize = 50;
 
-lexicon!(pub NO_VALUE = "n/a|n.a.|none|null|nil|unknown|not applicable|not available|not specified|not provided|not stated|not given");
+lexicon!(pub NO_VALUE = "n/a|n.a.|none|null|nil|unknown|not applicable|not available|not specified|not provided|not stated|not given|\
+    not assigned|not yet assigned|not set|not listed|not found|not mentioned|see below|see above|see attached");
 
 impl Case<'_> {
     /// `Err` says why the pick cannot be a value of this field. `None` is a way of saying "absent".
@@ -53,7 +55,7 @@ impl Case<'_> {
     }
 
     fn value_at(&self, range: &Range<usize>) -> Result<Finding, String> {
-        match overlapping(&self.mentions, range, |mention| &mention.range) {
+        match self.mentions_in(range) {
             [] => Err(self.wrong_type(&self.text[range.clone()].into())),
             [only] => Ok(self.finding(only, &only.readings[0])),
             [first, ..] => Ok(Finding { doubt: Some(Reason::Ambiguous), ..self.finding(first, &first.readings[0]) }),
@@ -62,7 +64,7 @@ impl Case<'_> {
 
     fn find_value(&self, value: &Value, hint: Option<Range<usize>>, earlier: &[Finding]) -> Result<Finding, String> {
         let meanings = self.meanings(value).ok_or_else(|| self.wrong_type(value))?;
-        let near = hint.map(|hint| overlapping(&self.mentions, &hint, |mention| &mention.range)).unwrap_or_default();
+        let near = hint.map(|hint| self.mentions_in(&hint)).unwrap_or_default();
         let search = |mentions: &[Mention]| {
             let mut found = mentions.iter().filter_map(|mention| {
                 let reading = meanings
@@ -120,7 +122,7 @@ impl Case<'_> {
     }
 
     fn doubt(&self, range: &Range<usize>) -> Option<Reason> {
-        let mention = overlapping(&self.mentions, range, |mention| &mention.range).first();
+        let mention = self.mentions_in(range).first();
         (self.is_hedged(range).then_some(Reason::Hedged))
             .or_else(|| self.doubt_from_neighbours(range))
             .or_else(|| self.is_misfit(range, mention).then_some(Reason::Ambiguous))
@@ -137,8 +139,7 @@ impl Case<'_> {
 
     /// The other values that a finding's words can mean.
     pub(super) fn other_readings(&self, finding: &Finding) -> Vec<Finding> {
-        let mentions =
-            finding.range.iter().flat_map(|range| overlapping(&self.mentions, range, |mention| &mention.range));
+        let mentions = finding.range.iter().flat_map(|range| self.mentions_in(range));
         let readings = mentions.flat_map(|mention| &mention.readings);
         readings.map(|reading| Finding { value: reading.clone(), confidence: None, ..finding.clone() }).collect()
     }
@@ -162,10 +163,7 @@ fn amount(value: &Value) -> &Value {
 
 fn is_reading(meaning: &Value, reading: &Value) -> bool {
     match (meaning, reading) {
-        // "14:30" is "14:30:00".
-        (Value::String(a), Value::String(b)) => {
-            a == b || a.strip_suffix(":00") == Some(b) || b.strip_suffix(":00") == Some(a)
-        }
+        (Value::String(a), Value::String(b)) => is_same_time(a, b),
         _ => meaning.as_f64().is_some() && meaning.as_f64() == amount(reading).as_f64(),
     }
 }

@@ -5,7 +5,9 @@ mod conflict;
 mod fit;
 mod ground;
 mod hedge;
+mod revision;
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use chrono::NaiveDate;
@@ -13,7 +15,7 @@ use readback_types::{Candidate, Extraction, FieldSpec, FieldStatus, FieldType, F
 use serde_json::Value;
 
 use crate::find::context::plain_words;
-use crate::find::{Document, Mention};
+use crate::find::{Document, Mention, overlapping};
 use crate::proposal::{Pick, Proposal, Proposals};
 use crate::score::{letters_and_digits, same_value};
 
@@ -30,6 +32,8 @@ struct Case<'a> {
     /// Its name and description, in plain words.
     words: String,
     mentions: Vec<Mention>,
+    /// The document's words of revision, such as "correction". They are found once for all fields.
+    revisions: &'a OnceCell<Vec<Range<usize>>>,
 }
 
 /// A pick, typed and placed.
@@ -43,15 +47,22 @@ struct Finding {
 }
 
 pub fn judge(document: &Document, fields: &Fields, proposals: Proposals, threshold: f64) -> Extraction {
+    let revisions = OnceCell::new();
     let judged = fields.iter().zip(proposals.fields).map(|((name, spec), proposal)| {
         let threshold = spec.threshold.unwrap_or(threshold);
-        (name.clone(), Case::new(document, name, spec, &proposal).judge(&proposal, threshold))
+        (name.clone(), Case::new(document, name, spec, &proposal, &revisions).judge(&proposal, threshold))
     });
     Extraction { fields: judged.collect(), truncated: proposals.truncated }
 }
 
 impl<'a> Case<'a> {
-    fn new(document: &'a Document, name: &'a str, spec: &'a FieldSpec, proposal: &Proposal) -> Self {
+    fn new(
+        document: &'a Document,
+        name: &'a str,
+        spec: &'a FieldSpec,
+        proposal: &Proposal,
+        revisions: &'a OnceCell<Vec<Range<usize>>>,
+    ) -> Self {
         let is_empty = proposal.picks.is_empty() && proposal.alternatives.is_empty();
         Self {
             document,
@@ -61,11 +72,20 @@ impl<'a> Case<'a> {
             kind: spec.kind.item().unwrap_or(spec.kind),
             words: plain_words(&format!("{name} {}", spec.description.as_deref().unwrap_or_default())),
             mentions: if is_empty { Vec::new() } else { document.mentions(name, spec) },
+            revisions,
         }
     }
 
     fn is_list(&self) -> bool {
         self.spec.kind.item().is_some()
+    }
+
+    fn mentions_in(&self, range: &Range<usize>) -> &[Mention] {
+        overlapping(&self.mentions, range, |mention| &mention.range)
+    }
+
+    fn is_amount(&self) -> bool {
+        matches!(self.kind, FieldType::Number | FieldType::Integer | FieldType::Money)
     }
 
     fn judge(&self, proposal: &Proposal, threshold: f64) -> JudgedField {
@@ -126,7 +146,7 @@ impl<'a> Case<'a> {
         let best = findings.remove(0);
         let stated_otherwise = self.stated_otherwise(&best);
         let disagrees = |other: &Finding| is_confident(other.confidence) && !agree(&best.value, &other.value);
-        let is_contested = !stated_otherwise.is_empty() || findings.iter().any(disagrees);
+        let is_contested = !stated_otherwise.is_empty() || findings.iter().any(disagrees) || self.is_revised(&best);
         let field = JudgedField {
             confidence: best.confidence,
             reason: best.doubt.or(is_contested.then_some(Reason::Conflict)),

@@ -15,6 +15,8 @@ use serde_json::{Value, json};
 /// A Saturday.
 const DAY: NaiveDate = NaiveDate::from_ymd_opt(2026, 10, 24).unwrap();
 
+const TABLES: [&str; 8] = ["numbers", "units", "dates", "tenses", "times", "doubts", "revisions", "lookalikes"];
+
 fn fields(name: &str, spec: Value) -> Fields {
     Fields::try_from(json!({ name: spec })).unwrap()
 }
@@ -41,8 +43,13 @@ fn outcome(field: JudgedField) -> String {
     }
 }
 
+fn table(name: &str) -> String {
+    std::fs::read_to_string(format!("tests/values/{name}.txt")).unwrap()
+}
+
 /// Runs a table. `[name type option=value…]` sets the field. Each case is `text => outcome`, with the pick in «».
-fn check(table: &str) {
+fn check(name: &str) {
+    let table = table(name);
     let (mut heading, mut failures) = (Vec::new(), Vec::new());
     for line in table.lines().filter(|line| !line.is_empty() && !line.starts_with("//")) {
         let Some((marked, expected)) = line.rsplit_once(" => ") else {
@@ -66,22 +73,42 @@ fn check(table: &str) {
 
 #[test]
 fn numbers_and_money() {
-    check(include_str!("numbers.txt"));
+    check("numbers");
+}
+
+#[test]
+fn scales_signs_and_units() {
+    check("units");
+}
+
+#[test]
+fn years_and_weeks_from_the_words_around() {
+    check("tenses");
+}
+
+#[test]
+fn informal_hedges_and_revisions() {
+    check("revisions");
+}
+
+#[test]
+fn what_only_looks_like_a_doubt_withholds_nothing() {
+    check("lookalikes");
 }
 
 #[test]
 fn dates() {
-    check(include_str!("dates.txt"));
+    check("dates");
 }
 
 #[test]
 fn times_and_durations() {
-    check(include_str!("times.txt"));
+    check("times");
 }
 
 #[test]
 fn hedges_denials_and_conflicts() {
-    check(include_str!("doubts.txt"));
+    check("doubts");
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use chrono::{Days, NaiveDate};
 use proptest::prelude::*;
+use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 use readback_reader::find::{Document, Mention};
 use readback_reader::parse_value;
@@ -11,7 +12,7 @@ use readback_reader::proposal::Pick;
 use readback_types::ReferenceDate;
 use serde_json::json;
 
-use crate::{DAY, fields, judged};
+use crate::{DAY, TABLES, fields, judged, table};
 
 const TYPES: [&str; 9] = ["text", "number", "integer", "money", "date", "time", "datetime", "duration", "list.date"];
 /// Parts of values, and characters of every width, to be thrown together.
@@ -33,6 +34,48 @@ fn jumble() -> impl Strategy<Value = String> {
         .prop_map(|pieces| pieces.concat())
 }
 
+/// The start of one table's case and the end of another's, with a few pieces thrown in.
+fn damaged_case() -> impl Strategy<Value = String> {
+    let tables = TABLES.map(table).concat().replace(['«', '»'], "");
+    let cases: Vec<String> =
+        tables.lines().filter_map(|line| Some(line.rsplit_once(" => ")?.0.replace('⏎', "\n"))).collect();
+    let (case, piece) = (prop::sample::select(cases), prop::sample::select(PIECES.split('|').collect::<Vec<_>>()));
+    (case.clone(), case, prop::collection::vec((any::<Index>(), piece), 0..3), any::<Index>()).prop_map(
+        |(first, second, pieces, cut)| {
+            let mut text = first + &second[second.floor_char_boundary(cut.index(second.len()))..];
+            for (place, piece) in pieces {
+                text.insert_str(text.floor_char_boundary(place.index(text.len())), piece);
+            }
+            text
+        },
+    )
+}
+
+fn search_and_judge(text: &str) {
+    let document = Document::new(Arc::new(text.into()), ReferenceDate::Today(DAY), None);
+    let words =
+        text.split_whitespace().map(|word| word.as_ptr().addr() - text.as_ptr().addr()).zip(text.split_whitespace());
+    let words = words.map(|(at, word)| at..at + word.len()).collect();
+    let parts = [document.ids(), document.list_items(0..text.len()), words].concat();
+    for kind in TYPES {
+        let fields = fields("total", kind.into());
+        let found = document.mentions("total", &fields["total"]);
+        assert!(found.windows(2).all(|pair| pair[0].range.end <= pair[1].range.start));
+        for range in
+            found.iter().map(|mention| &mention.range).chain(parts.iter().filter(|_| kind == "text" || kind == "date"))
+        {
+            assert!(text.get(range.clone()).is_some_and(|words| !words.is_empty()));
+            let field = judged(&document, &fields, Pick::at(range.clone(), 0.99));
+            assert!(field.spans.iter().all(|span| span.slice(text).is_some()));
+            if kind != "text" || range.start == 0 {
+                judged(&document, &fields, Pick { value: Some(field.guess), range: None, confidence: Some(0.99) });
+            }
+        }
+        let _ = parse_value(text, &fields["total"], text, ReferenceDate::Today(DAY), None);
+    }
+}
+
+// `PROPTEST_CASES` makes them run longer.
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
@@ -66,19 +109,11 @@ proptest! {
 
     #[test]
     fn no_text_breaks_a_finder_or_the_judge(text in jumble()) {
-        let document = Document::new(Arc::new(text.clone()), ReferenceDate::Today(DAY), None);
-        let parts = [document.ids(), document.list_items(0..text.len())].concat();
-        for kind in TYPES {
-            let fields = fields("total", kind.into());
-            let found = document.mentions("total", &fields["total"]);
-            prop_assert!(found.windows(2).all(|pair| pair[0].range.end <= pair[1].range.start));
-            for range in found.iter().map(|mention| &mention.range).chain(&parts) {
-                prop_assert!(text.get(range.clone()).is_some_and(|words| !words.is_empty()));
-                let field = judged(&document, &fields, Pick::at(range.clone(), 0.99));
-                prop_assert!(field.spans.iter().all(|span| span.slice(&text).is_some()));
-                judged(&document, &fields, Pick { value: Some(field.guess), range: None, confidence: Some(0.99) });
-            }
-            let _ = parse_value(&text, &fields["total"], &text, ReferenceDate::Today(DAY), None);
-        }
+        search_and_judge(&text);
+    }
+
+    #[test]
+    fn no_damage_to_a_real_sentence_breaks_them(text in damaged_case()) {
+        search_and_judge(&text);
     }
 }

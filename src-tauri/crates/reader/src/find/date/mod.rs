@@ -5,6 +5,7 @@ mod reference;
 mod relative;
 mod tense;
 mod written;
+mod yearless;
 
 use std::ops::Range;
 
@@ -13,23 +14,19 @@ use chrono::{Datelike, NaiveDate, Weekday};
 use self::names::MONTHS;
 use self::reference::Basis;
 pub use self::reference::Reference;
-use self::relative::{Relative, add_months};
+use self::relative::{Relative, Which, named_week};
 use self::tense::{Tense, tense, tense_after};
 use self::written::{LINKS, Parts, Shape, Written, Year};
+use self::yearless::Yearless;
 use super::Document;
-use super::context::{sentence_after, sentence_before};
-use super::cursor::{Cursor, scan};
-use super::lexicon::lexicon;
+use super::context::{sentence_after, sentence_around, sentence_before};
+use super::cursor::scan;
 use super::locale::{Evidence, Order};
 
-/// With only today to go by, a year-less date further away than this is ambiguous.
-const NEAR_DAYS: i64 = 60;
-/// A date that is "due" and passed this recently may be overdue, and not next year's.
-const OVERDUE_DAYS: i64 = 45;
+/// A weekday this many bytes from a date is that date's own: "Friday at 3pm, Nov 6".
+const WEEKDAY_REACH: usize = 14;
 /// A two-digit year lies at most this far ahead.
 const YEARS_AHEAD: i32 = 25;
-
-lexicon!(NAMED_YEARS: i32 = [("last year|of last year", -1), ("this year|of this year", 0), ("next year|of next year", 1)]);
 
 #[derive(Clone, Debug)]
 pub struct Date {
@@ -164,7 +161,7 @@ fn share_parts(start: &mut Parts, end: &mut Parts) {
 }
 
 fn century(year: Year, document: &Document, tense: Option<Tense>) -> i32 {
-    let latest = document.year() + if tense == Some(Tense::Past) { 5 } else { YEARS_AHEAD };
+    let latest = document.year() + if matches!(tense, Some(Tense::Past | Tense::LikelyPast)) { 5 } else { YEARS_AHEAD };
     match year {
         Year::Full(year) => year,
         Year::Short(year) => latest - (latest - year).rem_euclid(100),
@@ -184,6 +181,18 @@ pub fn resolve_all(document: &Document, field: &str) -> Vec<Resolved> {
         let start = all.last().filter(|_| date.follows_link);
         all.push(resolve(date, document, field_tense, start));
     }
+    for (first, pair) in document.dates().windows(2).enumerate() {
+        let is_beside = pair[1].range.start - pair[0].range.end <= WEEKDAY_REACH;
+        for (named, dated) in [(0, 1), (1, 0)] {
+            if let Some(Relative::Weekday(weekday, Which::Bare)) = pair[named].relative
+                && let [day] = all[first + dated].days[..]
+                && is_beside
+                && day.weekday() == weekday
+            {
+                all[first + named] = all[first + dated].clone();
+            }
+        }
+    }
     all
 }
 
@@ -191,20 +200,31 @@ fn resolve(date: &Date, document: &Document, field_tense: Option<Tense>, range_s
     let leading = || sentence_before(document.text(), date.range.start);
     let tense = || {
         let is_first = leading().split_whitespace().count() <= 1 && !leading().contains(':');
-        let following = || is_first.then(|| tense_after(sentence_after(document.text(), date.range.end)))?;
-        tense(leading()).or_else(following).or(field_tense)
+        let following = || tense_after(sentence_after(document.text(), date.range.end), is_first);
+        match tense(leading()).or_else(following) {
+            // "The deadline is" and "the order date is" leave it to the field.
+            own @ (None | Some(Tense::Present)) => field_tense.filter(|tense| *tense != Tense::Unclear).or(own),
+            Some(Tense::LikelyPast) if field_tense == Some(Tense::Past) => field_tense,
+            own => own,
+        }
     };
     let mut resolved = Resolved::default();
     if let Some(relative) = date.relative {
         let reference = document.reference();
-        let is_quoted = reference.quoted_from.is_some_and(|quote| quote < date.range.start);
         let start = range_start
             .and_then(|start| start.days.first())
-            .filter(|_| matches!(relative, Relative::Weekday(_, relative::Which::Bare)));
+            .filter(|_| matches!(relative, Relative::Weekday(_, Which::Bare)));
         resolved.days =
             start.map_or_else(|| relative.resolve(reference.date, tense()), |start| relative.resolve(*start, None));
+        if let Relative::Weekday(day, Which::Bare) = relative
+            && let Some(week) = named_week(&document.text()[sentence_around(document.text(), &date.range)], document)
+        {
+            resolved.days.splice(..0, Relative::Weekday(day, week).resolve(reference.date, None));
+        }
         resolved.is_unsettled = reference.basis != Basis::Known
-            || is_quoted
+            || !reference.holds_at(date.range.start)
+            // "Two years ago" names no day.
+            || matches!(relative, Relative::Months(..0))
             || start.is_some() && range_start.is_some_and(|start| start.is_unsettled);
         resolved.reference = Some(reference.date);
     }
@@ -224,7 +244,8 @@ fn resolve(date: &Date, document: &Document, field_tense: Option<Tense>, range_s
                         .last()
                         .map(|(_, month)| month.meaning)
                 });
-                complete(Parts { month, ..parts }, date, tense(), range_start, document, &mut resolved);
+                Yearless { document, date, parts: Parts { month, ..parts }, tense: tense() }
+                    .complete(range_start, &mut resolved);
             }
         }
     }
@@ -234,76 +255,8 @@ fn resolve(date: &Date, document: &Document, field_tense: Option<Tense>, range_s
             false => resolved.is_unsettled = true,
         }
     }
-    resolved.days.dedup();
+    let mut seen = std::collections::HashSet::new();
+    resolved.days.retain(|day| seen.insert(*day));
     resolved.is_unsettled |= resolved.days.len() > 1;
     resolved
-}
-
-/// The last such day up to `origin`, and the next one from it.
-fn around(parts: Parts, origin: NaiveDate) -> Option<(NaiveDate, NaiveDate)> {
-    let nth = |step: i32| match parts.month {
-        Some(month) => NaiveDate::from_ymd_opt(origin.year() + step, month, parts.day),
-        None => add_months(origin.with_day(1)?, step.into())?.with_day(parts.day),
-    };
-    let last = (0..=8).filter_map(|step| nth(-step)).find(|day| *day <= origin)?;
-    Some((last, (0..=8).filter_map(nth).find(|day| *day >= origin)?))
-}
-
-/// Supplies the year, and if need be the month.
-fn complete(
-    parts: Parts,
-    date: &Date,
-    tense: Option<Tense>,
-    range_start: Option<&Resolved>,
-    document: &Document,
-    resolved: &mut Resolved,
-) {
-    let reference = document.reference();
-    let pick = |origin: NaiveDate| {
-        let (last, next) = around(parts, origin)?;
-        if let Some((month, (years, _))) =
-            parts.month.zip(NAMED_YEARS.at(Cursor::new(document.text(), date.range.end).maybe(",").gap()))
-        {
-            return NaiveDate::from_ymd_opt(origin.year() + years, month, parts.day);
-        }
-        let is_named = |day: NaiveDate| Some(day.weekday()) == date.weekday;
-        Some(match tense {
-            _ if is_named(last) != is_named(next) && !matches!(tense, Some(Tense::Past | Tense::Future)) => {
-                if is_named(last) { last } else { next }
-            }
-            Some(Tense::Past) => last,
-            Some(Tense::Future | Tense::Due) => next,
-            None | Some(Tense::Unclear) => {
-                if origin - last < next - origin {
-                    last
-                } else {
-                    next
-                }
-            }
-        })
-    };
-    resolved.reference = Some(reference.date);
-    if let Some(start) = range_start.filter(|start| start.days.len() == 1)
-        && let Some((_, end)) = around(parts, start.days[0]).filter(|(_, end)| (*end - start.days[0]).num_days() < 200)
-    {
-        resolved.days.push(end);
-        resolved.is_unsettled |= start.is_unsettled;
-        return;
-    }
-    let Some((day, (last, _))) = pick(reference.date).zip(around(parts, reference.date)) else { return };
-    let is_quoted = reference.quoted_from.is_some_and(|quote| quote < date.range.start);
-    resolved.is_unsettled |= parts.month.is_none() && (reference.basis != Basis::Known || is_quoted);
-    if reference.basis == Basis::Today {
-        resolved.is_unsettled |= (day - reference.date).num_days().abs() > NEAR_DAYS;
-        // An old note's own full dates speak against today's year.
-        let full = document.full_dates();
-        let nearest = full.get(full.partition_point(|(range, _)| range.start < date.range.start).saturating_sub(1));
-        resolved
-            .days
-            .extend(nearest.and_then(|(_, origin)| pick(*origin)).filter(|_| date.weekday != Some(day.weekday())));
-    }
-    resolved.days.push(day);
-    if tense == Some(Tense::Due) && parts.month.is_some() && (reference.date - last).num_days() <= OVERDUE_DAYS {
-        resolved.days.push(last);
-    }
 }

@@ -7,7 +7,7 @@ use super::names::{MONTHS, WEEKDAYS};
 use super::tense::Tense;
 use crate::find::Document;
 use crate::find::context::sentence_before;
-use crate::find::cursor::Cursor;
+use crate::find::cursor::{Cursor, scan};
 use crate::find::language::Language;
 use crate::find::lexicon::lexicon;
 
@@ -32,7 +32,7 @@ pub enum Relative {
 
 lexicon!(NAMED: Relative = [
     ("today|tonight|this morning|this afternoon|this evening|heute|aujourd'hui|hoy|oggi|hoje|vandaag|idag|сегодня|今日|本日|今天|오늘", Relative::Days(0)),
-    ("tomorrow|tmrw|tmr|morgen|demain|mañana|domani|amanhã|imorgon|завтра|明日|明天|내일", Relative::Days(1)),
+    ("tomorrow|tmrw|tmr|tomoz|2moro|morgen|demain|mañana|domani|amanhã|imorgon|завтра|明日|明天|내일", Relative::Days(1)),
     ("day after tomorrow|übermorgen|après-demain|pasado mañana|dopodomani|overmorgen|послезавтра|明後日|后天", Relative::Days(2)),
     ("yesterday|last night|gestern|hier|ayer|ieri|ontem|gisteren|igår|вчера|昨日|昨天|어제", Relative::Days(-1)),
     ("day before yesterday|vorgestern|avant-hier|anteayer|eergisteren|позавчера|一昨日|前天", Relative::Days(-2)),
@@ -61,6 +61,8 @@ lexicon!(TRAILING: Which = [
     ("next week|of next week|week|after next|nächster woche", Which::InWeek(1)),
     ("last week|of last week", Which::InWeek(-1)),
 ]);
+lexicon!(WEEKS: i64 = [("last week", -1), ("next week|nächste woche", 1), ("week after next|übernächste woche", 2)]);
+lexicon!(AND = "and");
 lexicon!(PERIODS: Relative = [
     ("day|days|tag|tagen|jour|jours|día|días|giorni|dias|dagen", Relative::Days(1)),
     ("week|weeks|woche|wochen|semaine|semaines|semana|semanas|settimane|weken", Relative::Days(7)),
@@ -118,6 +120,17 @@ fn weekday<'a>(start: Cursor<'a>, document: &Document) -> Option<(Relative, Curs
     Some((Relative::Weekday(name.meaning, which), trailing.map_or(end, |(_, end)| end)))
 }
 
+/// The week that a sentence is about: "Next week we meet on Sunday".
+pub fn named_week(sentence: &str, document: &Document) -> Option<Which> {
+    let week = |here| {
+        WEEKS.at(here).or_else(|| match counted(here, document)? {
+            (Relative::Days(days), end) if days % 7 == 0 => Some((days / 7, end)),
+            _ => None,
+        })
+    };
+    scan(sentence, 0..sentence.len(), week).next().map(|(_, weeks)| Which::InWeek(weeks))
+}
+
 /// "Friday after lunch" and "Friday before 5" are still the coming Friday.
 fn names_other_week(after: Cursor<'_>) -> bool {
     let is_occasion =
@@ -131,6 +144,11 @@ fn counted<'a>(start: Cursor<'a>, document: &Document) -> Option<(Relative, Curs
     let count_start = leading.map_or(start, |(_, end)| end.gap());
     let (count, end) = ONE.past(count_start).map(|end| (1, end)).or_else(|| document.spelled().count(count_start))?;
     let (period, end) = PERIODS.at(end.gap()).filter(|_| !start.continues_from("-–.,"))?;
+    // "In two weeks and three days" is not in two weeks.
+    let goes_on = |next: Cursor<'_>| next.rest().starts_with("a half") || document.spelled().count(next).is_some();
+    if AND.past(end.spaces()).map(Cursor::spaces).is_some_and(goes_on) {
+        return None;
+    }
     let (direction, end) = COUNT_ENDS
         .at(end.gap())
         .or(leading.filter(|_| OTHER_ORIGIN.at(end.gap()).is_none()).map(|(direction, _)| (direction, end)))?;
@@ -172,6 +190,7 @@ impl Relative {
                     Which::Coming => vec![coming],
                     Which::This if in_week == 0 => vec![0],
                     Which::Bare if in_week == 0 => vec![if is_past { past } else { coming }, 0],
+                    Which::This | Which::Bare if tense == Some(Tense::LikelyPast) => vec![past, coming],
                     Which::This | Which::Bare if tense == Some(Tense::Unclear) => vec![coming, past],
                     Which::This | Which::Bare => vec![if is_past { past } else { coming }],
                 };

@@ -1,16 +1,28 @@
 //! Whether a date is past or to come, from the words that lead up to it.
+//!
+//! A verb settles only the date that it stands close to. A wrong tense puts a date a year out, so distance weakens it.
 
+use crate::find::context::word_count;
 use crate::find::cursor::{Cursor, scan};
 use crate::find::lexicon::lexicon;
+use crate::find::text::has_digit;
+
+/// How many words may stand between a verb and its date, and between an auxiliary and its verb.
+const VERB_REACH: usize = 3;
+const AUXILIARY_REACH: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tense {
     Past,
-    Future,
-    /// Usually to come, but a bill stays "due" after its day.
-    Due,
+    /// The verb is past, but may belong to something else: "Bought tickets to the show on Friday".
+    LikelyPast,
     /// The sentence is in the past, but its date may not be: "She said Friday".
     Unclear,
+    /// "The office is closed on Friday".
+    Present,
+    /// Usually to come, but a bill stays "due" after its day.
+    Due,
+    Future,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -18,32 +30,49 @@ enum Cue {
     /// It decides the tense of the verb after it: "will be shipped", "was due".
     Auxiliary(Tense),
     Word(Tense),
-    /// It starts a clause with a tense of its own.
+    /// It starts a phrase with a tense of its own.
     Break,
 }
 
 lexicon!(CUES: Cue = [
-    ("will|ll|shall|going to|gonna|to be|should|must|please|can|let's|wird|werden|sera|seront|será|serán|sarà|verrà|zal", Cue::Auxiliary(Tense::Future)),
+    ("will|ll|shall|going to|gonna|to be|let's|wird|werden|sera|seront|será|serán|sarà|verrà|zal", Cue::Auxiliary(Tense::Future)),
     ("was|were|had|did|has been|have been|wurde|wurden|war|a été|ont été|fue|è stato|foi|werd", Cue::Auxiliary(Tense::Past)),
-    ("arrives|arrive|arriving|ships|shipping|delivers|starts|begins|ends|opens|closes|renews|renewal|expires|leaves|\
-      departs|returns|launches|coming|comes|upcoming|next|scheduled|rescheduled|postponed|moved to|pushed to|booked for|\
-      planned|expected|expect|expecting|estimated|eta|see you|rsvp|kommt|voraussichtlich|prévue|prévu|llega|llegará|arriverà|予定", Cue::Word(Tense::Future)),
-    ("due|deadline|pay by|payable|until|expiry|expiration|fällig|zahlbar|bis|échéance|vence|vencimiento|scadenza", Cue::Word(Tense::Due)),
-    ("ordered|placed|paid|shipped|sent|received|issued|delivered|arrived|purchased|bought|signed|created|opened|closed|\
-      started|began|ended|expired|left|went|came|met|saw|got|took|happened|occurred|charged|refunded|posted|filed|\
-      submitted|completed|joined|visited|called|dispatched|born|dated|since|last|overdue|bestellt|bezahlt|\
-      versandt|geliefert|erhalten|seit|vom|depuis|payé|expédié|commandé|enviado|pagado|recibido", Cue::Word(Tense::Past)),
-    ("said|told|spoke|wrote|made|found|lost|broke|gave|ran|flew|fell|sold|spent|won|heard|rang|drove", Cue::Word(Tense::Unclear)),
-    (",|;|and|but|so|und|et", Cue::Break),
+    ("should have|would have|must have|could have", Cue::Auxiliary(Tense::LikelyPast)),
+    ("is|are|i am|i'm|we're|you're|they're|get|gets|getting|being|should|must|please|can|could|need to|needs to|ist|sind",
+      Cue::Auxiliary(Tense::Present)),
+    ("arrives|arrive|arriving|ships|delivers|starts|begins|ends|opens|closes|renews|expires|leaves|departs|returns|launches|\
+      comes|upcoming|takes place|extended to|runs out|rescheduled|postponed|moved to|pushed to|booked for|see you|join us|save the date|\
+      rsvp|kommt|erfolgt|llega|llegará|arriverà|予定", Cue::Word(Tense::Future)),
+    ("due|deadline|pay by|payable|until|valid|expiry|expiration|renewal|next|is on|it's on|coming|scheduled|planned|expected|\
+      expect|expecting|estimated|eta|fällig|zahlbar|bis|voraussichtlich|échéance|prévue|prévu|vence|vencimiento|scadenza",
+      Cue::Word(Tense::Due)),
+    ("ordered|placed|paid|shipped|sent|received|issued|delivered|arrived|purchased|bought|signed|created|opened|started|began|\
+      ended|expired|went|came|met|saw|took|happened|occurred|charged|refunded|posted|filed|submitted|completed|joined|visited|\
+      dispatched|founded|got married|born|dated|is dated|since|order date|invoice date|purchase date|issue date|bestellt|\
+      bezahlt|versandt|geliefert|erhalten|bekommen|seit|bestellung vom|rechnung vom|depuis|payé|expédié|commandé|reçu|\
+      enviado|pagado|recibido|recibí", Cue::Word(Tense::Past)),
+    ("thanks for coming|great to see you|good to see you|nice to see you|nice to meet you|\
+      following up|overdue|unpaid", Cue::Word(Tense::LikelyPast)),
+    ("said|told|spoke|wrote|made|found|lost|broke|gave|got|left|ran|flew|fell|sold|spent|won|heard|rang|drove|\
+      thanks for|thank you for",
+      Cue::Word(Tense::Unclear)),
+    (",|;|- |–|—|/ |·|•|and|but|so|back|delivery|pickup|pick-up|check-in|und|et", Cue::Break),
 ]);
-
 lexicon!(
     /// "Ordered a cake for Friday" is past, but its Friday need not be.
-    LOOKS_AHEAD = "for|for the|to|to the|by|by the|until|till"
+    LOOKS_AHEAD = "for|for the|to|to the|by|by the|until|till|confirmed|confirmed on|booked|booked on|reserved on|closed|closed on"
+);
+lexicon!(
+    /// "I will refund the order from May 3" is to come, but its May 3 is not.
+    LOOKS_BACK = "order from|order of|invoice from|invoice of|email from|email of|letter from|letter of|message from|\
+    message of|statement from|purchase from|charge from|notes from|minutes from|call from"
 );
 
+lexicon!(OTHER_PHRASES = "for|to|about|re|with|at|that|which|if|when|whether");
+
 fn cue(here: Cursor<'_>) -> Option<(Cue, Cursor<'_>)> {
-    CUES.at(here).or_else(|| {
+    // The bar that parts columns also parts a lexicon's phrases.
+    CUES.at(here).or_else(|| here.eat("|").map(|end| (Cue::Break, end))).or_else(|| {
         let word = here.rest().split(|c: char| !c.is_ascii_alphabetic()).next()?;
         let is_past_form = word.len() > 4 && word.ends_with("ed") && !word.ends_with("eed");
         is_past_form.then(|| (Cue::Word(Tense::Unclear), Cursor::new(here.text, here.at + word.len())))
@@ -51,31 +80,57 @@ fn cue(here: Cursor<'_>) -> Option<(Cue, Cursor<'_>)> {
 }
 
 pub fn tense(leading: &str) -> Option<Tense> {
-    let (mut tense, mut is_governed) = (None, false);
+    use Tense::*;
+    let (mut tense, mut auxiliary_end, mut verb_end) = (None, None, 0);
     for (range, cue) in scan(leading, 0..leading.len(), cue) {
-        match cue {
-            Cue::Auxiliary(own) => (tense, is_governed) = (Some(own), true),
+        let is_governed = auxiliary_end.is_some_and(|end| word_count(&leading[end..range.start]) <= AUXILIARY_REACH);
+        tense = match (cue, tense) {
+            (Cue::Break, _) if !leading[range.start..].contains(char::is_alphabetic) => continue,
+            (Cue::Break, Some(Past | LikelyPast | Unclear)) => Some(Unclear),
+            (Cue::Break, _) if is_governed && leading[range.clone()].starts_with(['b', 'B']) => continue,
+            (Cue::Break, _) => None,
+            (Cue::Auxiliary(Present), Some(_)) if is_governed => tense,
+            (Cue::Auxiliary(own), _) => Some(own),
             // "Was rescheduled to" and "was booked for" still look ahead.
-            Cue::Word(Tense::Future) if tense == Some(Tense::Past) && is_governed => tense = Some(Tense::Unclear),
-            Cue::Word(Tense::Unclear) => tense = tense.or(Some(Tense::Unclear)),
-            Cue::Word(own) if !is_governed => tense = Some(own),
-            Cue::Word(_) => {}
-            Cue::Break => {
-                let is_clause = leading[range.end..].contains(char::is_alphabetic);
-                tense = tense.map(|tense| if tense == Tense::Past && is_clause { Tense::Unclear } else { tense });
-                is_governed = false;
-            }
-        }
+            (Cue::Word(Future), Some(Past)) if is_governed => Some(Unclear),
+            (Cue::Word(Due), Some(Past)) if is_governed => Some(LikelyPast),
+            (Cue::Word(Due), Some(LikelyPast)) => tense,
+            (Cue::Word(own @ (Future | Due)), Some(Present)) => Some(own),
+            (Cue::Word(_), _) if is_governed => tense,
+            (Cue::Word(Unclear), Some(Future | Due)) => Some(Due),
+            (Cue::Word(Unclear), Some(Past | LikelyPast)) => Some(LikelyPast),
+            (Cue::Word(own), _) => Some(own),
+        };
+        auxiliary_end = match cue {
+            Cue::Auxiliary(_) => Some(range.end),
+            Cue::Word(_) | Cue::Break => None,
+        };
+        verb_end = range.end;
     }
-    tense
-        .map(|tense| if tense == Tense::Past && LOOKS_AHEAD.ending(leading).is_some() { Tense::Unclear } else { tense })
+    let between = &leading[verb_end..];
+    let is_close = word_count(between) + usize::from(has_digit(between)) <= VERB_REACH;
+    match tense {
+        _ if LOOKS_BACK.ending(leading).is_some() => Some(LikelyPast),
+        // "Moved from May 3 to May 9" says nothing of where the two stand.
+        Some(_) if leading.trim_end().trim_end_matches(" the").ends_with("ed from") => Some(Unclear),
+        Some(Past | LikelyPast) if LOOKS_AHEAD.ending(leading.trim_end_matches([' ', ':'])).is_some() => Some(Unclear),
+        Some(Past) if !is_close && !is_plain_object(between) => Some(LikelyPast),
+        Some(Future) if !is_close => Some(Due),
+        tense => tense,
+    }
 }
 
-/// The tense of a clause that opens with its date: "On Monday we paid".
-pub fn tense_after(rest: &str) -> Option<Tense> {
+/// "Paid the electricity bill on" has nothing but the verb for its date to belong to.
+fn is_plain_object(words: &str) -> bool {
+    word_count(words) <= 2 * VERB_REACH && !has_digit(words) && !OTHER_PHRASES.is_in(words)
+}
+
+/// The tense of the verb that follows a date. It is firm only where the date opens its clause: "On Monday we paid".
+pub fn tense_after(rest: &str, is_opening: bool) -> Option<Tense> {
     let clause = rest.trim_start_matches(',').split([',', ';', '(']).next()?;
-    scan(clause, 0..clause.len(), cue).next().and_then(|(_, cue)| match cue {
-        Cue::Auxiliary(tense) | Cue::Word(tense) => Some(tense),
-        Cue::Break => None,
-    })
+    match scan(clause, 0..clause.len(), cue).next()?.1 {
+        Cue::Auxiliary(tense) | Cue::Word(tense) if is_opening => Some(tense),
+        Cue::Auxiliary(Tense::Past) | Cue::Word(Tense::Past) => Some(Tense::LikelyPast),
+        _ => None,
+    }
 }

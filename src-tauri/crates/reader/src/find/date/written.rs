@@ -4,6 +4,7 @@ use chrono::{NaiveDate, Weekday};
 
 use super::names::{MONTHS, WEEKDAYS};
 use super::relative::{Relative, relative};
+use super::yearless::NAMED_MONTHS;
 use crate::find::Document;
 use crate::find::cursor::{Cursor, DASHES};
 use crate::find::lexicon::lexicon;
@@ -14,6 +15,10 @@ lexicon!(ORDINAL_ENDINGS = "st|nd|rd|th|er|º|°|ᵗʰ");
 lexicon!(DAY_TO_MONTH = "of|day of|de|del|di");
 lexicon!(MONTH_TO_YEAR = "of|de|del|in");
 lexicon!(THE = "the");
+lexicon!(
+    /// After these, four digits are no year.
+    COUNTED = "hrs|hours|units|items|pcs|pieces|people|guests|attendees|copies|shares|kg"
+);
 lexicon!(
     /// Words that join the two ends of a range, or two days of a month.
     pub LINKS = "-|–|—|‐|~|〜|～|to|to the|until|until the|till|til|through|through the|thru|and|and the|&|or|or the|bis|bis zum|\
@@ -112,12 +117,12 @@ fn is_quantity(end: Cursor<'_>) -> bool {
 
 /// Whether no noun follows that the digits could be counting.
 fn is_complete(end: Cursor<'_>) -> bool {
-    !end.spaces().at_letter() || AFTER_BARE_DAY.at(end.spaces()).is_some()
+    !end.spaces().at_letter() || AFTER_BARE_DAY.at(end.spaces()).is_some() || NAMED_MONTHS.at(end.spaces()).is_some()
 }
 
 /// `03/04/2026`, `3.4.26`, `11/2`, `2.11.` or `20261102`.
 fn in_digits(start: Cursor<'_>) -> Option<(Shape, Cursor<'_>)> {
-    if !start.at_digit() || start.follows_letter() || start.continues_from("./,") {
+    if !start.at_digit() || start.follows_letter() || start.continues_from("./") {
         return None;
     }
     if let Some((packed, end)) = start.digits(8..=8).filter(|(packed, _)| (1990..2100).contains(&(packed / 10_000))) {
@@ -140,6 +145,8 @@ fn in_digits(start: Cursor<'_>) -> Option<(Shape, Cursor<'_>)> {
     let year = closed.and_then(|closed| if is_spaced { full_year(closed.maybe(" ")) } else { any_year(closed) });
     let end = match (year, separator) {
         (Some((_, end)), _) => end,
+        // Only a whole date follows a comma as the next cell of a row, and not as a fraction.
+        _ if start.continues_from(",") => return None,
         (None, '/') if closed.is_none() && (first, second) != (24, 7) && !is_quantity(after_second) => after_second,
         // "2.11." is a date in German, and a number at the end of a sentence in English.
         (None, '.')
@@ -212,14 +219,18 @@ fn trailing_year(end: Cursor<'_>, is_tight: bool) -> Option<(Year, Cursor<'_>)> 
             .or_else(|| any_year(end.eat(" ").filter(|_| end.follows_letter())?).filter(is_last)),
     };
     // A full stop ends the sentence unless it ends an abbreviation, and a line of its own is not this date's year.
-    year.filter(|(_, year_end)| {
-        !is_quantity(*year_end) && !year_end.continues_with("/") && !(end.at_line_end() && year_end.continues_with("-"))
+    year.filter(|(year, year_end)| {
+        let ends_cell = year_end.peek() == Some(',') && (is_tight || matches!(year, Year::Full(_)));
+        (ends_cell || !is_quantity(*year_end))
+            && COUNTED.at(year_end.spaces()).is_none()
+            && !year_end.continues_with("/")
+            && !(end.at_line_end() && year_end.continues_with("-"))
     })
 }
 
 /// `2 Nov`, `2nd of November 2026`, `2. März`, `02-NOV-26` or `02NOV2026`.
 fn day_first<'a>(start: Cursor<'a>, document: &Document) -> Option<(Parts, Cursor<'a>)> {
-    if start.follows_letter() || start.continues_from(".,:/") || start.previous().is_some_and(|c| "$£€#".contains(c))
+    if start.follows_letter() || start.continues_from(".:/") || start.previous().is_some_and(|c| "$£€#".contains(c))
     {
         return None;
     }
@@ -243,7 +254,11 @@ fn day_first<'a>(start: Cursor<'a>, document: &Document) -> Option<(Parts, Curso
                 .is_some_and(|(.., end)| !is_quantity(end) && is_complete(end))
     };
     if year.is_none()
-        && (is_verb || is_worded || month.is_weak && !document.is_foreign() || tight.is_none() && day_follows())
+        && (start.continues_from(",")
+            || is_verb
+            || is_worded
+            || month.is_weak && !document.is_foreign()
+            || tight.is_none() && day_follows())
     {
         return None;
     }
