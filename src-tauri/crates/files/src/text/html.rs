@@ -4,6 +4,7 @@
 
 use std::cell::RefCell;
 
+use html5ever::LocalName;
 use html5ever::tokenizer::states::RawKind;
 use html5ever::tokenizer::{BufferQueue, Tag, TagKind, Token, TokenSink, TokenSinkResult, Tokenizer};
 
@@ -44,8 +45,29 @@ struct Page {
     is_table_new: bool,
     is_code: bool,
     is_preformatted: bool,
-    is_struck: bool,
+    struck: Region,
+    hidden: Region,
     is_raised: bool,
+}
+
+/// The outermost open element with some style, and how many of its name are open.
+#[derive(Default)]
+struct Region(Option<(LocalName, usize)>);
+
+impl Region {
+    fn follow(&mut self, tag: &Tag, has_style: bool) {
+        match (&mut self.0, tag.kind) {
+            (None, TagKind::StartTag) if has_style && !tag.self_closing => self.0 = Some((tag.name.clone(), 1)),
+            (Some((name, depth)), TagKind::StartTag) if *name == tag.name && !tag.self_closing => *depth += 1,
+            (Some((name, 1)), TagKind::EndTag) if *name == tag.name => self.0 = None,
+            (Some((name, depth)), TagKind::EndTag) if *name == tag.name => *depth -= 1,
+            _ => {}
+        }
+    }
+}
+
+fn attribute<'a>(tag: &'a Tag, name: &str) -> Option<&'a str> {
+    tag.attrs.iter().find(|attribute| &*attribute.name.local == name).map(|attribute| &*attribute.value)
 }
 
 #[derive(Default)]
@@ -75,8 +97,19 @@ impl TokenSink for Sink {
 impl Page {
     fn tag(&mut self, tag: &Tag) {
         let opens = tag.kind == TagKind::StartTag;
+        if matches!(&*tag.name, "table" | "tr" | "td" | "th") {
+            self.table_tag(&tag.name, opens);
+        }
+        let style = attribute(tag, "style").unwrap_or_default().to_ascii_lowercase().replace(' ', "");
+        // Only an element that needs its end tag can hide words, or one left open would hide the whole page.
+        let may_hide = matches!(&*tag.name, "div" | "span" | "table");
+        let is_hidden = style.contains("display:none") || attribute(tag, "hidden").is_some();
+        self.hidden.follow(tag, may_hide && is_hidden || &*tag.name == "template");
+        // An old price must not read as the price.
+        let may_strike = may_hide || matches!(&*tag.name, "td" | "a" | "font" | "b" | "strong" | "em" | "small");
+        self.struck
+            .follow(tag, may_strike && style.contains("line-through") || matches!(&*tag.name, "s" | "del" | "strike"));
         match &*tag.name {
-            "table" | "tr" | "td" | "th" => self.table_tag(&tag.name, opens),
             "p" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "blockquote" | "hr" => self.owe(Gap::Paragraph),
             "br" if self.gap == Gap::Line => self.owe(Gap::Paragraph),
             "br" | "div" | "li" | "ul" | "ol" | "dl" | "dt" | "dd" | "address" | "article" | "aside" | "caption"
@@ -86,14 +119,10 @@ impl Page {
                 self.owe(Gap::Paragraph);
                 self.is_preformatted = opens;
             }
-            // An old price must not read as the price, nor $42<sup>99</sup> as 4299.
-            "s" | "del" | "strike" => self.is_struck = opens,
+            // $42<sup>99</sup> must not read as 4299.
             "sup" => self.is_raised = opens,
             "button" | "label" | "input" => self.owe(Gap::Space),
-            "img" => {
-                let description = tag.attrs.iter().find(|attribute| &*attribute.name.local == "alt");
-                self.write(&format!(" {} ", description.map_or("", |attribute| &attribute.value)));
-            }
+            "img" => self.write(&format!(" {} ", attribute(tag, "alt").unwrap_or_default())),
             _ => {}
         }
         if opens && &*tag.name == "li" {
@@ -119,7 +148,7 @@ impl Page {
         }
         self.is_table_new = name == "table" && opens;
         // As in a browser, a style that is left open ends with its cell.
-        (self.is_struck, self.is_raised) = (false, false);
+        (self.struck, self.is_raised) = (Region::default(), false);
     }
 
     fn owe(&mut self, gap: Gap) {
@@ -129,6 +158,9 @@ impl Page {
     }
 
     fn write(&mut self, words: &str) {
+        if self.hidden.0.is_some() {
+            return;
+        }
         for character in words.chars() {
             // A no-break space between words stays. Elsewhere it is padding.
             let is_padding = character == '\u{a0}' && (self.gap != Gap::None || self.text.is_empty());
@@ -139,7 +171,7 @@ impl Page {
             self.pay_gap();
             let raised = character.to_digit(10).filter(|_| self.is_raised).map(|digit| RAISED_DIGITS[digit as usize]);
             self.text.push(raised.unwrap_or(character));
-            self.text.extend(self.is_struck.then_some(STRIKE_OUT));
+            self.text.extend(self.struck.0.is_some().then_some(STRIKE_OUT));
         }
     }
 

@@ -39,7 +39,7 @@ fn parse_on_deep_stack(name: &str, bytes: Vec<u8>) -> Result<Vec<Section>> {
 
 fn parse(name: &str, mut bytes: Vec<u8>) -> Result<Vec<Section>> {
     // A mail declares its own encodings, unless an editor has saved it again.
-    if encoding_rs::Encoding::for_bom(&bytes).is_some() {
+    if encoding_rs::Encoding::for_bom(&bytes).is_some() || !bytes.contains(&b'\n') {
         bytes = decode(name, &bytes)?.into_bytes();
     }
     let message = MessageParser::new().parse(bytes.trim_ascii_start());

@@ -4,6 +4,14 @@ use std::path::PathBuf;
 
 use super::*;
 
+const MAIL: &str = "Received: by relay 99\r\nFrom: =?iso-8859-1?q?M=FCller?= <m@example.com>\r\nSubject: Your\r\n order\r\n\
+    Date: Sat, 24 Oct 2026 23:30:00 -0800\r\nContent-Type: multipart/mixed; boundary=b\r\n\r\n\
+    --b\r\nContent-Type: text/html; charset=windows-1252\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n\
+    <p>Total 42.=\r\n10 =80</p>\r\n\
+    --b\r\nContent-Type: text/csv\r\nContent-Disposition: attachment; filename=items.csv\r\n\
+    Content-Transfer-Encoding: base64\r\n\r\nYSwx\r\n\
+    --b\r\nContent-Type: message/rfc822\r\n\r\nSubject: Earlier\r\n\r\nDue Nov 2\r\n--b--\r\n";
+
 async fn read(name: &str, bytes: impl Into<Vec<u8>>) -> Result<String> {
     FileReader::new(PathBuf::new()).text(name, bytes.into()).await
 }
@@ -48,6 +56,8 @@ fn html_gives_its_words_with_no_value_cut_or_joined() {
             "Total $42.10 & 19,90\u{a0}€\n7 items\n1\n2",
         ),
         ("<s>50</s> $42<sup>99</sup> 2<sup>nd</sup>", "5\u{336}0\u{336} $42⁹⁹ 2nd"),
+        ("<span style='text-decoration: LINE-THROUGH'><span>5</span>0</span> 40", "5\u{336}0\u{336} 40"),
+        ("<div style='display: none'>$0<div>$1</div>$2</div><template>$3</template><span hidden>$4</span>$5", "$5"),
         ("<ul><li>red<li>blue</ul><pre>a\n  b</pre><img alt=Lamp>", "• red\n• blue\n\na\n  b\n\nLamp"),
         ("<table><tr><th>Qty<th>Price<td><tr><td>100<td>&nbsp;<td>119,90</table>7", "Qty  Price\n100  119,90\n7"),
         (
@@ -86,16 +96,9 @@ async fn deep_nesting_is_read_or_refused_and_never_overflows_the_stack() {
 
 #[tokio::test]
 async fn a_mail_gives_its_headers_body_and_attachments() {
-    let mail = "Received: by relay 99\r\nFrom: =?iso-8859-1?q?M=FCller?= <m@example.com>\r\nSubject: Your\r\n order\r\n\
-        Date: Sat, 24 Oct 2026 23:30:00 -0800\r\nContent-Type: multipart/mixed; boundary=b\r\n\r\n\
-        --b\r\nContent-Type: text/html; charset=windows-1252\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n\
-        <p>Total 42.=\r\n10 =80</p>\r\n\
-        --b\r\nContent-Type: text/csv\r\nContent-Disposition: attachment; filename=items.csv\r\n\
-        Content-Transfer-Encoding: base64\r\n\r\nYSwx\r\n\
-        --b\r\nContent-Type: message/rfc822\r\n\r\nSubject: Earlier\r\n\r\nDue Nov 2\r\n--b--\r\n";
     let expected = "From: Müller <m@example.com>\nSubject: Your order\nDate: Sat, 24 Oct 2026 23:30:00 -0800\n\n\
         Total 42.10 €\n\nAttachment: items.csv\n\na,1\n\nAttachment: unnamed\n\nSubject: Earlier\n\nDue Nov 2";
-    for saved in [mail.to_owned(), mail.replace("\r\n", "\n"), format!("\u{feff}{mail}")] {
+    for saved in [MAIL.to_owned(), MAIL.replace("\r\n", "\n"), MAIL.replace("\r\n", "\r"), format!("\u{feff}{MAIL}")] {
         assert_eq!(read("order.eml", saved).await.unwrap(), expected);
     }
 }
@@ -105,4 +108,30 @@ async fn a_file_past_the_limit_is_refused_unread() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len(100 * MAX_FILE_BYTES).unwrap();
     assert_eq!(FileReader::new(PathBuf::new()).read(file.path()).await.unwrap_err().code, ErrorCode::Limit);
+}
+
+/// `READBACK_FUZZ_ROUNDS` makes it run longer.
+#[tokio::test]
+async fn a_damaged_file_is_read_or_refused_by_name() {
+    let page =
+        "<table hidden><tr><td><s>é&euro;<sup>9</sup></s><pre> a</pre></table><img alt='x'><script>1</script><li>🧾";
+    let json = r#"{"n": ["M\u00fcller \"\/\" \ud83e\uddfe", "é"]}"#;
+    let rounds = std::env::var("READBACK_FUZZ_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap());
+    let mut random = fastrand::Rng::with_seed(5);
+    for (name, sound) in [("a.eml", MAIL), ("a.html", page), ("a.json", json)].repeat(rounds) {
+        let mut bytes = sound.as_bytes().to_vec();
+        for _ in 0..random.usize(1..6) {
+            let (at, from) = (random.usize(..=bytes.len()), random.usize(..sound.len()));
+            let removed = at..bytes.len().min(at + random.usize(..12));
+            bytes.splice(removed, sound.bytes().skip(from).take(random.usize(..40)));
+        }
+        match read(name, bytes.clone()).await {
+            Ok(text) if name == "a.json" => {
+                let parsed = |bytes: &[u8]| serde_json::from_slice::<serde_json::Value>(bytes).ok();
+                assert!(parsed(&bytes).is_none_or(|value| parsed(text.as_bytes()) == Some(value)), "{text}");
+            }
+            Ok(_) => {}
+            Err(error) => assert!(error.message.contains(name) && !error.message.contains("damaged"), "{error}"),
+        }
+    }
 }

@@ -174,3 +174,33 @@ impl OutputDev for Page {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_placing_of_glyphs_loses_or_repeats_one() {
+        let measures = [0.0, 1.0, 9.0, 10.0, 12.0, 40.0, -10.0, 1e300, f64::INFINITY, f64::NAN];
+        let mut random = fastrand::Rng::with_seed(7);
+        for _ in 0..500 {
+            let (mut page, mut drawn) = (Page::default(), Vec::new());
+            for _ in 0..30 {
+                let [a, b, c, d, x, y, width, size] = [(); 8].map(|()| random.choice(measures).unwrap());
+                let upright = random.bool();
+                let matrix = if upright {
+                    Transform::row_major(1.0, 0.0, 0.0, 1.0, x, y)
+                } else {
+                    Transform::row_major(a, b, c, d, x, y)
+                };
+                let glyph = random.choice(["1", "2", "é", "a", ":", " "]).unwrap();
+                page.output_character(&matrix, width, a, size, glyph).unwrap();
+                drawn.extend(glyph.trim().chars());
+            }
+            let mut read = Vec::from_iter(page.into_text().chars().filter(|c| !c.is_whitespace()));
+            read.sort_unstable();
+            drawn.sort_unstable();
+            assert_eq!(read, drawn);
+        }
+    }
+}
