@@ -19,7 +19,7 @@ fn a_reader_and_a_parser_are_scored_in_one_table() {
         {"id": "right", "text": "Total 10", "expected": {"total": 10}},
         {"id": "wrong", "text": "Tax 2, total 20", "expected": {"total": 20}},
         {"id": "unsure", "text": "Total 30", "expected": {"total": 31}, "accept": {"total": [31, 30]}},
-        {"id": "absent", "text": "Room 40", "expected": {"total": null}},
+        {"id": "absent", "text": "Tip 40", "expected": {"total": null}},
         {"id": "unlabelled", "text": "Total 10", "expected": {}},
         {"id": "local", "text": "Total 1,500", "expected": {"total": 1500}, "locale": "en-US"},
     ]);
@@ -84,4 +84,23 @@ fn faults_in_the_set_or_the_script_are_named() {
     eval(r#"{"text": "a", "label": "sad"}"#, ["--question", "tone.json"]).fails(2, &["line 1", "\"sad\""]);
     let report = eval(&format!("{row}\n{row}"), total).fails(1, &["1 of 2 rows", "odd row"]).json();
     assert_eq!(report["readers"][0]["total"]["coverage"], 0.5);
+}
+
+#[test]
+fn labels_as_a_spreadsheet_writes_them_are_read_or_refused() {
+    let home = Home::new();
+    home.file("parser.js", "return { total: 1234.5, due: '2026-11-03', order: '77', note: null };");
+    home.file("fields.json", r#"{"total": "number", "due": "date", "order": "text", "note": "text"}"#);
+    let eval = |due: &str, flags: &[&str]| {
+        let expected = json!({"total": "1,234.50", "due": due, "order": 77, "note": ""});
+        home.file("set.jsonl", lines(json!([{"text": "any", "expected": expected}])));
+        home.run(
+            &[&["eval", "set.jsonl", "--fields", "fields.json", "--script", "parser.js", "--json"], flags].concat(),
+        )
+    };
+    for (due, flags) in [("3 Nov 2026", &[][..]), ("03/11/2026", &["--locale", "en-GB"])] {
+        let total = eval(due, flags).ok().json()["readers"][0]["total"].take();
+        assert_eq!((&total["present"], &total["correctAccepted"]), (&json!(3), &json!(3)));
+    }
+    eval("03/11/2026", &[]).fails(2, &["line 1", "due", "2026-11-03"]);
 }

@@ -142,3 +142,17 @@ fn a_long_state_is_cut_between_characters_and_marked() {
         assert!(state.len() <= 100 << 10 && state.contains("[…]") && !state.contains('\u{fffd}'));
     }
 }
+
+#[test]
+fn neither_an_empty_file_nor_a_question_with_one_answer_is_sent() {
+    let rig = Rig::new(json!({}));
+    rig.home.file("empty.txt", " \r\n");
+    let classify = |question: Value| {
+        rig.home.file("question.json", question.to_string());
+        rig.home.run(&["classify", "empty.txt", "--question", "question.json", "--reader", Services::JEV])
+    };
+    classify(tone()).fails(1, &["empty.txt holds no text"]);
+    classify(json!({"type": "choice", "instructions": "Tone?", "criteria": {"calm": "Calm"}}))
+        .fails(2, &["two criteria"]);
+    assert!(rig.requests().is_empty());
+}

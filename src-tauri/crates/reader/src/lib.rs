@@ -152,7 +152,7 @@ fn built_in(kind: ModelKind) -> Endpoint {
     Endpoint { model, base_url: String::new(), key: None, headers: Vec::new() }
 }
 
-fn check_questions(questions: &Questions) -> Result<()> {
+pub fn check_questions(questions: &Questions) -> Result<()> {
     if questions.is_empty() {
         return Err(Error::invalid("Ask at least one question."));
     }

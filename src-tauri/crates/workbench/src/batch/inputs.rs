@@ -26,7 +26,13 @@ impl Input {
     pub(super) async fn load(self, files: FileReader) -> (Value, ReaderInput) {
         let text = match self.text {
             Some(text) => text,
-            None => files.read(&self.file).await,
+            None => files.read(&self.file).await.and_then(|text| match text.trim() {
+                "" => Err(Error::new(
+                    ErrorCode::Unreadable,
+                    format!("{} holds no text. Save or export it again.", self.file.display()),
+                )),
+                _ => Ok(text),
+            }),
         };
         let input = match text {
             Ok(text) => ReaderInput::From(Source::new(text), vec![Origin::Path(self.file)]),

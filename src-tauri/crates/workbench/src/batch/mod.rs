@@ -41,6 +41,16 @@ pub enum BatchTask {
     Questions(Questions),
 }
 
+impl BatchTask {
+    /// Refuses once what every input would fail on.
+    pub(crate) fn check(&self) -> Result<()> {
+        match self {
+            Self::Fields(_) => Ok(()),
+            Self::Questions(questions) => readback_reader::check_questions(questions),
+        }
+    }
+}
+
 impl From<BatchTask> for Task {
     fn from(task: BatchTask) -> Self {
         match task {
@@ -103,6 +113,7 @@ impl Workbench {
 
     /// An input that fails is reported, and the batch goes on.
     pub async fn follow_batch(&self, request: BatchRequest) -> Result<(Started, BatchResults)> {
+        request.task.check()?;
         let (roots, inputs) = inputs::list(&request.paths, &self.files).await?;
         let task = Task::from(request.task);
         let verb = if matches!(task, Task::Extract(_)) { "Extract" } else { "Classify" };

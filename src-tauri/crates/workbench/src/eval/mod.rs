@@ -82,7 +82,8 @@ impl Workbench {
     ) -> Result<EvalReport> {
         let EvalRequest { set, task, mut readers, scripts, limit, options } = request;
         options.check()?;
-        let rows = set::rows(&set, text, &task, limit.map_or(usize::MAX, |limit| limit as usize))?;
+        task.check()?;
+        let rows = set::rows(&set, text, &task, &options, limit.map_or(usize::MAX, |limit| limit as usize))?;
         let kind = Task::from(task.clone()).kind();
         if readers.is_empty() && scripts.is_empty() {
             readers.push(self.reader_endpoint(kind, None).await?.model.reference());

@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use chrono::NaiveDate;
+use readback_reader::parse_value;
 use readback_reader::score::option_chosen;
-use readback_types::{Error, Question, Result};
+use readback_types::{Error, FieldSpec, FieldType, Question, ReferenceDate, Result};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::batch::BatchTask;
+use crate::batch::{BatchTask, ExtractOptions};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -29,7 +30,13 @@ pub(super) struct Row {
 }
 
 /// The rows that label something of `task`, with every label under `expected`.
-pub(super) fn rows(path: &Path, text: &str, task: &BatchTask, limit: usize) -> Result<Vec<Row>> {
+pub(super) fn rows(
+    path: &Path,
+    text: &str,
+    task: &BatchTask,
+    options: &ExtractOptions,
+    limit: usize,
+) -> Result<Vec<Row>> {
     let (names, key): (Vec<&str>, _) = match task {
         BatchTask::Fields(fields) => (fields.keys().map(String::as_str).collect(), "expected"),
         BatchTask::Questions(questions) => (questions.keys().map(String::as_str).collect(), "label"),
@@ -58,6 +65,17 @@ pub(super) fn rows(path: &Path, text: &str, task: &BatchTask, limit: usize) -> R
                 )));
             }
         }
+        if let BatchTask::Fields(fields) = task {
+            let today = ReferenceDate::Today(chrono::Local::now().date_naive());
+            let reference = row.reference_date.or(options.reference_date).map_or(today, ReferenceDate::Given);
+            let locale = row.locale.as_deref().or(options.locale.as_deref());
+            for (name, label) in row.expected.iter_mut().chain(&mut row.accept) {
+                if let Some(spec) = fields.get(name) {
+                    *label = typed(label.take(), spec, reference, locale)
+                        .map_err(|error| faulty(format!("the label of \"{name}\": {error}")))?;
+                }
+            }
+        }
         if row.id.is_null() {
             row.id = number.into();
         }
@@ -77,4 +95,24 @@ pub(super) fn rows(path: &Path, text: &str, task: &BatchTask, limit: usize) -> R
         )));
     }
     Ok(rows)
+}
+
+/// A label in its field's type. Spreadsheets write `"1,234.50"` and `"14 Nov 2026"`, and leave a code's quotes off.
+fn typed(label: Value, spec: &FieldSpec, reference: ReferenceDate, locale: Option<&str>) -> Result<Value> {
+    let item = FieldSpec { kind: spec.kind.item().unwrap_or(spec.kind), ..spec.clone() };
+    match label {
+        Value::Array(items) => {
+            let spec = |one: &Value| if one.is_array() { spec } else { &item };
+            items.into_iter().map(|one| typed(one.clone(), spec(&one), reference, locale)).collect()
+        }
+        Value::String(words) if words.trim().is_empty() => Ok(Value::Null),
+        Value::String(words) if spec.kind != FieldType::Text => match parse_value(&words, spec, "", reference, locale)?
+        {
+            // An amount that is labelled with no currency matches any.
+            Value::Object(money) if money["currency"].is_null() => Ok(money["amount"].clone()),
+            value => Ok(value),
+        },
+        Value::Number(digits) if item.kind == FieldType::Text => Ok(digits.to_string().into()),
+        other => Ok(other),
+    }
 }

@@ -181,6 +181,8 @@ pub(super) fn save_unreadable(call: &ReaderCall, error: &Error, entry: &Entry) {
     if let Task::Extract(specs) = &call.task {
         rows.extend(specs.iter().map(|(name, spec)| field_row(call, entry, name, spec, &JudgedField::default())));
     }
+    let required = rows.iter().filter(|row| row.queued && !entry.run.is_trial).count();
+    entry.run.tally(|tally| tally.doubtful += required as u32);
     queue(call, entry, call.reader(&entry.run), rows, false, Some(error.message.clone()));
 }
 
