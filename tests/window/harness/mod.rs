@@ -139,7 +139,8 @@ impl Window {
         self.wait(expression, async || self.try_run(&body, json!([])).await).await;
     }
 
-    async fn wait<T>(&self, what: &str, attempt: impl AsyncFn() -> Result<T, String>) -> T {
+    /// Tries `attempt` until it works.
+    pub async fn wait<T>(&self, what: &str, attempt: impl AsyncFn() -> Result<T, String>) -> T {
         match eventually(attempt).await {
             Ok(value) => value,
             Err(cause) => {
