@@ -181,6 +181,18 @@ mod tests {
         works: Option<bool>,
     }
 
+    impl Step {
+        fn arguments(&self) -> String {
+            let id = self.id;
+            if self.id_first { format!(r#"{{"id":{id},"a":0}}"#) } else { format!(r#"{{"a":0,"id":{id}}}"#) }
+        }
+    }
+
+    fn recording_of(family: &[Vec<CallRow>]) -> Recording {
+        let recorded = |call: &CallRow| Recorded { call: call.clone(), source: None };
+        Recording::new(None, family.iter().map(|calls| (calls.iter().map(recorded).collect(), false)).collect())
+    }
+
     fn step() -> impl Strategy<Value = Step> {
         (0..2usize, 0..3usize, 0..2u8, any::<bool>(), prop::option::weighted(0.8, any::<bool>()))
             .prop_map(|(tool, spelling, id, id_first, works)| Step { tool, spelling, id, id_first, works })
@@ -198,7 +210,9 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default()
+        })]
 
         #[test]
         fn however_a_script_is_edited_each_success_is_given_back_and_none_is_repeated(
@@ -208,12 +222,11 @@ mod tests {
             // By tool, id and occurrence. A side effect's successes are numbered with no gaps.
             let mut answers = HashMap::<(usize, u8, usize), Arc<String>>::new();
             for (run, script) in scripts.iter().enumerate() {
-                let recorded = |calls: &Vec<CallRow>| calls.iter().cloned().map(|call| Recorded { call, source: None }).collect();
-                let mut recording = Recording::new(None, family.iter().map(|calls| (recorded(calls), false)).collect());
+                let mut recording = recording_of(&family);
                 let (known, mut calls) = (answers.clone(), Vec::new());
                 for (at, step @ &Step { tool, id, .. }) in script.iter().enumerate() {
                     let occurrence = script[..at].iter().filter(|other| (other.tool, other.id) == (tool, id)).count();
-                    let arguments = if step.id_first { format!(r#"{{"id":{id},"a":0}}"#) } else { format!(r#"{{"a":0,"id":{id}}}"#) };
+                    let arguments = step.arguments();
                     let expected = known.get(&(tool, id, occurrence));
                     calls.push(match recording.next(SPELLINGS[tool][step.spelling], &arguments) {
                         Recall::Answered(recorded, _) => {
