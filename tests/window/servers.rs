@@ -93,7 +93,7 @@ async fn an_imported_server_that_fails_is_explained_corrected_and_removed() {
     window.choose("size", "large").await;
     window.screenshot("servers-question").await;
     window.click_css(".prompt button[type=submit]").await;
-    window.wait_until("document.querySelector('[aria-label=Result]')?.innerText === 'large'").await;
+    window.wait_until("document.querySelector('[aria-label=Result]')?.innerText.trim() === 'large'").await;
 
     window.click("More for this server").await;
     window.click("Remove the server").await;
@@ -123,6 +123,7 @@ async fn a_form_adds_a_server_whose_schema_contains_itself_and_a_test_leaves_no_
     window.fill("Command", "node").await;
     window.fill("Arguments", tests_path("stand-ins/unruly.mjs").to_str().unwrap()).await;
     window.fill("Environment variables", &format!("QUIRKS=odd-tools,stubborn\nEVENTS={}", events.display())).await;
+    window.wait_for("/events node ").await;
     window.check_appearance("servers-form-small").await;
     window.click("Add and start").await;
     window.wait_for("1 of 1 connected").await;
@@ -174,8 +175,15 @@ async fn with_no_keychain_a_sign_in_is_held_until_exit_and_the_window_says_so() 
     window.click("More for this server").await;
     window.click("Sign out").await;
     window.wait_for("This server wants you to sign in.").await;
+    window.click("Sign in").await;
+    window.wait_for("1 of 1 connected").await;
+
     // It ends with its input.
     remote.wait().unwrap();
+    window.click("Tools").await;
+    window.click("Run").await;
+    window.wait_for("Could not reach").await;
+    window.wait_for("0 of 1 connected").await;
 }
 
 /// `READBACK_DESKTOP=… cargo test --test window servers::start_with -- --ignored --nocapture`

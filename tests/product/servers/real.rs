@@ -71,6 +71,13 @@ fn everything_over_legacy_sse_is_explained() {
 }
 
 #[test]
+fn the_python_server_works_in_the_stateless_revision() {
+    let time = json!({ "command": tests_path(".venv/bin/mcp-server-time"), "protocol": "2026-07-28" });
+    let home = Home::new().with_server("time", time);
+    assert_eq!(home.value("return (await tools.mcp__time__get_current_time({ timezone: 'UTC' })).timezone"), "UTC");
+}
+
+#[test]
 fn files_memory_and_a_python_server_work_together() {
     let home = Home::new();
     let note = home.file("notes/meeting.txt", "16:30").canonicalize().unwrap();

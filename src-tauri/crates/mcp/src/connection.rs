@@ -117,6 +117,11 @@ impl Connection {
         &self.handler.inbox.calls
     }
 
+    /// Why a call would fail just now.
+    pub fn trouble(&self) -> Option<Error> {
+        self.calls().ending().or_else(|| self.handler.inbox.unreachable.lock().clone())
+    }
+
     pub fn is_stateless(&self) -> bool {
         self.stateless_meta.is_some()
     }
@@ -127,7 +132,12 @@ impl Connection {
 
     /// The result's JSON, as it came. Dropping the future cancels the request.
     pub async fn request(&self, request: Request<'_>) -> Result<String> {
-        let result = self.exchange(request, "").await?;
+        let is_unreachable = || self.handler.inbox.unreachable.lock().is_some();
+        let (was_unreachable, result) = (is_unreachable(), self.exchange(request, "").await);
+        if was_unreachable || is_unreachable() {
+            self.handler.shared.host.changed(&self.handler.inbox.server);
+        }
+        let result = result?;
         if self.is_stateless() { Box::pin(self.supply_input(request, result)).await } else { Ok(result) }
     }
 

@@ -95,6 +95,7 @@ pub fn describe(config: &ServerConfig) -> String {
         false => shlex::try_quote(word).map_or_else(|_| format!("{word:?}"), Into::into),
     };
     let variables = config.env.iter().map(|(name, value)| format!("{name}={}", quote(value)));
-    let words = variables.chain(config.command.iter().chain(&config.args).map(quote));
+    let folder = config.cwd.iter().filter(|cwd| !cwd.is_empty()).map(|cwd| format!("cd {} &&", quote(cwd)));
+    let words = folder.chain(variables).chain(config.command.iter().chain(&config.args).map(quote));
     config.url.clone().unwrap_or_else(|| words.collect::<Vec<_>>().join(" "))
 }

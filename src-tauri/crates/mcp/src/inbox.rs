@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
+use parking_lot::Mutex;
 use readback_types::{Error, ErrorCode};
 use regex::Regex;
 use serde::Deserialize;
@@ -24,6 +25,8 @@ pub(crate) struct Inbox {
     pub calls: Calls,
     pub log: Arc<Log>,
     pub tool_list: watch::Sender<ListChanges>,
+    /// Why the latest HTTP request found nobody there. The session is kept, as the server may only be out of reach.
+    pub unreachable: Mutex<Option<Error>>,
 }
 
 /// How many changes of a list the server has announced, and how many of them we have fetched.
@@ -62,7 +65,13 @@ pub(crate) fn our_id(id: &str) -> Option<u64> {
 
 impl Inbox {
     pub fn new(server: &str, log: Arc<Log>) -> Self {
-        Self { server: server.into(), calls: Calls::default(), log, tool_list: watch::Sender::default() }
+        Self {
+            server: server.into(),
+            calls: Calls::default(),
+            log,
+            tool_list: watch::Sender::default(),
+            unreachable: Mutex::default(),
+        }
     }
 
     pub fn tools_changed(&self) {

@@ -108,12 +108,13 @@ fn every_client_scenario_passes_but_the_three_extensions() {
     scenarios.retain(|scenario| !EXTENSIONS.contains(scenario));
     assert_eq!(scenarios.len(), 23, "{listed}");
 
-    // Each by itself, since a whole suite's summary hides a client that failed.
+    // Each by itself, since a whole suite's summary hides a client that failed. So does a scenario with no check run.
     let command = format!("{} --ignored --exact --nocapture client", env::current_exe().unwrap().display());
     let failures_among = |scenarios: &[&str]| -> Vec<String> {
         let run =
             |scenario: &&str| (suite(&["client", "--command", &command, "--scenario", scenario]), scenario.to_string());
-        let failed = scenarios.iter().map(run).filter(|((passed, _), _)| !passed);
+        let failed =
+            scenarios.iter().map(run).filter(|((passed, printed), _)| !passed || printed.contains("Passed: 0/"));
         failed.map(|((_, printed), scenario)| format!("==== {scenario}\n{printed}")).collect()
     };
     let (timed, others): (Vec<_>, Vec<_>) = scenarios.into_iter().partition(|scenario| *scenario == "sse-retry");

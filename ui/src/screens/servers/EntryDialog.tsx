@@ -62,77 +62,79 @@ export function EntryDialog({ draft, editing = false, waiting = 0, onClose }: En
       onClose={onClose}
       submit={{ label: editing ? "Save" : isCommand ? "Add and start" : "Add and connect", run: save }}
     >
-      {draft.notes.length > 0 && <Notice tone="warning">{draft.notes.join("\n")}</Notice>}
-      <div className="row server-name">
-        <Field label="Name">
-          <Input value={name} onValue={setName} disabled={editing} />
-        </Field>
-        <Segmented label="Reached by" options={kinds} {...bind("kind")} />
-      </div>
-      {isCommand ? (
-        <>
-          <Field label="Command">
-            <Input className="mono" placeholder="npx" {...bind("command")} />
+      <div className="server-form">
+        {draft.notes.length > 0 && <Notice tone="warning">{draft.notes.join("\n")}</Notice>}
+        <div className="row server-name">
+          <Field label="Name">
+            <Input value={name} onValue={setName} disabled={editing} />
           </Field>
-          <Field label="Arguments, one a line">
-            <TextArea {...area("args")} />
-          </Field>
-          <Field label="Environment variables">
-            <TextArea placeholder="API_KEY=value, or API_KEY=${MY_VARIABLE}" {...area("env")} />
-          </Field>
-        </>
-      ) : (
-        <>
-          <Field label="Address">
-            <Input className="mono" placeholder="https://example.com/mcp" {...bind("url")} />
-          </Field>
-          <Field label="Headers" hint="A server that uses OAuth needs none: you sign in afterwards.">
-            <TextArea placeholder="Authorization: Bearer token" {...area("headers")} />
-          </Field>
-        </>
-      )}
-      <Disclosure summary="More settings">
-        <div className="server-fields">
-          <Field label="What it offers, for the model">
-            <Input {...bind("description")} />
-          </Field>
-          <Field label="Timeout in seconds">
-            <Input placeholder="60" {...bind("timeout")} />
-          </Field>
-          {isCommand ? (
-            <Field label="Working folder">
-              <Input {...bind("cwd")} />
-            </Field>
-          ) : (
-            <>
-              <Field label="OAuth client id">
-                <Input {...bind("clientId")} />
-              </Field>
-              <Field label="OAuth client secret">
-                <Input type="password" {...bind("clientSecret")} />
-              </Field>
-              <Field label="OAuth redirect port">
-                <Input {...bind("callbackPort")} />
-              </Field>
-              <Field label="OAuth scopes">
-                <Input {...bind("scope")} />
-              </Field>
-            </>
-          )}
+          <Segmented label="Reached by" options={kinds} {...bind("kind")} />
         </div>
-      </Disclosure>
+        {isCommand ? (
+          <>
+            <Field label="Command">
+              <Input className="mono" placeholder="npx" {...bind("command")} />
+            </Field>
+            <Field label="Arguments, one a line">
+              <TextArea {...area("args")} />
+            </Field>
+            <Field label="Environment variables">
+              <TextArea placeholder="API_KEY=value, or API_KEY=${MY_VARIABLE}" {...area("env")} />
+            </Field>
+          </>
+        ) : (
+          <>
+            <Field label="Address">
+              <Input className="mono" placeholder="https://example.com/mcp" {...bind("url")} />
+            </Field>
+            <Field label="Headers" hint="A server that uses OAuth needs none: you sign in afterwards.">
+              <TextArea placeholder="Authorization: Bearer token" {...area("headers")} />
+            </Field>
+          </>
+        )}
+        <Disclosure summary="More settings">
+          <div className="server-fields">
+            <Field label="What it offers, for the model">
+              <Input {...bind("description")} />
+            </Field>
+            <Field label="Timeout in seconds">
+              <Input placeholder="60" {...bind("timeout")} />
+            </Field>
+            {isCommand ? (
+              <Field label="Working folder">
+                <Input {...bind("cwd")} />
+              </Field>
+            ) : (
+              <>
+                <Field label="OAuth client id">
+                  <Input {...bind("clientId")} />
+                </Field>
+                <Field label="OAuth client secret">
+                  <Input type="password" {...bind("clientSecret")} />
+                </Field>
+                <Field label="OAuth redirect port">
+                  <Input {...bind("callbackPort")} />
+                </Field>
+                <Field label="OAuth scopes">
+                  <Input {...bind("scope")} />
+                </Field>
+              </>
+            )}
+          </div>
+        </Disclosure>
+      </div>
       {problem ? (
         <Notice tone="warning">{problem}</Notice>
       ) : (
-        preview?.target && (
-          <div className="field">
-            <p className="field-label">{isCommand ? "This will run on your machine, as you" : "This will be called"}</p>
-            <pre className="well server-preview">{preview.target}</pre>
-            {preview.secrets.length > 0 && (
-              <p className="field-hint">For the secret store: {preview.secrets.join(", ")}.</p>
-            )}
-          </div>
-        )
+        <div className="field server-preview">
+          <p className="field-label">{isCommand ? "This will run on your machine, as you" : "This will be called"}</p>
+          <pre className="well" role="group" aria-label="Preview" tabIndex={0}>
+            {preview?.target || "…"}
+          </pre>
+          {preview && preview.secrets.length > 0 && (
+            <p className="field-hint">For the secret store: {preview.secrets.join(", ")}.</p>
+          )}
+        </div>
       )}
     </Dialog>
   );

@@ -49,7 +49,12 @@ function Details({ name, signInAddress, onSignInEnded, server }: ServerViewProps
   const more: MenuItem[] = [
     { title: "Edit the server", keys: "e", icon: Pencil, run: () => setDialog("edit") },
     { title: "Sign in", icon: KeyRound, enabled: isEnabled && server.config.url !== undefined, run: signIn },
-    { title: "Sign out", icon: LogOut, enabled: server.signIn !== null, run: () => call("sign_out_of_server", { name }) },
+    {
+      title: "Sign out",
+      icon: LogOut,
+      enabled: server.signIn !== null,
+      run: () => call("sign_out_of_server", { name }),
+    },
     { title: "Remove the server", icon: Trash2, danger: true, run: () => setDialog("remove") },
   ];
   useActions(name, [{ title: "Test the server", keys: "t", enabled: isEnabled, run: test }, ...more]);

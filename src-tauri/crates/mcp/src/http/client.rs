@@ -146,7 +146,10 @@ impl Client {
             let request = request.try_clone().ok_or_else(|| self.0.inbox.fault("sent a header that HTTP forbids."));
             async move {
                 let request = token.iter().fold(request?, RequestBuilder::bearer_auth);
-                let response = request.send().await.map_err(lost)?;
+                let response = request.send().await.map_err(|cause| (cause.is_connect(), lost(cause)));
+                let absence = response.as_ref().err().filter(|(found_nobody, _)| *found_nobody);
+                *self.0.inbox.unreachable.lock() = absence.map(|(_, error)| error.clone());
+                let response = response.map_err(|(_, error)| error)?;
                 self.0.has_answered.store(true, Relaxed);
                 Ok::<_, Error>(response)
             }

@@ -169,7 +169,7 @@ impl Server {
         match &*self.link.lock() {
             Link::Idle | Link::Retired => (ServerState::Idle, None),
             Link::Connecting(..) => (ServerState::Connecting, None),
-            Link::Open { connection, .. } => match connection.calls().ending() {
+            Link::Open { connection, .. } => match connection.trouble() {
                 None if self.account.was_refused() => (ServerState::NeedsSignIn, Some(self.account.sign_in_required())),
                 None => (ServerState::Connected, None),
                 ending => (ServerState::Disconnected, ending),
