@@ -1,8 +1,10 @@
 //! Sessions as wholes: branches, search, export, deletion, attachments and length.
 
+use std::process::Command;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use readback_testkit::providers::Turn;
-use readback_testkit::{Home, tests_path};
+use readback_testkit::{Home, eventually, tests_path};
 use serde_json::json;
 
 use super::{PNG, model_for};
@@ -64,6 +66,34 @@ async fn a_session_is_branched_found_renamed_exported_and_deleted() {
     window.click("Delete").await;
     window.wait_for("Run the sample").await;
     assert_eq!(window.command("sessions", json!({})).await, json!([]));
+}
+
+#[tokio::test]
+async fn a_draft_outlasts_a_crash_and_no_file_holds_it_once_its_session_is_deleted() {
+    let home = Home::new();
+    let _model = model_for(&home, [Turn::say("Noted.")]);
+    let mut window = Window::open(&home.path()).await;
+    let files_that_hold = |words: &str| {
+        // The web view saves text as UTF-16 too.
+        let pattern = String::from_iter(words.chars().map(|letter| format!("{letter}\\x00?")));
+        let found = Command::new("grep").args(["-rlaP", &pattern]).arg(home.path()).output().unwrap();
+        String::from_utf8(found.stdout).unwrap()
+    };
+    window.fill("Message", "zzsent").await;
+    eventually("the draft", || (!files_that_hold("zzsent").is_empty()).then_some(()));
+    window.restart().await;
+    window.wait_until("document.querySelector('#composer')?.value === 'zzsent'").await;
+    window.send("zzsent").await;
+    window.wait_for("Noted.").await;
+    window.fill("Message", "zzunsent").await;
+    eventually("the draft", || (!files_that_hold("zzunsent").is_empty()).then_some(()));
+
+    window.click("Session").await;
+    window.click("Delete").await;
+    window.wait_for("cannot be undone").await;
+    window.click("Delete").await;
+    window.wait_for("Run the sample").await;
+    assert_eq!([files_that_hold("zzsent"), files_that_hold("zzunsent")], ["", ""]);
 }
 
 #[tokio::test]

@@ -8,6 +8,8 @@ export type Commands = {
   messages: { params: { session: SessionId; before?: MessageId | null; limit: number; through?: MessageId | null }; result: MessagePage };
   message: { params: { id: MessageId }; result: MessageView };
   send_message: { params: { request: SendRequest }; result: Sent };
+  drafts: { params: Record<string, never>; result: Array<[string, string]> };
+  save_draft: { params: { session: string; draft?: string | null }; result: null };
   retry_turn: { params: { session: SessionId; replaces?: MessageId | null }; result: null };
   stop_turn: { params: { session: SessionId }; result: null };
   withdraw_message: { params: { id: MessageId }; result: null };

@@ -1,7 +1,6 @@
 // What the user has typed or attached and not yet sent, by session. It outlives a switch of session, and a restart.
 import { create } from "zustand";
-import { persist } from "zustand/middleware";
-import type { AttachmentInput } from "@/api";
+import { call, type AttachmentInput } from "@/api";
 
 export interface Draft {
   text: string;
@@ -15,29 +14,45 @@ export interface Draft {
 /** The key of the draft that starts a session. */
 export const NEW = "new";
 const BLANK: Draft = { text: "", attachments: [] };
-/** The page's storage takes about 5 MB in all. */
-const LONGEST_KEPT = 200_000;
+const SAVE_PAUSE_MS = 400;
 
-const useDrafts = create(
-  persist<Record<string, Draft>>(() => ({}), {
-    name: "drafts",
-    partialize: (drafts) =>
-      Object.fromEntries(
-        Object.entries(drafts)
-          .filter(([, { text }]) => text && text.length <= LONGEST_KEPT)
-          .map(([key, draft]) => [key, { ...draft, attachments: draft.attachments.filter((one) => "path" in one) }]),
-      ),
-  }),
+const useDrafts = create<Record<string, Draft>>(() => ({}));
+const saveTimers = new Map<string, number>();
+
+// A record that cannot be opened is reported by the window itself.
+void call("drafts", {}).then(
+  (saved) => {
+    const drafts = Object.fromEntries(saved.map(([key, json]) => [key, JSON.parse(json) as Draft]));
+    useDrafts.setState((typedMeanwhile) => ({ ...drafts, ...typedMeanwhile }));
+  },
+  () => undefined,
 );
+
+/** Pasted files are not kept. A save that fails leaves the draft in the page, and sending then names the cause. */
+function save(session: string) {
+  saveTimers.delete(session);
+  const typed = draftOf(session);
+  const attachments = typed.attachments.filter((one) => "path" in one);
+  const draft = typed.text || attachments.length > 0 ? JSON.stringify({ ...typed, attachments }) : undefined;
+  call("save_draft", { session, draft }).catch(() => undefined);
+}
+
+function setDraft(key: string, draft: Draft) {
+  useDrafts.setState({ [key]: draft });
+  if (!saveTimers.has(key))
+    saveTimers.set(
+      key,
+      window.setTimeout(() => save(key), SAVE_PAUSE_MS),
+    );
+}
 
 export const useDraft = (key: string) => useDrafts((drafts) => drafts[key] ?? BLANK);
 
 export const draftOf = (key: string) => useDrafts.getState()[key] ?? BLANK;
 
-export const changeDraft = (key: string, change: Partial<Draft>) =>
-  useDrafts.setState({ [key]: { ...draftOf(key), ...change } });
+export const changeDraft = (key: string, change: Partial<Draft>) => setDraft(key, { ...draftOf(key), ...change });
 
-export const discardDraft = (key: string) => useDrafts.setState({ [key]: BLANK });
+export const discardDraft = (key: string) => setDraft(key, BLANK);
 
 export const attach = (key: string, added: AttachmentInput[]) =>
   changeDraft(key, { attachments: [...draftOf(key).attachments, ...added] });

@@ -1,6 +1,7 @@
 //! Messages, and the sessions that hold them.
 
 mod disk;
+mod drafts;
 mod messages;
 mod search;
 mod sessions;

@@ -38,6 +38,8 @@ commands! {
     messages(session: SessionId, before: Option<MessageId>, limit: u32, through: Option<MessageId>) -> MessagePage;
     message(id: MessageId) -> MessageView;
     send_message(request: SendRequest) -> Sent;
+    drafts() -> Vec<(String, String)>;
+    save_draft(session: String, draft: Option<String>) -> ();
     retry_turn(session: SessionId, replaces: Option<MessageId>) -> ();
     stop_turn(session: SessionId) -> ();
     withdraw_message(id: MessageId) -> ();

@@ -179,6 +179,15 @@ impl Workbench {
         Ok(())
     }
 
+    /// What has been typed and not sent, by session. `new` stands for a session that has yet to start.
+    pub async fn drafts(&self) -> Result<Vec<(String, String)>> {
+        self.store.drafts().await
+    }
+
+    pub async fn save_draft(&self, session: String, draft: Option<String>) -> Result<()> {
+        self.store.save_draft(&session, draft.as_deref()).await
+    }
+
     /// The model chosen, else the default.
     pub(super) fn chat_model(&self, chosen: Option<ModelRef>) -> Result<ModelRef> {
         let unchosen = "No chat model is chosen. Pick one in Settings, pass --model PROVIDER/ID, \
