@@ -31,11 +31,11 @@ fn saved(home: &Home, name: &str) -> String {
 fn read_and_ls_take_pis_arguments_and_need_no_approval() {
     let home = Home::new();
     home.file("b.txt", "one\ntwo\nthree\n");
-    home.file("Alpha/dot.png", b"\x89PNG");
+    home.file("Alpha/dot.png", b"\xff\xd8\xff, a JPEG under the wrong name");
     let code = r#"return [await tools.ls({}), await tools.ls({ path: "Alpha" }), await tools.read({ path: "b.txt" }),
         await tools.read({ path: "b.txt", offset: 2, limit: 1 }), (await tools.read({ path: "Alpha/dot.png" })).mimeType]"#;
     let part = "two\n\n[1 more lines in file. Use offset=3 to continue.]";
-    let expected = json!(["Alpha/\nb.txt", "dot.png", "one\ntwo\nthree\n", part, "image/png"]);
+    let expected = json!(["Alpha/\nb.txt", "dot.png", "one\ntwo\nthree\n", part, "image/jpeg"]);
     assert_eq!(home.script(code, &["--workspace", "."])["value"], expected);
 
     let refused = home.script(r#"await tools.write({ path: "c", content: "" })"#, &["--workspace", "."]);

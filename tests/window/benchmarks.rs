@@ -107,7 +107,7 @@ async fn open_a_long_session_and_idle() {
         median(times.clone())
     );
 
-    // GTK's caret blinks for its first ten seconds.
+    // The script engine compiles and collects for a while after the work. The caret blinks throughout.
     sleep(Duration::from_secs(12)).await;
     let (before, start) = (cpu_ms(&window), Instant::now());
     sleep(Duration::from_secs(20)).await;

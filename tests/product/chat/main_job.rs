@@ -117,6 +117,20 @@ fn only_a_direct_tool_is_declared_and_it_passes_the_gate() {
 }
 
 #[test]
+fn the_model_works_in_the_workspace_and_reads_a_command_as_plain_text() {
+    let calls = [
+        ("write", json!({"path": "a.txt", "content": "one \"1\"\n"})),
+        ("edit", json!({"path": "a.txt", "edits": [{"oldText": "one", "newText": "two"}]})),
+        ("bash", json!({"command": "cat a.txt; exit 3"})),
+        ("read", json!({"path": "../a.txt"})),
+    ];
+    let chat = Chat::new([Turn::Call(calls.map(|(name, given)| (name.into(), given)).into()), Turn::say("Done.")]);
+    let results = chat.say(&["--workspace", ".", "--yes", "Go."]).results();
+    assert_eq!(results[2], "two \"1\"\n\nCommand exited with code 3.");
+    assert!(results[3].contains("outside the workspace"), "{results:?}");
+}
+
+#[test]
 fn neighbouring_calls_that_only_read_run_together_and_answer_in_order() {
     let meet = |n: u32| ("mcp__steps__meet".to_owned(), json!({"n": n}));
     let chat = Chat::new([Turn::Call(vec![meet(1), meet(2)]), Turn::say("Done.")]).with_steps();

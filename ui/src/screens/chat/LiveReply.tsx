@@ -1,8 +1,8 @@
 import { useEffect, useState } from "react";
 import { call, type ReplyProgress, type TurnActivity } from "@/api";
 import { Button, Notice, Spinner } from "@/components";
-import { Markdown } from "@/components/Markdown";
 import { useConversation, useTranscript } from "./conversation";
+import { GrowingMarkdown } from "./GrowingMarkdown";
 import { Reasoning } from "./parts";
 import { readablePartialArguments } from "./partialArguments";
 
@@ -25,7 +25,7 @@ export function LiveReply() {
       {pieces.map((piece, index) => {
         switch (piece.type) {
           case "text":
-            return <Markdown key={index} text={piece.text} streaming />;
+            return <GrowingMarkdown key={index} text={piece.text} />;
           case "reasoning":
             return <Reasoning key={index} text={piece.text} streaming={index === pieces.length - 1} />;
           case "toolCall":

@@ -10,6 +10,7 @@ import { plural } from "@/lib/format";
 import { CALL_LOOKS, describeRun, RUN_LOOKS, StatusBadge } from "@/screens/inspector/status";
 import { OutOfDate } from "@/screens/review/OutOfDate";
 import { RunFields } from "@/screens/review/RunFields";
+import { callText, scriptText } from "./callText";
 import { useConversation, useTranscript } from "./conversation";
 import { Downloads } from "./Downloads";
 import { Picture, useWhole } from "./parts";
@@ -43,7 +44,8 @@ export const RunCard = memo(function RunCard({ call, result, run, inspected }: R
   const lookWithNoRun = told ? RUN_LOOKS.failed : turnGoesOn ? NOT_STARTED : RUN_LOOKS.interrupted;
   const look = isWaiting ? CALL_LOOKS.waiting : run ? RUN_LOOKS[run.status] : lookWithNoRun;
   const tally = liveTally ?? run?.tally;
-  const script = preview?.script ?? scriptOf(call);
+  const asked = preview?.script ? scriptText(preview.script) : call && callText(call);
+  const error = run?.status === "failed" ? run.error : null;
   const title = call ? (call.name === "codemode" ? "Script" : call.name) : run?.title;
   const isInspected = run !== undefined && run.id === inspected;
 
@@ -76,16 +78,14 @@ export const RunCard = memo(function RunCard({ call, result, run, inspected }: R
         )}
       </header>
       <div className="run-card-body">
-        {script ? (
-          <Part name="Code" glimpse={script} detail={plural(script.trimEnd().split("\n").length, "line")}>
-            <Highlighted language="javascript" text={script} />
+        {asked && (
+          <Part
+            name={asked.name}
+            glimpse={asked.glimpse ?? asked.text}
+            detail={asked.name === "Arguments" ? undefined : plural(asked.text.trimEnd().split("\n").length, "line")}
+          >
+            <Highlighted language={asked.language} text={asked.text} />
           </Part>
-        ) : (
-          call && (
-            <Part name="Arguments" glimpse={JSON.stringify(call.arguments)}>
-              <Highlighted language="json" text={JSON.stringify(call.arguments, null, 2)} />
-            </Part>
-          )
         )}
         {isRunning && <Underway tally={tally} />}
         {preview?.result && (
@@ -95,16 +95,16 @@ export const RunCard = memo(function RunCard({ call, result, run, inspected }: R
             </pre>
           </Part>
         )}
-        {result && told && toldGlimpse && (
+        {result && told && toldGlimpse && toldGlimpse !== error?.message && (
           <Part name={ownRun ? "First result" : "Result"} glimpse={toldGlimpse}>
             <ToldText result={result} />
           </Part>
         )}
         {result && told && told.images.length > 0 && <ToldImages result={result} />}
-        {run?.error && run.status === "failed" && (
+        {error && (
           <p className="run-card-error" role="alert">
-            {run.error.line !== null && `Line ${run.error.line}: `}
-            {run.error.message}
+            {error.line !== null && `Line ${error.line}: `}
+            {error.message}
           </p>
         )}
         {run && run.tally.calls > 0 && !isRunning && !isInspected && (
@@ -117,11 +117,6 @@ export const RunCard = memo(function RunCard({ call, result, run, inspected }: R
     </section>
   );
 });
-
-function scriptOf(call?: ChatToolCall): string | undefined {
-  const { code } = (call?.name === "codemode" ? call.arguments : {}) as { code?: unknown };
-  return typeof code === "string" ? code : undefined;
-}
 
 function Part({
   name,

@@ -4,6 +4,7 @@ import { useQuery, type ImageData64, type MessageView, type Totals, type Usage }
 import { Dialog, Disclosure, Spinner } from "@/components";
 import { Markdown } from "@/components/Markdown";
 import { formatCompact, formatCost, formatCount } from "@/lib/format";
+import { GrowingMarkdown } from "./GrowingMarkdown";
 
 export function Reasoning({ text, streaming }: { text: string; streaming?: boolean }) {
   if (!text.trim() && !streaming) return null;
@@ -19,9 +20,7 @@ export function Reasoning({ text, streaming }: { text: string; streaming?: boole
         )
       }
     >
-      <div className="aside">
-        <Markdown text={text} streaming={streaming} />
-      </div>
+      <div className="aside">{streaming ? <GrowingMarkdown text={text} /> : <Markdown text={text} />}</div>
     </Disclosure>
   );
 }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Folder, ToolOutput};
-use crate::text::{Format, extension};
+use crate::text::Format;
 use crate::{FileReader, blocking, decode};
 
 #[derive(Deserialize)]
@@ -30,7 +30,7 @@ pub async fn read(folder: Arc<Folder>, reader: &FileReader, request: Read) -> Re
     let Read { path, offset, limit, raw } = request;
     let name = path.clone();
     let bytes = blocking(move || folder.read(&path)).await?;
-    if let Some(mime_type) = image_type(&name) {
+    if let Some(mime_type) = image_type(&bytes) {
         let (data, note) = (BASE64_STANDARD.encode(bytes), format!("Read image file [{mime_type}]"));
         return Ok(ToolOutput::Json(json!({"type": "image", "data": data, "mimeType": mime_type, "note": note})));
     }
@@ -43,13 +43,13 @@ pub async fn read(folder: Arc<Folder>, reader: &FileReader, request: Read) -> Re
     }
 }
 
-/// The images that chat models take.
-fn image_type(name: &str) -> Option<&'static str> {
-    match extension(name).as_str() {
-        "png" => Some("image/png"),
-        "jpg" | "jpeg" => Some("image/jpeg"),
-        "gif" => Some("image/gif"),
-        "webp" => Some("image/webp"),
+/// The image formats that every chat provider takes. Their first bytes decide, as a wrong type is refused.
+pub fn image_type(bytes: &[u8]) -> Option<&'static str> {
+    match bytes {
+        [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
+        [0xff, 0xd8, 0xff, ..] => Some("image/jpeg"),
+        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => Some("image/gif"),
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some("image/webp"),
         _ => None,
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use readback_chat::Block;
+use readback_files::image_type;
 use readback_types::{Error, ErrorCode, Image, Result, Source, SourceId};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -79,17 +80,6 @@ impl Attachment {
             }
             Self::Image { name, image } => vec![Block::Text { text: format!("Image {name:?}:") }, Block::Image(image)],
         }
-    }
-}
-
-/// The formats that every provider takes, told by their first bytes.
-fn image_type(bytes: &[u8]) -> Option<&'static str> {
-    match bytes {
-        [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
-        [0xff, 0xd8, 0xff, ..] => Some("image/jpeg"),
-        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => Some("image/gif"),
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some("image/webp"),
-        _ => None,
     }
 }
 

@@ -25,6 +25,7 @@ pub(super) async fn run(workbench: &Workbench, plan: Plan, call: &ModelCall<'_>)
         match call.name {
             "extract" => extract(&run, parse_arguments(call)?).await,
             "read_source" => read_source(&run, parse_arguments(call)?).await,
+            "bash" => Ok(command_output(&call_tool(&run, "bash", Some(parse_arguments(call)?)).await?)),
             name => Ok(ordinary(&call_tool(&run, name, Some(parse_arguments(call)?)).await?)),
         }
     };
@@ -53,6 +54,21 @@ fn ordinary(reply: &ToolReply) -> ModelResult {
         is_error: reply.is_error,
         run: None,
     }
+}
+
+/// As a terminal shows it, which takes fewer tokens than the JSON that a script gets.
+fn command_output(reply: &ToolReply) -> ModelResult {
+    #[derive(Deserialize)]
+    struct Ended {
+        output: String,
+        exit_code: i32,
+    }
+    let text = match serde_json::from_str(&reply.source.text) {
+        Ok(Ended { output, exit_code: 0 }) => output,
+        Ok(Ended { output, exit_code }) => format!("{output}\nCommand exited with code {exit_code}."),
+        Err(_) => return ordinary(reply),
+    };
+    ModelResult { text: fit(&text, RESULT_BYTES, || reply.source.id), ..ModelResult::default() }
 }
 
 #[derive(Deserialize)]
