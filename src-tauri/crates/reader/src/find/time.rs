@@ -71,7 +71,9 @@ struct Clock {
 
 pub fn find(document: &Document) -> Vec<Time> {
     let text = document.text();
-    let found: Vec<_> = scan(text, 0..text.len(), |here| read(here, document)).collect();
+    let is_half_past = |range: &Range<usize>| HALF_HOUR.ending(line_before(text, range.start)).is_some();
+    let found: Vec<_> =
+        scan(text, 0..text.len(), |here| read(here, document)).filter(|(range, _)| !is_half_past(range)).collect();
     let uses_whole_day = document.is_foreign() || found.iter().any(|(_, clock)| clock.hour > 12);
     let settle = |(range, clock): (Range<usize>, Clock)| {
         let half = match clock.half {
@@ -153,9 +155,6 @@ fn read<'a>(start: Cursor<'a>, document: &Document) -> Option<(Clock, Cursor<'a>
     let hour_start = offset.map_or(start, |(_, end)| end.gap());
     let (mut clock, is_clock, end) = digits(hour_start).or_else(|| words(hour_start, document))?;
     clock.minutes += offset.map_or(0, |(minutes, _)| minutes);
-    if HALF_HOUR.ending(line_before(start.text, start.at)).is_some() {
-        return None;
-    }
     // "Am" opens a German date.
     let suffix = CLOCK_WORDS.at(end.spaces()).filter(|(half, _)| {
         *half != Half::Morning || !document.is_foreign() || !end.spaces().rest().starts_with("am ")
