@@ -105,6 +105,17 @@ fn an_unreadable_file_keeps_its_row_and_what_was_entered_by_hand() {
     review(&orders, &["correct", total, "12.5"]);
     orders.extract("orders");
     assert_eq!(orders.home.run(&["export", &orders.last_run(), "--json"]).ok().lines()[4]["total"], 12.5);
+
+    orders.home.file("urgent.json", r#"{"type": "bool", "instructions": "Is it urgent?"}"#);
+    orders.home.run(&["classify", "orders/scan.png", "--question", "urgent.json"]).fails(1, &["image"]);
+    let run = orders.last_run();
+    let exported = || orders.home.run(&["export", &run, "--json"]).ok().json();
+    let unanswered = exported();
+    let (name, answer) = unanswered["fields"].as_object().unwrap().iter().next().unwrap();
+    assert_eq!([&unanswered[name], &answer["status"]], [&Value::Null, &json!("unreadable")]);
+    assert_eq!(review(&orders, &["answers", &run])["queued"], 0);
+    review(&orders, &["correct", answer["id"].as_str().unwrap(), "no"]);
+    assert_eq!(exported()[name], false);
 }
 
 #[test]

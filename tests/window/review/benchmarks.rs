@@ -72,10 +72,14 @@ async fn with_50_000_fields_open() {
     sleep(Duration::from_secs(1)).await;
     let leave = "go({ screen: 'settings' }); await pause(1000)";
     time(&window, "the queue opens", 5, leave, "go({ screen: 'review' })", "highlight()").await;
-    let accept = "document.body.dispatchEvent(new KeyboardEvent('keydown', { key: 'a', code: 'KeyA', bubbles: true }));
-        document.body.dispatchEvent(new KeyboardEvent('keyup', { key: 'a', code: 'KeyA', bubbles: true }))";
-    time(&window, "accept to the next field", 60, "await pause(300)", accept, "field() !== before && highlight()")
-        .await;
+    for (what, key) in [("accept to the next field", 'a'), ("skip to the next field", 's')] {
+        let press = format!(
+            "for (const kind of ['keydown', 'keyup'])
+                document.body.dispatchEvent(new KeyboardEvent(kind, {{ key: '{key}', code: 'Key{}', bubbles: true }}))",
+            key.to_ascii_uppercase()
+        );
+        time(&window, what, 40, "await pause(300)", &press, "field() !== before && highlight()").await;
+    }
 
     window.run("window.longFields = args", json!(long_fields)).await;
     let open = "go({ screen: 'review', field: longFields.pop() })";

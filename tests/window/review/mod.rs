@@ -4,6 +4,7 @@ mod benchmarks;
 mod results;
 mod scorecard;
 
+use readback_testkit::providers::{Providers, Turn};
 use readback_testkit::{Orders, Output};
 use serde_json::{Value, json};
 
@@ -15,7 +16,8 @@ impl Window {
         let highlighted =
             "[...document.querySelectorAll('mark[data-kind=current]')].map((mark) => mark.textContent).join('')";
         let shown = format!("document.querySelector('.current-field h3')?.textContent === {}", json!(name));
-        self.wait_until(&format!("{shown} && {highlighted} === {}", json!(words))).await;
+        let has_room = "document.querySelector('.cm-scroller').offsetHeight > 300";
+        self.wait_until(&format!("{shown} && {has_room} && {highlighted} === {}", json!(words))).await;
     }
 
     async fn wait_for_count(&self, open: &str) {
@@ -95,7 +97,10 @@ async fn the_queue_is_worked_by_keyboard_alone_and_survives_kill_9() {
 #[tokio::test]
 async fn selected_words_correct_an_accepted_value_and_a_replay_shows_what_changed() {
     let orders = Orders::new(json!({}));
-    let run = orders.sum();
+    let providers = Providers::start([Turn::script(Orders::SUM), Turn::say("They come to 1207.")]);
+    let orders = Orders { home: orders.home.with_providers(&providers), ..orders };
+    orders.home.run(&["chat", "--workspace", "orders", "Add them up."]).ok();
+    let run = orders.last_run();
     let due = orders.home.run(&["export", &run, "--readings", "--json"]).ok().lines()[3]["fields"]["due"]["id"].clone();
     let window = Window::open(&orders.home.path()).await;
     window.navigate(json!({"screen": "review", "run": run, "field": due})).await;
@@ -113,7 +118,7 @@ async fn selected_words_correct_an_accepted_value_and_a_replay_shows_what_change
     window.wait_for_highlight("due", "2 June 2026").await;
     window.wait_for("The reader said 2026-05-03").await;
 
-    // One key to the tool call, one to the script line, and back to the same field.
+    // One key to the tool call, one to the script line, one to the chat turn, and back to the same field.
     for (key, call) in [("t", 7), ("l", 8)] {
         window.press(key).await;
         window.wait_until(&format!("JSON.parse(decodeURIComponent(location.hash.slice(1))).call === {call}")).await;
@@ -121,6 +126,12 @@ async fn selected_words_correct_an_accepted_value_and_a_replay_shows_what_change
         window.press("ctrl+[").await;
         window.wait_for_highlight("due", "2 June 2026").await;
     }
+
+    window.press("g").await;
+    window.wait_until("JSON.parse(decodeURIComponent(location.hash.slice(1))).message").await;
+    window.wait_for("They come to 1207.").await;
+    window.press("ctrl+[").await;
+    window.wait_for_highlight("due", "2 June 2026").await;
 
     // Bulk accept lists what it takes, and leaves the conflict.
     window.press("b").await;
@@ -132,6 +143,11 @@ async fn selected_words_correct_an_accepted_value_and_a_replay_shows_what_change
     window.press("enter").await;
     window.wait_for_count("1").await;
     assert_eq!(orders.open()[0]["reason"], "conflict");
+    window.wait_for_no("One Undo takes them all back").await;
+    window.press("u").await;
+    window.wait_for_count("4").await;
+    let guesses = orders.open().into_iter().filter(|entry| entry["reason"] != "conflict");
+    window.command("accept_fields", json!({"fields": Vec::from_iter(guesses.map(|entry| entry["id"].clone()))})).await;
 
     window.navigate(json!({"screen": "results", "run": run})).await;
     window.wait_for("This result is out of date: 4 reviews since").await;
@@ -159,11 +175,18 @@ async fn a_long_source_opens_at_its_highlight_without_being_loaded_whole() {
     window.wait_for_highlight("carrier", "Zephyr Post").await;
     window.wait_until(is_in_view).await;
     window.wait_for("Characters 300,000 to 380,000 of 700,034").await;
-    window.press("w").await;
+
+    // A search loads the rest, draws only what is in view, and fills no field.
+    window.press("/").await;
     window.wait_for("Select words to fill the field").await;
+    window.type_text("goes").await;
+    window.press("enter").await;
+    window.wait_for_css(".cm-searchMatch-selected").await;
+    assert!(window.texts(".cm-line").await.len() < 1000 && window.texts(".correction").await.is_empty());
+    window.press("escape").await;
     window.wait_for_highlight("carrier", "Zephyr Post").await;
     window.wait_until(is_in_view).await;
-    window.resize(900, 560).await;
+    window.resize(860, 540).await;
     window.wait_until(&format!("innerWidth < 1000 && {is_in_view}")).await;
     window.check_appearance("review-small").await;
 }

@@ -54,6 +54,7 @@ export function Grid({ table, label, columns, count, row, onScroll, order, onOrd
   // The keys work at once, unless they are someone else's.
   const resume = useEffectEvent(() => {
     virtualizer.scrollToIndex(activeRow);
+    scroller.current?.scrollTo({ left: (activeColumn + 1) * COLUMN_WIDTH - scroller.current.clientWidth });
     if (document.activeElement === document.body) scroller.current?.focus();
   });
   useEffect(() => resume(), []);

@@ -4,6 +4,7 @@ import { call, useQuery, type RunReadings } from "@/api";
 import { useActions } from "@/app/actions";
 import { navigate } from "@/app/routes";
 import { Badge, Button, Checkbox, Loaded, Notice, Progress, SearchInput, Segmented } from "@/components";
+import { Downloads } from "../chat/Downloads";
 import { describeRun, newsOf, RunBadge } from "../inspector/status";
 import { OutOfDate } from "../review/OutOfDate";
 import { describeReadings, ReviewButton } from "../review/RunFields";
@@ -69,6 +70,7 @@ function Results({ readings }: { readings: RunReadings }) {
         {isRunning && (
           <Progress label="Progress" value={summary.tally.finished / (summary.tally.expected ?? summary.tally.calls)} />
         )}
+        {isRunning && <Downloads />}
         {error && status === "failed" && <Notice tone="warning">{error.message}</Notice>}
         <OutOfDate run={run} onReplay={(replay) => navigate({ screen: "results", run: replay })} />
       </div>

@@ -6,6 +6,7 @@ import { asApiError, type ReviewDocument, type ReviewField } from "@/api";
 import { useActions } from "@/app/actions";
 import { attempt, Button, Notice, Panes } from "@/components";
 import { CorrectionEditor, withSelection, type Draft } from "./CorrectionEditor";
+import { dropFocus } from "./dropFocus";
 import { FieldList } from "./FieldList";
 import { CANDIDATE_KEYS, SourcePane } from "./SourcePane";
 import { Trail } from "./Trail";
@@ -51,7 +52,7 @@ export function DocumentView({ document, field, queue }: DocumentViewProps) {
 
   function cancel() {
     setDraft(undefined);
-    if (window.document.activeElement instanceof HTMLElement) window.document.activeElement.blur();
+    dropFocus();
   }
 
   const decide: Queue["decide"] = (action) => queue.decide(action).then(() => setDraft(undefined));

@@ -1,7 +1,9 @@
+import { useRef } from "react";
 import { useQuery, type Doubt, type QueueFilter } from "@/api";
 import { Select } from "@/components";
 import { formatCount } from "@/lib/format";
 import { startsOrEndsRun } from "../inspector/status";
+import { dropFocus } from "./dropFocus";
 import { DOUBTS } from "./values";
 
 type Option = [value: string, label: string, count: number];
@@ -17,6 +19,7 @@ interface FacetProps {
 }
 
 function Facet({ label, all, value = "", valueLabel = value, options, onValue }: FacetProps) {
+  const isByPointer = useRef(false);
   const listed: Option[] =
     value && !options.some(([one]) => one === value) ? [[value, valueLabel, 0], ...options] : options;
   return (
@@ -31,7 +34,13 @@ function Facet({ label, all, value = "", valueLabel = value, options, onValue }:
           label: one === value ? name : `${name} (${formatCount(count)})`,
         })),
       ]}
-      onValue={(chosen) => onValue(chosen || undefined)}
+      onPointerDown={() => (isByPointer.current = true)}
+      onBlur={() => (isByPointer.current = false)}
+      onValue={(chosen) => {
+        // With the focus left here, the next key would pick an option and decide no field.
+        if (isByPointer.current) dropFocus();
+        onValue(chosen || undefined);
+      }}
     />
   );
 }

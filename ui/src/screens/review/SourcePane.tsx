@@ -32,8 +32,11 @@ export function SourcePane({ document, field, onSelect }: SourcePaneProps) {
   const view = useRef<SourceHandle>(null);
   const [wholeSource, setWholeSource] = useState<string>();
   const position = (field.spans[0] ?? field.judged.candidates[0]?.span)?.[0];
-  const wanted = wholeSource === source ? { source, start: 0 } : excerptAround(source, position);
-  const { data: excerpt, error } = useQuery("source_excerpt", wanted, { immutable: true });
+  const around = useQuery("source_excerpt", excerptAround(source, position), { immutable: true });
+  const whole = useQuery("source_excerpt", wholeSource === source ? { source, start: 0 } : undefined, {
+    immutable: true,
+  });
+  const [excerpt, error] = [whole.data ?? around.data, whole.error ?? around.error];
   const marks = useMemo(() => marksOf(document, field), [document, field]);
   const isPartial = excerpt && excerpt.end - excerpt.start < excerpt.length;
 
@@ -60,7 +63,7 @@ export function SourcePane({ document, field, onSelect }: SourcePaneProps) {
             : "Select words to fill the field"}
         </span>
         {isPartial && (
-          <Button size="small" keys="w" onClick={showWhole}>
+          <Button size="small" keys="w" busy={whole.isLoading} onClick={showWhole}>
             Show all
           </Button>
         )}
@@ -80,7 +83,7 @@ export function SourcePane({ document, field, onSelect }: SourcePaneProps) {
               )
             }
           >
-            This file gave no text. Enter its fields by hand.
+            This file gave no text. Enter its values by hand.
           </Notice>
         </div>
       )}

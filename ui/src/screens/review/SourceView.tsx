@@ -1,6 +1,6 @@
 // A source's text with marks on it. Words can be selected with the pointer or, once it has the focus, the keys.
 import { standardKeymap } from "@codemirror/commands";
-import { openSearchPanel, search, searchKeymap } from "@codemirror/search";
+import { openSearchPanel, search, searchKeymap, SearchQuery, setSearchQuery } from "@codemirror/search";
 import { Compartment, EditorState } from "@codemirror/state";
 import { Decoration, drawSelection, EditorView, keymap } from "@codemirror/view";
 import { useEffectEvent, useImperativeHandle, useLayoutEffect, useMemo, useRef, type Ref } from "react";
@@ -37,6 +37,40 @@ const CARET_KEYS = standardKeymap.filter(({ key }) => key !== "Enter").map((key)
 const marking = new Compartment();
 const centre = (position: number) => EditorView.scrollIntoView(position, { y: "center" });
 
+const sourceState = (doc: string, onSelect: (from: number, to: number) => void) =>
+  EditorState.create({
+    doc,
+    extensions: [
+      // Splitting at CRLF too would drop a unit a line, and shift every mark.
+      EditorState.lineSeparator.of("\n"),
+      EditorState.readOnly.of(true),
+      EditorView.editable.of(false),
+      EditorView.lineWrapping,
+      EditorView.contentAttributes.of({ "aria-label": "Source", tabindex: "0" }),
+      // The blink would run after each step to the next field, even with the caret hidden.
+      drawSelection({ cursorBlinkRate: 0 }),
+      search({ top: true }),
+      keymap.of([...searchKeymap, ...CARET_KEYS]),
+      marking.of([]),
+      EditorView.updateListener.of(({ transactions, state }) => {
+        // What a search finds is mostly a label near the value, which must not become the value.
+        const isChosen = transactions.some((one) => one.isUserEvent("select") && !one.isUserEvent("select.search"));
+        if (isChosen) onSelect(state.selection.main.from, state.selection.main.to);
+      }),
+    ],
+  });
+
+/** A new state, since after an edit CodeMirror may draw all of the new text. A search that is being typed goes on. */
+function show(view: EditorView, state: EditorState) {
+  const searchBox = () => view.dom.querySelector<HTMLInputElement>("[main-field]");
+  const typed = searchBox() === document.activeElement ? searchBox()?.value : undefined;
+  view.setState(state);
+  if (typed === undefined) return;
+  openSearchPanel(view);
+  view.dispatch({ effects: setSearchQuery.of(new SearchQuery({ search: typed })) });
+  searchBox()?.setSelectionRange(typed.length, typed.length);
+}
+
 export function SourceView({ excerpt, marks, target, onSelect, ref }: SourceViewProps) {
   const parent = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>(null);
@@ -51,28 +85,7 @@ export function SourceView({ excerpt, marks, target, onSelect, ref }: SourceView
   });
 
   useLayoutEffect(() => {
-    const view = new EditorView({
-      parent: parent.current ?? undefined,
-      extensions: [
-        // Splitting at CRLF too would drop a unit a line, and shift every mark.
-        EditorState.lineSeparator.of("\n"),
-        EditorState.readOnly.of(true),
-        EditorView.editable.of(false),
-        EditorView.lineWrapping,
-        EditorView.contentAttributes.of({ "aria-label": "Source", tabindex: "0" }),
-        // The blink would run after each step to the next field, even with the caret hidden.
-        drawSelection({ cursorBlinkRate: 0 }),
-        search({ top: true }),
-        keymap.of([...searchKeymap, ...CARET_KEYS]),
-        marking.of([]),
-        EditorView.updateListener.of(({ transactions, state }) => {
-          const { from, to } = state.selection.main;
-          // What a search finds is mostly a label near the value, which must not become the value.
-          const isChosen = transactions.some((one) => one.isUserEvent("select") && !one.isUserEvent("select.search"));
-          if (isChosen) reportSelection(from, to);
-        }),
-      ],
-    });
+    const view = new EditorView({ parent: parent.current ?? undefined });
     editor.current = view;
     // Lines wrap anew at another width, which would carry the highlight out of view.
     const resizing = new ResizeObserver(() => view.dispatch({ effects: centre(view.state.selection.main.head) }));
@@ -84,7 +97,8 @@ export function SourceView({ excerpt, marks, target, onSelect, ref }: SourceView
   }, []);
 
   useLayoutEffect(() => {
-    editor.current?.dispatch({ changes: { from: 0, to: editor.current.state.doc.length, insert: text } });
+    const state = sourceState(text, (from, to) => reportSelection(from, to));
+    if (editor.current) show(editor.current, state);
   }, [text]);
 
   useLayoutEffect(() => {

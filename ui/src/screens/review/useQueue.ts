@@ -70,8 +70,12 @@ export function useQueue(filter: QueueFilter, start?: Cursor) {
   /** A field from outside the queue stays in view, unless its document has more to decide. */
   function moveOn({ id: reading, fields }: ReviewDocument) {
     const blank = fields.find(({ state }) => state === "unreadable");
-    if (blank) goTo(blank.id);
-    else setPinned(index >= 0 ? next : (entries.find((entry) => entry.reading === reading) ?? cursor));
+    if (blank) return goTo(blank.id);
+    if (index >= 0) return setPinned(next);
+    // Its document may lie past the entries that are loaded.
+    const open = filter.field || filter.doubt ? undefined : fields.find(({ doubt }) => doubt !== null);
+    const id = (entries.find((entry) => entry.reading === reading) ?? open)?.id;
+    if (id) goTo(id);
   }
 
   const decide = (action: ReviewAction) =>

@@ -1,6 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import { useEffect, useRef } from "react";
 import type { ThresholdOutcome } from "@/api";
+import { formatCompact } from "@/lib/format";
 
 export const SERIES = [
   { key: "correct", label: "Correct accepted", colour: "var(--success)", dashes: undefined },
@@ -10,6 +11,8 @@ export const SERIES = [
 
 const SIZE = { width: 720, height: 190, marginLeft: 36, marginRight: 12, marginBottom: 24 };
 
+const wholeOnly = (count: number) => (Number.isInteger(count) ? formatCompact(count) : "");
+
 /** What each threshold would have accepted, with a rule at `threshold`. */
 export function ThresholdPlot({ outcomes, threshold }: { outcomes: ThresholdOutcome[]; threshold: number }) {
   const frame = useRef<HTMLDivElement>(null);
@@ -17,7 +20,7 @@ export function ThresholdPlot({ outcomes, threshold }: { outcomes: ThresholdOutc
     const plot = Plot.plot({
       ...SIZE,
       x: { domain: [0, 1], label: null },
-      y: { label: null, grid: true, interval: 1, ticks: 4, tickFormat: "d" },
+      y: { label: null, grid: true, nice: true, ticks: 4, tickFormat: wholeOnly },
       marks: [
         Plot.ruleX([threshold], { stroke: "var(--accent)", strokeWidth: 1.5 }),
         ...SERIES.map(({ key, colour, dashes }) =>

@@ -113,18 +113,24 @@ impl ReviewField {
     }
 }
 
-fn judge_answer(question: &Question, answer: Answer, confidence: Option<f64>) -> JudgedField {
+/// Without an answer, as for a file with no text, every possible one is a candidate.
+fn judge_answer(question: &Question, answer: Option<Answer>, confidence: Option<f64>) -> JudgedField {
     let candidate = |value: Value, confidence| Candidate { value, span: None, confidence };
-    let (guess, mut candidates): (Value, Vec<_>) = match (answer, question) {
-        (Answer::Choice { choice, mut probabilities, .. }, _) => {
+    let possible = || match question {
+        Question::Choice { criteria, .. } => {
+            criteria.keys().map(|label| candidate(label.as_str().into(), None)).collect()
+        }
+        Question::Score { criteria, .. } => (0..criteria.len()).map(|level| candidate(level.into(), None)).collect(),
+        Question::Bool { .. } => vec![candidate(true.into(), None), candidate(false.into(), None)],
+    };
+    let (guess, mut candidates): (Value, Vec<_>) = match answer {
+        None => return JudgedField { candidates: possible(), ..JudgedField::default() },
+        Some(Answer::Choice { choice, mut probabilities, .. }) => {
             probabilities.sort_by(|_, a, _, b| b.total_cmp(a));
             (choice.into(), probabilities.into_iter().map(|(label, p)| candidate(label.into(), Some(p))).collect())
         }
-        (Answer::Score { score, .. }, question) => {
-            let levels = if let Question::Score { criteria, .. } = question { criteria.len() } else { 0 };
-            ((score.round() as u64).into(), (0..levels).map(|level| candidate(level.into(), None)).collect())
-        }
-        (Answer::Bool { probability }, _) => {
+        Some(Answer::Score { score, .. }) => ((score.round() as u64).into(), possible()),
+        Some(Answer::Bool { probability }) => {
             let (yes, no) =
                 (candidate(true.into(), Some(probability)), candidate(false.into(), Some(1.0 - probability)));
             ((probability >= 0.5).into(), vec![yes, no])

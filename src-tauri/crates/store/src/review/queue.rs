@@ -191,7 +191,8 @@ impl Store {
     /// Makes the queue hold just those of a run's answers that are less sure than `below`. Gives how many that is.
     pub async fn queue_answers(&self, run: &RunId, below: f64) -> Result<u32> {
         let mark = "UPDATE fields SET queued = ifnull(confidence, 0) < ?2
-            WHERE queued != 2 AND reading IN (SELECT id FROM readings WHERE run = ?1 AND kind = 'classifier')";
+            WHERE queued != 2 AND status = 'accepted'
+                AND reading IN (SELECT id FROM readings WHERE run = ?1 AND kind = 'classifier')";
         self.requeue(sqlx::query(mark).bind(run.as_str()).bind(below)).await?;
         let requested = QueueFilter { run: Some(run.clone()), doubt: Some(Doubt::Requested), ..QueueFilter::default() };
         self.count_open(&requested).await

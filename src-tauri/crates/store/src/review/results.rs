@@ -28,7 +28,7 @@ const ROWS: &str = "WITH inputs AS (
 /// The cells of the row `r`, each with the JSON that it shows.
 const CELLS: &str = "(SELECT name, queued, verdict, confidence,
         coalesce(verdict, judged -> 'guess', judged -> 'choice', judged -> 'score',
-            iif(judged ->> 'probability' >= 0.5, 'true', 'false')) AS shown
+            CASE judged ->> 'probability' >= 0.5 WHEN 1 THEN 'true' WHEN 0 THEN 'false' END) AS shown
     FROM json_each(r.parts) part CROSS JOIN reviewed_fields ON reading = part.value)";
 /// `shown`, in the words that the window has for it.
 const CELL_TEXT: &str = "CASE json_type(shown) WHEN 'true' THEN 'yes' WHEN 'false' THEN 'no'
@@ -198,5 +198,13 @@ impl Store {
         };
         let rows = found.into_iter().map(fill).collect();
         Ok(ReadingsPage { columns: Vec::from_iter(columns), rows, offset, total })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_filter_has_both_cases_of_any_letter_and_no_wildcard() {
+        assert_eq!(super::containing("Ü 5*?["), "*[ÜüÜ] 5[*][?][[]*");
     }
 }

@@ -1,5 +1,7 @@
 //! Writing reviews. Each is on the disk before its call returns, and none is ever changed: an undo is one more row.
 
+use std::collections::HashMap;
+
 use readback_types::{Error, ErrorCode, FieldId, Result, SessionId, SourceId, now_ms};
 use serde::Serialize;
 use serde_json::Value;
@@ -9,7 +11,7 @@ use sqlx::{AssertSqlSafe, Row, SqliteConnection};
 use super::ReviewField;
 use super::documents::{TITLE, no_such_field};
 use super::field::{FIELD_COLUMNS, FIELD_TABLES};
-use crate::column::{Columns, storage_error, to_json, to_name};
+use crate::column::{Columns, storage_error, to_json};
 use crate::{Durability, Store, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -40,30 +42,31 @@ pub struct ChangedField {
 /// A row's `value` and `spans`.
 type Stored = (Option<String>, String);
 
-/// Adds a row for the field's key. With `only_first`, not if the key has a verdict. Says whether it did.
-async fn append(
-    connection: &mut SqliteConnection,
-    field: &FieldId,
-    kind: ReviewKind,
-    (value, spans): Stored,
-    only_first: bool,
-) -> Result<bool> {
+/// A row that is yet to be added.
+type NewRow<'a> = (&'a FieldId, ReviewKind, Stored);
+
+/// Adds one row for each field's key, and names those fields. With `only_first`, not for a key that has a verdict.
+/// It is one statement, so that a bulk accept does not keep other writers waiting.
+async fn append(connection: &mut SqliteConnection, rows: &[NewRow<'_>], only_first: bool) -> Result<Vec<FieldId>> {
     let insert = "INSERT INTO reviews (review_key, source, field, action, value, spans, created_at)
-        SELECT review_key, source, f.id, ?2, ?3, ?4, ?5 FROM reviewed_fields f JOIN readings ON readings.id = reading
-        WHERE f.id = ?1 AND NOT (?6 AND verdict IS NOT NULL)";
-    let insert = sqlx::query(insert).bind(field.as_str()).bind(to_name(&kind)).bind(value).bind(spans);
-    let inserted = insert.bind(now_ms()).bind(only_first).execute(connection).await.map_err(storage_error)?;
-    Ok(inserted.rows_affected() > 0)
+        SELECT review_key, source, f.id, given.value ->> 1, given.value ->> '$[2][0]', given.value ->> '$[2][1]', ?2
+        FROM json_each(?1) given CROSS JOIN reviewed_fields f ON f.id = given.value ->> 0
+            JOIN readings ON readings.id = reading
+        WHERE NOT (?3 AND verdict IS NOT NULL) GROUP BY review_key RETURNING field";
+    let insert = sqlx::query(insert).bind(to_json(&rows)).bind(now_ms()).bind(only_first);
+    insert.try_map(|row: SqliteRow| row.named("field")).fetch_all(connection).await.map_err(storage_error)
 }
 
-fn stored(verdict: &Verdict) -> Stored {
-    (Some(to_json(&verdict.value)), to_json(&verdict.spans))
+impl Review {
+    fn row(&self) -> NewRow<'_> {
+        (&self.field, self.kind, (Some(to_json(&self.verdict.value)), to_json(&self.verdict.spans)))
+    }
 }
 
 impl Store {
     pub async fn save_review(&self, review: &Review) -> Result<()> {
         let mut transaction = self.begin(Durability::Disk).await?;
-        if !append(&mut transaction, &review.field, review.kind, stored(&review.verdict), false).await? {
+        if append(&mut transaction, &[review.row()], false).await?.is_empty() {
             return Err(no_such_field(&review.field));
         }
         transaction.commit().await.map_err(storage_error)
@@ -72,38 +75,36 @@ impl Store {
     /// Saves those of `reviews` whose field has no verdict yet, all or none, and names them.
     /// So a review that another process saved a moment ago is never overruled unseen.
     pub async fn save_first_reviews(&self, reviews: Vec<Review>) -> Result<Vec<FieldId>> {
+        let rows = Vec::from_iter(reviews.iter().map(Review::row));
         let mut transaction = self.begin(Durability::Disk).await?;
-        let mut saved = Vec::new();
-        for Review { field, kind, verdict } in reviews {
-            if append(&mut transaction, &field, kind, stored(&verdict), true).await? {
-                saved.push(field);
-            }
-        }
+        let saved = append(&mut transaction, &rows, true).await?;
         transaction.commit().await.map_err(storage_error)?;
         Ok(saved)
     }
 
     /// Takes back each field's last review that still stands, all or none.
     pub async fn undo_reviews(&self, fields: &[FieldId]) -> Result<()> {
-        let select = "SELECT action = 'undo', value, spans FROM reviews
-            WHERE review_key = (SELECT review_key FROM fields WHERE id = ?) ORDER BY id";
+        let select = "SELECT fields.id, action = 'undo', value, spans FROM fields JOIN reviews USING (review_key)
+            WHERE fields.id IN (SELECT value FROM json_each(?)) ORDER BY reviews.id";
+        let history = sqlx::query_as::<_, (String, bool, Option<String>, String)>(select).bind(to_json(&fields));
         let mut transaction = self.begin(Durability::Disk).await?;
-        for field in fields {
-            let history = sqlx::query_as::<_, (bool, Option<String>, String)>(select).bind(field.as_str());
-            let mut standing: Vec<Stored> = Vec::new();
-            for (is_undo, value, spans) in history.fetch_all(&mut *transaction).await.map_err(storage_error)? {
-                if is_undo {
-                    standing.pop();
-                } else {
-                    standing.push((value, spans));
-                }
+        let mut standing: HashMap<String, Vec<Stored>> = HashMap::new();
+        for (field, is_undo, value, spans) in history.fetch_all(&mut *transaction).await.map_err(storage_error)? {
+            let reviews = standing.entry(field).or_default();
+            if is_undo {
+                reviews.pop();
+            } else {
+                reviews.push((value, spans));
             }
-            if standing.pop().is_none() {
-                return Err(Error::new(ErrorCode::Conflict, format!("Field {field} has no review to undo.")));
-            }
-            let restored = standing.pop().unwrap_or((None, "[]".into()));
-            append(&mut transaction, field, ReviewKind::Undo, restored, false).await?;
         }
+        let mut rows = Vec::new();
+        for field in fields {
+            let Some([earlier @ .., _]) = standing.get(field.as_str()).map(Vec::as_slice) else {
+                return Err(Error::new(ErrorCode::Conflict, format!("Field {field} has no review to undo.")));
+            };
+            rows.push((field, ReviewKind::Undo, earlier.last().cloned().unwrap_or((None, "[]".into()))));
+        }
+        append(&mut transaction, &rows, false).await?;
         transaction.commit().await.map_err(storage_error)
     }
 

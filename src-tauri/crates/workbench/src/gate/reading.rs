@@ -92,23 +92,24 @@ fn field_row(call: &ReaderCall, entry: &Entry, name: &str, spec: &FieldSpec, fie
     }
 }
 
-fn answer_row(call: &ReaderCall, id: &str, question: &Question, answer: &Answer) -> FieldRow {
+/// There is no `answer` for a file with no text.
+fn answer_row(call: &ReaderCall, id: &str, question: &Question, answer: Option<&Answer>) -> FieldRow {
     let Task::Classify { images, .. } = &call.task else { unreachable!("only a classifier gives answers") };
     let spec = json::to_string(question);
-    let confidence = match answer {
+    let confidence = answer.and_then(|answer| match answer {
         Answer::Choice { choice, probabilities, .. } => probabilities.get(choice).copied(),
         Answer::Score { confidence, .. } => Some(*confidence),
         Answer::Bool { probability } => Some(probability.max(1.0 - probability)),
-    };
+    });
     FieldRow {
         id: FieldId::generate(),
         name: id.into(),
         review_key: review_key(&(call.input.source_id(), &spec, images)),
         queued: false,
-        status: FieldStatus::Accepted,
+        status: if answer.is_some() { FieldStatus::Accepted } else { FieldStatus::Absent },
         confidence,
         spec,
-        judged: json::to_string(answer),
+        judged: json::to_string(&answer),
     }
 }
 
@@ -159,7 +160,7 @@ pub(super) async fn save(
         }
         (Judged::Answers(classification), Task::Classify { questions, .. }) => {
             for (id, answer) in &mut classification.answers {
-                let row = answer_row(call, id, &questions[id], answer);
+                let row = answer_row(call, id, &questions[id], Some(answer));
                 if let Some(verdict) = verdicts.get(&row.review_key) {
                     overrule_answer(answer, verdict);
                 }
@@ -177,10 +178,14 @@ pub(super) async fn save(
 
 /// Gives a file with no text a row of empty fields, for entry by hand.
 pub(super) fn save_unreadable(call: &ReaderCall, error: &Error, entry: &Entry) {
-    let mut rows = Vec::new();
-    if let Task::Extract(specs) = &call.task {
-        rows.extend(specs.iter().map(|(name, spec)| field_row(call, entry, name, spec, &JudgedField::default())));
-    }
+    let rows: Vec<_> = match &call.task {
+        Task::Extract(specs) => {
+            specs.iter().map(|(name, spec)| field_row(call, entry, name, spec, &JudgedField::default())).collect()
+        }
+        Task::Classify { questions, .. } => {
+            questions.iter().map(|(id, question)| answer_row(call, id, question, None)).collect()
+        }
+    };
     let required = rows.iter().filter(|row| row.queued && !entry.run.is_trial).count();
     entry.run.tally(|tally| tally.doubtful += required as u32);
     queue(call, entry, call.reader(&entry.run), rows, false, Some(error.message.clone()));

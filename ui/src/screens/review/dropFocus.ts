@@ -1,0 +1,4 @@
+/** Gives the keys back to the screen. */
+export function dropFocus() {
+  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+}
