@@ -4,12 +4,14 @@ use super::Document;
 use super::context::line_before;
 use super::cursor::Cursor;
 use super::lexicon::lexicon;
-use super::units::{MEASURES, SCALES};
+use super::units::{CENTS, MEASURES, SCALES, currency};
 
 lexicon!(
     CHANGES_AFTER = "dozen|dozens|halves|thirds|quarters|fifths|tenths|and a half|and a quarter|below zero|\
     x 10^|x10^|× 10|×10|^|cr|teur|t€|tusd|tchf|tkr|mkr|msek|mnok|meur|keur"
 );
+lexicon!(AND = "and");
+lexicon!(POINT = "point");
 lexicon!(
     PARTS_OF = "quarter of|quarter of a|third of|third of a|quarters of|quarters of a|quarter|half|tens of|hundreds of"
 );
@@ -32,9 +34,33 @@ pub fn has_remainder(start: Cursor<'_>, end: Cursor<'_>, is_money: bool, tail: u
         // Feet and inches: 5'11".
         || end.continues_with("'’′")
         || has_second_measure(end)
+        || has_second_part(words, end, is_money)
+        || is_second_part(start, is_worded, document)
         // "Twelve fifty", "two hundred k" and "a quarter of a million".
         || is_worded && next.at > end.at && (document.spelled().cardinal(next).is_some() || next.eat("kK").is_some_and(|end| !end.at_letter()))
         || is_worded && SCALES.is_in(words) && PARTS_OF.ending(line_before(start.text, start.at)).is_some()
+}
+
+/// "12 quid 50", "3 dollars and 50 cents", "2 point 5" or "1 million 200 thousand".
+fn has_second_part(words: &str, end: Cursor<'_>, is_money: bool) -> bool {
+    let next = end.maybe(" ");
+    let figure = |here: Cursor<'_>, most| here.maybe(" ").digits(1..=most).map(|(_, end)| end.at);
+    let at = |at| Cursor::new(end.text, at);
+    let is_last = |here: usize| !at(here).continues_with(".,:/") && !at(here).spaces().at_letter();
+    let cents = currency(next).filter(|_| !is_money && !words.contains(['.', ','])).and_then(|(_, end)| figure(end, 2));
+    cents.is_some_and(is_last)
+        || is_money && figure(AND.skip(next), 2).is_some_and(|end| CENTS.at(at(end).spaces()).is_some())
+        || POINT.past(next).is_some_and(|end| end.spaces().at_digit())
+        || figure(next, 3).is_some_and(|end| SCALES.at(at(end).spaces()).is_some()) && SCALES.is_in(words)
+}
+
+/// The "fifty" of "two fifty" or "a buck fifty".
+fn is_second_part(start: Cursor<'_>, is_worded: bool, document: &Document) -> bool {
+    let Some(before) = line_before(start.text, start.at).strip_suffix(' ').filter(|_| is_worded) else { return false };
+    let word = Cursor::new(before.rsplit(' ').next().unwrap_or(before), 0);
+    word.text == "buck"
+        || currency(word).is_some()
+        || document.spelled().cardinal(word).is_some_and(|(_, end)| end.peek().is_none())
 }
 
 /// "2 lb 4 oz", "5 ft 11" or "1m80".

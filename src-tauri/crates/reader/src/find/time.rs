@@ -48,6 +48,7 @@ lexicon!(DAY_PARTS: Option<Half> = [
     ("good morning|good afternoon|good evening", None),
 ]);
 lexicon!(NEW_CLAUSE = ",|;|so|but|and|then");
+lexicon!(BEFORE_LENGTH = "in|within|for|every|sous|en");
 lexicon!(BEFORE_COUNT = "for|of");
 lexicon!(BEFORE_HOUR = "at|@|by|until|till|around|um|à|a las|às|alle|om|kl|kl.");
 lexicon!(AFTER_HOUR = "on|tomorrow|today|sharp|then|and|or|if|in|at|for|with|to|instead|this|next|please");
@@ -240,7 +241,7 @@ fn digits(start: Cursor<'_>) -> Option<(Clock, bool, Cursor<'_>)> {
         clock.half = if mark.is_some() { Half::WholeDay } else { clock.half };
         return (!hour_end.continues_with(":")).then_some((
             clock,
-            mark.is_some() && hour >= 7,
+            mark.is_some() && hour >= 7 && BEFORE_LENGTH.ending(line_before(start.text, start.at)).is_none(),
             mark.unwrap_or(hour_end),
         ));
     };

@@ -24,6 +24,12 @@ lexicon!(
 );
 lexicon!(ASKS_QUANTITY = "how many|count|quantity|qty");
 lexicon!(ASKS_CALENDAR = "year|month|day|hour|minute");
+lexicon!(
+    /// Beside these, an amount is one term of a sum.
+    TERM_AFTER = "+|half of|% of|twice|up by|down by|increased by|reduced by|rose by|fell by"
+);
+lexicon!(TERM_BEFORE = "more than|less than|cheaper");
+lexicon!(ASKS_WHOLE = "total|price|cost|rent|salary|balance");
 lexicon!(ASKS_TOTAL = "total");
 lexicon!(ASKS_CODE = "number|no|id|code|ref|reference");
 lexicon!(
@@ -35,7 +41,7 @@ lexicon!(
     EACH = "each|ea|apiece|per unit|per item|per person|per head|per piece|per share|a share|a head|a piece|/unit|/ea|pp|off|\
         per month|/month|/mo|per night|/night|a night|per hour|/hr|an hour|per day|/day"
 );
-lexicon!(MORE_TO_ADD = "+|plus|before tax|zzgl");
+lexicon!(MORE_TO_ADD = "+|plus|minus|before tax|zzgl");
 lexicon!(MINOR_UNITS = "cents|in cents|minor units|pence");
 lexicon!(SCALED_TABLE = "in thousands|in millions|in billions|$000|'000|in tausend|in mio");
 
@@ -96,8 +102,16 @@ impl Case<'_> {
         let is_factor = ["@", " x", " ×"].iter().any(|times| {
             label.strip_suffix(times).is_some_and(|count| count.trim_end().ends_with(|c: char| c.is_ascii_digit()))
         }) || next.eat("x×").is_some_and(|times| times.spaces().at_digit());
+        // "Half of $80" and "$5 more than before" leave the price to be worked out.
+        let is_term = TERM_AFTER.ending(label).is_some() || TERM_BEFORE.at(next).is_some();
+        let asks_whole = ASKS_WHOLE.ending(&plain_words(self.name)).is_some();
+        // "10m" may be ten million, and "5 pounds of flour" is a weight.
+        let is_measured = next.at == mention.range.end && next.peek() == Some('m')
+            || self.text[mention.range.clone()].ends_with("pounds") && next.rest().starts_with("of ");
         let asks_count = is_asked(&ASKS_QUANTITY) && !is_asked(&ASKS_MONEY);
         asks_count && matches!(mention.form, Form::Money | Form::Percent)
+            || asks_whole && is_term
+            || asks_money && is_measured
             || asks_money && (mention.form == Form::Percent || mention.form != Form::Money && (is_counted || is_code))
             || (is_part || is_factor) && ASKS_TOTAL.is_in(&plain_words(self.name))
     }

@@ -68,14 +68,15 @@ lexicon!(
 );
 lexicon!(AMOUNT_BOUNDS = "over|under|above|below|<|≤|≥|: >|starting from|starts at|priced from|prices from");
 lexicon!(
-    BOUNDS_AFTER = "something|max|tops|at most|at least|minimum|and up|or above|at the earliest|at the very earliest"
+    BOUNDS_AFTER =
+        "something|-something|max|tops|at most|at least|minimum|and up|or above|at the earliest|at the very earliest"
 );
 lexicon!(
     /// These make an amount or a length rough, and say nothing against an estimated day of delivery.
     ESTIMATES = "estimated|est|est.|approximate|approx|approx.|rough"
 );
 lexicon!(
-    DATE_BOUNDS = "after|week of|not before|earliest|day before|days before|week before|weeks before|month before|\
+    DATE_BOUNDS = "after|week of|weekend of|night before|evening before|not before|earliest|day before|days before|week before|weeks before|month before|\
     days prior to|day from|days from|week from|weeks from|month from|months from|year from|years from|days of|hour before|\
     hours before|minutes before"
 );

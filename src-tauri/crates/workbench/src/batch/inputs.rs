@@ -55,7 +55,10 @@ fn stand_in(file: &Path, error: &Error) -> Source {
 }
 
 fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::new(ErrorCode::Unreadable, format!("{} cannot be read: {cause}.", path.display()))
+    Error::new(
+        ErrorCode::Unreadable,
+        format!("{} cannot be read: {cause}. Check the path and its permissions.", path.display()),
+    )
 }
 
 /// The full path of each of `paths` that exists, and the inputs under them. Hidden files and links in a folder are left out.
@@ -72,7 +75,7 @@ pub(super) async fn list(paths: &[PathBuf], files: &FileReader) -> Result<(Vec<P
             let input = Input { id: given.to_string_lossy().into(), file, text: None };
             match entry {
                 Err(cause) => {
-                    let cause = cause.io_error().map_or_else(|| cause.to_string(), |cause| cause.kind().to_string());
+                    let cause = cause.io_error().map_or_else(|| cause.to_string(), ToString::to_string);
                     inputs.push(Input { text: Some(Err(unreadable(&given, cause))), ..input });
                 }
                 Ok(entry) if given.is_dir() || entry.depth() > 0 && !entry.file_type().is_file() => {}

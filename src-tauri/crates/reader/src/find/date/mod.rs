@@ -20,13 +20,21 @@ use self::written::{LINKS, Parts, Shape, Written, Year};
 use self::yearless::Yearless;
 use super::Document;
 use super::context::{sentence_after, sentence_around, sentence_before};
-use super::cursor::scan;
+use super::cursor::{Cursor, scan};
+use super::lexicon::lexicon;
 use super::locale::{Evidence, Order};
 
 /// A weekday this many bytes from a date is that date's own: "Friday at 3pm, Nov 6".
 const WEEKDAY_REACH: usize = 14;
 /// A two-digit year lies at most this far ahead.
 const YEARS_AHEAD: i32 = 25;
+
+lexicon!(STATED_ORDERS: Option<Order> = [
+    ("dd/mm|dd.mm|dd-mm|tt.mm|jj/mm", Some(Order::Day)),
+    ("mm/dd|mm-dd", Some(Order::Month)),
+    // It holds "mm-dd", and says nothing of a date that ends with its year.
+    ("yyyy-mm-dd|yyyy/mm/dd", None),
+]);
 
 #[derive(Clone, Debug)]
 pub struct Date {
@@ -71,8 +79,8 @@ pub fn find(document: &Document) -> Vec<Date> {
         Some((written, end))
     };
     let found: Vec<(Range<usize>, Written)> = scan(text, 0..text.len(), read).collect();
-    let evidence: Evidence<Order> =
-        found.iter().filter_map(|(_, written)| order_shown(&written.shape, document)).collect();
+    let shown = found.iter().filter_map(|(_, written)| order_shown(&written.shape, document));
+    let evidence: Evidence<Order> = shown.chain(STATED_ORDERS.all(text).filter_map(|(_, order)| order)).collect();
     let mut dates: Vec<Date> = Vec::with_capacity(found.len());
     for (range, Written { shape, weekday }) in found {
         let (options, relative) = match shape {
@@ -196,6 +204,12 @@ pub fn resolve_all(document: &Document, field: &str) -> Vec<Resolved> {
     all
 }
 
+/// The "3" of "Tue 3", which may be the day of the month.
+fn day_beside(text: &str, at: usize) -> Option<u32> {
+    let (day, end) = Cursor::new(text, at).eat(" ")?.digits(1..=2)?;
+    (end.maybe(".,").at_line_end() || end.rest().starts_with(" at ")).then_some(day)
+}
+
 fn resolve(date: &Date, document: &Document, field_tense: Option<Tense>, range_start: Option<&Resolved>) -> Resolved {
     let leading = || sentence_before(document.text(), date.range.start);
     let tense = || {
@@ -225,6 +239,9 @@ fn resolve(date: &Date, document: &Document, field_tense: Option<Tense>, range_s
             || !reference.holds_at(date.range.start)
             // "Two years ago" names no day.
             || matches!(relative, Relative::Months(..0))
+            // "It was delivered in three days" is a length of time.
+            || document.text()[date.range.clone()].starts_with("in ") && tense() == Some(Tense::Past)
+            || day_beside(document.text(), date.range.end).is_some_and(|day| resolved.days.iter().any(|own| own.day() != day))
             || start.is_some() && range_start.is_some_and(|start| start.is_unsettled);
         resolved.reference = Some(reference.date);
     }

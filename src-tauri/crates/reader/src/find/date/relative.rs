@@ -18,6 +18,8 @@ pub enum Which {
     Coming,
     Next,
     Last,
+    /// A week after the coming one.
+    WeekAfter,
     /// In the week that is this many from the present one.
     InWeek(i64),
 }
@@ -36,8 +38,8 @@ lexicon!(NAMED: Relative = [
     ("day after tomorrow|übermorgen|après-demain|pasado mañana|dopodomani|overmorgen|послезавтра|明後日|后天", Relative::Days(2)),
     ("yesterday|last night|gestern|hier|ayer|ieri|ontem|gisteren|igår|вчера|昨日|昨天|어제", Relative::Days(-1)),
     ("day before yesterday|vorgestern|avant-hier|anteayer|eergisteren|позавчера|一昨日|前天", Relative::Days(-2)),
-    ("a week today|a week from today", Relative::Days(7)),
-    ("a week tomorrow|a week from tomorrow", Relative::Days(8)),
+    ("today week|a week today|a week from today", Relative::Days(7)),
+    ("tomorrow week|a week tomorrow|a week from tomorrow", Relative::Days(8)),
     ("end of the month|end of this month|end of month", Relative::EndOfMonth(0)),
     ("end of next month", Relative::EndOfMonth(1)),
     ("end of last month", Relative::EndOfMonth(-1)),
@@ -51,14 +53,16 @@ lexicon!(LEADING: Which = [
     ("coming|this coming|kommenden|komende", Which::Coming),
     ("next|nächsten|nächster|próximo|próxima|prossimo|volgende", Which::Next),
     ("last|this past|letzten|vergangenen|pasado|scorso|afgelopen", Which::Last),
-    ("next week|next week on|a week on|a week from|nächste woche|来週の|来週|下个", Which::InWeek(1)),
+    ("a week on|a week from", Which::WeekAfter),
+    ("next week|next week on|nächste woche|来週の|来週|下个", Which::InWeek(1)),
     ("last week|last week on|letzte woche|先週の|先週|上个", Which::InWeek(-1)),
 ]);
 lexicon!(TRAILING: Which = [
     ("prochain|próximo|que viene|prossimo", Which::Next),
     ("dernier|pasado|passado|scorso", Which::Last),
     ("this week|of this week", Which::InWeek(0)),
-    ("next week|of next week|week|after next|nächster woche", Which::InWeek(1)),
+    ("week|after next", Which::WeekAfter),
+    ("next week|of next week|nächster woche", Which::InWeek(1)),
     ("last week|of last week", Which::InWeek(-1)),
 ]);
 lexicon!(WEEKS: i64 = [("last week", -1), ("next week|nächste woche", 1), ("week after next|übernächste woche", 2)]);
@@ -187,6 +191,8 @@ impl Relative {
                     // Said on a Monday, "next Friday" is this week's to some and next week's to others.
                     Which::Next => vec![in_week + 7, coming],
                     Which::Last => vec![past, in_week - 7],
+                    Which::WeekAfter if in_week == 0 => vec![coming, coming + 7],
+                    Which::WeekAfter => vec![coming + 7],
                     Which::Coming => vec![coming],
                     Which::This if in_week == 0 => vec![0],
                     Which::Bare if in_week == 0 => vec![if is_past { past } else { coming }, 0],

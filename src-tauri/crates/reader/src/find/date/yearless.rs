@@ -138,7 +138,8 @@ impl Yearless<'_> {
                 && !end.continues_with(".,:-/");
             // "Your 2019 Honda" and "Suite 2010" date nothing.
             let is_year = BEFORE_YEAR.ending(sentence_before(text, here.at)).is_some()
-                || here.at > self.date.range.start && !end.spaces().at_letter();
+                || here.at > self.date.range.start && !end.spaces().at_letter()
+                || end.maybe(":,").spaces().at == self.date.range.start;
             (is_free && is_year).then_some((year as i32, Cursor::new(text, end.at)))
         };
         let is_loose =
