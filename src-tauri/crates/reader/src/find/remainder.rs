@@ -18,49 +18,53 @@ lexicon!(
 
 /// `start` and `end` enclose the number with its sign, scale and currency. `tail` counts its last group of digits.
 pub fn has_remainder(start: Cursor<'_>, end: Cursor<'_>, is_money: bool, tail: usize, document: &Document) -> bool {
-    let next = end.maybe(" ");
     let words = &start.text[start.to(end)];
-    let is_worded = !words.contains(|c: char| c.is_numeric());
-    let is_whole_amount = is_money && tail != 2 && end.previous().is_some_and(|c| c.is_ascii_digit());
-    // "$42⁹⁹", "10⁶" and "2⅓".
-    end.peek().is_some_and(|c| c.is_numeric() && !end.at_digit())
-        || CHANGES_AFTER.at(next).is_some() && !(is_worded && SCALES.at(next).is_some())
-        // "₹5L" and "$2T" have a scale that we do not know, and a scan's "$42.1O" a letter for a digit.
-        || is_whole_amount && end.at_letter() && !end.rest().starts_with("ish")
-        // The cents of "$42 99" were in small type.
-        || is_whole_amount && tail == 0 && next.digits(2..=2).is_some_and(|(_, end)| end.at_line_end())
-        // "$20 250 g" is a price and a weight.
-        || is_whole_amount && words.strip_prefix(['$', '£']).is_some_and(|digits| digits.trim().contains(' ')) && next.at_letter()
-        // Feet and inches: 5'11".
-        || end.continues_with("'’′")
+    let is_round_amount = is_money && tail != 2 && words.ends_with(|c: char| c.is_ascii_digit());
+    // "$42⁹⁹", "10⁶", "2⅓", and feet with inches: 5'11".
+    let goes_on = end.peek().is_some_and(char::is_numeric) && !end.at_digit() || end.continues_with("'’′");
+    goes_on
+        || CHANGES_AFTER.at(end.maybe(" ")).is_some()
         || has_second_measure(end)
         || has_second_part(words, end, is_money)
-        || is_second_part(start, is_worded, document)
-        // "Twelve fifty", "two hundred k" and "a quarter of a million".
-        || is_worded && next.at > end.at && (document.spelled().cardinal(next).is_some() || next.eat("kK").is_some_and(|end| !end.at_letter()))
-        || is_worded && SCALES.is_in(words) && PARTS_OF.ending(line_before(start.text, start.at)).is_some()
+        || is_round_amount && is_cut_amount(words, end, tail)
+        || !words.contains(char::is_numeric) && is_part_of_phrase(start, end, document)
+}
+
+fn is_cut_amount(words: &str, end: Cursor<'_>, tail: usize) -> bool {
+    let next = end.maybe(" ");
+    // "₹5L" and "$2T" have a scale that we do not know, and a scan's "$42.1O" a letter for a digit.
+    let has_letter = end.at_letter() && !end.rest().starts_with("ish");
+    // The cents of "$42 99" were in small type.
+    let has_loose_cents = tail == 0 && next.digits(2..=2).is_some_and(|(_, end)| end.at_line_end());
+    // "$20 250 g" is a price and a weight.
+    let is_spaced = words.strip_prefix(['$', '£']).is_some_and(|digits| digits.trim().contains(' '));
+    has_letter || has_loose_cents || is_spaced && next.at_letter()
 }
 
 /// "12 quid 50", "3 dollars and 50 cents", "2 point 5" or "1 million 200 thousand".
 fn has_second_part(words: &str, end: Cursor<'_>, is_money: bool) -> bool {
+    fn past_figure(here: Cursor<'_>, most_digits: usize) -> Option<Cursor<'_>> {
+        here.maybe(" ").digits(1..=most_digits).map(|(_, end)| end)
+    }
     let next = end.maybe(" ");
-    let figure = |here: Cursor<'_>, most| here.maybe(" ").digits(1..=most).map(|(_, end)| end.at);
-    let at = |at| Cursor::new(end.text, at);
-    let is_last = |here: usize| !at(here).continues_with(".,:/") && !at(here).spaces().at_letter();
-    let cents = currency(next).filter(|_| !is_money && !words.contains(['.', ','])).and_then(|(_, end)| figure(end, 2));
-    cents.is_some_and(is_last)
-        || is_money && figure(AND.skip(next), 2).is_some_and(|end| CENTS.at(at(end).spaces()).is_some())
+    let past_currency = currency(next).filter(|_| !is_money && !words.contains(['.', ','])).map(|(_, end)| end);
+    let is_last = |end: Cursor<'_>| !end.continues_with(".,:/") && !end.spaces().at_letter();
+    past_currency.and_then(|end| past_figure(end, 2)).is_some_and(is_last)
+        || is_money && past_figure(AND.skip(next), 2).is_some_and(|end| CENTS.at(end.spaces()).is_some())
         || POINT.past(next).is_some_and(|end| end.spaces().at_digit())
-        || figure(next, 3).is_some_and(|end| SCALES.at(at(end).spaces()).is_some()) && SCALES.is_in(words)
+        || past_figure(next, 3).is_some_and(|end| SCALES.at(end.spaces()).is_some()) && SCALES.is_in(words)
 }
 
-/// The "fifty" of "two fifty" or "a buck fifty".
-fn is_second_part(start: Cursor<'_>, is_worded: bool, document: &Document) -> bool {
-    let Some(before) = line_before(start.text, start.at).strip_suffix(' ').filter(|_| is_worded) else { return false };
-    let word = Cursor::new(before.rsplit(' ').next().unwrap_or(before), 0);
-    word.text == "buck"
-        || currency(word).is_some()
-        || document.spelled().cardinal(word).is_some_and(|(_, end)| end.peek().is_none())
+/// Either half of "twelve fifty", or the end of "a buck fifty" or "a quarter of a million".
+fn is_part_of_phrase(start: Cursor<'_>, end: Cursor<'_>, document: &Document) -> bool {
+    let (before, spelled) = (line_before(start.text, start.at), document.spelled());
+    let is_number = |word: Cursor<'_>| spelled.cardinal(word).is_some_and(|(_, end)| end.peek().is_none());
+    let previous =
+        before.strip_suffix(' ').and_then(|before| before.rsplit(' ').next()).map(|word| Cursor::new(word, 0));
+    let is_thousands = |next: Cursor<'_>| next.eat("kK").is_some_and(|end| !end.at_letter());
+    end.eat(" ").is_some_and(|next| spelled.cardinal(next).is_some() || is_thousands(next))
+        || previous.is_some_and(|word| word.text == "buck" || currency(word).is_some() || is_number(word))
+        || SCALES.is_in(&start.text[start.to(end)]) && PARTS_OF.ending(before).is_some()
 }
 
 /// "2 lb 4 oz", "5 ft 11" or "1m80".
