@@ -77,3 +77,25 @@ fn finds_a_value_on_the_last_page_of_a_long_text() {
     assert_eq!(result["values"], json!({"deposit": 750, "due": "2026-12-04"}));
     assert!(result.get("truncated").is_none());
 }
+
+#[test]
+fn the_only_name_in_a_mail_is_not_taken_for_its_carrier() {
+    let text =
+        "From: Quarry Lane Paper <help@quarry.example>\nSubject: On back order\n\nThe notebooks are out of stock.";
+    assert_eq!(read(&[text], json!({"carrier": "text"}))[0]["values"], json!({"carrier": null}));
+}
+
+#[test]
+fn a_question_about_an_invoice_does_not_ask_for_its_number() {
+    let text = "Blue Heron Print Ltd\nINVOICE INV-1000\n\nDesign work    $1,610.15\nTotal          $1,610.15";
+    let fields = json!({"vendor": {"type": "text", "description": "Who sent the invoice"}});
+    assert_eq!(read(&[text], fields)[0]["values"], json!({"vendor": "Blue Heron Print Ltd"}));
+}
+
+#[test]
+fn a_short_message_is_read_by_the_part_that_each_value_plays() {
+    let texts = ["I need a flight from Denver to Atlanta.", "Your lamp was dispatched yesterday."];
+    let results = read(&texts, json!({"origin": "text", "destination": "text", "delivery_date": "date"}));
+    assert_eq!(results[0]["values"], json!({"origin": "Denver", "destination": "Atlanta", "delivery_date": null}));
+    assert_eq!(results[1]["values"], json!({"origin": null, "destination": null, "delivery_date": null}));
+}

@@ -2,6 +2,7 @@
 
 mod classify;
 mod extract;
+mod grammar;
 mod words;
 
 use std::path::{Path, PathBuf};

@@ -4,14 +4,13 @@ use readback_types::Question;
 use serde_json::Value;
 
 use super::prose;
-use crate::local::words::{among, capitalise, words};
+use crate::local::grammar::{assertion, sentence};
+use crate::local::words::{among, words};
 
 const TONE_WORDS: &str = "tone sentiment emotion emotional emotions mood feel feels feeling attitude annoyed angry \
     frustrated frustration upset happy unhappy satisfied satisfaction polite rude hostile friendly calm";
 const REST_WORDS: &str =
     "neutral calm other others none neither nothing false unrelated unknown misc miscellaneous not no";
-const AUXILIARIES: &str = "is are was were do does did has have had can could will would should";
-const DETERMINERS: &str = "the this that these those a an any their its our your his her my";
 
 pub struct Scale {
     /// A yes-or-no question has only its "yes".
@@ -95,10 +94,6 @@ fn plain(value: &Value) -> String {
     }
 }
 
-fn sentence(text: &str) -> String {
-    format!("{}.", capitalise(text.trim_end_matches(['.', '?'])))
-}
-
 /// "How urgent is this?" with "high" gives "How urgent is this? High.", as such a label is no topic.
 fn degree(instructions: &str, name: &str) -> Option<String> {
     let is_degree = instructions.starts_with("How ") || among(name, "low medium high critical minor major");
@@ -109,55 +104,4 @@ fn degree(instructions: &str, name: &str) -> Option<String> {
 fn topic(instructions: &str) -> Option<String> {
     let (_, topic) = [" mention ", " discuss "].iter().find_map(|verb| instructions.split_once(verb))?;
     Some(format!("This text is about {}.", topic.split(['?', '.']).next()?))
-}
-
-/// "Is the customer asking for a refund?" gives "The customer is asking for a refund."
-fn assertion(instructions: &str) -> String {
-    let question = instructions.split_once('?').map_or(instructions, |(question, _)| question);
-    let question = question.rsplit(". ").next().unwrap_or(question);
-    let mut words: Vec<String> = question.split_whitespace().map(str::to_owned).collect();
-    if words.len() < 3 || !among(&words[0], AUXILIARIES) {
-        return sentence(question);
-    }
-    let verb = words.remove(0).to_lowercase();
-    let subject = subject_length(&verb, &words);
-    words.insert(subject, verb);
-    if among(&words[0], "this it") && subject == 1 {
-        words[0] = "this text".into();
-    }
-    sentence(&words.join(" "))
-}
-
-fn subject_length(verb: &str, words: &[String]) -> usize {
-    const TEXTS: &str = "text message comment issue ticket email mail review note post report request";
-    let stands_alone = among(&words[0], "this that") && !among(&words[1], TEXTS);
-    if stands_alone || among(&words[0], "it there they he she we you i") {
-        return 1;
-    }
-    let head = (1 + usize::from(among(&words[0], DETERMINERS))).min(words.len() - 1);
-    if among(verb, "do does did can could will would should") {
-        return head;
-    }
-    let starts_predicate = |word: &String| {
-        word.ends_with("ing") || word.ends_with("ed") || among(word, DETERMINERS) || among(word, "about in on at been")
-    };
-    words[head..].iter().position(starts_predicate).map_or(words.len() - 1, |at| head + at)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_question_becomes_a_statement() {
-        for (question, statement) in [
-            ("Is the customer asking for a refund?", "The customer is asking for a refund."),
-            ("Are steps to reproduce given?", "Steps to reproduce are given."),
-            ("Read the note. Did the payment succeed? Ignore fees.", "The payment did succeed."),
-            ("Is this spam?", "This text is spam."),
-            ("the parcel was damaged", "The parcel was damaged."),
-        ] {
-            assert_eq!(assertion(question), statement);
-        }
-    }
 }

@@ -38,10 +38,18 @@ pub fn find(page: &Page) -> Vec<Range<usize>> {
     found
 }
 
-/// Its last line has no postcode, or the next line might belong to it.
+/// Whether an address or a phone number stands in the few lines after `at`.
+pub fn follows(text: &str, at: usize) -> bool {
+    let mut lines = text[at..text.floor_char_boundary(at + 400)].lines().skip(1).take(MAX_LINES);
+    lines.any(|line| has_postcode(line) || has_digit(line) && (has_word(line, STREETS) || has_word(line, "tel phone")))
+}
+
+/// Its last line has no postcode, or the line above or below might belong to it.
 pub fn is_open_ended(text: &str, address: &Range<usize>) -> bool {
     let next = text[address.end..].lines().nth(1).unwrap_or_default().trim();
-    !text[address.clone()].lines().last().is_some_and(has_postcode) || !is_other(next)
+    let above = text[..address.start].rsplit('\n').nth(1).unwrap_or_default();
+    let starts_above = has_word(above, "lot level floor unit suite block flat") && !has_legal_form(above);
+    !text[address.clone()].lines().last().is_some_and(has_postcode) || !is_other(next) || starts_above
 }
 
 /// A line that names a street, or premises just above a street or a postcode.

@@ -2,7 +2,10 @@
 
 use readback_types::{FieldSpec, FieldType};
 
-use super::terms::{Terms, label_terms, listed, meet, terms};
+use super::cues::End;
+use super::page::Page;
+use super::terms::{Terms, label_terms, listed, meet, related, terms};
+use crate::local::grammar::{asked_noun, reply};
 use crate::local::words::{among, words};
 
 /// What a value looks like, which decides where its candidates come from.
@@ -15,6 +18,7 @@ pub enum Shape {
     Phone,
     Link,
     Address,
+    Place,
     Company,
     /// A person, or anything else that "who" asks for.
     Name,
@@ -25,6 +29,9 @@ pub enum Shape {
 
 pub struct Ask {
     pub shape: Shape,
+    /// Its type, or that of its items.
+    pub kind: FieldType,
+    pub end: Option<End>,
     pub is_list: bool,
     pub is_money: bool,
     pub is_percent: bool,
@@ -32,11 +39,15 @@ pub struct Ask {
     pub question: String,
     /// "due date", unless the description is a question with no such phrase.
     phrase: Option<String>,
+    /// The name as such a phrase, if it adds to the description.
+    second_phrase: Option<String>,
     pub name: Terms,
     /// The description's terms, or with none the name's.
     pub meaning: Terms,
     /// Both.
     pub all: Terms,
+    /// Those that tell it from other fields of its type, and the terms that go with them.
+    pub related: Terms,
     /// Terms that only repeat the type, as "date" does in "due date".
     pub implied: &'static Terms,
 }
@@ -55,6 +66,7 @@ impl Ask {
             Some(question) => phrase_of(question),
             None => Some(gist.map_or(named.clone(), noun_phrase)),
         };
+        let end = End::asked(name).or_else(|| End::asked(gist?));
         let name = label_terms(name);
         let mut meaning = gist.map_or(name.clone(), label_terms);
         let all = &name | &meaning;
@@ -69,12 +81,18 @@ impl Ask {
             FieldType::Text => shape_of(phrase.as_deref(), &named, asked),
             _ => Shape::Typed,
         };
+        let is_wordy = named.split(' ').any(|word| word.len() > 2 && !word.contains(char::is_numeric));
+        let adds =
+            is_wordy && gist.is_some() && !named.ends_with("ed") && (phrase.is_none() || !name.is_subset(&meaning));
+        let second_phrase = adds.then(|| complete(named.clone(), kind, shape));
         let phrase = phrase.map(|phrase| complete(phrase, kind, shape));
         let is_list = spec.kind.item().is_some();
         let question = match (asked, &phrase) {
             (Some(question), _) => format!("{}?", question.trim_end_matches('?')),
             (None, phrase) => {
-                format!("What {} the {}?", if is_list { "are" } else { "is" }, phrase.as_ref().unwrap_or(&named))
+                let is_person = shape == Shape::Name && !meet(&all, listed!("name"));
+                let (asker, verb) = (if is_person { "Who" } else { "What" }, if is_list { "are" } else { "is" });
+                format!("{asker} {verb} the {}?", phrase.as_ref().unwrap_or(&named))
             }
         };
         let is_count = meet(&all, listed!("quantity count number weight")) || question.starts_with("How many");
@@ -95,7 +113,24 @@ impl Ask {
             _ => listed!("name full"),
         };
         let is_count = is_count || kind == FieldType::Integer && !meet(&all, priced);
-        Self { shape, is_list, is_money, is_percent, is_count, question, phrase, name, meaning, all, implied }
+        let related = &(&related(&all) | &all) - implied;
+        Self {
+            shape,
+            kind,
+            end,
+            is_list,
+            is_money,
+            is_percent,
+            is_count,
+            question,
+            phrase,
+            second_phrase,
+            name,
+            meaning,
+            all,
+            related,
+            implied,
+        }
     }
 
     /// Its values have a strict look, so the models only choose among them.
@@ -108,13 +143,25 @@ impl Ask {
         !self.is_strict() && self.shape != Shape::Address
     }
 
-    /// The claim that `value` is the answer.
-    pub fn statement(&self, value: &str) -> String {
-        match &self.phrase {
-            Some(phrase) if self.is_list => format!("The {phrase} include {value}."),
-            Some(phrase) => format!("The {phrase} is {value}."),
-            None => format!("{} {value}.", self.question),
-        }
+    /// The claim that `value` is the answer, in one or two wordings.
+    pub fn statements(&self, value: &str, page: &Page) -> Vec<String> {
+        // A short message often asks or proposes, and so states nothing. It is still about its values.
+        let is_topic = page.is_brief && self.shape == Shape::Typed;
+        let verb = if self.is_list { "include" } else { "is" };
+        let state = |phrase: &String| match is_topic {
+            true => format!("This text is about the {phrase}: {value}."),
+            false => format!("The {phrase} {verb} {value}."),
+        };
+        let preposition = if self.kind == FieldType::Date { "on" } else { "at" };
+        let first = self.phrase.as_ref().map(state).or_else(|| reply(&self.question, value, preposition));
+        let first = first.unwrap_or_else(|| format!("{} {value}.", self.question));
+        let second = self.second_phrase.as_ref().map(state).filter(|second| *second != first);
+        [first].into_iter().chain(second).collect()
+    }
+
+    /// Its values are proper names.
+    pub fn is_proper(&self) -> bool {
+        matches!(self.shape, Shape::Name | Shape::Company | Shape::Place)
     }
 
     /// Without the terms that the type implies, unless there are no others.
@@ -157,6 +204,9 @@ fn complete(phrase: String, kind: FieldType, shape: Shape) -> String {
         (FieldType::Date, _) => ("date", "date dates day days deadline birthday"),
         (FieldType::Time | FieldType::Datetime, _) => ("time", "time date datetime deadline"),
         (_, Shape::Code) => ("number", "number numbers id ids code codes reference ref sku iban isbn vin"),
+        (FieldType::Integer, _) if phrase.ends_with('s') && !phrase.contains(' ') => {
+            return format!("number of {phrase}");
+        }
         _ => return phrase,
     };
     let mut words: Vec<&str> = phrase.split(' ').collect();
@@ -169,9 +219,13 @@ fn complete(phrase: String, kind: FieldType, shape: Shape) -> String {
 }
 
 fn shape_of(phrase: Option<&str>, name: &str, question: Option<&str>) -> Shape {
-    let described = phrase.or(question).map_or(Shape::Any, shape_of_phrase);
+    let noun = phrase.map(str::to_owned).or_else(|| asked_noun(question?));
+    let described = noun.as_deref().map_or(Shape::Any, shape_of_phrase);
+    let asks = |word| question.is_some_and(|question| starts_with(question, word));
     match (described, shape_of_phrase(name)) {
-        (Shape::Any, Shape::Any) if question.is_some_and(|question| starts_with(question, "who")) => Shape::Name,
+        (Shape::Any, Shape::Company) if asks("who") => Shape::Company,
+        (Shape::Any, _) if asks("who") => Shape::Name,
+        (Shape::Any, Shape::Any) if asks("where") => Shape::Place,
         // "What was ordered?" may be named `order`.
         (Shape::Any, Shape::Code) if !meet(&terms(name), listed!("number code reference")) => Shape::Any,
         (Shape::Any, named) => named,
@@ -197,8 +251,16 @@ fn shape_of_phrase(phrase: &str) -> Shape {
             &last,
             listed!("number code reference order invoice tracking po sku serial confirmation ticket iban isbn vin"),
         ),
-        (Shape::Company, &last, listed!("company vendor store shop restaurant issuer")),
-        (Shape::Name, &last, listed!("person customer buyer purchaser party parties sender recipient author owner")),
+        (Shape::Company, &last, listed!("company vendor store shop restaurant issuer employer airline")),
+        (Shape::Place, &last, listed!("location city town country destination origin")),
+        (
+            Shape::Name,
+            &last,
+            listed!(
+                "person customer buyer purchaser party parties sender recipient author owner speaker presenter host guest \
+                 doctor patient employee manager driver artist assignee reporter"
+            ),
+        ),
         (
             Shape::Remark,
             &last,
@@ -221,18 +283,21 @@ mod tests {
         let written = json!({
             "due": "date", "order_total": "money", "trackingNo": "text", "order": "text",
             "a": {"type": "text", "description": "What is the address of the shop?"},
+            "vendor": {"type": "text", "description": "Who sent the invoice"},
             "b": {"type": "text", "description": "Who signed it? Give the full name."},
         });
         let fields = Fields::try_from(written).unwrap();
+        let page = Page::new(&"word ".repeat(99));
         let asks = fields.iter().map(|(name, spec)| Ask::new(name, spec));
-        let found: Vec<_> = asks.map(|ask| (ask.statement("X"), ask.shape)).collect();
+        let found: Vec<_> = asks.map(|ask| (ask.statements("X", &page).join(" "), ask.shape)).collect();
         let expected = [
             ("The due date is X.", Shape::Typed),
             ("The order total is X.", Shape::Typed),
             ("The tracking number is X.", Shape::Code),
             ("The order number is X.", Shape::Code),
             ("The address of the shop is X.", Shape::Address),
-            ("Who signed it? X.", Shape::Name),
+            ("X sent the invoice. The vendor is X.", Shape::Company),
+            ("X signed it.", Shape::Name),
         ];
         assert_eq!(found, expected.map(|(statement, shape)| (statement.to_owned(), shape)));
     }

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use readback_types::FieldSpec;
 
 use super::ask::{Ask, Shape};
+use super::chunks::is_small;
 use super::fit::Fit;
 use super::labels::{Entry, is_abbreviated, label_of};
 use super::page::Page;
@@ -60,6 +61,8 @@ pub enum Kind {
     Blank,
     Letterhead,
     Name,
+    /// A run of lower-case words in a short message.
+    Chunk,
     /// By the answering model alone.
     Phrase,
 }
@@ -116,7 +119,10 @@ impl Candidates {
         let shaped = shapes::find(ask.shape, source.page, source.document);
         for range in &shaped {
             let fit = label(range, Form::Plain);
-            if !fit.is_other_code {
+            // "Ordered 3000 envelopes" has no order number.
+            let is_quantity =
+                fit.counts_other && text[..range.start].ends_with("ed ") && text[range.clone()].parse::<u16>().is_ok();
+            if !fit.is_other_code && !is_quantity {
                 found.add_text(text, Kind::Shaped, range.clone(), fit);
             }
         }
@@ -176,7 +182,7 @@ fn entry_values(source: &Source, ask: &Ask, entry: &Entry) -> Vec<(Range<usize>,
     if let Some(quoted) = quoted {
         value = quoted;
     } else if ask.shape != Shape::Remark && !ask.is_list {
-        value = without_aside(value);
+        value = without_aside(value, ask.shape);
     }
     if ask.shape != Shape::Remark {
         let first = tokens(text, range_of(text, value)).find(|token| !among(&text[token.clone()], HEDGES));
@@ -213,7 +219,7 @@ fn entry_values(source: &Source, ask: &Ask, entry: &Entry) -> Vec<(Range<usize>,
 }
 
 /// Cuts "UPS (tracking to follow)", "Paid. Thanks!" and "DHL, leaves tonight" to their first part.
-fn without_aside(value: &str) -> &str {
+fn without_aside(value: &str, shape: Shape) -> &str {
     let starts_aside = |&(at, mark): &(usize, &str)| {
         let (before, after) = (&value[..at], &value[at + mark.len()..]);
         match mark {
@@ -222,6 +228,9 @@ fn without_aside(value: &str) -> &str {
             }
             "." | "!" => after.starts_with(' ') && !is_abbreviated(before),
             "|" | ";" => true,
+            "," if shape == Shape::Place || shape == Shape::Address => after.split(' ').take(3).any(is_small),
+            // "Ann Holm, Tern Labs" is Ann Holm, but "De Souza, Ana" and "Tern Labs, Inc" are whole.
+            "," if shape == Shape::Name && before.contains(' ') && after.trim().contains(' ') => true,
             _ => {
                 after.strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_lowercase))
                     && !before.starts_with(char::is_lowercase)

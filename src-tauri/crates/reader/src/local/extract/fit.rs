@@ -18,6 +18,8 @@ pub struct Fit {
     pub is_other: bool,
     /// It names another kind of code, which rules the value out.
     pub is_other_code: bool,
+    /// It gives only the type, as "Date:" does.
+    pub is_generic: bool,
     /// It narrows the field to something else, as "tax" and "previous" do.
     pub is_narrowed: bool,
     /// It marks the last word on a figure, as "grand" and "payable" do.
@@ -48,6 +50,8 @@ impl Fit {
             || [Some(&meaning), name_suffices.then_some(&name)].into_iter().flatten().filter(|terms| !terms.is_empty());
         let shared = said.len() - extra.len();
         let includes = meet(&said, listed!("including after"));
+        // "Three tickets" is no fare per ticket.
+        let is_named_after = meet(&label.after, if ask.is_money { &ask.name } else { &ask.all });
         Self {
             is_exact: extra.is_empty() && !label.is_row && wordings().any(|wording| wording.is_subset(&said)),
             covers: wordings().any(|wording| wording.is_subset(&(&label.terms | &said))),
@@ -55,11 +59,14 @@ impl Fit {
             is_set_out: label.is_set_out,
             is_other: shared == 0 && !said.is_empty() && !ask.is_plain(),
             is_narrowed: meet(&extra, narrowing) && !includes && (shared > 0 || label.is_set_out),
-            is_other_code: ask.shape == Shape::Code && shared == 0 && !ask.is_plain() && meet(&said, kinds_of_code),
+            is_other_code: shared == 0
+                && (ask.shape == Shape::Code && !ask.is_plain() && meet(&said, kinds_of_code)
+                    || ask.shape == Shape::Phone && meet(&said, kinds_of_code)),
+            is_generic: label.is_set_out && !label.terms.is_empty() && label.terms.is_subset(ask.implied),
             is_final: meet(&label.terms, listed!("grand final pay rounded net nett due including new revised"))
                 && shared > 0,
-            is_named_after: meet(&label.after, &ask.all),
-            counts_other: label.has_noun && !meet(&label.after, &ask.all),
+            is_named_after,
+            counts_other: label.has_noun && !is_named_after,
             is_change: meet(&said, listed!("change")),
         }
     }

@@ -154,7 +154,7 @@ pub fn label_of(page: &Page, entries: &[Entry], range: &Range<usize>, floor: usi
     let terms = terms.into_iter().filter(|term| !term.starts_with(|letter: char| letter.is_ascii_digit())).collect();
     let is_sentence = !is_marked && said.iter().any(|word| among(word, "i we you it they will was were if"));
     let is_deadline = said.last().is_some_and(|word| word == "by") || phrase.ends_with("later than");
-    let is_coming = is_deadline || said.iter().rev().take(2).any(|word| among(word, "arrives arriving eta"));
+    let is_coming = is_deadline || said.iter().rev().take(2).any(|word| among(word, "arrives arriving arrival eta"));
     let has_noun = words(clause).first().is_some_and(|word| term(word).is_some() && !among(word, "each per only back"));
     Label { terms, is_set_out: (is_marked || is_label) && !is_row && !is_sentence, is_row, is_coming, has_noun, after }
 }

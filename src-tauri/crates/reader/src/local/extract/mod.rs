@@ -6,6 +6,8 @@
 mod addresses;
 mod ask;
 mod candidates;
+mod chunks;
+mod cues;
 mod evidence;
 mod figures;
 mod fit;
@@ -57,7 +59,7 @@ pub async fn extract(models: &Chosen<'_>, document: Arc<Document>, fields: &Fiel
     let statements = searches.iter_mut().flat_map(|search| search.statements(&page)).collect();
     let mut entailments = models.entail(statements).await?.into_iter();
     searches.iter_mut().for_each(|search| search.take_entailments(&page, &mut entailments));
-    let claims: Vec<_> = searches.iter().filter_map(Search::claim).collect();
+    let claims: Vec<_> = searches.iter().flat_map(Search::claims).collect();
     let fields = searches.into_iter().map(|search| search.conclude(&claims, &document)).collect();
     Ok(Proposals { fields, truncated })
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::addresses::STREETS;
+use super::chunks::{is_calendar, is_small};
 use super::labels::is_abbreviated;
 use super::page::Page;
 use crate::local::words::{among, has_digit, has_word, is_capitalised, range_of, tokens};
@@ -12,6 +13,8 @@ const LEGAL_FORMS: &str = "inc incorporated corp corporation co company ltd limi
 /// The "State of Utah" is Utah.
 pub const REGIONS: &str = "state commonwealth province city";
 const PARTS: &str = "division unit subsidiary business operations assets";
+const BODIES: &str =
+    "bank university college institute school department ministry board museum company society association foundation";
 /// How far from the top a letterhead goes, in lines.
 const HEADING_LINES: usize = 5;
 
@@ -26,7 +29,7 @@ pub fn is_owner(text: &str, name: &Range<usize>) -> bool {
 }
 
 fn is_legal_form(word: &str) -> bool {
-    is_capitalised(word) && among(&word.replace(['.', ','], ""), LEGAL_FORMS)
+    (is_capitalised(word) || word == "plc") && among(&word.replace(['.', ','], ""), LEGAL_FORMS)
 }
 
 /// The short lines at the top, where a receipt or a letter names its sender with no label.
@@ -46,8 +49,10 @@ pub fn letterhead(page: &Page) -> Vec<Range<usize>> {
             .take_while(|token| !registered(token))
             .filter(|token| is_legal_form(&text[(*token).clone()]))
             .last();
-        let is_plain =
-            !said.contains(':') && !has_word(said, TITLES) && !has_word(said, STREETS) && !has_word(said, "no reg");
+        let is_plain = !said.contains([':', '=', '%'])
+            && !has_word(said, TITLES)
+            && !has_word(said, STREETS)
+            && !has_word(said, "no reg");
         let name = said
             .split(" (")
             .next()
@@ -57,6 +62,7 @@ pub fn letterhead(page: &Page) -> Vec<Range<usize>> {
             (Some(last), Some(above)) if is_legal_form(&text[tokens[0].clone()]) || said.starts_with(['(', '&']) => {
                 above.end = last.end
             }
+            (_, Some(above)) if text[above.clone()].ends_with('&') => above.end = line.end,
             (Some(last), _) => names.push(line.start..last.end),
             (None, _) => names.extend(name.filter(|name| is_capitalised(name)).map(|name| range_of(text, name))),
         }
@@ -67,17 +73,21 @@ pub fn letterhead(page: &Page) -> Vec<Range<usize>> {
 /// Runs of capitalised words, such as "Bank of Tern Inc".
 pub fn names(text: &str, within: Range<usize>) -> Vec<Range<usize>> {
     const JOINS: &str = "of and & de van von der la du";
-
-    const OPENERS: &str = "the a an it in on at he she we i they this that under for by as if but and hi hello hey dear \
-        thanks please your our my its you text call ask book send each";
+    const TITLES: &str = "prof professor president chairman mayor senator judge";
     let (mut names, mut open): (Vec<Range<usize>>, bool) = (Vec::new(), false);
     let mut joined = false;
     for token in tokens(text, within) {
         let written = &text[token.clone()];
         let word = written.trim_matches(|letter: char| !letter.is_alphanumeric() && letter != '&');
         // "Fern's unit" belongs to Fern, but "at Fern's." is a name.
+        let next = text[token.end..].split_whitespace().next();
         let owner = word.strip_suffix("'s").or(word.strip_suffix("’s"));
-        let word = owner.filter(|_| written.ends_with('s') && token.end < text.len()).unwrap_or(word);
+        let word = owner
+            .filter(|_| {
+                written.ends_with('s')
+                    && next.is_some_and(|next| !is_legal_form(next) && !(is_capitalised(next) && among(next, BODIES)))
+            })
+            .unwrap_or(word);
         let range = range_of(text, word);
         let last = names.last().map_or("", |name| &text[name.clone()]);
         let is_complete = last.rsplit(' ').next().is_some_and(is_legal_form);
@@ -93,11 +103,11 @@ pub fn names(text: &str, within: Range<usize>) -> Vec<Range<usize>> {
             joined = true;
             continue;
         }
-        let is_name = is_capitalised(word)
+        let is_name = (is_capitalised(word) || is_legal_form(word))
             && (open || !has_digit(word))
-            && !word.ends_with("'ll")
+            && !among(word, TITLES)
             && !word.ends_with("-based")
-            && (open && !joined || !among(word, OPENERS));
+            && (open && !joined || !is_opener(text, &range));
         let is_suffix = is_legal_form(word) && matches!(gap, " " | ", ");
         let continues =
             is_suffix || open && !is_complete && !gap.contains(['\n', '(', '"', '“']) && !gap.contains("  ");
@@ -110,7 +120,41 @@ pub fn names(text: &str, within: Range<usize>) -> Vec<Range<usize>> {
         open = is_name && (trailing.is_empty() || trailing == "." && is_abbreviated(word));
         joined = false;
     }
+    let is_date = |name: &Range<usize>| {
+        text[name.clone()].split([' ', ',']).all(|word| is_calendar(word) || !word.starts_with(char::is_alphabetic))
+    };
     names
+        .into_iter()
+        .flat_map(|name| separate(text, name))
+        .filter(|name| !is_date(name) && !is_legal_form(&text[name.clone()]))
+        .collect()
+}
+
+/// A small word whose capital comes from its place, or from being "I".
+fn is_opener(text: &str, word: &Range<usize>) -> bool {
+    let said = &text[word.clone()];
+    let is_acronym = said.len() > 1 && said.len() < 4 && said.bytes().all(|byte| byte.is_ascii_uppercase());
+    let is_grammar = among(said.split(['\'', '’']).next().unwrap_or(said), "i the a an this that");
+    is_grammar || is_small(said) && !is_acronym && starts_sentence(text, word.start)
+}
+
+pub fn starts_sentence(text: &str, at: usize) -> bool {
+    let before = text[..at].trim_end_matches([' ', '"', '“']);
+    before.is_empty()
+        || before.ends_with(['\n', '!', '?', ':'])
+        || before.strip_suffix('.').is_some_and(|rest| !is_abbreviated(rest))
+}
+
+/// "Ann Holm of Tern Labs" and "Tern and Oak" are two names each, but "Bank of Tern" and "Oak and Ash Co" are one.
+fn separate(text: &str, name: Range<usize>) -> Vec<Range<usize>> {
+    let said = &text[name.clone()];
+    let of =
+        said.split_once(" of ").filter(|(left, _)| left.rsplit_once(' ').is_some_and(|(_, last)| !among(last, BODIES)));
+    match of.or_else(|| said.split_once(" and ").filter(|(_, right)| !has_legal_form(said) && !has_word(right, BODIES)))
+    {
+        Some((left, right)) => vec![range_of(text, left), range_of(text, right)],
+        None => vec![name],
+    }
 }
 
 #[cfg(test)]

@@ -6,16 +6,20 @@ use std::ops::Range;
 use super::terms::{Terms, related, terms};
 use crate::local::words::{parts, range_of};
 
+const BRIEF_BYTES: usize = 400;
 /// A text up to this size is one window.
 const SHORT_BYTES: usize = 1400;
 const WINDOW_BYTES: usize = 800;
 const OVERLAP_BYTES: usize = 160;
+const REPORTED: &str = " said it ";
 
 pub struct Page {
     /// The source with the same offsets, but with wrapped paragraphs on one line each.
     pub text: String,
     /// Mostly in capitals, which the models read badly.
     pub is_upper_case: bool,
+    /// A short note or message.
+    pub is_brief: bool,
     windows: Vec<(Range<usize>, Terms)>,
     /// How many windows hold each term.
     spread: HashMap<String, usize>,
@@ -40,7 +44,7 @@ impl Page {
         for term in windows.iter().flat_map(|(_, terms)| terms) {
             *spread.entry(term.clone()).or_default() += 1;
         }
-        Self { text, is_upper_case, windows, spread }
+        Self { is_brief: text.len() < BRIEF_BYTES, text, is_upper_case, windows, spread }
     }
 
     /// The lines that are not blank, trimmed.
@@ -74,8 +78,14 @@ impl Page {
     pub fn passage(&self, range: Range<usize>) -> Passage {
         let (mut text, mut origins) = (String::new(), Vec::new());
         let mut last = ' ';
+        let mut skipped = 0..0;
         for (at, character) in self.text[range.clone()].char_indices() {
+            // The models lose track of who "it" is in "Tern said it sold Oak", so they get "Tern sold Oak".
+            if self.text[range.start + at..range.end].starts_with(REPORTED) {
+                skipped = at..at + REPORTED.len() - 1;
+            }
             match character {
+                _ if skipped.contains(&at) => {}
                 '\n' if last != ' ' || text.ends_with(' ') => {
                     text.truncate(text.trim_end().len());
                     origins.truncate(text.len());
@@ -122,7 +132,12 @@ fn unwrap(source: &str) -> String {
         text = text.replace("\\n", " \n");
     }
     let lines: Vec<&str> = text.split('\n').collect();
-    let runs_on = |pair: &&[&str]| pair[0].len() > 45 && pair[1].starts_with(char::is_lowercase) && !is_entry(pair[1]);
+    let is_prose = |line: &str| line.split(' ').filter(|word| word.starts_with(char::is_lowercase)).count() > 3;
+    let runs_on = |pair: &&[&str]| {
+        let is_cut =
+            lines.len() > 2 && pair[0].ends_with(char::is_alphabetic) && is_prose(pair[0]) && is_prose(pair[1]);
+        pair[0].len() > 45 && (pair[1].starts_with(char::is_lowercase) || is_cut) && !is_entry(pair[1])
+    };
     let is_wrapped = lines.windows(2).filter(runs_on).count() * 6 >= lines.len();
     let mut joined = String::with_capacity(text.len());
     for (index, pair) in lines.windows(2).enumerate() {

@@ -6,12 +6,13 @@ use readback_encoder::TokenScore;
 
 use super::ask::{Ask, Shape};
 use super::candidates::{Candidate, Candidates, Kind, Place, key};
+use super::chunks::{chunks, is_calendar, is_small};
 use super::fit::Fit;
 use super::labels::is_abbreviated;
 use super::names::{self, REGIONS, has_legal_form};
 use super::page::{Page, Passage};
 use super::terms::{meet, terms};
-use crate::local::words::{among, is_capitalised, range_of};
+use crate::local::words::{among, has_word, is_capitalised, range_of};
 
 const MAX_PHRASE_TOKENS: usize = 20;
 /// This many starts and ends are paired into phrases.
@@ -28,7 +29,22 @@ pub fn take_in(candidates: &mut Candidates, ask: &Ask, page: &Page, passage: &Pa
     let window = first.range.start..last.range.end;
     let names =
         if ask.is_open() && !page.is_upper_case { names::names(&page.text, window.clone()) } else { Vec::new() };
+    let mut names: Vec<_> = names.into_iter().map(|name| without_opener(&page.text, name, &scores)).collect();
+    if matches!(ask.shape, Shape::Name | Shape::Company) {
+        // In a long text, a list of names would fill up with headings and with terms such as "Executive".
+        let is_term = |name: &str| ask.is_list && !page.is_brief && !name.contains(' ');
+        let is_heading = |name: &str| has_word(name, "agreement section exhibit party parties");
+        names.retain(|name| !is_term(&page.text[name.clone()]) && !is_heading(&page.text[name.clone()]));
+    }
     add_names(candidates, &page.text, &names);
+    if page.is_brief && ask.is_open() && ask.shape != Shape::Remark {
+        for chunk in chunks(&page.text).into_iter().filter_map(|chunk| tidy(ask, &page.text, chunk)) {
+            let overlaps = |place: &Place| place.range.start < chunk.end && chunk.start < place.range.end;
+            if !candidates.0.values().any(|other| other.kind != Kind::Remark && other.places.iter().any(overlaps)) {
+                candidates.add_text(&page.text, Kind::Chunk, chunk, Fit::default());
+            }
+        }
+    }
     let slack = if ask.shape == Shape::Typed { SLACK } else { 1 };
     let places = candidates.0.values_mut().flat_map(|candidate| &mut candidate.places);
     for place in places.filter(|place| window.start <= place.range.start && place.range.end <= window.end) {
@@ -41,6 +57,23 @@ pub fn take_in(candidates: &mut Candidates, ask: &Ask, page: &Page, passage: &Pa
     }
     if ask.is_open() && !(ask.is_list && ask.shape == Shape::Name) {
         add_phrases(candidates, ask, &page.text, &scores);
+    }
+}
+
+/// A sentence's first word has a capital anyway, so the model says whether it belongs: "Meet Ann Holm".
+fn without_opener(text: &str, name: Range<usize>, scores: &[TokenScore]) -> Range<usize> {
+    let start_odds = |at: usize| scores.iter().find(|token| token.range.end > at).map(|token| token.start);
+    match text[name.clone()].split_once(' ') {
+        Some((first, rest))
+            if names::starts_sentence(text, name.start)
+                && is_capitalised(rest)
+                && rest.contains(' ')
+                && !has_legal_form(rest) =>
+        {
+            let rest = range_of(text, rest);
+            if !first.ends_with('.') && start_odds(rest.start) > start_odds(name.start) { rest } else { name }
+        }
+        _ => name,
     }
 }
 
@@ -87,8 +120,8 @@ fn add_phrases(candidates: &mut Candidates, ask: &Ask, text: &str, scores: &[Tok
     spans.sort_by(|a, b| b.1.total_cmp(&a.1));
     for (range, odds) in spans {
         let gives_way = |candidate: &Candidate| {
-            let is_firm = candidate.kind != Kind::Name
-                || ask.shape == Shape::Name && !ask.is_list
+            let is_firm = !matches!(candidate.kind, Kind::Name | Kind::Chunk)
+                || candidate.kind == Kind::Name && ask.shape == Shape::Name && !ask.is_list
                 || has_legal_form(&text[candidate.places[0].range.clone()]);
             let overlaps = |place: &&Place| place.range.start < range.end && range.start < place.range.end;
             candidate.places.iter().filter(overlaps).any(|place| {
@@ -115,10 +148,18 @@ fn tidy(ask: &Ask, text: &str, range: Range<usize>) -> Option<Range<usize>> {
     let is_lead = |word: &&&str| among(word, LEADS) || !is_capitalised(word) && meet(&terms(word), &ask.name);
     let first = words[region.map_or(0, |at| at + 2)..].iter().find(|word| !is_lead(word))?;
     let phrase = text[range_of(text, first).start..range.end].trim_matches(|letter: char| !letter.is_alphanumeric());
+    let is_field =
+        |(name, noun): &(&str, &str)| is_capitalised(name) && !is_capitalised(noun) && meet(&terms(noun), &ask.name);
+    let phrase = phrase.rsplit_once(' ').filter(is_field).map_or(phrase, |(name, _)| name);
     let range = range_of(text, phrase);
     let cuts_word =
         text[..range.start].ends_with(char::is_alphanumeric) || text[range.end..].starts_with(char::is_alphanumeric);
     let runs_on =
         phrase.contains(['\n', ':']) || phrase.match_indices(". ").any(|(at, _)| !is_abbreviated(&phrase[..at]));
-    (!phrase.is_empty() && !cuts_word && !runs_on).then_some(range)
+    let mut said = phrase.split_whitespace();
+    let is_clause =
+        ask.shape != Shape::Remark && said.clone().any(|word| among(word, "i we you me it is are was were i'm it's"));
+    let is_empty =
+        said.all(|word| is_small(word) && !is_capitalised(&word[word.ceil_char_boundary(1)..]) || is_calendar(word));
+    (!is_empty && !is_clause && !cuts_word && !runs_on).then_some(range)
 }

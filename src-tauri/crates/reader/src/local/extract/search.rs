@@ -30,6 +30,8 @@ const FOUND: f64 = -2.0;
 const CHECKED: usize = 3;
 const CHECKED_ITEMS: usize = 12;
 const HOPELESS: f64 = 4.0;
+/// From log odds this low, the NLI model cannot make a candidate a likely one.
+const PAST_SAVING: f64 = -4.0;
 /// The bytes before and after a value that the NLI model sees.
 const CONTEXT: (usize, usize) = (280, 140);
 
@@ -39,6 +41,7 @@ type Weighed = (Range<usize>, f64);
 pub struct Claim {
     words: Range<usize>,
     log_odds: f64,
+    probability: f64,
     field: Terms,
 }
 
@@ -67,7 +70,7 @@ impl Search {
         let holds_candidate = |window: &Range<usize>| {
             starts.get(starts.partition_point(|&start| start < window.start)).is_some_and(|&start| start < window.end)
         };
-        let needs_pointing = settled.is_none() && (is_open || candidates.0.len() > CHECKED);
+        let needs_pointing = settled.is_none() && (is_open || source.page.is_brief || candidates.0.len() > CHECKED);
         let unread =
             source.page.ranked_windows(&ask.all, |window| needs_pointing && (is_open || holds_candidate(window)));
         Self { ask, candidates, settled, unread, passages: Vec::new(), checked: Vec::new() }
@@ -100,33 +103,41 @@ impl Search {
         self.checked.retain(|(index, _)| self.candidates.0[*index].kind != Kind::Blank);
         self.checked.sort_by(|a, b| b.1.log_odds(&self.ask).total_cmp(&a.1.log_odds(&self.ask)));
         self.checked.truncate(if self.ask.is_list { CHECKED_ITEMS } else { CHECKED });
+        // In a story, the answering model finds the right kind of name more surely than the right one.
+        let lag = if self.ask.is_open() && !page.is_brief && !page.is_upper_case { 1.5 * HOPELESS } else { HOPELESS };
         let best = self.checked.first().map_or(0.0, |(_, evidence)| evidence.log_odds(&self.ask));
-        self.checked.retain(|(_, evidence)| self.ask.is_list || evidence.log_odds(&self.ask) > best - HOPELESS);
-        let statement = |(index, _): &(usize, Evidence)| {
+        self.checked
+            .retain(|(_, evidence)| self.ask.is_list || evidence.log_odds(&self.ask) > (best - lag).max(PAST_SAVING));
+        let mut queries = Vec::new();
+        for (index, _) in &self.checked {
             let candidate = &self.candidates.0[*index];
-            let context = widen(&page.text, &candidate.best_place().range, CONTEXT.0, CONTEXT.1);
-            Query {
-                prompt: self.ask.statement(&page.passage(words_of(candidate)).text),
-                text: page.passage(context).text,
-            }
-        };
-        self.checked.iter().map(statement).collect()
+            let context = page.passage(widen(&page.text, &candidate.best_place().range, CONTEXT.0, CONTEXT.1));
+            let statements = self.ask.statements(&page.passage(words_of(candidate)).text, page);
+            queries.extend(statements.into_iter().map(|prompt| Query { prompt, text: context.text.clone() }));
+        }
+        queries
     }
 
     /// Takes the log odds of each of its statements.
     pub fn take_entailments(&mut self, page: &Page, entailments: &mut impl Iterator<Item = f64>) {
-        for ((_, evidence), log_odds) in self.checked.iter_mut().zip(entailments) {
-            evidence.take_entailment(log_odds, page);
+        let wordings = self.ask.statements("", page).len();
+        for (_, evidence) in &mut self.checked {
+            evidence.take_entailments(&Vec::from_iter(entailments.take(wordings)), page);
         }
     }
 
-    /// The words that it would choose, if it is more likely right than wrong.
-    pub fn claim(&self) -> Option<Claim> {
-        let settled = self.settled.as_ref().map(|ranges| (ranges[0].clone(), f64::INFINITY));
-        settled
-            .or_else(|| self.weighed().into_iter().next())
-            .filter(|(_, odds)| *odds > 0.0 && !self.ask.is_list && !self.ask.is_plain())
-            .map(|(words, log_odds)| Claim { words, log_odds, field: self.ask.core(&self.ask.all) })
+    /// The words that it might choose.
+    pub fn claims(&self) -> Vec<Claim> {
+        let settled = self.settled.as_ref().map(|ranges| vec![(ranges[0].clone(), 2.0 * HOPELESS)]);
+        let weighed = settled.unwrap_or_else(|| self.weighed());
+        let total = log_sum(weighed.iter().map(|(_, odds)| *odds).chain([0.0]));
+        let claim = |(words, log_odds): Weighed| Claim {
+            words,
+            log_odds,
+            probability: (log_odds - total).exp(),
+            field: self.ask.core(&self.ask.name),
+        };
+        weighed.into_iter().filter(|_| !self.ask.is_list && !self.ask.is_plain()).map(claim).collect()
     }
 
     /// The best first.
@@ -147,11 +158,14 @@ impl Search {
             };
         }
         // "The date" or a list may well share its words with another field, and so may "total" with "order total".
-        let field = self.ask.core(&self.ask.all);
+        let field = self.ask.core(&self.ask.name);
         let rivals = || claims.iter().filter(|claim| !claim.field.is_subset(&field) && !field.is_subset(&claim.field));
         for (index, evidence) in self.checked.iter_mut().filter(|_| !self.ask.is_plain() && !self.ask.is_list) {
             let (words, odds) = (words_of(&self.candidates.0[*index]), evidence.log_odds(&self.ask));
-            evidence.taken = rivals().any(|claim| claim.words == words && claim.log_odds > odds).into();
+            let claims = || rivals().filter(|claim| claim.words == words);
+            evidence.contested = claims().map(|claim| claim.probability).fold(0.0, f64::max);
+            evidence.taken =
+                claims().map(|claim| (claim.log_odds - odds).min(HOPELESS) * claim.probability).fold(0.0, f64::max);
         }
         let weighed = self.weighed();
         let split = |(words, odds): &Weighed| {

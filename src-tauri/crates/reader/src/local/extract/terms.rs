@@ -29,11 +29,11 @@ const SYNONYMS: &str = "number no nr num nbr # id
     customer client
     vendor supplier merchant seller
     company organisation organization business firm
-    location venue where
+    location venue where place
     tax vat gst
     price cost
     pay payable
-    tracking waybill awb consignment
+    tracking trk waybill awb consignment
     including incl inclusive inc
     contained included includes
     excluding excl exclusive ex
@@ -47,7 +47,9 @@ const RELATED: &str = "carrier tracking delivery ship shipment parcel package di
     end expiry terminate until
     jurisdiction law governed
     party parties between signed
-    location address held room";
+    location address held room
+    people person guests party passengers travellers travelers riders adults seats tickets attendees
+    appointment reservation booking book reserve visit meeting";
 
 pub fn related(to: &Terms) -> Terms {
     RELATED.lines().map(terms).filter(|group| meet(group, to)).flatten().collect()
@@ -60,6 +62,11 @@ static REDUCED: LazyLock<HashMap<&str, Option<&str>>> = LazyLock::new(|| {
     });
     FILLER.split_whitespace().map(|word| (word, None)).chain(synonyms).collect()
 });
+
+/// `word` is in lower case.
+pub fn is_filler(word: &str) -> bool {
+    REDUCED.get(word) == Some(&None)
+}
 
 /// `None` for filler. `word` is in lower case.
 pub fn term(word: &str) -> Option<String> {
@@ -75,6 +82,9 @@ pub fn terms(text: &str) -> Terms {
 
 /// Like [`terms`], but "Ship to" and "Ship from" differ.
 pub fn label_terms(label: &str) -> Terms {
+    if matches!(words(label).join(" ").as_str(), "bill to" | "billed to" | "sold to") {
+        return terms("customer");
+    }
     let direction = words(label).pop().filter(|word| word == "to" || word == "from");
     terms(label).into_iter().chain(direction).collect()
 }

@@ -1,0 +1,144 @@
+//! Turns questions into the statements that the NLI model was trained on.
+
+use super::words::{among, capitalise};
+
+const AUXILIARIES: &str = "is are was were do does did has have had can could will would should";
+const DETERMINERS: &str = "the this that these those a an any their its our your his her my";
+const PREPOSITIONS: &str = "in on at to from for with by of about";
+
+pub fn sentence(text: &str) -> String {
+    format!("{}.", capitalise(text.trim_end_matches(['.', '?'])))
+}
+
+/// "Is the customer asking for a refund?" gives "The customer is asking for a refund."
+pub fn assertion(instructions: &str) -> String {
+    let question = instructions.split_once('?').map_or(instructions, |(question, _)| question);
+    let question = question.rsplit(". ").next().unwrap_or(question);
+    let mut words: Vec<&str> = question.split_whitespace().collect();
+    if words.len() < 3 || !among(words[0], AUXILIARIES) {
+        return sentence(question);
+    }
+    let verb = words.remove(0).to_lowercase();
+    let subject = subject_length(&verb, &words);
+    words.insert(subject, &verb);
+    if among(words[0], "this it") && subject == 1 {
+        words[0] = "this text";
+    }
+    sentence(&words.join(" "))
+}
+
+/// The words that follow "which" or "what": "city" in "In which city is the shop?".
+pub fn asked_noun(question: &str) -> Option<String> {
+    let Open { asker, noun, .. } = Open::parse(question)?;
+    (among(asker, "which what") && !noun.is_empty()).then(|| noun.join(" "))
+}
+
+/// "When does the talk start?" with "noon" and "at" gives "The talk does start at noon."
+pub fn reply(question: &str, value: &str, preposition: &str) -> Option<String> {
+    let Open { lead, asker, noun, rest } = Open::parse(question)?;
+    let is_count = among(asker, "many");
+    let answer = if is_count { format!("{value} {}", noun.join(" ")) } else { value.to_owned() };
+    let said = match rest[..] {
+        [] | [_, "there"] if is_count => format!("there are {answer}"),
+        [] if noun.is_empty() => return None,
+        [] => format!("the {} is {value}", noun.join(" ")),
+        [verb, next, ..] if among(verb, AUXILIARIES) && !is_predicate(next) => {
+            let mut clause = rest[1..].to_vec();
+            clause.insert(subject_length(verb, &clause), verb);
+            let is_adverb = among(asker, "when where") || noun.last().is_some_and(|noun| among(noun, "time day date"));
+            let is_stranded = clause.last().is_some_and(|word| among(word, PREPOSITIONS));
+            clause.extend(lead.or(is_adverb.then_some(preposition)).filter(|_| !is_stranded));
+            format!("{} {answer}", clause.join(" "))
+        }
+        _ if among(asker, "when where") => format!("{} {preposition} {value}", rest.join(" ")),
+        _ => format!("{answer} {}", rest.join(" ")),
+    };
+    Some(sentence(&said))
+}
+
+/// An open question: "in", "which", "city", "is the shop".
+struct Open<'a> {
+    lead: Option<&'a str>,
+    /// After "how", its next word.
+    asker: &'a str,
+    noun: Vec<&'a str>,
+    rest: Vec<&'a str>,
+}
+
+impl<'a> Open<'a> {
+    fn parse(question: &'a str) -> Option<Self> {
+        let mut words = question.trim_end_matches('?').split_whitespace().peekable();
+        let lead = words.next_if(|word| among(word, PREPOSITIONS));
+        let lead = lead.and_then(|lead| PREPOSITIONS.split(' ').find(|listed| listed.eq_ignore_ascii_case(lead)));
+        let first = words.next().filter(|word| among(word, "who whom what which when where how"))?;
+        let asker =
+            if among(first, "how") { words.next().filter(|word| among(word, "many much long old"))? } else { first };
+        let mut rest: Vec<&str> = words.collect();
+        let is_verb = |(at, word): (usize, &&str)| {
+            let takes_object =
+                rest.get(at + 1).is_some_and(|next| among(next, DETERMINERS)) && !among(word, PREPOSITIONS);
+            among(word, AUXILIARIES) || at > 0 && (takes_object || is_predicate(word))
+        };
+        let length =
+            if among(asker, "what which many much") { rest.iter().enumerate().position(is_verb) } else { Some(0) };
+        let noun = rest.drain(..length.unwrap_or(rest.len())).collect();
+        Some(Self { lead, asker, noun, rest })
+    }
+}
+
+fn is_predicate(word: &str) -> bool {
+    word.ends_with("ing")
+        || word.ends_with("ed")
+        || among(word, "be been to do won lost made sent paid sold held broken due")
+}
+
+fn subject_length(verb: &str, words: &[&str]) -> usize {
+    const TEXTS: &str = "text message comment issue ticket email mail review note post report request";
+    let stands_alone = among(words[0], "this that") && !words.get(1).is_some_and(|next| among(next, TEXTS));
+    if words.len() == 1 || stands_alone || among(words[0], "it there they he she we you i") {
+        return 1;
+    }
+    let head = 1 + usize::from(among(words[0], DETERMINERS));
+    if among(verb, "do does did can could will would should") {
+        return head;
+    }
+    let starts_predicate = |word: &&str| {
+        *word != "to" && is_predicate(word) || among(word, DETERMINERS) || among(word, "about in on at for with")
+    };
+    words[head..].iter().position(starts_predicate).map_or(head.max(words.len() - 1), |at| head + at)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_closed_question_becomes_a_statement() {
+        for (question, statement) in [
+            ("Is the customer asking for a refund?", "The customer is asking for a refund."),
+            ("Are steps to reproduce given?", "Steps to reproduce are given."),
+            ("Read the note. Did the payment succeed? Ignore fees.", "The payment did succeed."),
+            ("Is this spam?", "This text is spam."),
+            ("the parcel was damaged", "The parcel was damaged."),
+        ] {
+            assert_eq!(assertion(question), statement);
+        }
+    }
+
+    #[test]
+    fn an_open_question_takes_in_its_answer() {
+        for (question, statement) in [
+            ("Who signed it?", "X signed it."),
+            ("Who are they replacing?", "They are replacing X."),
+            ("Which firm is being sold?", "X is being sold."),
+            ("Which theatre?", "The theatre is X."),
+            ("In which city is the shop?", "The shop is in X."),
+            ("When does the talk start?", "The talk does start at X."),
+            ("How many people is the table for?", "The table is for X people."),
+            ("How many stops are there?", "There are X stops."),
+        ] {
+            assert_eq!(reply(question, "X", "at").as_deref(), Some(statement));
+        }
+        assert_eq!(["Why?", "How", "Who?", ""].map(|question| reply(question, "X", "at")), [None, None, None, None]);
+    }
+}
