@@ -20,7 +20,7 @@ from tokenizers import ByteLevelBPETokenizer, Tokenizer
 ANSWERING = ("deepset/roberta-base-squad2", "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4")
 ENTAILMENT = ("MoritzLaurer/deberta-v3-base-zeroshot-v2.0", "8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-NOTES = Path(__file__).parent / "notes"
+NOTES = Path(__file__).parent / "notes" / "tuning"
 FOUR_FIELDS = {"order_number": "text", "total": "number", "delivery_date": "date", "carrier": "text"}
 MORE_FIELDS = {
     **dict.fromkeys(["customer", "vendor", "product", "payment_method", "tracking_number", "city"], "text"),
@@ -43,14 +43,10 @@ def prose(size: int) -> str:
     return (text * (size // len(text) + 1))[:size].rsplit(" ", 1)[0]
 
 
-def median_ms(work, rounds: int) -> float:
-    def once() -> float:
-        start = time.perf_counter()
-        work()
-        return (time.perf_counter() - start) * 1e3
-
-    once()
-    return statistics.median(once() for _ in range(rounds))
+def time_ms(work) -> float:
+    start = time.perf_counter()
+    work()
+    return (time.perf_counter() - start) * 1e3
 
 
 def snapshot(release: tuple[str, str]) -> Path:
@@ -90,17 +86,31 @@ class Bench:
     def passes(self):
         print("| Pass | Readback | ONNX f32 | ONNX int8 | Log-odds error: Readback, ONNX int8 |\n|---|---|---|---|---|")
         for size in (500, 1600):
-            text, question, statement = ORDER + prose(size - len(ORDER)), "Who is the carrier?", "The carrier is Purolator."
-            lead = [0, *self.byte_pairs.encode(question).ids, 2, 2]
-            feed = graphs.roberta_inputs([*lead, *self.byte_pairs.encode(text).ids, 2])
-            spans = lambda logits: (logits - logits[0])[len(lead) : -1]
-            self.compare("RoBERTa", self.roberta, feed, spans, lambda: [token[2:] for token in self.run("answer", question, text)])
-            feed = graphs.deberta_inputs(self.pieces.encode(text, statement).ids)
-            self.compare("DeBERTa", self.deberta, feed, lambda logits: logits[0] - logits[1], lambda: self.run("entail", statement, text))
+            self.both_models(ORDER + prose(size - len(ORDER)))
+
+    def both_models(self, text: str):
+        question, statement = "Who is the carrier?", "The carrier is Purolator."
+        lead = [0, *self.byte_pairs.encode(question).ids, 2, 2]
+        self.compare(
+            "RoBERTa",
+            self.roberta,
+            graphs.roberta_inputs([*lead, *self.byte_pairs.encode(text).ids, 2]),
+            lambda logits: (logits - logits[0])[len(lead) : -1],
+            lambda: [token[2:] for token in self.run("answer", question, text)],
+        )
+        self.compare(
+            "DeBERTa",
+            self.deberta,
+            graphs.deberta_inputs(self.pieces.encode(text, statement).ids),
+            lambda logits: logits[0] - logits[1],
+            lambda: self.run("entail", statement, text),
+        )
 
     def compare(self, name: str, theirs: dict, feed: dict, log_odds, ours):
         runs = [ours] + [lambda session=session: log_odds(session.run(None, feed)[0][0]) for session in theirs.values()]
-        own, full, small = (median_ms(run, self.options.rounds) for run in runs)
+        # Taking turns shares out any other load.
+        turns = [[time_ms(run) for run in runs] for _ in range(self.options.rounds + 1)]
+        own, full, small = (statistics.median(times) for times in zip(*turns[1:]))
         errors = ", ".join(f"{np.abs(np.array(runs[at]()) - runs[1]()).mean():.2f}" for at in (0, 2))
         times = f"{own:.0f} ms | {full:.0f} ms ({full / own:.1f}x) | {small:.0f} ms ({small / own:.1f}x)"
         print(f"| {name}, {feed['ids'].size} tokens | {times} | {errors} |")
@@ -114,9 +124,6 @@ class Bench:
         start = time.perf_counter()
         done = subprocess.run(command, cwd=self.home, env={**os.environ, "READBACK_HOME": str(self.home)}, capture_output=True, text=True, check=True)
         return (time.perf_counter() - start) * 1e3, int(done.stderr.split()[-1])
-
-    def each_ms(self, text: str, fields: dict, count: int) -> float:
-        return self.extract([f"{text}{' ' * at}" for at in range(count)], fields)[0] / count
 
     def plain_answering(self, text: str):
         """The usual pipeline: each field over every window of 384 tokens, which overlap by 128."""
@@ -133,8 +140,8 @@ class Bench:
         print("\n| Four fields | Readback | Plain f32 answering |\n|---|---|---|")
         for name, texts in [("The order notes", orders), ("900 bytes, no labels", [page[:900]] * 12), ("A page, no labels", [page] * 6)]:
             ours = self.extract([f"{text}{' ' * at}" for at, text in enumerate(texts)], FOUR_FIELDS)[0] / len(texts)
-            sample = texts if texts is orders else texts[:1]
-            plain = median_ms(lambda: [self.plain_answering(text) for text in sample], 1) / len(sample)
+            sample = texts if texts is orders else texts[:2]
+            plain = time_ms(lambda sample=sample: [self.plain_answering(text) for text in sample]) / len(sample)
             print(f"| {name} | {ours:.0f} ms | {plain:.0f} ms ({plain / ours:.1f}x) |")
 
         fields = FOUR_FIELDS | MORE_FIELDS
