@@ -50,7 +50,7 @@ function ModelRow({ standard, folder, downloading }: OnDeviceModel) {
       ) : (
         <>
           {(downloading || done > 0) && (
-            <div className="download">
+            <div className="model-download">
               <Progress label={`Download of ${model}`} value={done / size} />
               <span className="small faint numeric">
                 {formatBytes(done)} of {formatBytes(size)}
