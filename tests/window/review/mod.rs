@@ -151,6 +151,7 @@ async fn selected_words_correct_an_accepted_value_and_a_replay_shows_what_change
 
     window.navigate(json!({"screen": "results", "run": run})).await;
     window.wait_for("This result is out of date: 4 reviews since").await;
+    window.wait_until("document.querySelector('.results-head h2').textContent === 'Add them up.'").await;
     window.check_appearance("results-out-of-date").await;
     window.click("Replay with reviews").await;
     window.wait_for("The replay changed 2 values").await;

@@ -21,12 +21,14 @@ const TABLES = [
   { value: "readings", label: "Readings" },
 ] as const;
 
-export function RunResults({ run }: { run: string }) {
+export function RunResults({ run, title }: { run: string; title?: string }) {
   const query = useQuery("run_readings", { run }, { on: ["reviews", newsOf(run)] });
-  return <Loaded query={query}>{(readings) => <Results readings={readings} />}</Loaded>;
+  return (
+    <Loaded query={query}>{(readings) => <Results readings={readings} title={title ?? readings.run.title} />}</Loaded>
+  );
 }
 
-function Results({ readings }: { readings: RunReadings }) {
+function Results({ readings, title }: { readings: RunReadings; title: string }) {
   const { run: summary, tally, returnedRows } = readings;
   const { id: run, session, status, error } = summary;
   const [chosen, setChosen] = useRemembered<"returned" | "readings">(`${run} table`, "returned");
@@ -51,7 +53,7 @@ function Results({ readings }: { readings: RunReadings }) {
     <div className="fill">
       <div className="results-head">
         <div className="row">
-          <h2 className="truncate">{summary.title}</h2>
+          <h2 className="truncate">{title}</h2>
           {isPartlyRead(summary) ? <Badge tone="warning">Partly read</Badge> : <RunBadge status={status} />}
           <span className="grow" />
           {isRunning && (
@@ -61,7 +63,7 @@ function Results({ readings }: { readings: RunReadings }) {
           )}
           {tally.answers > 0 && <Button onClick={() => setQueueing(true)}>Review answers…</Button>}
           <ExportMenu
-            name={summary.title}
+            name={title}
             save={(format, path) => call("save_run_export", { run, readings: table === "readings", format, path })}
           />
           <ReviewButton run={run} open={tally.open} />

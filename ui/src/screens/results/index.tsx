@@ -31,12 +31,13 @@ export default function ResultsScreen({ run, paths }: RouteOf<"results">) {
       <Loaded query={runs}>
         {(listed) => {
           const shown = run ?? listed[0]?.id;
+          const title = listed.find(({ id }) => id === shown)?.title;
           return shown ? (
             <Panes
               id="results"
               panes={[
                 { id: "runs", content: <RunList runs={listed} shown={shown} />, size: "20%", minSize: 140 },
-                { id: "table", content: <RunResults key={shown} run={shown} />, minSize: 460 },
+                { id: "table", content: <RunResults key={shown} run={shown} title={title} />, minSize: 460 },
               ]}
             />
           ) : (

@@ -2,7 +2,7 @@
 import { CheckCheck } from "lucide-react";
 import { useRef, useState } from "react";
 import { flushSync } from "react-dom";
-import { asApiError, type ReviewDocument, type ReviewField } from "@/api";
+import { asApiError, type ReviewDocument, type ReviewField, type Span } from "@/api";
 import { useActions } from "@/app/actions";
 import { attempt, Button, Notice, Panes } from "@/components";
 import { CorrectionEditor, withSelection, type Draft } from "./CorrectionEditor";
@@ -137,15 +137,9 @@ export function DocumentView({ document, field, queue }: DocumentViewProps) {
       <Trail document={document} field={field.id} />
     </section>
   );
-  const source = (
-    <SourcePane
-      document={document}
-      field={field}
-      onSelect={(words, span) =>
-        canBeAbsent && document.error === null && setDraft(withSelection(draft, field, words, span))
-      }
-    />
-  );
+  const select = (words: string, span: Span) => setDraft(withSelection(draft, field, words, span));
+  const canSelect = canBeAbsent && document.error === null;
+  const source = <SourcePane document={document} field={field} onSelect={canSelect ? select : undefined} />;
   return (
     <Panes
       id="review-document"

@@ -24,7 +24,8 @@ function marksOf(document: ReviewDocument, current: ReviewField): Mark[] {
 interface SourcePaneProps {
   document: ReviewDocument;
   field: ReviewField;
-  onSelect: (text: string, span: Span) => void;
+  /** Absent where words cannot be the value: for a question, or a file with no text. */
+  onSelect?: (text: string, span: Span) => void;
 }
 
 export function SourcePane({ document, field, onSelect }: SourcePaneProps) {
@@ -56,11 +57,13 @@ export function SourcePane({ document, field, onSelect }: SourcePaneProps) {
   return (
     <section className="fill review-pane" aria-label="Saved source">
       <div className="toolbar">
-        {!isPartial && <Keys keys="v" />}
+        {!isPartial && onSelect && <Keys keys="v" />}
         <span className="grow truncate small muted">
           {isPartial
             ? `Characters ${formatCount(excerpt.start)} to ${formatCount(excerpt.end)} of ${formatCount(excerpt.length)}`
-            : "Select words to fill the field"}
+            : onSelect
+              ? "Select words to fill the field"
+              : "Saved source"}
         </span>
         {isPartial && (
           <Button size="small" keys="w" busy={whole.isLoading} onClick={showWhole}>

@@ -27,7 +27,7 @@ interface SourceViewProps {
   marks: Mark[];
   /** It scrolls to `position` whenever `key` or the excerpt changes. */
   target: { key: string; position?: number };
-  onSelect: (text: string, span: Span) => void;
+  onSelect?: (text: string, span: Span) => void;
   ref: Ref<SourceHandle>;
 }
 
@@ -81,7 +81,7 @@ export function SourceView({ excerpt, marks, target, onSelect, ref }: SourceView
     const selected = text.slice(from, to);
     const words = selected.trim();
     const first = from + selected.indexOf(words);
-    if (words) onSelect(words, [offsets.toCodePoints(first), offsets.toCodePoints(first + words.length)]);
+    if (words) onSelect?.(words, [offsets.toCodePoints(first), offsets.toCodePoints(first + words.length)]);
   });
 
   useLayoutEffect(() => {

@@ -7,6 +7,7 @@ import { formatCompact, formatCost, formatDuration, plural } from "@/lib/format"
 import { exportTo } from "../results/ExportMenu";
 import { ReaderSelect } from "../results/ReaderSelect";
 import { Rate } from "./Rate";
+import { ScoresHead } from "./ScoresHead";
 
 export function Compare() {
   const sets = useQuery("review_sets", {}, { on: ["reviews", "sessions"] }).data ?? [];
@@ -101,17 +102,7 @@ function Report({ report: { readers, rows }, isQuestion }: { report: EvalReport;
     <>
       <div className="card">
         <table className="table scores" aria-label="Comparison">
-          <thead>
-            <tr>
-              <th>{isQuestion ? "Question" : "Field"}</th>
-              <th>Reader</th>
-              {columns.map((column) => (
-                <th key={column} className="numeric">
-                  {column}
-                </th>
-              ))}
-            </tr>
-          </thead>
+          <ScoresHead names={[isQuestion ? "Question" : "Field", "Reader"]} figures={columns} />
           <tbody>
             {names.flatMap((name) =>
               readers.map((score, index) => (

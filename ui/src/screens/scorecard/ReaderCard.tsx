@@ -5,6 +5,7 @@ import { Section } from "@/components";
 import { formatCount } from "@/lib/format";
 import { FieldDetail } from "./FieldDetail";
 import { Rate } from "./Rate";
+import { ScoresHead } from "./ScoresHead";
 import { Spend } from "./Spend";
 import { SpotCheck } from "./SpotCheck";
 
@@ -36,16 +37,7 @@ export function ReaderCard({ score }: { score: ReaderScorecard }) {
     <Section title={reader} description={<Spend reader={reader} kind={kind} />} actions={<SpotCheck reader={reader} />}>
       <div className="card">
         <table className="table scores">
-          <thead>
-            <tr>
-              <th>{kind === "extractor" ? "Field" : "Question"}</th>
-              {COLUMNS.map((column) => (
-                <th key={column} className="numeric">
-                  {column}
-                </th>
-              ))}
-            </tr>
-          </thead>
+          <ScoresHead names={[kind === "extractor" ? "Field" : "Question"]} figures={COLUMNS} />
           <tbody>
             {fields.map((field) => (
               <Fragment key={field.name}>

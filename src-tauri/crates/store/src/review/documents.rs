@@ -20,6 +20,11 @@ use crate::column::{Columns, storage_error, to_json};
 pub(super) const TITLE: &str = "coalesce(r.label,
     (SELECT substr(text, 1, 100) FROM sources WHERE id = r.source AND octet_length(text) < 100000), r.source)";
 
+/// What names a row of `runs` in a list. The model's runs are all called after its tool, so they take their chat's title.
+pub(super) const RUN_TITLE: &str =
+    "ifnull((SELECT nullif(sessions.title, '') FROM runs root JOIN sessions ON sessions.id = root.session
+    WHERE root.id = runs.root AND root.tool_call IS NOT NULL), runs.title)";
+
 /// A reading, and its place in the record.
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -67,7 +72,7 @@ impl Store {
     /// In the order of `ids`, without those that are gone.
     pub async fn documents(&self, ids: &[ReadingId]) -> Result<Vec<Document>> {
         let select = format!(
-            "SELECT r.*, {TITLE} AS title, runs.title AS run_title, calls.line,
+            "SELECT r.*, {TITLE} AS title, {RUN_TITLE} AS run_title, calls.line,
                  iif(first.tool_call IS NULL, NULL, first.message) AS message
              FROM json_each(?) wanted CROSS JOIN readings r ON r.id = wanted.value JOIN runs ON runs.id = r.run
              LEFT JOIN runs first ON first.id = runs.root LEFT JOIN calls ON calls.run = r.run AND calls.id = r.call

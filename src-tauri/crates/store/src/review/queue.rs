@@ -13,7 +13,7 @@ use sqlx::{AssertSqlSafe, QueryBuilder, Row, Sqlite};
 use ts_rs::TS;
 
 use super::ReviewField;
-use super::documents::{TITLE, no_such_field};
+use super::documents::{RUN_TITLE, TITLE, no_such_field};
 use super::field::{FIELD_COLUMNS, FIELD_TABLES};
 use crate::column::{Columns, storage_error, to_json, to_name};
 use crate::{Durability, Store};
@@ -158,13 +158,15 @@ impl Store {
     }
 
     pub async fn queue_facets(&self) -> Result<QueueFacets> {
-        let select = "WITH open AS MATERIALIZED (
+        let select = format!(
+            "WITH open AS MATERIALIZED (
                 SELECT reading, name, doubt, review_key FROM reviewed_fields WHERE queued AND verdict IS NULL)
             SELECT 'field' AS facet, name, '' AS title, count(DISTINCT review_key) AS count FROM open GROUP BY name
             UNION ALL SELECT 'doubt', doubt, '', count(DISTINCT review_key) FROM open GROUP BY doubt
-            UNION ALL SELECT 'run', runs.id, title, count(DISTINCT review_key)
-                FROM open JOIN readings ON readings.id = reading JOIN runs ON runs.id = run GROUP BY runs.id";
-        let rows = sqlx::query(select).fetch_all(self.reader().await).await.map_err(storage_error)?;
+            UNION ALL SELECT 'run', runs.id, {RUN_TITLE}, count(DISTINCT review_key)
+                FROM open JOIN readings ON readings.id = reading JOIN runs ON runs.id = run GROUP BY runs.id"
+        );
+        let rows = sqlx::query(AssertSqlSafe(select)).fetch_all(self.reader().await).await.map_err(storage_error)?;
         let mut facets = QueueFacets::default();
         let mut add = |row: &SqliteRow| {
             let count = row.try_get("count")?;

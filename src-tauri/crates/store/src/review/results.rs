@@ -7,7 +7,7 @@ use sqlx::sqlite::SqliteRow;
 use sqlx::{AssertSqlSafe, Row};
 use ts_rs::TS;
 
-use super::documents::TITLE;
+use super::documents::{RUN_TITLE, TITLE};
 use super::{Document, ReviewField};
 use crate::column::{Columns, storage_error};
 use crate::{Store, Tally};
@@ -122,9 +122,11 @@ fn sort_key(sort: Option<&TableSort>) -> String {
 impl Store {
     /// The newest first.
     pub async fn result_runs(&self, limit: u32) -> Result<Vec<ResultRun>> {
-        let select = "SELECT id, title, kind, status, tally, started_at, replay_of IS NOT NULL AS is_replay FROM runs
-            WHERE EXISTS (SELECT * FROM readings WHERE run = runs.id) OR value LIKE '[{%' ORDER BY id DESC LIMIT ?";
-        sqlx::query(select)
+        let select = format!(
+            "SELECT id, {RUN_TITLE} AS title, kind, status, tally, started_at, replay_of IS NOT NULL AS is_replay FROM runs
+             WHERE EXISTS (SELECT * FROM readings WHERE run = runs.id) OR value LIKE '[{{%' ORDER BY id DESC LIMIT ?"
+        );
+        sqlx::query(AssertSqlSafe(select))
             .bind(limit)
             .try_map(|row: SqliteRow| {
                 Ok(ResultRun {
