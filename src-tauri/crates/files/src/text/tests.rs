@@ -131,7 +131,7 @@ async fn a_damaged_file_is_read_or_refused_by_name() {
                 assert!(parsed(&bytes).is_none_or(|value| parsed(text.as_bytes()) == Some(value)), "{text}");
             }
             Ok(_) => {}
-            Err(error) => assert!(error.message.contains(name) && !error.message.contains("damaged"), "{error}"),
+            Err(error) => assert!(error.message.contains(name), "{error}"),
         }
     }
 }

@@ -276,7 +276,7 @@ fn suffixes<'a>(written: &mut Written, mut end: Cursor<'a>, language: Language) 
     }
     // In "2 RM 5.00" the currency belongs to the next number.
     let is_ours =
-        |(_, after): &(_, Cursor<'_>)| !after.at_digit() && !(is_bare && next.at > end.at && after.spaces().at_digit());
+        |(_, after): &(_, Cursor<'_>)| !(after.at_digit() || is_bare && next.at > end.at && after.spaces().at_digit());
     if let Some((code, currency_end)) = currency(next).filter(is_ours) {
         if written
             .currency
