@@ -31,12 +31,7 @@ fn main() -> tauri::Result<()> {
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
         .manage(Bridge::open())
-        .invoke_handler(tauri::generate_handler![
-            bridge::dispatch,
-            bridge::subscribe,
-            window::open_link,
-            window::set_zoom
-        ])
+        .invoke_handler(tauri::generate_handler![bridge::dispatch, bridge::subscribe, window::set_zoom])
         .setup(|app| Ok(window::open(app)?))
         .on_window_event(window::announce_dropped_files)
         .build(context)?;

@@ -1,12 +1,11 @@
-//! The one window, and what passes between it and the desktop: links, zoom and dropped files.
+//! The one window, and what passes between it and the desktop: zoom and dropped files.
 
-use readback_types::{Error, ErrorCode, Result};
 use serde_json::json;
 use tauri::{App, DragDropEvent, Manager, Url, WebviewWindow, WebviewWindowBuilder, Window, WindowEvent};
 
 pub fn open(app: &App) -> tauri::Result<()> {
     let mut window = WebviewWindowBuilder::from_config(app, &app.config().app.windows[0])?.on_navigation(is_our_page);
-    // The page keeps drafts, which are as private as the record. With no home, the page shows why.
+    // What the page keeps is as private as the record. With no home, the page shows why.
     if let Ok(home) = readback_workbench::home_folder() {
         window = window.data_directory(home.join("webview"));
     }
@@ -20,16 +19,6 @@ fn is_our_page(url: &Url) -> bool {
         Some("localhost") => tauri::is_dev(),
         _ => false,
     }
-}
-
-#[tauri::command(async)]
-pub fn open_link(url: Url) -> Result<()> {
-    if !matches!(url.scheme(), "http" | "https") {
-        return Err(Error::invalid("Only http and https links are opened."));
-    }
-    open::that_detached(url.as_str()).map_err(|cause| {
-        Error::new(ErrorCode::Unavailable, format!("No browser could be started ({cause}). Open {url} yourself."))
-    })
 }
 
 #[tauri::command]

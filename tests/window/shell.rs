@@ -58,7 +58,8 @@ async fn the_page_can_run_no_foreign_code_and_reach_no_host() {
     for command in ["plugin:window|title", "plugin:app|version", "plugin:event|emit", "plugin:path|resolve_directory"] {
         assert!(window.run(REFUSAL, json!([command])).await.to_string().contains("not allowed"), "{command}");
     }
-    let refusal = window.run(REFUSAL, json!(["open_link", {"url": "javascript:void(0)"}])).await;
+    let refusal =
+        window.run(REFUSAL, json!(["dispatch", {"name": "open_link", "params": {"url": "javascript:void(0)"}}])).await;
     assert!(refusal.to_string().contains("Only http and https"), "{refusal}");
 }
 

@@ -4,8 +4,10 @@ use readback_testkit::{Home, Keychain, Terminal};
 
 use super::{Remote, assert_nowhere_in_clear, executable, listed};
 
+/// The browser also notes its environment.
 fn with_browser(home: Home) -> Home {
-    let browser = executable(&home, "bin/xdg-open", "exec node -e 'fetch(process.argv[1])' \"$1\"");
+    let browser = executable(&home, "bin/xdg-open", "env > \"$0.env\"; exec node -e 'fetch(process.argv[1])' \"$1\"");
+    let home = home.with_variable("OPENAI_API_KEY", "not-for-browsers");
     home.with_variable("PATH", format!("{}:{}", browser.parent().unwrap().display(), std::env::var("PATH").unwrap()))
 }
 
@@ -20,6 +22,8 @@ fn one_refresh_serves_every_call_and_process_until_sign_out() {
     assert_eq!(listed(&home)["state"], "needs-sign-in");
     assert!(home.error("await tools.mcp__shop__echo({})").contains("readback mcp login shop"));
     home.run(&["mcp", "login", "shop"]).ok();
+    let environment = std::fs::read_to_string(home.folder().join("bin/xdg-open.env")).unwrap();
+    assert!(environment.contains("PATH=") && !environment.contains("not-for-browsers"));
 
     let eight = "await Promise.all(Array.from({length: 8}, () => tools.mcp__shop__echo({})))";
     home.value(&format!("await tools.mcp__shop__expire({{}}); {eight}"));

@@ -26,6 +26,7 @@ export type Commands = {
   session_disk_use: { params: Record<string, never>; result: Array<SessionDiskUse> };
   context_meter: { params: { session: SessionId }; result: ContextMeter };
   eval: { params: { request: EvalRequest }; result: EvalReport };
+  open_link: { params: { url: string }; result: null };
   preferences: { params: Record<string, never>; result: Preferences };
   set_preference: { params: { change: PreferenceChange }; result: null };
   set_field_threshold: { params: { field: string; threshold?: number | null }; result: null };

@@ -1,9 +1,10 @@
 import { invoke } from "@tauri-apps/api/core";
 import { open, save } from "@tauri-apps/plugin-dialog";
 import { useEffect, useEffectEvent, useState } from "react";
+import { call } from "./commands";
 
 /** Opens an http or https address in the user's browser. */
-export const openLink = (url: string) => invoke<null>("open_link", { url });
+export const openLink = (url: string) => call("open_link", { url });
 
 export const setZoom = (factor: number) => invoke<null>("set_zoom", { factor });
 

@@ -16,6 +16,7 @@ mod events;
 mod gate;
 mod json;
 mod model_tools;
+mod opener;
 pub mod preferences;
 pub mod prompts;
 pub mod review;

@@ -17,6 +17,7 @@ const AREAS: &[&[Command]] = &[
     crate::batch::COMMANDS,
     crate::conversation::COMMANDS,
     crate::eval::COMMANDS,
+    crate::opener::COMMANDS,
     crate::preferences::COMMANDS,
     crate::prompts::COMMANDS,
     crate::review::COMMANDS,

@@ -8,7 +8,6 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::Workbench;
-use crate::workbench::blocking;
 
 /// The kinds of file that the system shows. It might run any other, so for those we open the folder.
 const VIEWED: [&str; 27] = [
@@ -67,12 +66,9 @@ impl Workbench {
     pub async fn open_original(&self, reading: ReadingId) -> Result<()> {
         let file = self.review_document(reading).await?.original;
         let file = file.ok_or_else(|| Error::not_found("The original file has been moved or deleted."))?;
-        blocking(move || {
-            open::that_detached(safe_to_open(&file)).map_err(|cause| {
-                Error::new(ErrorCode::Unavailable, format!("No program could open {}: {cause}.", file.display()))
-            })
+        crate::opener::open(&self.settings, safe_to_open(&file)).map_err(|cause| {
+            Error::new(ErrorCode::Unavailable, format!("No program could open {}: {cause}.", file.display()))
         })
-        .await
     }
 }
 

@@ -80,7 +80,7 @@ impl readback_mcp::Host for Host {
     fn open_browser(&self, server: &str, url: &str) {
         // The event shows the address, for when no browser opens.
         self.events.emit(Event::SignIn { server: server.into(), url: url.into() });
-        let _ = open::that_detached(url);
+        let _ = crate::opener::open(&self.settings, url);
     }
 
     fn changed(&self, _server: &str) {
