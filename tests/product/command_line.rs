@@ -51,6 +51,22 @@ fn bad_usage_exits_with_2_and_names_the_cause() {
 }
 
 #[test]
+fn a_script_just_under_the_size_limit_runs_and_endless_input_is_refused() {
+    let home = Home::new();
+    home.file("large.js", format!("return 7 //{}", " ".repeat((16 << 20) - 11)));
+    assert_eq!(home.run(&["script", "large.js"]).ok().stdout, "7\n");
+    home.run(&["script", "/dev/zero"]).fails(2, &["over 16 MiB"]);
+}
+
+#[test]
+fn a_batch_past_its_limit_is_refused_before_any_reading() {
+    let home = Home::new();
+    home.file("notes.jsonl", "{\"text\":\"a\"}\n".repeat(3_000_000));
+    home.run(&["extract", "notes.jsonl", "--field", "total:number"]).fails(1, &["at most 200000 inputs"]);
+    assert_eq!(home.run(&["runs", "--json"]).ok().json(), json!([]));
+}
+
+#[test]
 fn failed_work_exits_with_1_and_names_the_next_step() {
     let home = Home::new().with_server("ghost", json!({"command": "no-such-program"}));
     home.run_with_input(&["script", "-"], "const a = 1;\nreturn a +;").fails(1, &["line 2", "SyntaxError"]);

@@ -10,6 +10,7 @@ mod consent;
 mod durability;
 mod eval;
 mod files;
+mod formats;
 mod on_device;
 mod readers;
 mod replay;

@@ -110,6 +110,8 @@ impl Home {
         command.env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}/no-bus", self.root.path().display()));
         command.envs(self.variables.iter().cloned());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        #[cfg(target_os = "linux")]
+        cap_resources(&mut command);
         command
     }
 
@@ -157,4 +159,22 @@ impl Home {
         let calls = self.run(&["trace", report["run"].as_str().unwrap(), "--json"]).ok().json();
         serde_json::from_value(calls).unwrap()
     }
+}
+
+/// A limit that does not hold then fails its test, and spares the machine.
+#[cfg(target_os = "linux")]
+fn cap_resources(command: &mut Command) {
+    use std::os::unix::process::CommandExt;
+
+    const CAPS: [(libc::__rlimit_resource_t, libc::rlim_t); 2] =
+        [(libc::RLIMIT_DATA, 4 << 30), (libc::RLIMIT_CPU, 300)];
+    // SAFETY: the call is async-signal-safe.
+    unsafe {
+        command.pre_exec(|| {
+            for (resource, most) in CAPS {
+                libc::setrlimit(resource, &libc::rlimit { rlim_cur: most, rlim_max: most });
+            }
+            Ok(())
+        })
+    };
 }

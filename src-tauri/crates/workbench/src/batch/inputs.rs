@@ -81,7 +81,7 @@ pub(super) async fn list(paths: &[PathBuf], files: &FileReader) -> Result<(Vec<P
                 Ok(entry) if given.is_dir() || entry.depth() > 0 && !entry.file_type().is_file() => {}
                 Ok(_) if given.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jsonl")) => {
                     match files.read(&input.file).await {
-                        Ok(text) => inputs.extend(lines(&given, &input.file, &text)),
+                        Ok(text) => inputs.extend(lines(&given, &input.file, &text).take(MAX_INPUTS + 1)),
                         Err(error) => inputs.push(Input { text: Some(Err(error)), ..input }),
                     }
                 }
