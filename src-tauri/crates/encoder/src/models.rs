@@ -167,7 +167,7 @@ impl Models {
         let model = self.load::<M>(wanted_folder).await.map(Arc::new);
         *state = match model.clone() {
             Ok(model) => {
-                tokio::spawn(unload_when_idle(slot.clone()));
+                tokio::spawn(unload_when_idle(slot.clone(), IDLE));
                 State::Loaded { model, own_folder: wanted_folder.map(Path::to_owned), used: Instant::now() }
             }
             Err(error) => State::Failed { when: Instant::now(), error },
@@ -204,12 +204,12 @@ async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + '
     spawn_blocking(work).await.map_err(failed)?
 }
 
-async fn unload_when_idle<M>(slot: Slot<M>) {
+async fn unload_when_idle<M>(slot: Slot<M>, idle: Duration) {
     loop {
-        sleep(IDLE / 4).await;
+        sleep(idle / 4).await;
         let mut state = slot.lock().await;
         match &*state {
-            State::Loaded { model, used, .. } if used.elapsed() < IDLE || Arc::strong_count(model) > 1 => {}
+            State::Loaded { model, used, .. } if used.elapsed() < idle || Arc::strong_count(model) > 1 => {}
             State::Loaded { .. } => return *state = State::Unloaded,
             _ => return,
         }
@@ -237,4 +237,24 @@ fn open<M: Model>(folder: &Path, [usual, spare]: &[PathBuf; 2]) -> io::Result<M>
         io::ErrorKind::InvalidData => Err(cause),
         _ => packed::read_or_make(&spare.join(&name), read, make),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn an_idle_model_is_freed_but_never_while_a_batch_holds_it() {
+        let in_use = Arc::new(());
+        let model = Arc::downgrade(&in_use);
+        let slot =
+            Arc::new(Mutex::new(State::Loaded { model: in_use.clone(), own_folder: None, used: Instant::now() }));
+        let idle = Duration::from_millis(4);
+        let mut unloading = tokio::spawn(unload_when_idle(slot.clone(), idle));
+        assert!(tokio::time::timeout(10 * idle, &mut unloading).await.is_err());
+
+        drop(in_use);
+        unloading.await.unwrap();
+        assert!(model.upgrade().is_none() && matches!(*slot.lock().await, State::Unloaded));
+    }
 }
