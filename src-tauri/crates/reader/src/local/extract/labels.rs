@@ -188,7 +188,8 @@ fn last_clause(text: &str) -> &str {
         let (before, after) = (&text[..at], &text[at + mark.len()..]);
         let is_inner = [".", "/"].contains(&mark) && (!after.starts_with(' ') || is_abbreviated(before));
         // In "Total: about 40" the label is still what leads the colon.
-        if !is_inner && !(mark == ":" && terms(after).is_empty()) {
+        let is_label_end = mark == ":" && terms(after).is_empty();
+        if !is_inner && !is_label_end {
             start = at + mark.len();
         }
     }

@@ -82,12 +82,8 @@ pub fn names(text: &str, within: Range<usize>) -> Vec<Range<usize>> {
         // "Fern's unit" belongs to Fern, but "at Fern's." is a name.
         let next = text[token.end..].split_whitespace().next();
         let owner = word.strip_suffix("'s").or(word.strip_suffix("’s"));
-        let word = owner
-            .filter(|_| {
-                written.ends_with('s')
-                    && next.is_some_and(|next| !is_legal_form(next) && !(is_capitalised(next) && among(next, BODIES)))
-            })
-            .unwrap_or(word);
+        let ends_name = |next: &str| is_legal_form(next) || is_capitalised(next) && among(next, BODIES);
+        let word = owner.filter(|_| written.ends_with('s') && !next.is_none_or(ends_name)).unwrap_or(word);
         let range = range_of(text, word);
         let last = names.last().map_or("", |name| &text[name.clone()]);
         let is_complete = last.rsplit(' ').next().is_some_and(is_legal_form);
