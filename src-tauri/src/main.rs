@@ -13,9 +13,6 @@ use tauri::{Manager, RunEvent};
 
 use crate::bridge::Bridge;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> tauri::Result<()> {
     readback_workbench::become_worker_if_asked();
     #[cfg(target_os = "linux")]

@@ -28,9 +28,6 @@ use readback_workbench::{FrontEnd, Options};
 
 use crate::context::{Context, Exit};
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 const GLOBAL: &str = "Options for every command";
 
 /// Run scripts over MCP tools, read typed fields from text, and trace each value back to its words.

@@ -147,17 +147,16 @@ impl Workbench {
         self.stopping.cancel();
     }
 
-    /// Stops all work, ends the servers and closes the record.
+    /// Stops all work, closes the record and ends the servers.
     pub async fn shutdown(&self) -> Result<()> {
         self.stop_all();
         self.tasks.close();
         self.tasks.wait().await;
-        let end_servers = async {
-            if let Some(servers) = self.server_pool.get() {
-                servers.shutdown().await;
-            }
-        };
-        tokio::join!(end_servers, self.store.close()).1
+        let closed = self.store.close().await;
+        if let Some(servers) = self.server_pool.get() {
+            servers.shutdown().await;
+        }
+        closed
     }
 }
 
