@@ -88,6 +88,7 @@ fn a_long_id_keeps_its_digits_from_one_tool_to_the_next() {
                     await tools.mcp__shop__get_order(orders[0]);";
     let report = home.script(rounding, &[]);
     assert_says(report["error"].as_str().unwrap(), &["line 2", "\"id\"", "2^53"]);
+    assert_says(&home.error("await tools.mcp__linear__list_issues({ limit: +'ten' })"), &["\"limit\" is NaN"]);
     assert_eq!(home.trace(&report).len(), 1);
 }
 

@@ -5,7 +5,7 @@ mod workspace;
 
 pub use text::pdf::{WORKER_FLAG, serve};
 pub use text::{FileReader, MAX_FILE_BYTES, decode};
-pub use workspace::{ToolOutput, Workspace, image_type};
+pub use workspace::{ToolOutput, Workspace};
 
 /// Runs blocking work off the async threads.
 async fn blocking<T: Send + 'static>(

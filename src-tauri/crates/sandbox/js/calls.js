@@ -74,10 +74,18 @@ function refuseRounded(key) {
   );
 }
 
+/** JSON would turn it into null, and a tool would take that for "not given". */
+function refuseNaN(key, value) {
+  if (Number.isNaN(value)) throw new RangeError(`The argument "${key}" is NaN. Check the values that it came from.`);
+  return value;
+}
+
 const callTool = rejecting((name, args) => {
   args ??= {};
   if (!isRecord(args)) throw new TypeError(`tools.${name}() takes one object of arguments, not ${kindOf(args)}.`);
-  return call(Kind.Tool, name, stringifyGuarded(args, refuseRounded));
+  const json = stringifyGuarded(args, refuseRounded);
+  if (json.includes("null")) stringify(args, refuseNaN);
+  return call(Kind.Tool, name, json);
 });
 
 export const loosely = (name) => name.toLowerCase().replace(/[^a-z0-9]/g, "");

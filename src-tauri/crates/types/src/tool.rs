@@ -28,3 +28,16 @@ pub struct Image {
     pub data: String,
     pub mime_type: String,
 }
+
+impl Image {
+    /// The image formats that every chat provider takes. Their first bytes decide, as a wrong type is refused.
+    pub fn type_of(bytes: &[u8]) -> Option<&'static str> {
+        match bytes {
+            [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
+            [0xff, 0xd8, 0xff, ..] => Some("image/jpeg"),
+            [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => Some("image/gif"),
+            [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some("image/webp"),
+            _ => None,
+        }
+    }
+}

@@ -18,7 +18,6 @@ use serde_json::Value;
 use crate::{FileReader, blocking};
 use change::Change;
 use folder::Folder;
-pub use view::image_type;
 
 #[derive(Clone)]
 pub struct Workspace {

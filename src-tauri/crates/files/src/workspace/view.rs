@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use readback_types::{Error, Result};
+use readback_types::{Error, Image, Result};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -30,7 +30,7 @@ pub async fn read(folder: Arc<Folder>, reader: &FileReader, request: Read) -> Re
     let Read { path, offset, limit, raw } = request;
     let name = path.clone();
     let bytes = blocking(move || folder.read(&path)).await?;
-    if let Some(mime_type) = image_type(&bytes) {
+    if let Some(mime_type) = Image::type_of(&bytes) {
         let (data, note) = (BASE64_STANDARD.encode(bytes), format!("Read image file [{mime_type}]"));
         return Ok(ToolOutput::Json(json!({"type": "image", "data": data, "mimeType": mime_type, "note": note})));
     }
@@ -40,17 +40,6 @@ pub async fn read(folder: Arc<Folder>, reader: &FileReader, request: Read) -> Re
     match (offset, limit) {
         (None, None) => Ok(ToolOutput::Text(text)),
         _ => lines(&text, offset.unwrap_or(1).max(1), limit.unwrap_or(usize::MAX)).map(ToolOutput::Text),
-    }
-}
-
-/// The image formats that every chat provider takes. Their first bytes decide, as a wrong type is refused.
-pub fn image_type(bytes: &[u8]) -> Option<&'static str> {
-    match bytes {
-        [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
-        [0xff, 0xd8, 0xff, ..] => Some("image/jpeg"),
-        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => Some("image/gif"),
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some("image/webp"),
-        _ => None,
     }
 }
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use readback_types::Image;
 use rquickjs::convert::List;
 use rquickjs::function::{IntoJsFunc, This};
 use rquickjs::{CString, Ctx, Error, Exception, FromJs, Function, Object, Result, Value};
@@ -82,7 +83,7 @@ pub fn create<'js>(ctx: &Ctx<'js>, shared: &Shared) -> Result<Object<'js>> {
     });
 
     define(&native, "hasUnsafeNumber", |json: CString<'js>| has_unsafe_number(json.as_bytes()))?;
-    define(&native, "imageType", |data: Text| image_type(&data.0))?;
+    define(&native, "imageType", |data: Text| Image::type_of(&STANDARD.decode(data.0).ok()?))?;
     define(&native, "withAsciiComparison", with_ascii_comparison)?;
     define(&native, "loadModule", |ctx: Ctx<'js>, This(native): This<Object<'js>>, name: String| {
         engine::load_on_demand(&ctx, &name, &native)
@@ -93,15 +94,4 @@ pub fn create<'js>(ctx: &Ctx<'js>, shared: &Shared) -> Result<Object<'js>> {
 
 fn exit() -> Result<()> {
     std::process::exit(0)
-}
-
-/// The media type of a base64 image that chat models accept.
-fn image_type(data: &str) -> Option<&'static str> {
-    match STANDARD.decode(data).ok()?.as_slice() {
-        [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
-        [0xff, 0xd8, 0xff, ..] => Some("image/jpeg"),
-        [b'G', b'I', b'F', b'8', ..] => Some("image/gif"),
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some("image/webp"),
-        _ => None,
-    }
 }

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use readback_chat::Block;
-use readback_files::image_type;
 use readback_types::{Error, ErrorCode, Image, Result, Source, SourceId};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -110,7 +109,7 @@ impl Workbench {
                     (name, bytes)
                 }
             };
-            if let Some(mime_type) = image_type(&bytes) {
+            if let Some(mime_type) = Image::type_of(&bytes) {
                 if bytes.len() > IMAGE_LIMIT_MIB << 20 {
                     let message = format!("{name} is over the limit of {IMAGE_LIMIT_MIB} MiB an image. Scale it down.");
                     return Err(Error::new(ErrorCode::Limit, message));

@@ -91,26 +91,26 @@ mod tests {
     }
 
     proptest! {
-           #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
-           #[test]
-           fn any_text_gives_picks_inside_it(scraps in prop::collection::vec(select(Vec::from_iter(SCRAPS.split('~'))), 0..60), copies in select(vec![1, 1, 1, 9])) {
-               let text = scraps.concat().repeat(copies);
-               let fields = json!({"total": "number", "date": "date", "order": "text", "carrier": "text", "address": "text",
-                                   "company": "text", "items": "list", "note": "text", "_": "text"});
-               let document = Document::new(Arc::new(text.clone()), ReferenceDate::Given(Default::default()), None);
-               let page = Page::new(&text);
-               let source = Source { document: &document, page: &page, entries: &labels::entries(&page) };
-               for (name, spec) in Fields::try_from(fields).unwrap().iter() {
-                   let mut search = Search::new(&source, name, spec);
-                   let answers: Vec<_> = search.questions(&page, 2).into_iter().map(point).collect();
-                   search.take_answers(&page, &mut answers.into_iter());
-                   search.statements(&page);
-    let proposal = search.conclude(&[], &document);
-                   for range in proposal.picks.into_iter().chain(proposal.alternatives).flat_map(|pick| pick.range) {
-                       prop_assert!(text.get(range).is_some_and(|words| !words.is_empty()));
-                   }
-               }
-           }
-       }
+        #[test]
+        fn any_text_gives_picks_inside_it(scraps in prop::collection::vec(select(Vec::from_iter(SCRAPS.split('~'))), 0..60), copies in select(vec![1, 1, 1, 9])) {
+            let text = scraps.concat().repeat(copies);
+            let fields = json!({"total": "number", "date": "date", "order": "text", "carrier": "text", "address": "text",
+                                "company": "text", "items": "list", "note": "text", "_": "text"});
+            let document = Document::new(Arc::new(text.clone()), ReferenceDate::Given(Default::default()), None);
+            let page = Page::new(&text);
+            let source = Source { document: &document, page: &page, entries: &labels::entries(&page) };
+            for (name, spec) in Fields::try_from(fields).unwrap().iter() {
+                let mut search = Search::new(&source, name, spec);
+                let answers: Vec<_> = search.questions(&page, 2).into_iter().map(point).collect();
+                search.take_answers(&page, &mut answers.into_iter());
+                search.statements(&page);
+                let proposal = search.conclude(&[], &document);
+                for range in proposal.picks.into_iter().chain(proposal.alternatives).flat_map(|pick| pick.range) {
+                    prop_assert!(text.get(range).is_some_and(|words| !words.is_empty()));
+                }
+            }
+        }
+    }
 }
