@@ -3,8 +3,8 @@
 use std::fs;
 use std::process::Command;
 
-use readback_testkit::{Home, Terminal, eventually};
-use serde_json::json;
+use readback_testkit::{Home, Services, Terminal, eventually};
+use serde_json::{Value, json};
 
 #[test]
 fn results_go_to_standard_output_and_the_rest_to_standard_error() {
@@ -24,6 +24,21 @@ fn a_trace_has_each_calls_line_and_its_source_prints_exactly() {
     assert_eq!(told(1), json!([2, "mcp__linear__fail", {}, "error", 3]));
     let source = home.run(&["source", calls[0]["source"].as_str().unwrap()]).ok();
     assert_eq!(source.stdout, "Order #B\r\n🧾 confirmed\nOrder total $42.10\nArrives Nov 2\nCarrier: maybe UPS");
+}
+
+#[test]
+fn a_readers_input_is_linked_to_the_json_line_or_the_cell_that_it_came_from() {
+    let services = Services::start(json!({}));
+    let home = Home::new().with_services(&services);
+    home.set("settings.json", &["defaultExtractor"], Services::CLAIRIC.into());
+    home.file("notes.jsonl", "{\"text\": \"Paid\\nin full\\ntoday\"}\n{\"text\": \"Unpaid\"}\n");
+    home.file("rows.csv", "id,note\n7,overdue\n");
+    let code = r#"const [notes, rows] = [await tools.read({ path: "notes.jsonl" }), await tools.read({ path: "rows.csv" })];
+        for (const text of [JSON.parse(notes.split("\n")[0]).text, rows.split(",").at(-1), "Made up"]) {
+            await extract(text, { total: "number" });
+        }"#;
+    let calls = home.trace(&home.script(code, &["--workspace", ".", "--allow-hosted", "."]));
+    assert_eq!(Value::from_iter(calls[2..].iter().map(|call| call["from"].clone())), json!([[1], [2], null]));
 }
 
 #[test]

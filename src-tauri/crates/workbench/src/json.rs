@@ -34,7 +34,7 @@ pub(crate) fn canonical(json: &str) -> String {
     write(json, 0).unwrap_or_else(|| json.into())
 }
 
-/// The strings and numbers of a JSON object or array, in order. Any other text is its own one leaf.
+/// The strings and numbers of JSON objects or arrays, one or several, in order. Any other text is its own one leaf.
 pub(crate) fn leaves(text: &str) -> Vec<Cow<'_, str>> {
     fn collect(value: Value, leaves: &mut Vec<Cow<'_, str>>) {
         match value {
@@ -46,9 +46,9 @@ pub(crate) fn leaves(text: &str) -> Vec<Cow<'_, str>> {
         }
     }
     let mut leaves = Vec::new();
-    match serde_json::from_str(text) {
-        Ok(value @ (Value::Object(_) | Value::Array(_))) => collect(value, &mut leaves),
-        _ => leaves.push(text.into()),
+    for value in serde_json::Deserializer::from_str(text).into_iter() {
+        let Ok(value @ (Value::Object(_) | Value::Array(_))) = value else { return vec![text.into()] };
+        collect(value, &mut leaves);
     }
     leaves
 }

@@ -6,12 +6,16 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 
+use aho_corasick::AhoCorasick;
+use indexmap::IndexSet;
 use readback_store::CallRow;
 use readback_types::{CallId, Source, SourceId};
 
 use crate::json;
 
 const PHRASE_WORDS: usize = 3;
+/// How much of an input is searched for when none of its phrases is found.
+const OPENING_BYTES: usize = 64;
 
 pub(super) fn is_reader(call: &CallRow) -> bool {
     matches!(call.name.as_str(), "extract" | "classify")
@@ -58,7 +62,7 @@ pub(super) fn trace(
         }
     }
 
-    let mut links = HashMap::new();
+    let (mut links, mut unlinked) = (HashMap::new(), Vec::new());
     for ((reader, input), phrases) in readers.into_iter().zip(inputs) {
         // Times are kept to the microsecond.
         let arrived = results.partition_point(|(call, _)| end_ms(call) <= reader.start_ms + 0.002);
@@ -75,12 +79,36 @@ pub(super) fn trace(
                 chosen.extend(places.last());
             }
         }
-        if chosen.is_empty() && !input.text.trim().is_empty() {
-            chosen.extend(results[..arrived].iter().rposition(|(_, result)| result.text.contains(input.text.trim())));
+        let text = input.text.trim();
+        if chosen.is_empty() && !text.is_empty() {
+            unlinked.push((reader.id, &text[..text.floor_char_boundary(OPENING_BYTES)], arrived));
         }
         let mut from: Vec<CallId> = chosen.into_iter().map(|place| results[place].0.id).collect();
         from.sort_unstable();
         links.insert(reader.id, from);
     }
+
+    let pieces = IndexSet::from_iter(unlinked.iter().map(|(_, piece, _)| *piece));
+    let holders = find_all(&pieces, results.iter().map(|(_, result)| result.text.as_str()));
+    for (reader, piece, arrived) in unlinked {
+        let places = &holders[pieces.get_index_of(piece).unwrap_or_default()];
+        let latest = places[..places.partition_point(|place| *place < arrived)].last();
+        links.insert(reader, Vec::from_iter(latest.map(|place| results[*place].0.id)));
+    }
     links
+}
+
+/// For each piece, such as one cell of a row, the places of the texts that hold it.
+fn find_all<'a>(pieces: &IndexSet<&str>, texts: impl Iterator<Item = &'a str>) -> Vec<Vec<usize>> {
+    let mut holders = vec![Vec::new(); pieces.len()];
+    let Ok(finder) = AhoCorasick::new(pieces) else { return holders };
+    for (place, text) in texts.enumerate() {
+        for found in finder.find_overlapping_iter(text) {
+            let places = &mut holders[found.pattern()];
+            if places.last() != Some(&place) {
+                places.push(place);
+            }
+        }
+    }
+    holders
 }
