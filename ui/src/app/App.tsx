@@ -1,7 +1,8 @@
-import { lazy, Suspense, useState, type ComponentType } from "react";
+import { useState, type ComponentType } from "react";
 import { openLink, useDroppedFiles, useEvents } from "@/api";
 import { Boundary, DropHint, toast, Toasts } from "@/components";
 import { StrayPrompts } from "@/components/Prompt";
+import { loadedOnUse } from "@/lib/loadedOnUse";
 import { ActionKeys } from "./ActionKeys";
 import { useActions } from "./actions";
 import { navigate, openScreen, useRoute, type Route } from "./routes";
@@ -9,7 +10,7 @@ import { SCREEN_NAMES, SCREENS } from "./screens";
 import { Sidebar } from "./Sidebar";
 import { setTheme, THEMES, zoomBy } from "./theme";
 
-const Palette = lazy(() => import("./Palette"));
+const Palette = loadedOnUse(() => import("./Palette"));
 
 export function App() {
   const route = useRoute();
@@ -51,7 +52,7 @@ export function App() {
         </Boundary>
         {route.screen !== "chat" && <DropToRead />}
       </main>
-      <Suspense>{paletteOpen && <Palette onClose={() => setPaletteOpen(false)} />}</Suspense>
+      {paletteOpen && <Palette onClose={() => setPaletteOpen(false)} />}
       {/* While one chats, the sidebar points to the questions of other sessions. */}
       <StrayPrompts except={({ session }) => session !== null && route.screen === "chat" && sidebarOpen} />
       <ActionKeys />

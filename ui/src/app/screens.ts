@@ -1,7 +1,7 @@
 import { ChartSpline, Code, ListChecks, MessageSquare, Plug, Settings, Table2, type LucideIcon } from "lucide-react";
 import type { ComponentType } from "react";
+import { loadedOnUse } from "@/lib/loadedOnUse";
 import ChatScreen from "@/screens/chat";
-import { loadedOnUse } from "./loadedOnUse";
 import type { RouteOf, Screen } from "./routes";
 
 interface ScreenEntry<Name extends Screen> {

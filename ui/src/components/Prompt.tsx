@@ -1,10 +1,11 @@
 // Questions that wait for the person. Each is shown in one place: the view that it belongs to, else a corner.
-import { lazy, useEffect, useId } from "react";
+import { useEffect, useId } from "react";
 import { create } from "zustand";
 import { useQuery, type Event, type Prompt } from "@/api";
+import { loadedOnUse } from "@/lib/loadedOnUse";
 import { Boundary } from "./States";
 
-const PromptCard = lazy(() => import("./PromptCard"));
+const PromptCard = loadedOnUse(() => import("./PromptCard"));
 
 interface Scope {
   session?: string;

@@ -1,7 +1,8 @@
 import { Cloud, MessageCircleQuestion, ShieldQuestion, type LucideIcon } from "lucide-react";
-import { lazy, Suspense, useEffect, useState, type ReactNode } from "react";
+import { useEffect, useState, type ReactNode } from "react";
 import { call, type Ask, type Decision, type Origin, type Prompt, type PromptAnswer } from "@/api";
 import { useActions } from "@/app/actions";
+import { loadedOnUse } from "@/lib/loadedOnUse";
 import { formatCount, plural } from "@/lib/format";
 import { Button } from "./Button";
 import { Badge } from "./Indicators";
@@ -9,7 +10,7 @@ import { AskedCalls } from "./PromptCalls";
 import { attempt } from "./Toasts";
 import "./Prompt.css";
 
-const SchemaForm = lazy(async () => ({ default: (await import("./SchemaForm")).SchemaForm }));
+const SchemaForm = loadedOnUse(async () => ({ default: (await import("./SchemaForm")).SchemaForm }));
 
 /** A question takes no answer at first, so that a second click meant for the one before cannot allow it unseen. */
 const ARMING_MS = 350;
@@ -74,14 +75,12 @@ export default function PromptCard({ prompt: { id, ask, choices }, waiting, hasK
         <div className="prompt-body" tabIndex={0}>
           {body}
           {ask.type === "form" && (
-            <Suspense>
-              <SchemaForm
-                schema={ask.schema}
-                onSubmit={(content) => attempt(() => answer({ decision: "once", content } as PromptAnswer))}
-              >
-                {buttons}
-              </SchemaForm>
-            </Suspense>
+            <SchemaForm
+              schema={ask.schema}
+              onSubmit={(content) => attempt(() => answer({ decision: "once", content } as PromptAnswer))}
+            >
+              {buttons}
+            </SchemaForm>
           )}
         </div>
       )}

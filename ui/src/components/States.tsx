@@ -1,6 +1,6 @@
 // What shows in place of content: nothing yet, still loading, or failed.
 import { CircleAlert, CircleCheck, Info, TriangleAlert, type LucideIcon } from "lucide-react";
-import { Component, Suspense, type ReactNode } from "react";
+import { Component, type ReactNode } from "react";
 import { asApiError, type Query } from "@/api";
 import { Button } from "./Button";
 import { Spinner, type Tone } from "./Indicators";
@@ -92,7 +92,7 @@ export class Boundary extends Component<{ children: ReactNode }, { error?: unkno
 
   render() {
     const { error } = this.state;
-    if (error === undefined) return <Suspense fallback={<Loading />}>{this.props.children}</Suspense>;
+    if (error === undefined) return this.props.children;
     return <ErrorState title="This view failed" error={error} onRetry={() => this.setState({ error: undefined })} />;
   }
 }

@@ -1,11 +1,12 @@
 import { ListCollapse, MessageSquareOff, PanelRight } from "lucide-react";
-import { lazy, useEffect, useState } from "react";
+import { useEffect, useState } from "react";
 import { useStore } from "zustand";
 import { asApiError, call, useQuery, type Event, type SessionDetail } from "@/api";
 import { useActions } from "@/app/actions";
 import { navigate, type RouteOf } from "@/app/routes";
 import { Boundary, Button, EmptyState, ErrorState, IconButton, Loading, Menu, Panes, Screen } from "@/components";
 import { Prompts } from "@/components/Prompt";
+import { loadedOnUse } from "@/lib/loadedOnUse";
 import { Composer } from "./Composer";
 import { ConversationContext, createConversation, useConversation, useTranscript } from "./conversation";
 import { Spent } from "./parts";
@@ -15,7 +16,7 @@ import { sessionOf } from "./transcript";
 import { startEditing } from "./UserMessage";
 import { useSessionMenu } from "./useSessionMenu";
 
-const Inspector = lazy(async () => ({ default: (await import("@/screens/inspector")).Inspector }));
+const Inspector = loadedOnUse(async () => ({ default: (await import("@/screens/inspector")).Inspector }));
 
 type Route = RouteOf<"chat"> & { session: string };
 

@@ -1,14 +1,15 @@
 import { ChevronRight, Code, FolderOpen, KeyRound, Play, Plug, type LucideIcon } from "lucide-react";
-import { lazy, Suspense, useState } from "react";
+import { useState } from "react";
 import { pickFolder, useQuery } from "@/api";
 import { useActions } from "@/app/actions";
 import { Logo } from "@/app/Logo";
 import { navigate, type Route } from "@/app/routes";
 import { Button } from "@/components";
+import { loadedOnUse } from "@/lib/loadedOnUse";
 import { formatBytes } from "@/lib/format";
 import { runSample } from "./sample";
 
-const OwnFolder = lazy(() => import("./OwnFolder"));
+const OwnFolder = loadedOnUse(() => import("./OwnFolder"));
 
 const STEPS: { icon: LucideIcon; title: string; detail: string; route: Route }[] = [
   {
@@ -67,7 +68,7 @@ export function Welcome() {
           ))}
         </div>
       </div>
-      <Suspense>{folder && <OwnFolder folder={folder} onClose={() => setFolder(null)} />}</Suspense>
+      {folder && <OwnFolder folder={folder} onClose={() => setFolder(null)} />}
     </div>
   );
 }

@@ -1,13 +1,14 @@
-import { lazy, useEffect } from "react";
+import { useEffect } from "react";
 import { useQuery } from "@/api";
 import { navigate, type RouteOf } from "@/app/routes";
 import { Loaded, Screen } from "@/components";
+import { loadedOnUse } from "@/lib/loadedOnUse";
 import { Composer } from "./Composer";
 import { Welcome } from "./Welcome";
 import "./chat.css";
 
 const loadSessionView = () => import("./SessionView");
-const SessionView = lazy(loadSessionView);
+const SessionView = loadedOnUse(loadSessionView);
 
 export default function ChatScreen(route: RouteOf<"chat">) {
   const { session, run } = route;
