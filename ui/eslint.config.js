@@ -27,6 +27,9 @@ export default defineConfig(
   },
   { files: ["**/*.mjs", "scripts/evaluate"], languageOptions: { globals: globals.node } },
   { files: ["tests/window/**/*.js"], languageOptions: { globals: { ...globals.browser, ...readOnly("arguments") } } },
-  { files: ["**/sandbox/js/*.js"], languageOptions: { globals: readOnly("atob", "btoa", "DOMException", "performance") } },
+  {
+    files: ["**/sandbox/js/*.js"],
+    languageOptions: { globals: readOnly("atob", "btoa", "DOMException", "performance") },
+  },
   { files: ["**/sample/*.js"], languageOptions: { globals: readOnly("tools", "extract") } },
 );
