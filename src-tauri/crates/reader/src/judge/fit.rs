@@ -31,6 +31,8 @@ lexicon!(
 lexicon!(TERM_BEFORE = "more than|less than|cheaper");
 lexicon!(ASKS_WHOLE = "total|price|cost|rent|salary|balance");
 lexicon!(ASKS_TOTAL = "total");
+lexicon!(SUBTOTAL = "subtotal|sub total|sub-total|zwischensumme");
+lexicon!(ASKS_SUBTOTAL = "sub|subtotal|before|excl|excluding|without|net");
 lexicon!(ASKS_CODE = "number|no|id|code|ref|reference");
 lexicon!(
     COUNTED = "item|items|item(s)|qty|quantity|unit|units|piece|pieces|pcs|box|boxes|parcels|packages|people|guests|\
@@ -85,7 +87,7 @@ impl Case<'_> {
         words.contains(|c: char| !c.is_ascii_digit()) && document.mentions("", &spec).iter().any(is_whole)
     }
 
-    /// "Total: 3 items" and "$12 each" give no total.
+    /// "Total: 3 items", "$12 each" and "Subtotal $100" give no total.
     fn is_other_quantity(&self, mention: &Mention) -> bool {
         let is_asked = |words: &Lexicon<()>| words.is_in(&self.words);
         let asks_money = self.kind == FieldType::Money
@@ -102,6 +104,10 @@ impl Case<'_> {
         let is_factor = ["@", " x", " ×"].iter().any(|times| {
             label.strip_suffix(times).is_some_and(|count| count.trim_end().ends_with(|c: char| c.is_ascii_digit()))
         }) || next.eat("x×").is_some_and(|times| times.spaces().at_digit());
+        // A bill with nothing to add states the same figure again.
+        let is_subtotal = SUBTOTAL.ending(label).is_some()
+            && !is_asked(&ASKS_SUBTOTAL)
+            && self.text.matches(&self.text[mention.range.clone()]).nth(1).is_none();
         // "Half of $80" and "$5 more than before" leave the price to be worked out.
         let is_term = TERM_AFTER.ending(label).is_some() || TERM_BEFORE.at(next).is_some();
         let asks_whole = ASKS_WHOLE.ending(&plain_words(self.name)).is_some();
@@ -113,7 +119,7 @@ impl Case<'_> {
             || asks_whole && is_term
             || asks_money && is_measured
             || asks_money && (mention.form == Form::Percent || mention.form != Form::Money && (is_counted || is_code))
-            || (is_part || is_factor) && ASKS_TOTAL.is_in(&plain_words(self.name))
+            || (is_part || is_factor || is_subtotal) && ASKS_TOTAL.is_in(&plain_words(self.name))
     }
 
     /// `"amount_cents": 4210`, or a figure under the heading "in thousands".
