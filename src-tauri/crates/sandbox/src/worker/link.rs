@@ -70,6 +70,8 @@ pub fn receive() -> Frame {
     if inbox.buffer().is_empty() {
         WAITING.store(true, Relaxed);
         flush();
+        #[cfg(unix)]
+        stay_awake_briefly(inbox.get_ref());
     }
     let mut header = [0; Header::LEN];
     or_exit(inbox.read_exact(&mut header).ok());
@@ -81,6 +83,20 @@ pub fn receive() -> Frame {
     });
     WAITING.store(false, Relaxed);
     or_exit(Frame::new(header, head, body))
+}
+
+/// A quick tool answers in less time than a core takes to sleep and wake. Other work still goes first.
+#[cfg(unix)]
+fn stay_awake_briefly(pipe: &File) {
+    use std::os::fd::AsRawFd;
+    use std::time::{Duration, Instant};
+
+    let until = Instant::now() + Duration::from_micros(200);
+    let mut watched = libc::pollfd { fd: pipe.as_raw_fd(), events: libc::POLLIN, revents: 0 };
+    // SAFETY: the pointer is to one live `pollfd`.
+    while unsafe { libc::poll(&mut watched, 1, 0) } == 0 && Instant::now() < until {
+        std::thread::yield_now();
+    }
 }
 
 /// Starts or stops the thread that is in [`beat`].
