@@ -4,12 +4,11 @@
 import { execFile } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { startServices } from "../stand-ins/services.mjs";
 import { makeHome } from "./home.mjs";
+import { program } from "./measure.mjs";
 
-const program = process.env.READBACK_CLI ?? fileURLToPath(new URL("../../target/release/readback", import.meta.url));
 const size = Number(process.argv[2] ?? 2000);
 const fields = { total: "number", due: "date", carrier: "text" };
 const extractor = "cloudflare-workers-ai/clairic";

@@ -4,10 +4,9 @@
 import { execFileSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { makeHome } from "./home.mjs";
+import { median, program } from "./measure.mjs";
 
-const binary = process.env.READBACK_CLI ?? fileURLToPath(new URL("../../target/release/readback", import.meta.url));
 const { dir, cwd, env } = makeHome("http://unused.invalid");
 const repeat = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 
@@ -60,8 +59,8 @@ const workloads = [
 function time(code) {
   const input = `const start = performance.now(); ${code}; return performance.now() - start`;
   const run = () =>
-    JSON.parse(execFileSync(binary, ["script", "-", "--json", "--yes", "--workspace", cwd], { env, input })).value;
-  return Math.round(repeat(3, run).sort((a, b) => a - b)[1]);
+    JSON.parse(execFileSync(program, ["script", "-", "--json", "--yes", "--workspace", cwd], { env, input })).value;
+  return Math.round(median(repeat(3, run)));
 }
 
 const figures = workloads.map(([workload, size, prepare]) => ({

@@ -5,11 +5,10 @@ import { execFile } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { startSpecialists } from "../stand-ins/specialists.mjs";
+import { program } from "./measure.mjs";
 
-const program = process.env.READBACK_CLI ?? fileURLToPath(new URL("../../target/release/readback", import.meta.url));
 const size = Number(process.argv[2] ?? 1);
 const ending = "\nThe end.\nSum: 987654.32\nDay: 2031-05-06\nDoor: 23:58\nStay: 777 minutes\n";
 const values = {

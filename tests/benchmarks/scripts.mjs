@@ -3,18 +3,14 @@
 // READBACK_CLI names the binary, if it is not the release build.
 import { spawnSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
-import { resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { makeHome } from "./home.mjs";
-
-const readback = resolve(process.env.READBACK_CLI ?? fileURLToPath(new URL("../../target/release/readback", import.meta.url)));
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+import { median, program } from "./measure.mjs";
 
 /** The report of one script in a new home, with the whole process's time. */
 function run(code, tracker = {}) {
   const home = makeHome("http://unused.invalid", { tracker });
   const began = performance.now();
-  const { stdout } = spawnSync(readback, ["script", "-", "--json"], { input: code, cwd: home.cwd, env: home.env });
+  const { stdout } = spawnSync(program, ["script", "-", "--json"], { input: code, cwd: home.cwd, env: home.env });
   const wholeMs = performance.now() - began;
   rmSync(home.dir, { recursive: true });
   return { ...JSON.parse(stdout), wholeMs };

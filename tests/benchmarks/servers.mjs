@@ -5,19 +5,17 @@ import { execFile } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { startServices } from "../stand-ins/services.mjs";
 import { makeHome, trackerPath } from "./home.mjs";
+import { median, program } from "./measure.mjs";
 
 const RUNS = 7;
 const TOOLS_EACH = 50;
 const TRACKERS_OWN_TOOLS = 9;
 
-const binary = process.env.READBACK_CLI ?? fileURLToPath(new URL("../../target/release/readback", import.meta.url));
 const services = await startServices();
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
-const readback = async ({ cwd, env }, ...args) => (await promisify(execFile)(binary, args, { cwd, env })).stdout;
+const readback = async ({ cwd, env }, ...args) => (await promisify(execFile)(program, args, { cwd, env })).stdout;
 
 function homeWith(count) {
   const home = makeHome(services.url);

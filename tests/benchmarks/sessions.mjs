@@ -5,13 +5,12 @@
 import { execFileSync } from "node:child_process";
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { makeHome } from "./home.mjs";
+import { median, program } from "./measure.mjs";
 
-const binary = process.env.READBACK_CLI ?? fileURLToPath(new URL("../../target/release/readback", import.meta.url));
 const { dir, env } = makeHome("http://unused.invalid");
 const record = join(dir, "readback.db");
-const readback = (...args) => execFileSync(binary, ["session", "--json", ...args], { env, maxBuffer: Infinity });
+const readback = (...args) => execFileSync(program, ["session", "--json", ...args], { env, maxBuffer: Infinity });
 
 let seed = 1;
 const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
@@ -60,7 +59,7 @@ function time(label, args, runs = 7) {
   const hits = args[0] === "search" ? `  ${JSON.parse(output).length} hits` : "";
   console.log(
     label.padEnd(42),
-    `${samples.sort((a, b) => a - b).at(runs >> 1).toFixed(1).padStart(7)} ms${hits}`,
+    `${median(samples).toFixed(1).padStart(7)} ms${hits}`,
   );
 }
 
