@@ -333,7 +333,7 @@ listed: Array<Difference>, count: number, };
 /**
  * Why a field is in the queue.
  */
-export type Doubt = "low_confidence" | "not_in_source" | "hedged" | "ambiguous" | "conflict" | "language" | "wrong_type" | "required" | "spot_check" | "requested";
+export type Doubt = "low_confidence" | "not_in_source" | "hedged" | "ambiguous" | "conflict" | "language" | "unread" | "unparsed" | "illegible" | "wrong_type" | "required" | "spot_check" | "requested";
 
 /**
  * How far the download of an on-device model has come, in bytes.
@@ -870,7 +870,7 @@ export type ReadingsTally = { readings: number, unreadable: number, fields: numb
 /**
  * Why a confident answer is uncertain all the same.
  */
-export type Reason = "not_in_source" | "hedged" | "ambiguous" | "conflict" | "language";
+export type Reason = "not_in_source" | "hedged" | "ambiguous" | "conflict" | "language" | "unread" | "unparsed" | "illegible";
 
 /**
  * A reply on its way. `block` tells the pieces of one block from another's, since calls can interleave.

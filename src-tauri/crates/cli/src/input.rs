@@ -21,7 +21,7 @@ pub fn text(path: &Path) -> Result<String> {
     match length {
         Err(cause) => Err(Error::invalid(format!("{name} cannot be read: {}.", cause.kind()))),
         Ok(length) if length as u64 > MAX_MIB << 20 => Err(Error::invalid(format!("{name} is over {MAX_MIB} MiB."))),
-        Ok(_) => readback_files::decode(&name, &bytes).map_err(|error| Error::invalid(error.message)),
+        Ok(_) => readback_documents::decode(&name, &bytes).map_err(|error| Error::invalid(error.message)),
     }
 }
 

@@ -39,7 +39,7 @@ pub type Progress = Arc<dyn Fn(DownloadProgress) + Send + Sync>;
 
 #[derive(Clone, Debug)]
 pub struct ExtractRequest {
-    pub text: Arc<String>,
+    pub document: Arc<readback_types::Document>,
     pub fields: Fields,
     pub reference_date: ReferenceDate,
     pub locale: Option<String>,
@@ -80,7 +80,8 @@ impl Readers {
         request: &ExtractRequest,
         ticket: &Ticket,
     ) -> Result<Extraction> {
-        let ExtractRequest { text, fields, locale, .. } = request;
+        let ExtractRequest { fields, locale, .. } = request;
+        let text = &request.document.text;
         locale.as_deref().map(find::check_locale).transpose()?;
         let document = Arc::new(Document::new(text.clone(), request.reference_date, locale.as_deref()));
         let judged = |proposals: Proposals| {

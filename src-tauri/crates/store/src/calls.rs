@@ -98,7 +98,11 @@ fn call_with_source(row: SqliteRow) -> sqlx::Result<(CallRow, Option<Source>)> {
         result: shared("result")?,
         judged: shared("judged")?,
     };
-    let source = call.source.zip(shared("text")?).map(|(id, text)| Source { id, text });
+    let source = call.source.zip(shared("text")?).map(|(id, text)| Source {
+        id,
+        file: None,
+        document: Arc::new(readback_types::Document { text, ..Default::default() }),
+    });
     Ok((call, source))
 }
 

@@ -31,7 +31,12 @@ impl Store {
     pub async fn source(&self, id: SourceId) -> Result<(Source, Vec<Origin>)> {
         sqlx::query("SELECT origins, text FROM sources WHERE id = ?")
             .bind(id.to_string())
-            .try_map(|row: SqliteRow| Ok((Source { id, text: Arc::new(row.try_get("text")?) }, row.json("origins")?)))
+            .try_map(|row: SqliteRow| {
+                Ok((
+                    Source { id, file: None, document: Arc::new(row.try_get::<String, _>("text")?.into()) },
+                    row.json("origins")?,
+                ))
+            })
             .fetch_optional(self.reader().await)
             .await
             .map_err(storage_error)?

@@ -1,5 +1,6 @@
 //! Readback's shared vocabulary, with no I/O.
 
+mod document;
 mod error;
 mod field;
 mod id;
@@ -13,6 +14,9 @@ mod span;
 mod text;
 mod tool;
 
+pub use document::{
+    BETWEEN_CELLS, Cell, Document, Gap, Layout, OcrEngine, Page, Rect, Region, RegionKind, Word, overlapping,
+};
 pub use error::{Error, ErrorCode, Result};
 pub use field::{FieldSpec, FieldType, Fields};
 pub use id::{CallId, FieldId, MessageId, PromptId, ReadingId, RunId, SessionId};
@@ -21,7 +25,7 @@ pub use question::{Answer, Classification, Question, Questions};
 pub use reading::{Candidate, DEFAULT_THRESHOLD, Extraction, FieldStatus, JudgedField, Reason, ReferenceDate};
 pub use run::{CallStatus, OutputItem, RunKind, RunStatus};
 pub use server::{Approval, Exposure, ServerConfig};
-pub use source::{Origin, Source, SourceId};
+pub use source::{FileId, Origin, Source, SourceId};
 pub use span::Span;
 pub use text::{ellipsize, now_ms};
 pub use tool::{Image, ToolDefinition};

@@ -41,6 +41,12 @@ pub enum Reason {
     Ambiguous,
     Conflict,
     Language,
+    /// A page, an attachment or a stretch of text was not read.
+    Unread,
+    /// The field's label is there, and its value cannot be read as the type.
+    Unparsed,
+    /// OCR is unsure of the value's words, or they hold a character that was lost.
+    Illegible,
 }
 
 /// Another value that the field could have.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Error, Result};
+use crate::{Document, Error, Result};
 
 /// The first 128 bits of the text's BLAKE3 hash, written `source:HEX`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
@@ -65,16 +65,29 @@ impl From<SourceId> for String {
     }
 }
 
-/// Immutable text with its id. Cheap to clone.
+/// The first 128 bits of the BLAKE3 hash of a file's bytes. A text that is the whole of a file has the same id.
+pub type FileId = SourceId;
+
+/// An immutable document with its id. Cheap to clone.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Source {
     pub id: SourceId,
-    pub text: Arc<String>,
+    /// The file that it was read from, unless its text is all of that file.
+    pub file: Option<FileId>,
+    pub document: Arc<Document>,
 }
 
 impl Source {
     pub fn new(text: String) -> Self {
-        Self { id: SourceId::of(&text), text: Arc::new(text) }
+        Self { id: SourceId::of(&text), file: None, document: Arc::new(text.into()) }
+    }
+}
+
+impl std::ops::Deref for Source {
+    type Target = Document;
+
+    fn deref(&self) -> &Document {
+        &self.document
     }
 }
 

@@ -7,9 +7,9 @@ use std::time::Duration;
 use futures::future::join_all;
 use parking_lot::Mutex;
 use readback_catalog::{Catalog, Namespace, namespace_id};
-use readback_files::Workspace;
 use readback_mcp::Server;
 use readback_types::{Result, SourceId};
+use readback_workspace::Workspace;
 
 use crate::Workbench;
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use readback_files::FileReader;
+use readback_documents::FileReader;
 use readback_mcp::Servers;
 use readback_pace::Window;
 use readback_reader::Readers;
@@ -51,7 +51,7 @@ pub struct Options {
 pub fn become_worker_if_asked() {
     match std::env::args_os().nth(1) {
         Some(flag) if flag == readback_sandbox::WORKER_FLAG => readback_sandbox::serve(),
-        Some(flag) if flag == readback_files::WORKER_FLAG => readback_files::serve(),
+        Some(flag) if flag == readback_documents::WORKER_FLAG => readback_documents::serve(),
         _ => {}
     }
 }

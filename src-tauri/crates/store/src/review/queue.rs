@@ -28,6 +28,9 @@ pub enum Doubt {
     Ambiguous,
     Conflict,
     Language,
+    Unread,
+    Unparsed,
+    Illegible,
     WrongType,
     /// It is required, and the source does not say.
     Required,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
-use readback_files::FileReader;
+use readback_documents::FileReader;
 use readback_types::{Error, ErrorCode, Origin, Result, Source};
 use serde::Deserialize;
 use serde_json::Value;
@@ -26,7 +26,7 @@ impl Input {
     pub(super) async fn load(self, files: FileReader) -> (Value, ReaderInput) {
         let text = match self.text {
             Some(text) => text,
-            None => files.read(&self.file).await.and_then(|text| match text.trim() {
+            None => text_of(&self.file, &files).await.and_then(|text| match text.trim() {
                 "" => Err(Error::new(
                     ErrorCode::Unreadable,
                     format!("{} holds no text. Save or export it again.", self.file.display()),
@@ -40,6 +40,10 @@ impl Input {
         };
         (self.id, input)
     }
+}
+
+async fn text_of(path: &Path, files: &FileReader) -> Result<String> {
+    Ok(files.read(&readback_documents::File::open(path).await?).await?.text.to_string())
 }
 
 /// The source of a file with no text. It names the file's version, so that what is entered by hand stays with it.
@@ -80,7 +84,7 @@ pub(super) async fn list(paths: &[PathBuf], files: &FileReader) -> Result<(Vec<P
                 }
                 Ok(entry) if given.is_dir() || entry.depth() > 0 && !entry.file_type().is_file() => {}
                 Ok(_) if given.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jsonl")) => {
-                    match files.read(&input.file).await {
+                    match text_of(&input.file, files).await {
                         Ok(text) => inputs.extend(lines(&given, &input.file, &text).take(MAX_INPUTS + 1)),
                         Err(error) => inputs.push(Input { text: Some(Err(error)), ..input }),
                     }

@@ -101,7 +101,7 @@ impl Workbench {
             let (name, bytes) = match input {
                 AttachmentInput::Path { path } => {
                     let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
-                    (name, self.files.bytes(&path).await?)
+                    (name, std::sync::Arc::unwrap_or_clone(readback_documents::File::open(&path).await?.bytes))
                 }
                 AttachmentInput::Pasted { name, data } => {
                     let bytes = BASE64_STANDARD.decode(data);
@@ -118,7 +118,8 @@ impl Workbench {
                 attachments.push((Attachment::Image { name, image: fitted(image).await? }, None));
                 continue;
             }
-            let source = Source::new(self.files.text(&name, bytes).await?);
+            let source =
+                Source::new(self.files.read(&readback_documents::File::new(&name, bytes)?).await?.text.to_string());
             let text = &source.text;
             let end = if text.len() <= WHOLE_BYTES.min(room) { text.len() } else { START_BYTES.min(room) };
             let shown = text[..text.floor_char_boundary(end)].to_owned();

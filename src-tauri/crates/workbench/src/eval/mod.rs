@@ -65,8 +65,9 @@ impl Workbench {
     /// The readers take turns, so that each one's time is its own. Stopping a reader's run ends the whole.
     pub async fn eval(&self, request: EvalRequest) -> Result<EvalReport> {
         let set = &request.set;
-        let text =
-            self.files.bytes(set).await.and_then(|bytes| readback_files::decode(&set.to_string_lossy(), &bytes))?;
+        let text = readback_documents::File::open(set)
+            .await
+            .and_then(|file| readback_documents::decode(&file.name, &file.bytes))?;
         let origins = [Origin::Path(set.canonicalize().unwrap_or_else(|_| set.clone()))];
         self.eval_lines(request, &text, &origins, &origins).await
     }

@@ -193,7 +193,7 @@ impl ReaderCall {
             .or_insert_with(|| Window::new(start, widest))
             .ticket();
         entry.show(CallStatus::Running);
-        let text = target.source.text;
+        let document = target.source.document;
         let (judged, usage) = match self.task.clone() {
             Task::Extract(mut fields) => {
                 if self.options.threshold.is_none() {
@@ -201,7 +201,7 @@ impl ReaderCall {
                 }
                 let threshold = self.options.threshold.unwrap_or(run.preferences.threshold);
                 let request = ExtractRequest {
-                    text,
+                    document,
                     fields,
                     reference_date: self.reference_date(&run),
                     locale: self.locale(&run),
@@ -211,7 +211,7 @@ impl ReaderCall {
                 (metered.result.map(Judged::Fields), metered.usage)
             }
             Task::Classify { questions, state_is_json, images } => {
-                let request = ClassifyRequest { state: text, state_is_json, questions, images };
+                let request = ClassifyRequest { state: document.text.clone(), state_is_json, questions, images };
                 let metered = Box::pin(workbench.readers.classify(&target.endpoint, &request, &ticket)).await;
                 (metered.result.map(Judged::Answers), metered.usage)
             }

@@ -6,11 +6,11 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 use readback_catalog::Tool;
-use readback_files::ToolOutput;
 use readback_mcp::Server;
 use readback_pace::{Window, retry};
 use readback_store::{CallRow, Durability, Origins, ResultForm};
 use readback_types::{CallStatus, Error, ErrorCode, Image, Origin, Result, Source, SourceId, ellipsize};
+use readback_workspace::ToolOutput;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use tokio::sync::OnceCell;

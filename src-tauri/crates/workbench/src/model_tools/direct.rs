@@ -121,7 +121,8 @@ struct ReadArguments {
 }
 
 async fn read_source(run: &Arc<Run>, arguments: ReadArguments) -> Result<ModelResult> {
-    let Source { text, id } = gate::pass(run, ReadSourceCall { reference: arguments.source }, None).await?;
+    let Source { id, document, .. } = gate::pass(run, ReadSourceCall { reference: arguments.source }, None).await?;
+    let text = &document.text;
     let (offset, total) = (arguments.offset.unwrap_or(0), text.chars().count());
     let byte_at = |text: &str, offset: usize| text.char_indices().nth(offset).map_or(text.len(), |(byte, _)| byte);
     let rest = &text[byte_at(&text, offset)..];

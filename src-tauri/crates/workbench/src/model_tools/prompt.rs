@@ -70,7 +70,7 @@ impl Workbench {
         self.await_servers(must_declare_tools).await?;
         let catalog = self.catalog_of(session.workspace.is_some(), has_direct_tools)?;
         let workspace_tools =
-            if session.workspace.is_some() { readback_files::Workspace::definitions() } else { Vec::new() };
+            if session.workspace.is_some() { readback_workspace::Workspace::definitions() } else { Vec::new() };
         let direct = catalog.tools().filter(|tool| tool.server.is_some() && tool.exposure == Exposure::Direct);
         let direct = direct.filter(|tool| tool.definition.problem.is_none()).map(|tool| tool.declaration());
         let tools = own_tools().into_iter().chain(workspace_tools).chain(direct).collect();

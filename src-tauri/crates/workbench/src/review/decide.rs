@@ -51,7 +51,7 @@ impl Workbench {
             ));
         }
         let document = self.store.document(&field.reading).await?;
-        let source: Arc<String> = self.store.source(document.source).await?.0.text;
+        let source: Arc<String> = self.store.source(document.source).await?.0.text.clone();
         blocking(move || correction(&text, selected, &field, &document, &source)).await
     }
 

@@ -56,7 +56,7 @@ impl Workbench {
 
     /// Without `end`, the rest of the source. Both are cut to its length.
     pub async fn source_excerpt(&self, source: SourceId, start: usize, end: Option<usize>) -> Result<Excerpt> {
-        let text = self.store.source(source).await?.0.text;
+        let text = self.store.source(source).await?.0.text.clone();
         let length = text.chars().count();
         let end = end.unwrap_or(length).min(length);
         let start = start.min(end);

@@ -70,7 +70,8 @@ fn reader_input(input: Input) -> ReaderInput {
     }
 }
 
-fn tool_reply(ToolReply { source: Source { id: source, text }, form, json, .. }: ToolReply) -> Reply {
+fn tool_reply(ToolReply { source, form, json, .. }: ToolReply) -> Reply {
+    let (text, source) = (source.text.clone(), source.id);
     match (form, json) {
         (ResultForm::Mcp, Some(json)) => Reply::ToolResult { json, source },
         (ResultForm::Mcp, None) => Reply::ToolText { text, source },

@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 
 use chrono::Local;
 use parking_lot::Mutex;
-use readback_files::Workspace;
 use readback_sandbox::Clock;
 use readback_settings::Preferences;
 use readback_store::{CallRow, Durability, RunRow, RunSetup, RunSummary, Session, StoreScope, StoreWrites, Tally};
@@ -15,6 +14,7 @@ use readback_types::{
     CallId, CallStatus, Error, ErrorCode, Origin, Result, RunId, RunKind, RunStatus, SessionId, Source, SourceId,
     Usage, ellipsize, now_ms,
 };
+use readback_workspace::Workspace;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 

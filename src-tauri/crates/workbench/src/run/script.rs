@@ -81,7 +81,7 @@ impl Workbench {
 
     /// Checks a folder before anything is saved for it, and gives its full path.
     pub(crate) fn workspace_root(&self, folder: &std::path::Path) -> Result<PathBuf> {
-        Ok(readback_files::Workspace::open(folder, self.files.clone())?.root().into())
+        Ok(readback_workspace::Workspace::open(folder, self.files.clone())?.root().into())
     }
 }
 

@@ -60,7 +60,8 @@ fn read_drafts(path: &Path) -> Result<Vec<Draft>> {
             format!("{name} is over {FILE_MIB} MiB, which no client's settings are."),
         ));
     }
-    let drafts = import::parse_file(&readback_files::decode(&name, &bytes)?, std::path::absolute(path).ok().as_deref());
+    let drafts =
+        import::parse_file(&readback_documents::decode(&name, &bytes)?, std::path::absolute(path).ok().as_deref());
     drafts.map_err(|error| match error.code {
         ErrorCode::Invalid => Error::new(ErrorCode::Unreadable, error.message).during(name),
         _ => error.during(name),

@@ -164,6 +164,6 @@ impl Workbench {
 
     pub async fn source(&self, id: SourceId) -> Result<SavedSource> {
         let (source, origins) = self.store.source(id).await?;
-        Ok(SavedSource { text: source.text, origins })
+        Ok(SavedSource { text: source.text.clone(), origins })
     }
 }

@@ -1,12 +1,16 @@
 //! What the worker does: the text of each page, and what was typed into its form.
 
+mod layout;
+
 use std::fmt::Display;
 
 use pdf_extract::{Dictionary, Document, Object, decode_text_string, output_doc_page};
 
-use super::ADVICE;
-use super::layout::Page;
-use crate::text::{MAX_FILE_BYTES, without_padding};
+use self::layout::Page;
+use crate::MAX_FILE_BYTES;
+use crate::plain::without_padding;
+
+const ADVICE: &str = "Open it and print it to a new PDF, or save it as text.";
 
 /// An error completes "Could not read FILE: ".
 pub fn text(bytes: &[u8]) -> Result<String, String> {

@@ -11,11 +11,11 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
 
+use readback_documents::{FileReader, blocking};
 use readback_types::{Error, Result, ToolDefinition};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{FileReader, blocking};
 use change::Change;
 use folder::Folder;
 

@@ -1,7 +1,5 @@
 //! Text, JSON, HTML and e-mail. PDFs need the worker process, so `tests/product/files.rs` has them.
 
-use std::path::PathBuf;
-
 use super::*;
 
 const MAIL: &str = "Received: by relay 99\r\nFrom: =?iso-8859-1?q?M=FCller?= <m@example.com>\r\nSubject: Your\r\n order\r\n\
@@ -13,7 +11,7 @@ const MAIL: &str = "Received: by relay 99\r\nFrom: =?iso-8859-1?q?M=FCller?= <m@
     --b\r\nContent-Type: message/rfc822\r\n\r\nSubject: Earlier\r\n\r\nDue Nov 2\r\n--b--\r\n";
 
 async fn read(name: &str, bytes: impl Into<Vec<u8>>) -> Result<String> {
-    FileReader::new(PathBuf::new()).text(name, bytes.into()).await
+    Ok(format::convert(&File::new(name, bytes.into())?)?.text.to_string())
 }
 
 #[tokio::test]

@@ -3,9 +3,7 @@
 use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders, PartType};
 use readback_types::Result;
 
-use super::pdf::PdfReader;
-use super::{Format, decode, html, unreadable};
-use crate::blocking;
+use crate::{File, Format, decode, html, pdf, unreadable};
 
 const MAX_DEPTH: usize = 100;
 
@@ -14,14 +12,15 @@ enum Section {
     Pdf { name: String, bytes: Vec<u8> },
 }
 
-pub async fn text(name: &str, bytes: Vec<u8>, pdf: &PdfReader) -> Result<String> {
-    let name = name.to_owned();
+pub fn text(name: &str, bytes: Vec<u8>) -> Result<String> {
     let mut texts = Vec::new();
-    for section in blocking(move || parse_on_deep_stack(&name, bytes)).await? {
+    for section in parse_on_deep_stack(name, bytes)? {
         texts.push(match section {
             Section::Text(text) => text,
             // The rest of the mail is still worth reading, so the cause takes the attachment's place.
-            Section::Pdf { name, bytes } => pdf.text(&name, bytes).await.unwrap_or_else(|error| format!("[{error}]")),
+            Section::Pdf { name, bytes } => {
+                pdf::text(&bytes).unwrap_or_else(|cause| format!("[{}]", unreadable(&name, cause)))
+            }
         });
     }
     let texts: Vec<_> = texts.iter().map(|text| text.trim()).filter(|text| !text.is_empty()).collect();
@@ -69,7 +68,7 @@ fn collect(name: &str, message: &Message, depth: usize, sections: &mut Vec<Secti
     }
     for part in message.attachments() {
         let label = part.attachment_name().unwrap_or("unnamed");
-        let content = match (&part.body, Format::of(label, part.contents())) {
+        let content = match (&part.body, Format::of(&File::new(label, part.contents().to_vec())?)) {
             (PartType::Message(_), _) => None,
             (_, Format::Pdf) => Some(Section::Pdf { name: label.to_owned(), bytes: part.contents().to_vec() }),
             // Logos and signatures that the body refers to.

@@ -4,7 +4,7 @@
 
 use pdf_extract::{MediaBox, OutputDev, OutputError, Transform};
 
-use crate::text::BETWEEN_CELLS;
+use readback_types::BETWEEN_CELLS;
 
 // Distances, as a share of the type's size.
 const WORD_GAP: f64 = 0.12;

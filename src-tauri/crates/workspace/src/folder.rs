@@ -2,11 +2,11 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use cap_std::fs::{Dir, OpenOptions};
+use readback_documents::{File, read_error, unreadable};
 use readback_types::{Error, ErrorCode, Result};
-
-use crate::text::{read_all, read_error, unreadable};
 
 pub struct Folder {
     dir: Dir,
@@ -40,7 +40,8 @@ impl Folder {
             let cause = if kind.is_dir() { "it is a folder. List it with ls." } else { "it is not a regular file." };
             return Err(unreadable(path, cause));
         }
-        read_all(path, self.dir.open(&relative).map_err(failed)?.into_std())
+        File::read(path, self.dir.open(&relative).map_err(failed)?.into_std())
+            .map(|file| Arc::unwrap_or_clone(file.bytes))
     }
 
     /// Entry names, with `/` after those of folders.

@@ -8,7 +8,9 @@ use html5ever::LocalName;
 use html5ever::tokenizer::states::RawKind;
 use html5ever::tokenizer::{BufferQueue, Tag, TagKind, Token, TokenSink, TokenSinkResult, Tokenizer};
 
-use super::{BETWEEN_CELLS, without_padding};
+use readback_types::BETWEEN_CELLS;
+
+use crate::plain::without_padding;
 
 const STRIKE_OUT: char = '\u{336}';
 const RAISED_DIGITS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];

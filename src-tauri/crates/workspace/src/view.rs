@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use readback_documents::{File, FileReader, Format, blocking, decode};
 use readback_types::{Error, Image, Result};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{Folder, ToolOutput};
-use crate::text::Format;
-use crate::{FileReader, blocking, decode};
 
 #[derive(Deserialize)]
 pub struct Read {
@@ -35,8 +34,9 @@ pub async fn read(folder: Arc<Folder>, reader: &FileReader, request: Read) -> Re
         return Ok(ToolOutput::Json(json!({"type": "image", "data": data, "mimeType": mime_type, "note": note})));
     }
     // JSON stays as written here, so that `edit` can match it.
-    let as_written = raw == Some(true) || Format::of(&name, &bytes) == Format::Json;
-    let text = if as_written { decode(&name, &bytes)? } else { reader.text(&name, bytes).await? };
+    let file = File::new(name, bytes)?;
+    let as_written = raw == Some(true) || Format::of(&file).is_data();
+    let text = if as_written { decode(&file.name, &file.bytes)? } else { reader.read(&file).await?.text.to_string() };
     match (offset, limit) {
         (None, None) => Ok(ToolOutput::Text(text)),
         _ => lines(&text, offset.unwrap_or(1).max(1), limit.unwrap_or(usize::MAX)).map(ToolOutput::Text),

@@ -1,0 +1,51 @@
+//! Any ordinary file as one `Document`: its text in reading order, its layout, and what could not be read.
+
+#[expect(dead_code)]
+mod builder;
+mod file;
+mod format;
+mod html;
+mod json;
+mod mail;
+mod pdf;
+mod plain;
+mod worker;
+
+use std::path::PathBuf;
+
+use readback_types::{Document, Error, ErrorCode, Result};
+
+pub use file::{File, MAX_FILE_BYTES, read_error, unreadable};
+pub use format::Format;
+pub use plain::{decode, layout_of};
+use worker::Workers;
+pub use worker::{WORKER_FLAG, serve};
+
+#[derive(Clone)]
+pub struct FileReader {
+    workers: Workers,
+}
+
+impl FileReader {
+    /// `worker_program` must call `serve` when its first argument is `WORKER_FLAG`.
+    pub fn new(worker_program: PathBuf) -> Self {
+        Self { workers: Workers::new(worker_program) }
+    }
+
+    pub async fn read(&self, file: &File) -> Result<Document> {
+        if Format::of(file).needs_worker() {
+            return self.workers.read(file).await;
+        }
+        let file = file.clone();
+        blocking(move || format::convert(&file)).await
+    }
+}
+
+/// Runs blocking work on a file off the async threads.
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    let failed = |cause| Err(Error::new(ErrorCode::Unreadable, format!("The file could not be handled: {cause}.")));
+    tokio::task::spawn_blocking(work).await.unwrap_or_else(failed)
+}
+
+#[cfg(test)]
+mod tests;
