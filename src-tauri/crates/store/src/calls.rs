@@ -142,7 +142,9 @@ impl Store {
 }
 
 pub(crate) async fn write(connection: &mut SqliteConnection, batch: &Batch) -> sqlx::Result<()> {
-    insert(connection, ("REPLACE INTO calls ", ""), batch.calls.values(), |mut row, call| {
+    let head = "REPLACE INTO calls (run, id, name, status, line, has_effect, replayed, start_ms, wait_ms, ms, usage,
+                    source, error, arguments, form, result, judged) ";
+    insert(connection, (head, ""), batch.calls.values(), |mut row, call| {
         row.push_bind(call.run.as_str())
             .push_bind(call.id)
             .push_bind(&call.name)

@@ -87,7 +87,9 @@ impl Store {
 
 pub(crate) async fn write(connection: &mut SqliteConnection, batch: &Batch) -> sqlx::Result<()> {
     let now = now_ms();
-    insert(connection, ("INSERT INTO readings ", ""), batch.readings.iter(), |mut row, reading| {
+    let head = "INSERT INTO readings (id, session, run, call, source, kind, reader, label, locale, reference_date,
+                    truncated, error, created_at) ";
+    insert(connection, (head, ""), batch.readings.iter(), |mut row, reading| {
         row.push_bind(reading.id.as_str())
             .push_bind(reading.session.as_str())
             .push_bind(reading.run.as_str())
@@ -107,7 +109,9 @@ pub(crate) async fn write(connection: &mut SqliteConnection, batch: &Batch) -> s
     for reading in &batch.readings {
         fields.extend((0u32..).zip(&reading.fields).map(|(position, field)| (&reading.id, position, field)));
     }
-    insert(connection, ("INSERT INTO fields ", ""), fields.into_iter(), |mut row, (reading, position, field)| {
+    let head =
+        "INSERT INTO fields (id, reading, position, name, review_key, queued, status, confidence, spec, judged) ";
+    insert(connection, (head, ""), fields.into_iter(), |mut row, (reading, position, field)| {
         row.push_bind(field.id.as_str())
             .push_bind(reading.as_str())
             .push_bind(position)

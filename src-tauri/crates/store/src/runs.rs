@@ -201,7 +201,9 @@ impl Store {
 }
 
 pub(crate) async fn write(connection: &mut SqliteConnection, batch: &Batch, process: &str) -> sqlx::Result<()> {
-    insert(connection, ("REPLACE INTO runs ", ""), batch.runs.values(), |mut row, run| {
+    let head = "REPLACE INTO runs (id, session, message, tool_call, kind, title, status, process, root, replay_of,
+                    started_at, ms, tally, error, shown_source, setup, value, output) ";
+    insert(connection, (head, ""), batch.runs.values(), |mut row, run| {
         let summary = &run.summary;
         row.push_bind(summary.id.as_str())
             .push_bind(summary.session.as_str())

@@ -33,7 +33,10 @@ impl Store {
     /// Saving over a name keeps its `store`.
     pub async fn save_script(&self, name: &str, code: &str) -> Result<()> {
         let mut transaction = self.begin(Durability::Disk).await?;
-        let save = sqlx::query("REPLACE INTO scripts VALUES (?, ?, ?)").bind(name).bind(code).bind(now_ms());
+        let save = sqlx::query("REPLACE INTO scripts (name, code, updated_at) VALUES (?, ?, ?)")
+            .bind(name)
+            .bind(code)
+            .bind(now_ms());
         save.execute(&mut *transaction).await.map_err(storage_error)?;
         transaction.commit().await.map_err(storage_error)
     }

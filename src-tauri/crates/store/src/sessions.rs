@@ -81,7 +81,7 @@ impl Store {
 }
 
 pub(crate) async fn write_origins(connection: &mut SqliteConnection, batch: &Batch) -> sqlx::Result<()> {
-    let statement = ("INSERT OR IGNORE INTO session_origins ", "");
+    let statement = ("INSERT OR IGNORE INTO session_origins (session, origin) ", "");
     insert(connection, statement, batch.session_origins.iter(), |mut row, (session, origin)| {
         row.push_bind(session.as_str()).push_bind(to_json(origin));
     })

@@ -73,11 +73,13 @@ pub(crate) async fn write(connection: &mut SqliteConnection, batch: &Batch) -> s
         WHERE sources.origins != excluded.origins
             AND EXISTS (SELECT value FROM json_each(excluded.origins) EXCEPT SELECT value FROM json_each(sources.origins))";
     let sources = batch.sources.iter();
-    insert(connection, ("INSERT INTO sources ", merge_origins), sources, |mut row, ((id, origins), source)| {
+    let head = "INSERT INTO sources (id, origins, text) ";
+    insert(connection, (head, merge_origins), sources, |mut row, ((id, origins), source)| {
         row.push_bind(id.to_string()).push_bind(origins.0.clone()).push_bind(source.text.clone());
     })
     .await?;
-    insert(connection, ("REPLACE INTO last_results ", ""), batch.last_results.iter(), |mut row, (tool, source)| {
+    let head = "REPLACE INTO last_results (tool, source) ";
+    insert(connection, (head, ""), batch.last_results.iter(), |mut row, (tool, source)| {
         row.push_bind(tool).push_bind(source.to_string());
     })
     .await

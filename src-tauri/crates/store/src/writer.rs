@@ -179,7 +179,8 @@ impl Writer {
 }
 
 /// Runs `head VALUES (..), (..) tail` over `rows`. Each statement takes a power of two of them,
-/// so that a handful of prepared statements serve every batch.
+/// so that a handful of prepared statements serve every batch. `head` names its columns, since
+/// a newer version may add some while this one is running.
 pub(crate) async fn insert<T>(
     connection: &mut SqliteConnection,
     (head, tail): (&str, &str),

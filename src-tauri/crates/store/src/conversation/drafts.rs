@@ -14,7 +14,7 @@ impl Store {
     /// `None` erases it. One for a session that has been deleted is not saved.
     pub async fn save_draft(&self, session: &str, draft: Option<&str>) -> Result<()> {
         let save = "DELETE FROM drafts WHERE session = ?1;
-                    INSERT INTO drafts SELECT ?1, ?2
+                    INSERT INTO drafts (session, draft) SELECT ?1, ?2
                     WHERE ?2 IS NOT NULL AND (?1 = 'new' OR ?1 IN (SELECT id FROM sessions))";
         let mut transaction = self.begin(Durability::Process).await?;
         sqlx::query(save).bind(session).bind(draft).execute(&mut *transaction).await.map_err(storage_error)?;

@@ -29,7 +29,9 @@ impl Store {
     /// `None` deletes the set.
     pub async fn save_field_set(&self, name: &str, task: Option<Value>) -> Result<()> {
         let write = match task {
-            Some(task) => sqlx::query("REPLACE INTO field_sets VALUES (?, ?)").bind(name).bind(to_json(&task)),
+            Some(task) => {
+                sqlx::query("REPLACE INTO field_sets (name, task) VALUES (?, ?)").bind(name).bind(to_json(&task))
+            }
             None => sqlx::query("DELETE FROM field_sets WHERE name = ?").bind(name),
         };
         let mut transaction = self.begin(Durability::Disk).await?;
