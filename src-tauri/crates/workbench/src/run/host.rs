@@ -50,7 +50,7 @@ fn start(run: Arc<Run>, request: Request, line: Option<u32>) -> Result<Pending> 
             }
         }
         Request::ReadSource { source } => gate::pass(&run, ReadSourceCall { reference: source }, line)
-            .map_ok(|source| Reply::Text(source.text))
+            .map_ok(|source| Reply::Text(source.text.clone()))
             .boxed(),
         Request::Load { key } => async move { load(&run, &key).await }.boxed(),
         Request::Lookup { function, arguments } => {

@@ -137,7 +137,7 @@ impl Workbench {
             usage: call.usage,
             error: call.error,
             source: call.source,
-            text: source.map(|source| source.text),
+            text: source.map(|source| source.text.clone()),
             result: call.result,
             form: call.form,
         })

@@ -70,7 +70,7 @@ impl ExportField {
 
 impl Store {
     async fn text_if(&self, is_needed: bool, source: SourceId) -> Result<Arc<String>> {
-        Ok(if is_needed { self.source(source).await?.0.text } else { Arc::default() })
+        Ok(if is_needed { self.source(source).await?.0.text.clone() } else { Arc::default() })
     }
 
     pub async fn export_row(&self, row: ResultRow) -> Result<ExportRow> {
