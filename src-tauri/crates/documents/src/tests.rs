@@ -105,7 +105,7 @@ async fn a_mail_gives_its_headers_body_and_attachments() {
 async fn a_file_past_the_limit_is_refused_unread() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len(100 * MAX_FILE_BYTES).unwrap();
-    assert_eq!(FileReader::new(PathBuf::new()).read(file.path()).await.unwrap_err().code, ErrorCode::Limit);
+    assert_eq!(File::open(file.path()).await.unwrap_err().code, ErrorCode::Limit);
 }
 
 /// `READBACK_FUZZ_ROUNDS` makes it run longer.
