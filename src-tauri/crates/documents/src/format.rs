@@ -48,7 +48,7 @@ pub(crate) fn convert(file: &File) -> Result<Document> {
         Format::Json => json::unescaped(decode(name, bytes)?),
         Format::Html => html::text(&decode(name, bytes)?),
         Format::Mail => mail::text(name, bytes.to_vec())?,
-        Format::Pdf => pdf::text(bytes).map_err(|cause| unreadable(name, cause))?,
+        Format::Pdf => return pdf::read(file, &crate::ocr::Ocr::none()),
         Format::Image => return Err(unreadable(name, "it is an image. Turn it into text with an OCR program first.")),
         Format::Office => {
             let advice = "Save it as PDF, HTML, .eml or plain text.";

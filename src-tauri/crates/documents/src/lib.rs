@@ -1,12 +1,13 @@
 //! Any ordinary file as one `Document`: its text in reading order, its layout, and what could not be read.
 
-#[expect(dead_code)]
 mod builder;
 mod file;
 mod format;
 mod html;
 mod json;
 mod mail;
+mod ocr;
+mod page;
 mod pdf;
 mod plain;
 mod worker;

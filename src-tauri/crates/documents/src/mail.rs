@@ -19,7 +19,8 @@ pub fn text(name: &str, bytes: Vec<u8>) -> Result<String> {
             Section::Text(text) => text,
             // The rest of the mail is still worth reading, so the cause takes the attachment's place.
             Section::Pdf { name, bytes } => {
-                pdf::text(&bytes).unwrap_or_else(|cause| format!("[{}]", unreadable(&name, cause)))
+                let read = crate::File::new(name, bytes).and_then(|file| pdf::read(&file, &crate::ocr::Ocr::none()));
+                read.map_or_else(|error| format!("[{}]", error.message), |document| document.text.to_string())
             }
         });
     }

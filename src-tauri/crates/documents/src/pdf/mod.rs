@@ -1,58 +1,121 @@
-//! What the worker does: the text of each page, and what was typed into its form.
+//! PDFs, read as they look.
+//!
+//! `drawing` records what a page paints, `sight` drops the glyphs that cannot be seen, and `forms` adds what was
+//! filled in. `words` joins the glyphs, `scans` adds what OCR reads, and `placing` sets it all upright for `page`.
 
-mod layout;
+mod drawing;
+mod forms;
+mod glyph;
+mod picture;
+mod placing;
+mod scans;
+mod sight;
+mod words;
 
-use std::fmt::Display;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use pdf_extract::{Dictionary, Document, Object, decode_text_string, output_doc_page};
+use hayro::hayro_interpret::InterpreterCache;
+use hayro::hayro_syntax::object::{Dict, Object, Stream};
+use hayro::hayro_syntax::page::Page as PdfPage;
+use hayro::hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
+use image::RgbImage;
+use readback_types::{Document, Error, ErrorCode, Page, Result};
 
-use self::layout::Page;
-use crate::MAX_FILE_BYTES;
-use crate::plain::without_padding;
+use self::drawing::Drawing;
+use self::placing::Sheet;
+use crate::builder::Builder;
+use crate::ocr::Ocr;
+use crate::{File, MAX_FILE_BYTES, page, unreadable};
 
-const ADVICE: &str = "Open it and print it to a new PDF, or save it as text.";
+const MOST_PAGES: usize = 5000;
+const DAMAGED: &str = "it is damaged. Get a new copy of the file.";
 
-/// An error completes "Could not read FILE: ".
-pub fn text(bytes: &[u8]) -> Result<String, String> {
-    let damaged = |cause: &dyn Display| format!("it is damaged or is not a PDF ({cause}). {ADVICE}");
-    let mut document = Document::load_mem(bytes).map_err(|cause| damaged(&cause))?;
-    if document.is_encrypted() && document.decrypt("").is_err() {
-        return Err("the PDF needs a password. Open it and save a copy without one.".into());
+pub(crate) fn read(file: &File, ocr: &Ocr) -> Result<Document> {
+    let pdf = open(file)?;
+    let (count, stated) = (pdf.pages().len(), stated_pages(&pdf).unwrap_or(0));
+    let too_large =
+        |what: String| Error::new(ErrorCode::Limit, format!("{} has {what}. Split it into parts.", file.name));
+    if count > MOST_PAGES {
+        return Err(too_large(format!("{count} pages, which is over the limit of {MOST_PAGES}")));
     }
-    let pages = document.get_pages();
-    if pages.is_empty() {
-        return Err(damaged(&"it has no pages"));
-    }
-    let (mut text, mut has_words) = (String::new(), false);
-    for (number, page) in pages {
-        let mut layout = Page::default();
-        output_doc_page(&document, &mut layout, number).map_err(|cause| damaged(&cause))?;
-        let annotations = document.get_page_annotations(page).unwrap_or_default();
-        for (value, corners) in annotations.into_iter().filter_map(|annotation| form_value(&document, annotation)) {
-            layout.add_form_value(value, corners);
+
+    let (mut builder, cache) = (Builder::default(), InterpreterCache::new());
+    for (index, source) in pdf.pages().iter().enumerate() {
+        let sheet = catch_unwind(AssertUnwindSafe(|| read_page(source, &cache, ocr)));
+        let Sheet { page, words, rules, unread } = sheet.unwrap_or_else(|_| Sheet::unread(source, DAMAGED));
+        if let Some(cause) = unread {
+            builder.gap(format!("{}page {}", if words.is_empty() { "" } else { "part of " }, index + 1), cause);
         }
-        let words = layout.into_text();
-        if !words.trim().is_empty() {
-            has_words = true;
-            text.push_str(words.trim());
-        } else if document.get_page_images(page).is_ok_and(|images| !images.is_empty()) {
-            text.push_str("[A scanned page with no text layer was not read here.]");
-        }
-        text.push_str("\n\n");
-        if text.len() as u64 > MAX_FILE_BYTES {
-            return Err("the PDF holds too much text. Split it into parts.".into());
+        page::write(&mut builder, Page { index, ..page }, words, &rules);
+        if builder.text.len() as u64 > MAX_FILE_BYTES {
+            return Err(too_large(format!("over {} MiB of text", MAX_FILE_BYTES >> 20)));
         }
     }
-    if !has_words {
-        return Err("the PDF has no text layer, so it is probably a scan. Run it through an OCR program first.".into());
+    if stated > count {
+        builder.gap(format!("{} of its {stated} pages", stated - count), DAMAGED);
     }
-    Ok(without_padding(&text))
+    if builder.text.is_empty() {
+        return Err(unreadable(&file.name, builder.gaps.first().map_or("its pages show no text.", |gap| &gap.cause)));
+    }
+    Ok(builder.finish())
 }
 
-fn form_value(document: &Document, widget: &Dictionary) -> Option<(String, [f64; 4])> {
-    let parent = || widget.get_deref(b"Parent", document).and_then(Object::as_dict);
-    let value = widget.get_deref(b"V", document).or_else(|_| parent()?.get_deref(b"V", document)).ok()?;
-    let corners = widget.get_deref(b"Rect", document).and_then(Object::as_array).ok()?;
-    let corners = Vec::from_iter(corners.iter().filter_map(|corner| corner.as_float().ok().map(f64::from)));
-    Some((decode_text_string(value).ok()?.replace('\r', "\n"), corners.try_into().ok()?))
+/// One page on white, `width` pixels wide unless that would be very large.
+pub(crate) fn render(file: &File, index: usize, width: u32) -> Result<RgbImage> {
+    let pdf = open(file)?;
+    let missing = || Error::not_found(format!("{} has no page {}.", file.name, index + 1));
+    let page = pdf.pages().get(index).ok_or_else(missing)?;
+    Ok(picture::of(page, width as f32 / page.render_dimensions().0))
+}
+
+fn open(file: &File) -> Result<Pdf> {
+    let cause = match Pdf::new(file.bytes.clone()) {
+        Ok(pdf) if !pdf.pages().is_empty() => return Ok(pdf),
+        Err(LoadPdfError::Decryption(DecryptionError::PasswordProtected)) => {
+            "it is locked with a password. Open it and save a copy without one."
+        }
+        Err(LoadPdfError::Decryption(_)) => "it is locked in a way that is not supported. Print it to a new PDF.",
+        _ if file.bytes.is_empty() => "it is empty. Get a new copy of the file.",
+        _ => "it is damaged or is not a PDF. Get a new copy of the file.",
+    };
+    Err(unreadable(&file.name, cause))
+}
+
+fn catalog<'a>(page: &PdfPage<'a>) -> Option<Dict<'a>> {
+    page.xref().get(page.xref().root_id())
+}
+
+/// The parser passes over a page that it cannot find.
+fn stated_pages(pdf: &Pdf) -> Option<usize> {
+    catalog(pdf.pages().first()?)?.get::<Dict>("Pages")?.get("Count")
+}
+
+fn read_page<'a>(page: &'a PdfPage<'a>, cache: &InterpreterCache<'a>, ocr: &Ocr) -> Sheet {
+    let drawing = Drawing::of(page, cache);
+    let mut glyphs = sight::visible(&drawing, page);
+    forms::fill_in(page, &mut glyphs);
+    let needs_ocr = scans::needs_ocr(&drawing, &glyphs);
+    let words = words::of(glyphs);
+    let mut sheet = if needs_ocr {
+        scans::read(page, words, &drawing.rules, ocr)
+    } else {
+        Sheet::new(page, words, &drawing.rules, None)
+    };
+    if drawing.lacks_a_font || has_broken_content(page) {
+        sheet.unread = Some(DAMAGED.into());
+    }
+    sheet
+}
+
+/// The parser takes content that it cannot find or unpack for a blank.
+fn has_broken_content(page: &PdfPage) -> bool {
+    match page.raw().get::<Object>("Contents") {
+        Some(Object::Stream(stream)) => {
+            page.page_stream().is_none_or(|content| content.is_empty() && stream.raw_data().len() > 32)
+        }
+        Some(Object::Array(parts)) => {
+            parts.filter_iter::<Stream>().filter(|part| part.decoded().is_ok()).count() < parts.raw_iter().count()
+        }
+        _ => page.raw().get_ref("Contents").is_some(),
+    }
 }
