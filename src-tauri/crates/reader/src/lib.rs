@@ -5,6 +5,7 @@
 pub mod find;
 mod hosted;
 mod judge;
+pub mod lang;
 pub mod local;
 mod parse;
 pub mod proposal;
@@ -83,7 +84,7 @@ impl Readers {
         let ExtractRequest { fields, locale, .. } = request;
         let text = &request.document.text;
         locale.as_deref().map(find::check_locale).transpose()?;
-        let document = Arc::new(Document::new(text.clone(), request.reference_date, locale.as_deref()));
+        let document = Arc::new(Document::of(request.document.clone(), request.reference_date, locale.as_deref()));
         let judged = |proposals: Proposals| {
             let (document, fields, threshold) = (document.clone(), fields.clone(), request.threshold);
             off_thread(move || judge(&document, &fields, proposals, threshold))

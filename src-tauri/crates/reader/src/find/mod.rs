@@ -22,6 +22,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use chrono::{Datelike, NaiveDate};
+pub(crate) use readback_types::overlapping;
 use readback_types::{FieldSpec, FieldType, ReferenceDate, Result};
 use serde_json::Value;
 
@@ -29,6 +30,7 @@ use self::language::Language;
 use self::locale::Conventions;
 use self::spelled::Spelled;
 pub(crate) use self::typed::json_number;
+use crate::lang;
 
 /// Words that state a value.
 #[derive(Clone, Debug, PartialEq)]
@@ -59,7 +61,7 @@ pub enum Form {
 
 /// A source with the conventions that it follows. Each kind of value is searched for once, at first use.
 pub struct Document {
-    text: Arc<String>,
+    source: Arc<readback_types::Document>,
     reference_date: ReferenceDate,
     conventions: Conventions,
     found: Found,
@@ -84,13 +86,29 @@ pub fn check_locale(name: &str) -> Result<()> {
 }
 
 impl Document {
+    /// Bare text, with no layout.
     pub fn new(text: Arc<String>, reference_date: ReferenceDate, locale: Option<&str>) -> Self {
+        Self::of(Arc::new(readback_types::Document { text, ..Default::default() }), reference_date, locale)
+    }
+
+    pub fn of(source: Arc<readback_types::Document>, reference_date: ReferenceDate, locale: Option<&str>) -> Self {
         let conventions = locale.and_then(|name| Conventions::of(name).ok()).unwrap_or_default();
-        Self { text, reference_date, conventions, found: Found::default() }
+        Self { source, reference_date, conventions, found: Found::default() }
     }
 
     pub fn text(&self) -> &str {
-        &self.text
+        &self.source.text
+    }
+
+    /// The text with its layout and gaps.
+    pub fn source(&self) -> &readback_types::Document {
+        &self.source
+    }
+
+    /// The language that it is in, if that has a file in `lang/`. With too few words to tell, it is English.
+    pub fn language(&self) -> Option<&'static lang::Language> {
+        let code = if let Language::Foreign(detected) = self.detected() { detected.code() } else { "eng" };
+        lang::all().iter().find(|language| language.phrases("language", "code").any(|own| own == code))
     }
 
     /// Every mention of the field's type (or item type), in order. Text has none.
@@ -110,21 +128,21 @@ impl Document {
     /// Codes such as `B-1001`, `INV/2026/0042` or `1Z999AA10123456784`, without a leading `#`.
     pub fn ids(&self) -> Vec<Range<usize>> {
         let is_in_date = |code: &Range<usize>| {
-            let is_all_digits = self.text[code.clone()].bytes().all(|byte| byte.is_ascii_digit()) && code.len() > 4;
+            let is_all_digits = self.text()[code.clone()].bytes().all(|byte| byte.is_ascii_digit()) && code.len() > 4;
             let date = self.dates().get(self.dates().partition_point(|date| date.range.end < code.end));
             !is_all_digits && date.is_some_and(|date| date.range.start <= code.start)
         };
-        text::codes(&self.text).filter(|code| !is_in_date(code)).collect()
+        text::codes(self.text()).filter(|code| !is_in_date(code)).collect()
     }
 
     /// The items of an enumeration such as "a, b and c", or of bulleted lines.
     pub fn list_items(&self, within: Range<usize>) -> Vec<Range<usize>> {
-        text::list_items(&self.text, within)
+        text::list_items(self.text(), within)
     }
 
     /// Whether the text is clearly in a language other than English.
     pub fn is_foreign(&self) -> bool {
-        matches!(self.language(), Language::Foreign(_))
+        matches!(self.detected(), Language::Foreign(_))
     }
 
     /// The day that relative dates count from: the caller's, else the source's own, else today.
@@ -143,16 +161,16 @@ impl Document {
         day.year()
     }
 
-    fn language(&self) -> Language {
-        *self.found.language.get_or_init(|| Language::of(&self.text))
+    fn detected(&self) -> Language {
+        *self.found.language.get_or_init(|| Language::of(self.text()))
     }
 
     fn spelled(&self) -> &Spelled {
-        self.found.spelled.get_or_init(|| Spelled::new(self.language()))
+        self.found.spelled.get_or_init(|| Spelled::new(self.detected()))
     }
 
     fn has_euro_sign(&self) -> bool {
-        *self.found.has_euro_sign.get_or_init(|| self.text.contains('€'))
+        *self.found.has_euro_sign.get_or_init(|| self.text().contains('€'))
     }
 
     fn numbers(&self) -> &[number::Number] {
@@ -168,7 +186,7 @@ impl Document {
     }
 
     fn reference(&self) -> date::Reference {
-        *self.found.reference.get_or_init(|| date::Reference::of(&self.text, self.reference_date, self.full_dates()))
+        *self.found.reference.get_or_init(|| date::Reference::of(self.text(), self.reference_date, self.full_dates()))
     }
 
     fn times(&self) -> &[time::Time] {
@@ -178,12 +196,6 @@ impl Document {
     fn durations(&self) -> &[duration::Duration] {
         self.found.durations.get_or_init(|| duration::find(self))
     }
-}
-
-/// The items that `range` touches. They must be in order, and not overlap one another.
-pub(crate) fn overlapping<'a, T>(items: &'a [T], range: &Range<usize>, place: impl Fn(&T) -> &Range<usize>) -> &'a [T] {
-    let rest = &items[items.partition_point(|item| place(item).end <= range.start)..];
-    &rest[..rest.partition_point(|item| place(item).start < range.end)]
 }
 
 fn overlaps_any<T>(items: &[T], range: &Range<usize>, place: impl Fn(&T) -> &Range<usize>) -> bool {

@@ -147,7 +147,7 @@ fn signed<'a>(start: Cursor<'a>, document: &Document) -> Option<(Written, Cursor
         written.rival = Some((-1.0, 0.0));
     }
     (written.currency, written.currency_leads) = (leading.map(|(code, _)| code), leading.is_some());
-    let end = suffixes(&mut written, end, document.language());
+    let end = suffixes(&mut written, end, document.detected());
     written.numeral.is_exact &= !has_remainder(start, end, written.currency.is_some(), written.numeral.tail, document);
     if written.currency.is_some() {
         written.form = Form::Money;
@@ -355,7 +355,7 @@ impl Written {
                 let is_usual = grouped_by == DecimalMark::Point || self.exponent != 0 || self.form == Form::Percent;
                 let is_spelled =
                     !self.is_rate && document.text()[range.clone()].ends_with(" euros") && !document.is_foreign();
-                (is_usual && (is_spelled || document.language() == Language::EnglishProse))
+                (is_usual && (is_spelled || document.detected() == Language::EnglishProse))
                     .then_some(DecimalMark::Point)
             };
             match evidence.or(|| document.conventions.mark.or_else(by_prose)) {

@@ -3,14 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use readback_types::{FieldType, Reason, ReferenceDate, ellipsize};
+use readback_types::{FieldType, Reason, ReferenceDate, Region, RegionKind, Word, ellipsize};
 use serde_json::{Value, json};
 
 use super::{Case, Finding};
 use crate::find::context::sentence_before;
-use crate::find::lexicon::lexicon;
 use crate::find::text::{is_whole, places, trimmed};
 use crate::find::{Document, Form, Mention, json_number};
+use crate::lang::words;
 use crate::parse::noun;
 use crate::proposal::Pick;
 use crate::score::is_same_time;
@@ -18,8 +18,7 @@ use crate::score::is_same_time;
 /// Of a value's places in the source, this many are weighed.
 const MOST_PLACES: usize = 50;
 
-lexicon!(pub NO_VALUE = "n/a|n.a.|none|null|nil|unknown|not applicable|not available|not specified|not provided|not stated|not given|\
-    not assigned|not yet assigned|not set|not listed|not found|not mentioned|see below|see above|see attached");
+words!(ground: pub NO_VALUE);
 
 impl Case<'_> {
     /// `Err` says why the pick cannot be a value of this field. `None` is a way of saying "absent".
@@ -123,7 +122,16 @@ impl Case<'_> {
 
     fn doubt(&self, range: &Range<usize>) -> Option<Reason> {
         let mention = self.mentions_in(range).first();
-        (self.is_hedged(range).then_some(Reason::Hedged))
+        let source = self.document.source();
+        let is_illegible =
+            self.text[range.clone()].contains('\u{fffd}') || source.words_in(range).iter().any(Word::is_illegible);
+        let is_struck = |region: &Region| {
+            region.kind == RegionKind::Struck && region.range.start < range.end && range.start < region.range.end
+        };
+        (is_illegible.then_some(Reason::Illegible))
+            .or_else(|| {
+                (source.layout.regions.iter().any(is_struck) || self.is_hedged(range)).then_some(Reason::Hedged)
+            })
             .or_else(|| self.doubt_from_neighbours(range))
             .or_else(|| self.is_misfit(range, mention).then_some(Reason::Ambiguous))
     }

@@ -48,9 +48,19 @@ struct Finding {
 
 pub fn judge(document: &Document, fields: &Fields, proposals: Proposals, threshold: f64) -> Extraction {
     let revisions = OnceCell::new();
+    let is_unread = proposals.truncated || !document.source().gaps.is_empty();
     let judged = fields.iter().zip(proposals.fields).map(|((name, spec), proposal)| {
         let threshold = spec.threshold.unwrap_or(threshold);
-        (name.clone(), Case::new(document, name, spec, &proposal, &revisions).judge(&proposal, threshold))
+        let mut field = Case::new(document, name, spec, &proposal, &revisions).judge(&proposal, threshold);
+        // A field is absent only if the whole source was read, and understood.
+        let unearned = proposal
+            .doubt
+            .or(is_unread.then_some(Reason::Unread))
+            .or(proposal.unknown_language.then_some(Reason::Language));
+        if field.status == FieldStatus::Absent && unearned.is_some() {
+            (field.status, field.reason) = (FieldStatus::Uncertain, unearned);
+        }
+        (name.clone(), field)
     });
     Extraction { fields: judged.collect(), truncated: proposals.truncated }
 }

@@ -119,7 +119,7 @@ fn may_be_year_first(orders: &[(Order, Parts)], document: &Document) -> bool {
         |parts: &Parts| parts.year.is_some_and(|year| century(year, document, None).abs_diff(document.year()) <= 2);
     match document.conventions.order {
         Some(order) => order == Order::Year,
-        None if document.is_foreign() => !document.language().is_day_first(),
+        None if document.is_foreign() => !document.detected().is_day_first(),
         None => orders.iter().all(|(order, parts)| is_recent(parts) == (*order == Order::Year)),
     }
 }
@@ -131,7 +131,7 @@ fn choose_order(
     document: &Document,
 ) -> Vec<Parts> {
     let locale = document.conventions.order;
-    let is_day_first = document.language().is_day_first();
+    let is_day_first = document.detected().is_day_first();
     let order = evidence.or(|| match locale {
         // Neither a foreign text nor a dotted date follows an American reader's habit.
         Some(Order::Month) if is_day_first || separator == '.' => None,

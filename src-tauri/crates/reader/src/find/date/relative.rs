@@ -97,7 +97,7 @@ pub fn relative<'a>(start: Cursor<'a>, document: &Document) -> Option<(Relative,
 fn named<'a>(start: Cursor<'a>, document: &Document) -> Option<(Relative, Cursor<'a>)> {
     let (relative, end) = NAMED.at(start)?;
     let is_other_word = match start.text[start.to(end)].to_lowercase().as_str() {
-        "hier" => document.language() != Language::Foreign(Lang::Fra),
+        "hier" => document.detected() != Language::Foreign(Lang::Fra),
         "morgen" | "mañana" => BEFORE_MORNING.ending(sentence_before(start.text, start.at)).is_some(),
         _ => false,
     };

@@ -1,0 +1,104 @@
+//! Lists of words and phrases, matched whole and in any case.
+
+use std::ops::Range;
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::find::cursor::{Cursor, is_letter, scan};
+
+/// A trie of phrases, each with a meaning.
+pub struct Lexicon<T = ()>(Vec<Node<T>>);
+
+struct Node<T> {
+    /// Sorted.
+    next: Vec<(char, usize)>,
+    meaning: Option<T>,
+}
+
+fn fold(c: char) -> char {
+    match c {
+        '’' => '\'',
+        _ if c.is_whitespace() => ' ',
+        _ if c.is_ascii() => c.to_ascii_lowercase(),
+        _ => c.to_lowercase().next().unwrap_or(c),
+    }
+}
+
+impl<T: Copy> Lexicon<T> {
+    /// A phrase that is listed twice keeps its first meaning.
+    pub fn new<S: AsRef<str>>(entries: impl IntoIterator<Item = (S, T)>) -> Self {
+        let mut lexicon = Self(vec![Node { next: Vec::new(), meaning: None }]);
+        for (phrases, meaning) in entries {
+            for phrase in phrases.as_ref().split('|') {
+                lexicon.insert(phrase.chars(), meaning);
+                if !phrase.is_ascii() {
+                    lexicon.insert(phrase.nfd(), meaning);
+                }
+            }
+        }
+        lexicon
+    }
+
+    fn insert(&mut self, phrase: impl Iterator<Item = char>, meaning: T) {
+        let mut node = 0;
+        for c in phrase.map(fold) {
+            node = match self.0[node].next.binary_search_by_key(&c, |next| next.0) {
+                Ok(place) => self.0[node].next[place].1,
+                Err(place) => {
+                    let added = self.0.len();
+                    self.0.push(Node { next: Vec::new(), meaning: None });
+                    self.0[node].next.insert(place, (c, added));
+                    added
+                }
+            };
+        }
+        self.0[node].meaning.get_or_insert(meaning);
+    }
+
+    /// The longest phrase that starts here.
+    pub fn at<'a>(&self, mut here: Cursor<'a>) -> Option<(T, Cursor<'a>)> {
+        let (mut node, mut longest) = (&self.0[0], None);
+        while let Some(c) = here.peek() {
+            let Ok(place) = node.next.binary_search_by_key(&fold(c), |next| next.0) else { break };
+            node = &self.0[node.next[place].1];
+            here = if c.is_whitespace() && here.gap().at > here.at { here.gap() } else { here.take(|_| true)? };
+            if let Some(meaning) = node.meaning.filter(|_| !(is_letter(c) && here.at_letter())) {
+                longest = Some((meaning, here));
+            }
+        }
+        longest
+    }
+
+    pub fn past<'a>(&self, here: Cursor<'a>) -> Option<Cursor<'a>> {
+        self.at(here).map(|(_, end)| end)
+    }
+
+    /// Past a phrase and the gap after it, if one starts here.
+    pub fn skip<'a>(&self, here: Cursor<'a>) -> Cursor<'a> {
+        self.past(here).map_or(here, Cursor::gap)
+    }
+
+    /// The phrases in `text`, but for those that open a code, as "TBA" does in `TBA3049`.
+    pub fn all<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (Range<usize>, T)> + 'a {
+        scan(text, 0..text.len(), |here| self.at(here).filter(|(_, end)| !(end.at_digit() && end.follows_letter())))
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        self.all(text).next().is_some()
+    }
+
+    pub fn last_in(&self, text: &str) -> Option<T> {
+        self.all(text).last().map(|(_, meaning)| meaning)
+    }
+
+    /// The meaning of a phrase with which `text` ends, spaces aside.
+    pub fn ending(&self, text: &str) -> Option<T> {
+        let text = text.trim_end();
+        self.all(text).last().filter(|(range, _)| range.end == text.len()).map(|(_, meaning)| meaning)
+    }
+
+    /// The meaning of `text` as a whole, spaces aside.
+    pub fn whole(&self, text: &str) -> Option<T> {
+        self.at(Cursor::new(text.trim(), 0)).filter(|(_, end)| end.peek().is_none()).map(|(meaning, _)| meaning)
+    }
+}
