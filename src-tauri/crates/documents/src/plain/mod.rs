@@ -1,5 +1,8 @@
 //! Text that is read as it is written.
 
+mod cells;
+mod regions;
+
 use readback_types::{Layout, Result};
 
 use crate::unreadable;
@@ -19,9 +22,20 @@ pub fn decode(name: &str, bytes: &[u8]) -> Result<String> {
     Ok(if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") })
 }
 
-/// What bare text shows of its own layout.
-pub fn layout_of(_text: &str) -> Layout {
-    Layout::default()
+/// What bare text shows of its own layout, in time linear in its length. No two regions overlap.
+pub fn layout_of(text: &str) -> Layout {
+    Layout { cells: cells::cells(text), regions: regions::flattened(regions::regions(text)), ..Layout::default() }
+}
+
+/// Each line without its end, and where it starts.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.lines().map(move |line| (range_in(text, line).start, line))
+}
+
+/// Where `part`, a slice of `text`, stands in it.
+fn range_in(text: &str, part: &str) -> std::ops::Range<usize> {
+    let start = part.as_ptr() as usize - text.as_ptr() as usize;
+    start..start + part.len()
 }
 
 /// Drops the padding that page and table layout leave: spaces at line ends, and runs of blank lines.
@@ -36,3 +50,6 @@ pub(crate) fn without_padding(text: &str) -> String {
     tidy.truncate(tidy.trim_end().len());
     tidy
 }
+
+#[cfg(test)]
+mod tests;
