@@ -546,11 +546,11 @@ export type ListedModel = { info: ModelInfo,
 added: boolean, };
 
 /**
- * One of the two standard models. Sizes are in bytes.
+ * One of the standard models. Sizes are in bytes.
  */
 export type LocalModel = { 
 /**
- * `local/extractor` or `local/classifier`. The extractor checks its answers with the classifier's model.
+ * `local/extractor`, `local/classifier` or `local/ocr`. The extractor checks its answers with the classifier's model.
  */
 model: string, repository: string, revision: string, licence: string, 
 /**
@@ -624,7 +624,7 @@ input: Array<string>, contextWindow: number | null, maxTokens: number | null,
  */
 cost: Price | null, };
 
-export type ModelKind = "chat" | "classifier" | "extractor";
+export type ModelKind = "chat" | "classifier" | "extractor" | "ocr";
 
 /**
  * Written `provider/id`. The id may hold further slashes.
@@ -645,6 +645,8 @@ export type NewProvider = { id: string, baseUrl: string, api: Api,
  */
 key: string | null, };
 
+export type OcrEngine = "pp-ocr" | "tesseract";
+
 export type OnDeviceModel = { standard: LocalModel, 
 /**
  * The user's own folder, which is used in place of the standard weights.
@@ -663,9 +665,17 @@ export type Permission = { "type": "command", command: string, } | { "type": "to
 /**
  * One setting's new value. `None` brings back the default.
  */
-export type PreferenceChange = { "key": "defaultModel", "value": ModelRef | null } | { "key": "defaultExtractor", "value": ModelRef | null } | { "key": "defaultClassifier", "value": ModelRef | null } | { "key": "threshold", "value": number | null } | { "key": "locale", "value": string | null } | { "key": "instructions", "value": string | null };
+export type PreferenceChange = { "key": "defaultModel", "value": ModelRef | null } | { "key": "defaultExtractor", "value": ModelRef | null } | { "key": "defaultClassifier", "value": ModelRef | null } | { "key": "threshold", "value": number | null } | { "key": "locale", "value": string | null } | { "key": "ocrEngine", "value": OcrEngine | null } | { "key": "instructions", "value": string | null };
 
 export type Preferences = { defaultModel: ModelRef | null, defaultExtractor: ModelRef, defaultClassifier: ModelRef, threshold: number, locale: string | null, 
+/**
+ * `None`: PP-OCR, or Tesseract if its weights cannot be had.
+ */
+ocrEngine: OcrEngine | null, 
+/**
+ * Tesseract's names for them. With none, it reads those that are installed.
+ */
+ocrLanguages: Array<string>, 
 /**
  * The user's own instructions, for every session.
  */

@@ -23,7 +23,7 @@ pub async fn run(command: Command, context: &Context) -> Result<Exit> {
     match command {
         Command::List => {
             let mut models = Vec::new();
-            for kind in [ModelKind::Extractor, ModelKind::Classifier, ModelKind::Chat] {
+            for kind in [ModelKind::Extractor, ModelKind::Classifier, ModelKind::Ocr, ModelKind::Chat] {
                 models.extend(workbench.usable_models(kind).await?.into_iter().filter(|model| model.kind == kind));
             }
             print(&models, context.json);

@@ -2,7 +2,8 @@
 
 use readback_types::{Document, Result};
 
-use crate::{File, decode, html, json, mail, pdf, unreadable};
+use crate::ocr::Ocr;
+use crate::{File, decode, html, json, mail, pdf, picture, unreadable};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
@@ -19,6 +20,7 @@ impl Format {
     pub fn of(file: &File) -> Self {
         match file.extension().as_str() {
             _ if file.bytes.starts_with(b"%PDF-") => Self::Pdf,
+            _ if picture::is_picture(&file.bytes) => Self::Image,
             "pdf" => Self::Pdf,
             "json" => Self::Json,
             "html" | "htm" | "xhtml" => Self::Html,
@@ -41,19 +43,23 @@ impl Format {
 }
 
 /// Reads a file on this thread, with no caps on time or memory.
-pub(crate) fn convert(file: &File) -> Result<Document> {
+pub(crate) fn convert(file: &File, ocr: &Ocr) -> Result<Document> {
     let File { name, bytes } = file;
     let text = match Format::of(file) {
         Format::Plain => decode(name, bytes)?,
         Format::Json => json::unescaped(decode(name, bytes)?),
         Format::Html => html::text(&decode(name, bytes)?),
         Format::Mail => mail::text(name, bytes.to_vec())?,
-        Format::Pdf => return pdf::read(file, &crate::ocr::Ocr::none()),
-        Format::Image => return Err(unreadable(name, "it is an image. Turn it into text with an OCR program first.")),
+        Format::Pdf => return pdf::read(file, ocr),
+        Format::Image => return picture::read(file, ocr),
         Format::Office => {
             let advice = "Save it as PDF, HTML, .eml or plain text.";
             return Err(unreadable(name, format!(".{} files are not supported. {advice}", file.extension())));
         }
     };
     Ok(text.into())
+}
+
+pub(crate) fn attachment(file: &File, path: &[usize]) -> Result<File> {
+    if path.is_empty() { Ok(file.clone()) } else { Err(unreadable(&file.name, "its attachments cannot be shown yet.")) }
 }

@@ -9,18 +9,21 @@ mod mail;
 mod ocr;
 mod page;
 mod pdf;
+mod picture;
 mod plain;
 mod worker;
 
 use std::path::PathBuf;
 
-use readback_types::{Document, Error, ErrorCode, Result};
+pub use readback_ocr::{Engines, Tesseract, Weights};
+use readback_types::{Document, Error, ErrorCode, Image, Page, Result};
 
 pub use file::{File, MAX_FILE_BYTES, read_error, unreadable};
 pub use format::Format;
+use ocr::Ocr;
 pub use plain::{decode, layout_of};
 use worker::Workers;
-pub use worker::{WORKER_FLAG, serve};
+pub use worker::{FindEngines, WORKER_FLAG, serve};
 
 #[derive(Clone)]
 pub struct FileReader {
@@ -29,8 +32,8 @@ pub struct FileReader {
 
 impl FileReader {
     /// `worker_program` must call `serve` when its first argument is `WORKER_FLAG`.
-    pub fn new(worker_program: PathBuf) -> Self {
-        Self { workers: Workers::new(worker_program) }
+    pub fn new(worker_program: PathBuf, find_engines: FindEngines) -> Self {
+        Self { workers: Workers::new(worker_program, find_engines) }
     }
 
     pub async fn read(&self, file: &File) -> Result<Document> {
@@ -38,7 +41,12 @@ impl FileReader {
             return self.workers.read(file).await;
         }
         let file = file.clone();
-        blocking(move || format::convert(&file)).await
+        blocking(move || format::convert(&file, &Ocr::none())).await
+    }
+
+    /// A page of the file's document as it is shown, `width` pixels wide. A photo is never enlarged.
+    pub async fn picture(&self, file: &File, page: &Page, width: u32) -> Result<Image> {
+        self.workers.picture(file, page, width).await
     }
 }
 

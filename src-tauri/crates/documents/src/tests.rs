@@ -11,7 +11,7 @@ const MAIL: &str = "Received: by relay 99\r\nFrom: =?iso-8859-1?q?M=FCller?= <m@
     --b\r\nContent-Type: message/rfc822\r\n\r\nSubject: Earlier\r\n\r\nDue Nov 2\r\n--b--\r\n";
 
 async fn read(name: &str, bytes: impl Into<Vec<u8>>) -> Result<String> {
-    Ok(format::convert(&File::new(name, bytes.into())?)?.text.to_string())
+    Ok(format::convert(&File::new(name, bytes.into())?, &Ocr::none())?.text.to_string())
 }
 
 #[tokio::test]

@@ -25,16 +25,19 @@ pub enum Job {
     Answering,
     /// Saying whether a text supports a statement: DeBERTa-v3 with an NLI head.
     Entailment,
+    /// Reading scans: PP-OCR. It is only fetched here, and runs in the file worker.
+    Ocr,
 }
 
 impl Job {
-    pub const ALL: [Self; 2] = [Self::Answering, Self::Entailment];
+    pub const ALL: [Self; 3] = [Self::Answering, Self::Entailment, Self::Ocr];
 
     /// The `model_type` of a suitable model's `config.json`.
     fn model_type(self) -> &'static str {
         match self {
             Self::Answering => "roberta",
             Self::Entailment => "deberta-v2",
+            Self::Ocr => "pp-ocr",
         }
     }
 }

@@ -24,6 +24,11 @@ const IDLE: Duration = Duration::from_secs(60);
 const BATCHES_AT_ONCE: usize = 2;
 /// Callers that ask before this long after a failed load get its error, so that a batch does not retry for each item.
 const FAILURE_STANDS: Duration = Duration::from_secs(1);
+const SILENCE: Duration = Duration::from_secs(60);
+/// Scans have a second engine, so a hub that is out of reach gets less patience,
+const OCR_SILENCE: Duration = Duration::from_secs(5);
+/// and is not asked again until no scan has come for this long.
+const OCR_FAILURE_STANDS: Duration = Duration::from_secs(60);
 
 /// Gets the bytes downloaded so far.
 pub type Progress = Box<dyn Fn(Job, u64) + Send + Sync>;
@@ -56,6 +61,8 @@ pub struct Models {
     running: Arc<Semaphore>,
     answering: Slot<Answering>,
     entailment: Slot<Entailment>,
+    /// Why the OCR model could not be fetched, and when that was last said.
+    ocr_failure: Mutex<Option<(Error, Instant)>>,
 }
 
 type Slot<M> = Arc<Mutex<State<M>>>;
@@ -87,6 +94,7 @@ impl Models {
             running: Arc::new(Semaphore::new(BATCHES_AT_ONCE)),
             answering: Arc::new(Mutex::new(State::Unloaded)),
             entailment: Arc::new(Mutex::new(State::Unloaded)),
+            ocr_failure: Mutex::default(),
         }
     }
 
@@ -100,15 +108,35 @@ impl Models {
         self.run(&self.entailment, own_folder, queries).await
     }
 
+    /// The files of the standard OCR model's detector and recogniser, which are fetched if need be.
+    pub async fn ocr_graphs(&self) -> Result<[PathBuf; 2]> {
+        let mut failure = self.ocr_failure.lock().await;
+        let outcome = match failure.take() {
+            Some((error, said)) if said.elapsed() < OCR_FAILURE_STANDS && !self.status(Job::Ocr).ready => Err(error),
+            _ => self.fetch(Job::Ocr, OCR_SILENCE).await,
+        };
+        *failure = outcome.clone().err().map(|error| (error, Instant::now()));
+        outcome.map(|()| [0, 1].map(|part| self.hub.snapshot(&Release::of(Job::Ocr)[part]).join("inference.onnx")))
+    }
+
     pub fn status(&self, job: Job) -> Status {
-        let release = Release::of(job);
-        let downloaded = self.hub.bytes_present(release);
+        let releases = Release::of(job);
+        let downloaded = releases.iter().map(|release| self.hub.bytes_present(release)).sum();
         let copies: u64 = self.copies(job).filter_map(|copy| fs::metadata(copy).ok()).map(|copy| copy.len()).sum();
-        Status { ready: self.hub.has(release), downloaded, on_disk: downloaded + copies }
+        Status { ready: releases.iter().all(|release| self.hub.has(release)), downloaded, on_disk: downloaded + copies }
     }
 
     pub async fn download(&self, job: Job) -> Result<()> {
-        self.hub.download(Release::of(job), &|done| (self.progress)(job, done)).await
+        self.fetch(job, SILENCE).await
+    }
+
+    async fn fetch(&self, job: Job, silence: Duration) -> Result<()> {
+        let mut before = 0;
+        for release in Release::of(job) {
+            self.hub.download(release, silence, &|done| (self.progress)(job, before + done)).await?;
+            before += self.hub.bytes_present(release);
+        }
+        Ok(())
     }
 
     /// Deletes the standard model's files and every quantised copy for the job. A user's own folder is left alone.
@@ -116,13 +144,16 @@ impl Models {
         match job {
             Job::Answering => *self.answering.lock().await = State::Unloaded,
             Job::Entailment => *self.entailment.lock().await = State::Unloaded,
+            Job::Ocr => {}
         }
-        let release = Release::of(job);
-        let removed =
-            self.hub.remove(release).and_then(|()| self.copies(job).try_for_each(|copy| hub::remove_file(&copy)));
+        let releases = Release::of(job);
+        let removed = releases
+            .iter()
+            .try_for_each(|release| self.hub.remove(release))
+            .and_then(|()| self.copies(job).try_for_each(|copy| hub::remove_file(&copy)));
         removed.map_err(|cause| {
             let next = "Wait for running scripts to end, and check that the Hugging Face cache can be written.";
-            Error::new(ErrorCode::Storage, format!("Could not remove {}: {cause}. {next}", release.repository))
+            Error::new(ErrorCode::Storage, format!("Could not remove {}: {cause}. {next}", releases[0].repository))
         })
     }
 
@@ -181,7 +212,7 @@ impl Models {
             None => {
                 self.download(M::JOB).await?;
                 (
-                    self.hub.snapshot(Release::of(M::JOB)),
+                    self.hub.snapshot(&Release::of(M::JOB)[0]),
                     "Check the free disk space, or remove the model in Settings to fetch it again.",
                 )
             }

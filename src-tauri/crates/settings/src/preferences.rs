@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use indexmap::IndexMap;
-use readback_types::{DEFAULT_THRESHOLD, Error, ModelRef, Result};
+use readback_types::{DEFAULT_THRESHOLD, Error, ModelRef, OcrEngine, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use ts_rs::TS;
@@ -19,6 +19,10 @@ pub struct Preferences {
     pub default_classifier: ModelRef,
     pub threshold: f64,
     pub locale: Option<String>,
+    /// `None`: PP-OCR, or Tesseract if its weights cannot be had.
+    pub ocr_engine: Option<OcrEngine>,
+    /// Tesseract's names for them. With none, it reads those that are installed.
+    pub ocr_languages: Vec<String>,
     /// The user's own instructions, for every session.
     pub instructions: Option<String>,
     /// By field name.
@@ -40,6 +44,7 @@ pub enum PreferenceChange {
     DefaultClassifier(Option<ModelRef>),
     Threshold(Option<f64>),
     Locale(Option<String>),
+    OcrEngine(Option<OcrEngine>),
     Instructions(Option<String>),
 }
 
@@ -54,6 +59,8 @@ struct Written {
     default_classifier: Option<ModelName>,
     threshold: Option<Threshold>,
     locale: Option<Locale>,
+    ocr_engine: Option<OcrEngine>,
+    ocr_languages: Option<Vec<String>>,
     instructions: Option<String>,
     field_thresholds: Option<IndexMap<String, Threshold>>,
     allowed_commands: Option<Vec<String>>,
@@ -126,6 +133,8 @@ impl Preferences {
             default_classifier: model(written.default_classifier).unwrap_or(ModelRef::new("local", "classifier")),
             threshold: written.threshold.map_or(DEFAULT_THRESHOLD, |threshold| threshold.0),
             locale: written.locale.and_then(|locale| locale.0),
+            ocr_engine: written.ocr_engine,
+            ocr_languages: written.ocr_languages.unwrap_or_default(),
             instructions: unless_blank(written.instructions),
             field_thresholds: field_thresholds.into_iter().map(|(name, threshold)| (name, threshold.0)).collect(),
             allowed_commands: written.allowed_commands.unwrap_or_default(),
@@ -152,6 +161,7 @@ impl Settings {
                 ("threshold", json!(value.map(Preferences::check_threshold).transpose()?))
             }
             PreferenceChange::Locale(locale) => ("locale", json!(Locale::try_from(locale.unwrap_or_default())?.0)),
+            PreferenceChange::OcrEngine(engine) => ("ocrEngine", json!(engine)),
             PreferenceChange::Instructions(text) => ("instructions", json!(unless_blank(text))),
         };
         self.set(SettingsFile::Settings, &[key], Some(value).filter(|value| !value.is_null()))

@@ -70,6 +70,7 @@ pub enum ModelKind {
     Chat,
     Classifier,
     Extractor,
+    Ocr,
 }
 
 /// A wire protocol, named as in `models.json`.

@@ -21,6 +21,7 @@ use tokio_util::task::TaskTracker;
 use crate::conversation::Turns;
 use crate::events::{Event, Events};
 use crate::gate::Flags;
+use crate::preferences::engine_finder;
 use crate::prompts::Prompts;
 use crate::run::Run;
 use crate::session_state::SessionState;
@@ -47,7 +48,7 @@ pub struct Options {
     pub allow_hosted: Vec<String>,
 }
 
-/// Turns this process into a script or PDF worker, if it was started as one. Call it first in `main`.
+/// Turns this process into a script or file worker, if it was started as one. Call it first in `main`.
 pub fn become_worker_if_asked() {
     match std::env::args_os().nth(1) {
         Some(flag) if flag == readback_sandbox::WORKER_FLAG => readback_sandbox::serve(),
@@ -74,7 +75,7 @@ pub struct Parts {
     pub(crate) prompts: Prompts,
     pub(crate) sandbox: Sandbox,
     pub(crate) files: FileReader,
-    pub(crate) readers: Readers,
+    pub(crate) readers: Arc<Readers>,
     pub(crate) reader_windows: Mutex<HashMap<ModelRef, Arc<Window>>>,
     pub(crate) server_pool: OnceLock<Servers>,
     pub(crate) catalogs: Catalogs,
@@ -110,16 +111,18 @@ impl Workbench {
         let events = Events::default();
         let downloads = events.clone();
         let on_download = Arc::new(move |progress| downloads.emit(Event::Download(progress)));
+        let readers = Arc::new(Readers::new(settings.home().join("cache"), on_download));
+        let files = FileReader::new(program.clone(), engine_finder(settings.clone(), readers.clone()));
         let workbench = Self(Arc::new(Parts {
             front_end: options.front_end,
             flags,
-            readers: Readers::new(settings.home().join("cache"), on_download),
+            readers,
             settings,
             store,
             prompts: Prompts::new(events.clone(), options.front_end),
             events,
-            sandbox: Sandbox::new(program.clone()),
-            files: FileReader::new(program),
+            sandbox: Sandbox::new(program),
+            files,
             reader_windows: Mutex::default(),
             server_pool: OnceLock::new(),
             catalogs: Catalogs::default(),

@@ -1,8 +1,14 @@
-import { useQuery, type ModelKind, type PreferenceChange } from "@/api";
+import { useQuery, type ModelKind, type OcrEngine, type PreferenceChange } from "@/api";
 import { attempt, Loaded, Section, Select } from "@/components";
 import { OnDevice } from "./OnDevice";
 import { Row, setPreference, usePreferences } from "./parts";
 import { Thresholds } from "./Thresholds";
+
+const OCR_ENGINES: { value: OcrEngine | ""; label: string }[] = [
+  { value: "", label: "Automatic" },
+  { value: "pp-ocr", label: "local/ocr" },
+  { value: "tesseract", label: "Tesseract" },
+];
 
 const readerHint = (job: string, reader: string) =>
   `${job} ${reader.startsWith("local/") ? "Text stays on this computer." : "Hosted: it gets text only with your consent."}`;
@@ -31,6 +37,18 @@ export function Models() {
                   kind="classifier"
                   setting="defaultClassifier"
                   value={preferences.defaultClassifier}
+                />
+              </Row>
+              <Row
+                title="Scans and photos"
+                hint="Read on this computer. Automatic uses Tesseract if local/ocr cannot be had."
+              >
+                <Select
+                  className="setting-wide"
+                  aria-label="Scans and photos"
+                  value={preferences.ocrEngine ?? ""}
+                  options={OCR_ENGINES}
+                  onValue={(engine) => void attempt(() => setPreference({ key: "ocrEngine", value: engine || null }))}
                 />
               </Row>
             </div>

@@ -11,18 +11,19 @@ use readback_pace::http::{status_error, transport_error};
 use readback_pace::retry;
 use readback_types::{Error, ErrorCode, Result};
 use reqwest::{Client, StatusCode, header};
+use sha2::{Digest, Sha256};
 
-use super::releases::File;
+use super::releases::{Checksum, File};
 use super::{Hub, Release, folder_name, remove_file, size_of_file};
 
-const SILENCE: Duration = Duration::from_secs(60);
 const LOCK_POLL: Duration = Duration::from_millis(200);
 /// Progress is reported about this often, in bytes.
 const REPORT_STEP: u64 = 2 << 20;
 
 impl Hub {
     /// `report` gets the number of bytes that are here. Dropping the future keeps them for the next try.
-    pub async fn download(&self, release: &Release, report: &(dyn Fn(u64) + Sync)) -> Result<()> {
+    /// A try fails once the hub has been silent for `silence`.
+    pub async fn download(&self, release: &Release, silence: Duration, report: &(dyn Fn(u64) + Sync)) -> Result<()> {
         if self.has(release) {
             return Ok(());
         }
@@ -31,11 +32,11 @@ impl Hub {
                 return Err(Error::new(ErrorCode::Settings, "HF_HUB_OFFLINE is set. Unset it and try again."));
             }
             let client =
-                Client::builder().connect_timeout(SILENCE).read_timeout(SILENCE).build().map_err(transport_error)?;
+                Client::builder().connect_timeout(silence).read_timeout(silence).build().map_err(transport_error)?;
             for file in release.files {
                 self.install(&client, release, file, &|| report(self.bytes_present(release))).await?;
             }
-            report(release.size());
+            report(self.bytes_present(release));
             Ok(())
         };
         // The retries are spent, so the error must not look like one that passes.
@@ -63,9 +64,11 @@ impl Hub {
         if size_of_file(&blob) != file.size {
             let url = format!("{}/{}/resolve/{}/{}", self.endpoint, release.repository, release.revision, file.name);
             retry(|| self.fetch(client, &url, file, &partial, report), |_| {}).await?;
-            let path = partial.clone();
-            let hash = tokio::task::spawn_blocking(move || checksum(&path)).await.map_err(|_| Error::cancelled())?;
-            if !hash.map_err(|cause| self.unwritable(cause))?.starts_with(file.checksum) {
+            let (path, etag, checksum) = (partial.clone(), file.etag, file.checksum);
+            let is_whole = tokio::task::spawn_blocking(move || matches(&path, etag, checksum))
+                .await
+                .map_err(|_| Error::cancelled())?;
+            if !is_whole.map_err(|cause| self.unwritable(cause))? {
                 remove_file(&partial).map_err(|cause| self.unwritable(cause))?;
                 return Err(not_the_file(file));
             }
@@ -138,8 +141,15 @@ fn not_the_file(file: &File) -> Error {
     Error::new(ErrorCode::Model, message)
 }
 
-fn checksum(path: &Path) -> io::Result<String> {
-    Ok(blake3::Hasher::new().update_reader(fs::File::open(path)?)?.finalize().to_string())
+fn matches(path: &Path, etag: &str, checksum: Checksum) -> io::Result<bool> {
+    Ok(match checksum {
+        Checksum::Blake3(half) => {
+            blake3::Hasher::new().update_reader(fs::File::open(path)?)?.finalize().to_hex().starts_with(half)
+        }
+        Checksum::EtagIsSha256 => {
+            String::from_iter(Sha256::digest(fs::read(path)?).iter().map(|byte| format!("{byte:02x}"))) == etag
+        }
+    })
 }
 
 #[cfg(unix)]
@@ -151,4 +161,19 @@ fn link_blob(_blob: &Path, etag: &str, link: &Path) -> io::Result<()> {
 #[cfg(not(unix))]
 fn link_blob(blob: &Path, _etag: &str, link: &Path) -> io::Result<()> {
     fs::rename(blob, link)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_checked_against_its_sha_256() {
+        let abc = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
+        let file = tempfile::NamedTempFile::new().unwrap();
+        for (content, is_whole) in [("abc", true), ("abd", false)] {
+            fs::write(&file, content).unwrap();
+            assert_eq!(matches(file.path(), abc, Checksum::EtagIsSha256).unwrap(), is_whole);
+        }
+    }
 }

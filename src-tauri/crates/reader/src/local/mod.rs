@@ -17,11 +17,11 @@ use crate::find::Document;
 use crate::proposal::Proposals;
 use crate::{ClassifyRequest, DownloadProgress, Progress};
 
-/// One of the two standard models. Sizes are in bytes.
+/// One of the standard models. Sizes are in bytes.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct LocalModel {
-    /// `local/extractor` or `local/classifier`. The extractor checks its answers with the classifier's model.
+    /// `local/extractor`, `local/classifier` or `local/ocr`. The extractor checks its answers with the classifier's model.
     pub model: String,
     pub repository: String,
     pub revision: String,
@@ -43,7 +43,7 @@ impl OnDevice {
     /// Touches neither disk nor network. `cache_dir` is used only if the Hugging Face cache cannot be written.
     pub fn new(cache_dir: PathBuf, progress: Progress) -> Self {
         let report = move |job, done| {
-            progress(DownloadProgress { model: model_name(job).to_owned(), done, total: Release::of(job).size() });
+            progress(DownloadProgress { model: model_name(job).to_owned(), done, total: Release::size(job) });
         };
         Self { models: Models::new(cache_dir, Box::new(report)) }
     }
@@ -58,13 +58,14 @@ impl OnDevice {
 
     pub fn status(&self) -> Vec<LocalModel> {
         let describe = |job| {
-            let (release, status) = (Release::of(job), self.models.status(job));
+            let (releases, status) = (Release::of(job), self.models.status(job));
+            let listed = |part: fn(&Release) -> &str| Vec::from_iter(releases.iter().map(part)).join(", ");
             LocalModel {
                 model: model_name(job).to_owned(),
-                repository: release.repository.to_owned(),
-                revision: release.revision.to_owned(),
-                licence: release.licence.to_owned(),
-                size: release.size(),
+                repository: listed(|release| release.repository),
+                revision: listed(|release| release.revision),
+                licence: releases[0].licence.to_owned(),
+                size: Release::size(job),
                 downloaded: status.downloaded,
                 on_disk: status.on_disk,
                 ready: status.ready,
@@ -76,6 +77,11 @@ impl OnDevice {
     /// Dropping the future pauses the download.
     pub async fn download(&self, model: &str) -> Result<()> {
         self.models.download(job_of(model)?).await
+    }
+
+    /// The files of the standard OCR model's detector and recogniser, which are fetched if need be.
+    pub async fn ocr_graphs(&self) -> Result<[PathBuf; 2]> {
+        self.models.ocr_graphs().await
     }
 
     pub async fn remove(&self, model: &str) -> Result<()> {
@@ -99,12 +105,15 @@ fn model_name(job: Job) -> &'static str {
     match job {
         Job::Answering => "local/extractor",
         Job::Entailment => "local/classifier",
+        Job::Ocr => "local/ocr",
     }
 }
 
 fn job_of(model: &str) -> Result<Job> {
     Job::ALL.into_iter().find(|&job| model_name(job) == model).ok_or_else(|| {
-        Error::not_found(format!("There is no standard model \"{model}\". Name local/extractor or local/classifier."))
+        Error::not_found(format!(
+            "There is no standard model \"{model}\". Name local/extractor, local/classifier or local/ocr."
+        ))
     })
 }
 

@@ -150,10 +150,12 @@ fn local() -> Provider {
     let readers = [
         ("extractor", "On-device extractor", ModelKind::Extractor),
         ("classifier", "On-device classifier", ModelKind::Classifier),
+        ("ocr", "On-device OCR", ModelKind::Ocr),
     ];
     for (id, name, kind) in readers {
         let model = local.model(id, kind, Api::OnDevice).info;
-        local.models.push(ModelInfo { name: name.to_owned(), ..model }.into());
+        let input = if kind == ModelKind::Ocr { vec!["image".to_owned()] } else { model.input.clone() };
+        local.models.push(ModelInfo { name: name.to_owned(), input, ..model }.into());
     }
     local
 }

@@ -52,6 +52,7 @@ enum EntryKind {
     Chat,
     Classifier,
     Extractor,
+    Ocr,
     /// Pi's image generators, which are passed over.
     Image,
 }
@@ -148,11 +149,16 @@ impl Provider {
             (Some(EntryKind::Chat | EntryKind::Image), _) => ModelKind::Chat,
             (Some(EntryKind::Classifier), _) => ModelKind::Classifier,
             (Some(EntryKind::Extractor), _) => ModelKind::Extractor,
+            (Some(EntryKind::Ocr), _) => ModelKind::Ocr,
             (None, None) if self.built_in && listed_kind.is_some() => listed_kind.unwrap_or_default(),
             (None, None) if self.apis.contains_key(&ModelKind::Chat) || self.id == LOCAL => ModelKind::Chat,
             (None, _) => ModelKind::Classifier,
         };
         let (kind, api) = match (kind, api.or(self.apis.get(&kind).copied())) {
+            (ModelKind::Ocr, _) if listed_kind != Some(kind) => {
+                return Err(format!("cannot serve \"{id}\" for OCR. The only OCR model is local/ocr."));
+            }
+            (ModelKind::Ocr, _) => (kind, Api::OnDevice),
             (ModelKind::Chat, _) if self.id == LOCAL => {
                 return Err(format!("needs a \"type\" of \"extractor\" or \"classifier\" for the model \"{id}\"."));
             }

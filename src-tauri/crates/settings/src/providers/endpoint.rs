@@ -183,7 +183,7 @@ impl Provider {
                 self::role(other.info.kind)
             ))),
             (None, None) if provider == LOCAL => Err(Error::not_found(format!(
-                "There is no on-device model \"{id}\". The built-in ones are local/extractor and local/classifier."
+                "There is no on-device model \"{id}\". The built-in readers are local/extractor and local/classifier."
             ))),
             (None, None) => {
                 Err(Error::invalid(format!("{} does not offer {role}. Choose another provider.", self.name)))
@@ -197,5 +197,6 @@ fn role(kind: ModelKind) -> &'static str {
         ModelKind::Chat => "a chat model",
         ModelKind::Classifier => "a classifier",
         ModelKind::Extractor => "an extractor",
+        ModelKind::Ocr => "an OCR model",
     }
 }

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use futures::future::join_all;
+use readback_documents::Tesseract;
 use readback_mcp::Server;
-use readback_reader::local::OnDevice;
-use readback_settings::{KeySource, ProviderStatus, Settings, SettingsFile};
-use readback_types::{ModelKind, ModelRef, Result};
+use readback_settings::{KeySource, Preferences, ProviderStatus, Settings, SettingsFile};
+use readback_types::{ModelKind, ModelRef, OcrEngine, Result};
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::OnDeviceModel;
+use super::{OnDeviceModel, ocr};
 use crate::Workbench;
 use crate::workbench::blocking;
 
@@ -69,7 +69,7 @@ impl Workbench {
             join_all(servers.iter().map(check_server)),
         );
         let models = self.on_device_models().await.unwrap_or_default();
-        let models = models.into_iter().map(|model| check_model(self.readers.on_device(), model)).collect();
+        let models = models.into_iter().map(|model| check_model(self, model)).collect();
         Ok([checks?, models, servers, vec![database]].concat())
     }
 
@@ -110,8 +110,20 @@ fn check_settings(settings: &Settings) -> Vec<Check> {
         });
         checks.push(default("Default extractor", &preferences.default_extractor, ModelKind::Extractor));
         checks.push(default("Default classifier", &preferences.default_classifier, ModelKind::Classifier));
+        checks.push(check_tesseract(&preferences));
     }
     checks
+}
+
+fn check_tesseract(preferences: &Preferences) -> Check {
+    let outcome = match Tesseract::find(&preferences.ocr_languages) {
+        Ok(None) if preferences.ocr_engine != Some(OcrEngine::Tesseract) => {
+            let uses = "to read scans in other scripts, or with no download";
+            return Check::note("Tesseract", format!("{}, {uses}.", ocr::INSTALL_TESSERACT));
+        }
+        found => found.and_then(|found| found.ok_or_else(ocr::chosen_but_missing)),
+    };
+    Check::new("Tesseract", outcome.map(|tesseract| format!("Reads {}.", tesseract.languages.join(", "))))
 }
 
 fn check_home(settings: &Settings) -> Check {
@@ -144,10 +156,12 @@ fn check_provider(provider: &ProviderStatus) -> Option<Check> {
     })
 }
 
-fn check_model(device: &OnDevice, OnDeviceModel { standard, folder, .. }: OnDeviceModel) -> Check {
+fn check_model(workbench: &Workbench, OnDeviceModel { standard, folder, .. }: OnDeviceModel) -> Check {
     let name = format!("Model {}", standard.model);
     match folder {
-        Some(folder) => Check::new(name, device.check_folder(&standard.model, folder.as_ref()).map(|()| folder)),
+        Some(folder) => {
+            Check::new(name, workbench.check_model_folder(&standard.model, folder.as_ref()).map(|()| folder))
+        }
         None if standard.ready => Check::new(name, Ok(format!("{} is downloaded.", standard.repository))),
         None => {
             let megabytes = standard.size.saturating_sub(standard.downloaded).div_ceil(1_000_000);

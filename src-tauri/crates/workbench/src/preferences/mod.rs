@@ -1,11 +1,13 @@
 //! What the Settings screen and `readback doctor` show and change: defaults, providers, on-device models and permissions.
 
 mod checkup;
+mod ocr;
 mod on_device;
 mod permissions;
 mod providers;
 
 pub use checkup::{Check, Health, check_without_record};
+pub(crate) use ocr::engine_finder;
 pub(crate) use on_device::Downloads;
 pub use on_device::OnDeviceModel;
 pub use permissions::Permission;

@@ -4,12 +4,14 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use parking_lot::Mutex;
+use readback_documents::Weights;
 use readback_reader::local::LocalModel;
 use readback_types::{Error, ModelKind, ModelRef, Result};
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
+use super::ocr;
 use crate::{Topic, Workbench};
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -29,7 +31,11 @@ impl Workbench {
     pub async fn on_device_models(&self) -> Result<Vec<OnDeviceModel>> {
         let describe = |standard: LocalModel| {
             let model: ModelRef = standard.model.parse()?;
-            let kind = if model.id == "classifier" { ModelKind::Classifier } else { ModelKind::Extractor };
+            let kind = match model.id.as_str() {
+                "classifier" => ModelKind::Classifier,
+                "ocr" => ModelKind::Ocr,
+                _ => ModelKind::Extractor,
+            };
             let folder = Some(self.settings.endpoint(&model, kind)?.base_url).filter(|folder| !folder.is_empty());
             Ok(OnDeviceModel { downloading: self.downloads.0.lock().contains_key(&standard.model), folder, standard })
         };
@@ -61,9 +67,16 @@ impl Workbench {
 
     pub async fn set_model_folder(&self, model: String, folder: Option<String>) -> Result<()> {
         if let Some(folder) = &folder {
-            self.readers.on_device().check_folder(&model, Path::new(folder))?;
+            self.check_model_folder(&model, Path::new(folder))?;
         }
         let model: ModelRef = model.parse()?;
         self.change_settings(move |settings| settings.set_model_folder(&model.id, folder.as_deref())).await
+    }
+
+    pub(super) fn check_model_folder(&self, model: &str, folder: &Path) -> Result<()> {
+        match model {
+            ocr::MODEL => Weights::find(folder).map(drop),
+            _ => self.readers.on_device().check_folder(model, folder),
+        }
     }
 }

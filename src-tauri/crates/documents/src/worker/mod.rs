@@ -1,0 +1,152 @@
+//! The process that parses files. A parser can panic or run away on an odd one, and cannot be bounded from inside.
+//!
+//! It gets a `Request` and the file's bytes, and answers with `Report`s. Each message is a line of JSON.
+
+mod serve;
+
+use std::io;
+use std::path::PathBuf;
+use std::pin::Pin;
+use std::process::{ExitStatus, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
+
+use readback_ocr::Engines;
+use readback_types::{Document, Error, ErrorCode, Image, Page, Result};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::process::{ChildStdin, Command};
+use tokio::sync::Semaphore;
+use tokio::time::{Instant, timeout};
+
+use crate::{File, unreadable};
+pub use serve::serve;
+
+/// The argument that makes one of our programs the worker.
+pub const WORKER_FLAG: &str = "--document-worker";
+
+/// The processor time to parse a file, and then for each scan in it.
+const TO_PARSE: Duration = Duration::from_secs(60);
+const TO_SCAN: Duration = Duration::from_secs(120);
+/// By the clock, a busy machine may take this many times as long.
+const SLOWEST: u32 = 5;
+/// After this, a file's further scans are a gap.
+const TO_SCAN_ALL: Duration = Duration::from_secs(30 * 60);
+const READERS_AT_ONCE: usize = 4;
+const PAINTERS_AT_ONCE: usize = 2;
+
+/// Is called when a file turns out to hold a scan. It may download the weights.
+pub type FindEngines = Arc<dyn Fn() -> Pin<Box<dyn Future<Output = Result<Engines>> + Send>> + Send + Sync>;
+
+#[derive(Serialize, Deserialize)]
+struct Request {
+    name: String,
+    size: usize,
+    task: Task,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Task {
+    Read,
+    Picture { page: Page, width: u32 },
+}
+
+#[derive(Serialize, Deserialize)]
+enum Report<T> {
+    /// It has met a scan, and waits for a `Result<Engines>`.
+    Scan,
+    Done(Result<T>),
+}
+
+#[derive(Clone)]
+pub(crate) struct Workers {
+    program: PathBuf,
+    find_engines: FindEngines,
+    readers: Arc<Semaphore>,
+    /// Apart, so that a person who is reviewing never waits for a batch.
+    painters: Arc<Semaphore>,
+}
+
+impl Workers {
+    pub fn new(program: PathBuf, find_engines: FindEngines) -> Self {
+        let [readers, painters] = [READERS_AT_ONCE, PAINTERS_AT_ONCE].map(|count| Arc::new(Semaphore::new(count)));
+        Self { program, find_engines, readers, painters }
+    }
+
+    pub async fn read(&self, file: &File) -> Result<Document> {
+        let _turn = self.readers.acquire().await;
+        self.run(file, Task::Read).await
+    }
+
+    pub async fn picture(&self, file: &File, page: &Page, width: u32) -> Result<Image> {
+        let _turn = self.painters.acquire().await;
+        self.run(file, Task::Picture { page: page.clone(), width }).await
+    }
+
+    async fn run<T: DeserializeOwned>(&self, file: &File, task: Task) -> Result<T> {
+        let failed = |cause: io::Error| unreadable(&file.name, format!("the file reader did not start ({cause})."));
+        let mut command = Command::new(&self.program);
+        command.arg(WORKER_FLAG).env_clear().kill_on_drop(true);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut worker = command.spawn().map_err(failed)?;
+        let (mut input, output) =
+            (worker.stdin.take().expect("it is piped"), worker.stdout.take().expect("it is piped"));
+        let mut reports = BufReader::new(output).lines();
+        // A worker that died early gives no report.
+        let _ = send(&mut input, &Request { name: file.name.clone(), size: file.bytes.len(), task }).await;
+        let _ = input.write_all(&file.bytes).await;
+
+        let mut scanning: Option<(Result<Engines>, Instant)> = None;
+        loop {
+            let allowed = if scanning.is_some() { TO_SCAN } else { TO_PARSE };
+            let late = || unreadable(&file.name, format!("it took over {} s. Split it into parts.", allowed.as_secs()));
+            let line = timeout(SLOWEST * allowed, reports.next_line()).await.map_err(|_| late())?;
+            match line.ok().flatten().and_then(|line| serde_json::from_str(&line).ok()) {
+                Some(Report::Done(outcome)) => return worker.wait().await.map_err(failed).and(outcome),
+                Some(Report::Scan) => {
+                    let (engines, since) = match scanning.take() {
+                        Some(begun) => begun,
+                        None => ((self.find_engines)().await.map_err(without_engine), Instant::now()),
+                    };
+                    let _ = send(&mut input, &permit(&engines, since.elapsed())).await;
+                    scanning = Some((engines, since));
+                }
+                None => {
+                    drop(input);
+                    let cause =
+                        "it is damaged, too large to unpack, or uses a feature that is not supported. Save it again.";
+                    let was_late = worker.wait().await.is_ok_and(ran_out_of_time);
+                    return Err(if was_late { late() } else { unreadable(&file.name, cause) });
+                }
+            }
+        }
+    }
+}
+
+async fn send(input: &mut ChildStdin, message: &impl Serialize) -> io::Result<()> {
+    let line = serde_json::to_string(message)? + "\n";
+    input.write_all(line.as_bytes()).await
+}
+
+fn without_engine(error: Error) -> Error {
+    Error::new(ErrorCode::Settings, format!("it needs OCR. {error}"))
+}
+
+fn permit(engines: &Result<Engines>, spent: Duration) -> Result<Engines> {
+    if spent < TO_SCAN_ALL {
+        return engines.clone();
+    }
+    let minutes = TO_SCAN_ALL.as_secs() / 60;
+    Err(Error::new(ErrorCode::Limit, format!("OCR stops after {minutes} minutes on one file. Split it into parts.")))
+}
+
+#[cfg(unix)]
+fn ran_out_of_time(status: ExitStatus) -> bool {
+    std::os::unix::process::ExitStatusExt::signal(&status) == Some(libc::SIGXCPU)
+}
+
+#[cfg(not(unix))]
+fn ran_out_of_time(_: ExitStatus) -> bool {
+    false
+}
