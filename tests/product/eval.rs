@@ -34,7 +34,7 @@ fn a_reader_and_a_parser_are_scored_in_one_table() {
     let report = rig.home.run(&[&command[..], &["--json"]].concat()).ok().json();
     let expected = json!({
         "labelled": 5, "present": 4, "correctAccepted": 2, "wrongAccepted": 2, "abstained": 1, "correctGuesses": 3,
-        "precision": 0.5, "coverage": 0.5, "top1": 0.75,
+        "lostValues": 0, "needlessReviews": 0, "precision": 0.5, "coverage": 0.5, "top1": 0.75, "lost": 0.0, "needless": 0.0,
     });
     let [reader, parser] = [0, 1].map(|place| &report["readers"][place]);
     assert_eq!((&reader["fields"]["total"], &reader["usage"]["input"]), (&expected, &json!(5000)));
@@ -44,10 +44,57 @@ fn a_reader_and_a_parser_are_scored_in_one_table() {
     let table = rig.home.run(&[&command[..], &["--limit", "2", "--misses"]].concat()).ok().stdout;
     let has_row = |words: &str| table.lines().any(|line| line.split_whitespace().eq(words.split(' ')));
     assert!(
-        has_row("parser.js total 2 0 0 100.0% 100.0% 100.0%")
+        has_row("parser.js total 2 0 0 100.0% 100.0% 100.0% 0.0% -")
             && has_row("cloudflare-workers-ai/clairic wrong total 20 2 0.99 wrong"),
         "{table}"
     );
+}
+
+#[test]
+fn rows_bring_their_own_files_and_fields_and_hidden_values_count_as_lost() {
+    let rig = Rig::new(json!({"answers": {
+        "total": [{"when": "Total", "value": 10}],
+        "tip": [{"when": "Table", "value": 4, "confidence": 0.5}],
+        "due": [{"when": "03/11", "value": "2026-11-03"}],
+    }}));
+    rig.home.file("sets/files/bill.html", "<p>Table 4</p><p>Total <b>10</b></p>");
+    rig.home.file("sets/files/broken.pdf", "%PDF-1.7 and no more");
+    let lines_field = json!({"type": "table", "columns": {"amount": "number"}});
+    let set = json!([
+        {"file": "files/bill.html", "fields": {"total": "number", "tip": "number", "fee": "number", "lines": lines_field},
+         "expected": {"total": 10, "tip": null, "fee": null, "lines": [{"amount": 10}]}},
+        {"id": "hidden", "text": "That comes to 25.", "expected": {"total": 25}},
+        {"text": "Due 03/11", "fields": {"due": "date"}, "locale": "en-GB", "referenceDate": "2026-10-30",
+         "expected": {"due": "2026-11-03"}},
+        {"file": "files/broken.pdf", "expected": {"total": 7}},
+    ]);
+    rig.home.file("sets/set.jsonl", lines(set));
+    rig.home.file("parser.js", "return { total: inputs.text.includes('Total 10') ? 10 : null };");
+    let command =
+        ["eval", "sets/set.jsonl", "--field", "total:number", "--reader", Services::CLAIRIC, "--script", "parser.js"];
+
+    let report = rig.home.run(&[&command[..], &["--json"]].concat()).fails(1, &["1 of 4 rows", "broken.pdf"]).json();
+    let figures = |score: &Value| json!(["present", "correctAccepted", "lost", "needless"].map(|name| &score[name]));
+    let [reader, parser] = [0, 1].map(|place| &report["readers"][place]);
+    assert_eq!(figures(&reader["total"]), json!([4, 2, 0.25, 0.5]), "{reader}");
+    assert_eq!(figures(&reader["fields"]["tip"]), json!([0, 0, null, 1.0]));
+    assert_eq!(figures(&parser["total"]), json!([4, 1, 0.5, 0.0]));
+    assert_eq!((&reader["misses"][0]["id"], &reader["misses"][0]["lost"]), (&json!("hidden"), &json!(true)));
+    assert_eq!(report["unscored"], json!(["lines"]));
+
+    rig.home.run(&["eval", "sets/set.jsonl"]).fails(2, &["line 2", "--fields"]);
+    rig.home.run(&["eval", "sets/set.jsonl", "--limit", "1", "--script", "parser.js"]).ok();
+}
+
+#[test]
+fn a_set_cannot_send_a_hosted_reader_a_file_from_outside_its_folder() {
+    let rig = Rig::new(json!({}));
+    rig.home.file("private.txt", "Total 10");
+    rig.home.file("sets/set.jsonl", lines(json!([{"file": "../private.txt", "expected": {"total": 10}}])));
+    rig.home
+        .run(&["eval", "sets/set.jsonl", "--field", "total:number", "--reader", Services::CLAIRIC])
+        .fails(1, &["may not have text from", "private.txt"]);
+    assert_eq!(rig.services.seen(), json!([]));
 }
 
 #[test]
@@ -80,6 +127,7 @@ fn faults_in_the_set_or_the_script_are_named() {
     };
     let (total, row) = (["--field", "total:number"], r#"{"text": "1", "expected": {"total": 1}}"#);
     eval(&format!("{row}\n{{\"text\": 5}}"), total).fails(2, &["set.jsonl, line 2"]);
+    eval(r#"{"file": "gone.pdf", "expected": {"total": 1}}"#, total).fails(2, &["line 1", "gone.pdf"]);
     eval(row, ["--field", "sum:number"]).fails(2, &["sum under \"expected\""]);
     eval(r#"{"text": "a", "label": "sad"}"#, ["--question", "tone.json"]).fails(2, &["line 1", "\"sad\""]);
     let report = eval(&format!("{row}\n{row}"), total).fails(1, &["1 of 2 rows", "odd row"]).json();

@@ -353,15 +353,27 @@ schema: JsonValue, };
 
 export type ErrorCode = "invalid" | "not_found" | "conflict" | "limit" | "settings" | "storage" | "unreadable" | "denied" | "cancelled" | "timeout" | "unavailable" | "rate_limited" | "quota_spent" | "unauthorized" | "sign_in_required" | "overflow" | "model" | "tool" | "script";
 
-export type EvalMiss = { id: JsonValue, field: string, expected: JsonValue, guess: JsonValue, accepted: boolean, confidence: number | null, reason: Reason | null, };
+export type EvalMiss = { id: JsonValue, field: string, expected: JsonValue, guess: JsonValue, accepted: boolean, 
+/**
+ * It was reported absent.
+ */
+lost: boolean, confidence: number | null, reason: Reason | null, };
 
-export type EvalReport = { rows: number, threshold: number, readers: Array<ReaderScore>, };
+export type EvalReport = { rows: number, threshold: number, readers: Array<ReaderScore>, 
+/**
+ * The names of labels that nothing was scored on: tables, and fields that were not asked for.
+ */
+unscored: Array<string>, };
 
 export type EvalRequest = { 
 /**
- * Lines of `{id, text, expected | label}`, each perhaps with `accept`, `referenceDate` and `locale`.
+ * Lines of `{id, text | file, expected | label}`, each perhaps with `accept`, `fields`, `referenceDate` and `locale`.
  */
-set: string, task: BatchTask, 
+set: string, 
+/**
+ * For the rows that have no fields of their own.
+ */
+task: BatchTask | null, 
 /**
  * With no reader and no script, the default reader is scored.
  */
@@ -429,6 +441,14 @@ present: number, correctAccepted: number, wrongAccepted: number,
  */
 abstained: number, correctGuesses: number, 
 /**
+ * Values present that were reported absent, so that nobody sees them.
+ */
+lostValues: number, 
+/**
+ * Absent fields that went to review.
+ */
+needlessReviews: number, 
+/**
  * Correct accepted ÷ accepted.
  */
 precision: number | null, 
@@ -439,7 +459,15 @@ coverage: number | null,
 /**
  * Correct best guesses, accepted or not, ÷ present.
  */
-top1: number | null, };
+top1: number | null, 
+/**
+ * Lost values ÷ present.
+ */
+lost: number | null, 
+/**
+ * Needless reviews ÷ fields labelled as absent.
+ */
+needless: number | null, };
 
 export type FieldScorecard = { name: string, 
 /**

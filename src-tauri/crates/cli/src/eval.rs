@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use chrono::NaiveDate;
 use readback_types::{ModelRef, Result, ellipsize};
 use readback_workbench::batch::{BatchTask, ExtractOptions};
-use readback_workbench::eval::{EvalReport, EvalRequest, EvalScript, ReaderScore};
+use readback_workbench::eval::{EvalReport, EvalRequest, EvalScript, ReaderScore, scored_fields};
 use serde_json::Value;
 
 use crate::context::{Context, Exit};
@@ -14,14 +14,16 @@ use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Lines of {"id", "text", "expected"} for fields, or of {"id", "text", "label"} for a question
+    /// Lines of {"id", "text", "expected"} for fields, or of {"id", "text", "label"} for a question. A line may have a
+    /// "file" in place of "text", and "fields" of its own
     set: PathBuf,
     #[command(flatten)]
     fields: FieldArgs,
     /// A JSON file with the question that the set's labels answer
     #[arg(long, value_name = "FILE", conflicts_with_all = ["fields", "field"])]
     question: Option<PathBuf>,
-    /// A reader to score, in place of the default one. Repeat it to compare. A hosted one is sent the set's text
+    /// A reader to score, in place of the default one. Repeat it to compare. A hosted one is sent the set's text, and
+    /// the files that it names in its own folder
     #[arg(long, value_name = "PROVIDER/MODEL")]
     reader: Vec<ModelRef>,
     /// Your own parser: a script that gets inputs.text, and returns an object of fields or a label
@@ -46,7 +48,9 @@ pub struct Args {
 
 impl Args {
     pub fn consented_paths(&self) -> Vec<String> {
-        self.reader.first().map(|_| input::consent_for(&self.set)).into_iter().collect()
+        let folder = self.set.with_file_name(".");
+        let paths = [&self.set, &folder].map(|path| input::consent_for(path));
+        if self.reader.is_empty() { Vec::new() } else { paths.into() }
     }
 }
 
@@ -54,8 +58,8 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
     let Args { set, fields, question, reader: readers, script, limit, reference_date, locale, threshold, misses } =
         args;
     let task = match question {
-        Some(path) => BatchTask::Questions(input::questions(&path)?),
-        None => BatchTask::Fields(fields.read()?),
+        Some(path) => Some(BatchTask::Questions(input::questions(&path)?)),
+        None => fields.read_with(scored_fields)?.map(BatchTask::Fields),
     };
     let load = |path: &PathBuf| Ok(EvalScript { name: path.display().to_string(), code: input::text(path)? });
     let scripts = script.iter().map(load).collect::<Result<_>>()?;
@@ -65,6 +69,9 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
         output::json(&report);
     } else {
         print(&report, misses);
+        if !report.unscored.is_empty() {
+            note!("Labelled, but not scored: {}", report.unscored.join(", "));
+        }
     }
     for ReaderScore { reader, failed, error, .. } in &report.readers {
         if let Some(error) = error {
@@ -82,7 +89,8 @@ fn print(report: &EvalReport, with_misses: bool) {
     let readers = || report.readers.iter();
     out!("{}, threshold {}\n", output::count(report.rows, "row"), report.threshold);
     if readers().any(|score| score.total.is_some()) {
-        let header = ["READER", "FIELD", "CORRECT", "WRONG", "ABSTAINED", "PRECISION", "COVERAGE", "TOP-1"];
+        let header =
+            ["READER", "FIELD", "CORRECT", "WRONG", "ABSTAINED", "PRECISION", "COVERAGE", "TOP-1", "LOST", "NEEDLESS"];
         output::table(header, readers().flat_map(field_rows));
     } else {
         let header = ["READER", "QUESTION", "CORRECT", "ACCURACY", "CONFIDENT", "THEIR ACCURACY", "CALIBRATION ERROR"];
@@ -99,13 +107,14 @@ fn print(report: &EvalReport, with_misses: bool) {
     }
 }
 
-fn field_rows(score: &ReaderScore) -> impl Iterator<Item = [String; 8]> {
+fn field_rows(score: &ReaderScore) -> impl Iterator<Item = [String; 10]> {
     let total = score.total.iter().filter(|_| score.fields.len() > 1).map(|total| ("(all)", total));
     score.fields.iter().map(|(name, field)| (name.as_str(), field)).chain(total).map(|(name, field)| {
         let [correct, wrong, abstained] =
             [field.correct_accepted, field.wrong_accepted, field.abstained].map(|count| count.to_string());
-        let [precision, coverage, top1] = [field.precision, field.coverage, field.top1].map(percent);
-        [score.reader.clone(), name.into(), correct, wrong, abstained, precision, coverage, top1]
+        let [precision, coverage, top1, lost, needless] =
+            [field.precision, field.coverage, field.top1, field.lost, field.needless].map(percent);
+        [score.reader.clone(), name.into(), correct, wrong, abstained, precision, coverage, top1, lost, needless]
     })
 }
 
@@ -131,6 +140,7 @@ fn miss_rows(score: &ReaderScore) -> impl Iterator<Item = [String; 7]> {
         let confidence = miss.confidence.map_or("-".into(), |confidence| format!("{confidence:.2}"));
         let outcome = match miss.reason {
             _ if miss.accepted => "wrong".into(),
+            _ if miss.lost => "lost".into(),
             Some(reason) => format!("abstained: {}", output::name(&reason).replace('_', " ")),
             None => "abstained".into(),
         };

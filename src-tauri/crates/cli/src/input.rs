@@ -42,11 +42,17 @@ pub struct FieldArgs {
 
 impl FieldArgs {
     pub fn read(&self) -> Result<Fields> {
+        let missing = || Error::invalid("Name the fields to read, with --field total:money or --fields FILE.");
+        self.read_with(Fields::try_from)?.ok_or_else(missing)
+    }
+
+    /// `None` if no fields were named.
+    pub fn read_with(&self, check: fn(Value) -> Result<Fields>) -> Result<Option<Fields>> {
         if let Some(path) = &self.fields {
-            return Fields::try_from(json_file(path)?).map_err(|error| error.during(path.display()));
+            return check(json_file(path)?).map(Some).map_err(|error| error.during(path.display()));
         }
         if self.field.is_empty() {
-            return Err(Error::invalid("Name the fields to read, with --field total:money or --fields FILE."));
+            return Ok(None);
         }
         let mut fields = Map::new();
         for written in &self.field {
@@ -59,7 +65,7 @@ impl FieldArgs {
                 return Err(Error::invalid(format!("The field \"{name}\" is named twice.")));
             }
         }
-        Fields::try_from(Value::Object(fields))
+        check(Value::Object(fields)).map(Some)
     }
 }
 

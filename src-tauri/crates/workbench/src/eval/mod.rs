@@ -6,9 +6,12 @@ mod set;
 use std::path::PathBuf;
 
 use futures::{FutureExt, StreamExt};
+use indexmap::IndexSet;
 use readback_reader::score::verdict;
 use readback_store::{RunSummary, Session};
-use readback_types::{Error, ErrorCode, FieldStatus, ModelRef, Origin, Result, RunKind, RunStatus, Source};
+use readback_types::{
+    Error, ErrorCode, FieldStatus, JudgedField, ModelRef, Origin, Result, RunKind, RunStatus, Source,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
@@ -16,7 +19,8 @@ use ts_rs::TS;
 
 use self::scores::{Answers, Given};
 pub use self::scores::{CalibrationBin, EvalMiss, EvalReport, FieldScore, QuestionScore, ReaderScore};
-use self::set::Row;
+pub use self::set::scored_fields;
+use self::set::{Content, Row};
 use crate::Workbench;
 use crate::batch::{BatchTask, ExtractOptions, IN_HAND};
 use crate::gate::{self, Judged, ReaderCall, ReaderInput, Task};
@@ -33,15 +37,18 @@ for (const row of inputs.rows) {
 return outcomes;",
 ];
 
+const FILES_IN_HAND: usize = 4;
+
 commands! {
     eval(request: EvalRequest) -> EvalReport;
 }
 
 #[derive(Clone, Debug, Deserialize, TS)]
 pub struct EvalRequest {
-    /// Lines of `{id, text, expected | label}`, each perhaps with `accept`, `referenceDate` and `locale`.
+    /// Lines of `{id, text | file, expected | label}`, each perhaps with `accept`, `fields`, `referenceDate` and `locale`.
     pub set: PathBuf,
-    pub task: BatchTask,
+    /// For the rows that have no fields of their own.
+    pub task: Option<BatchTask>,
     /// With no reader and no script, the default reader is scored.
     pub readers: Vec<ModelRef>,
     pub scripts: Vec<EvalScript>,
@@ -58,6 +65,9 @@ pub struct EvalScript {
     pub code: String,
 }
 
+/// What a row gives its readers, and where that came from.
+type Loaded = Result<(Source, Vec<Origin>)>;
+
 /// A finished run, with each row's answers.
 type Trial = (RunSummary, Vec<Result<Answers>>);
 
@@ -73,7 +83,7 @@ impl Workbench {
     }
 
     /// As `eval`, with `text` for the set's content. A hosted reader needs consent for all of `origins`,
-    /// and the rows are saved as coming from `saved_as`.
+    /// and for the rows' files. The rows' own texts are saved as coming from `saved_as`.
     pub(crate) async fn eval_lines(
         &self,
         request: EvalRequest,
@@ -83,9 +93,9 @@ impl Workbench {
     ) -> Result<EvalReport> {
         let EvalRequest { set, task, mut readers, scripts, limit, options } = request;
         options.check()?;
-        task.check()?;
-        let rows = set::rows(&set, text, &task, &options, limit.map_or(usize::MAX, |limit| limit as usize))?;
-        let kind = Task::from(task.clone()).kind();
+        task.as_ref().map(BatchTask::check).transpose()?;
+        let rows = set::rows(&set, text, task.as_ref(), &options, limit.map_or(usize::MAX, |limit| limit as usize))?;
+        let kind = Task::from(rows[0].task.clone()).kind();
         if readers.is_empty() && scripts.is_empty() {
             readers.push(self.reader_endpoint(kind, None).await?.model.reference());
         }
@@ -95,19 +105,22 @@ impl Workbench {
         let threshold = options.threshold.unwrap_or(self.settings.preferences()?.threshold);
         let title = format!("Evaluate {}", set.file_name().unwrap_or_default().to_string_lossy());
         let session = self.session_for(None, &title, None).await?;
-        origins.iter().for_each(|origin| self.session_state(&session).admit(origin));
+        let loads: Vec<_> = rows.iter().map(|row| self.load_row(row, saved_as)).collect();
+        let inputs: Vec<Loaded> = futures::stream::iter(loads).buffered(FILES_IN_HAND).collect().await;
+        let state = self.session_state(&session);
+        let rows_origins = inputs.iter().flatten().flat_map(|(_, origins)| origins);
+        origins.iter().chain(rows_origins).for_each(|origin| state.admit(origin));
 
-        let mut report = EvalReport { rows: rows.len() as u32, threshold, readers: Vec::new() };
+        let unscored = rows.iter().flat_map(Row::unscored).collect::<IndexSet<_>>().into_iter().cloned().collect();
+        let mut report = EvalReport { rows: rows.len() as u32, threshold, readers: Vec::new(), unscored };
         for reader in readers {
-            let options = ExtractOptions { model: Some(reader.clone()), ..options.clone() };
-            let trial = self
-                .try_reader(self.trial(RunKind::Batch, &reader.to_string(), &session), saved_as, &rows, &task, &options)
-                .await?;
-            report.readers.push(score(reader.to_string(), trial, &task, &rows, threshold)?);
+            let plan = self.trial(RunKind::Batch, &reader.to_string(), &session);
+            let trial = self.try_reader(plan, &reader, &rows, &inputs).await?;
+            report.readers.push(score(reader.to_string(), trial, &rows, threshold)?);
         }
         for EvalScript { name, code } in scripts {
-            let trial = self.try_script(self.trial(RunKind::Script, &name, &session), &code, &rows, &task).await?;
-            report.readers.push(score(name, trial, &task, &rows, threshold)?);
+            let trial = self.try_script(self.trial(RunKind::Script, &name, &session), &code, &rows, &inputs).await?;
+            report.readers.push(score(name, trial, &rows, threshold)?);
         }
         Ok(report)
     }
@@ -116,66 +129,78 @@ impl Workbench {
         Plan { is_trial: true, ..Plan::new(self, kind, &format!("Evaluate {name}"), session.clone()) }
     }
 
-    async fn try_reader(
-        &self,
-        plan: Plan,
-        origins: &[Origin],
-        rows: &[Row],
-        task: &BatchTask,
-        options: &ExtractOptions,
-    ) -> Result<Trial> {
-        let call = |row: &Row| ReaderCall {
-            input: ReaderInput::From(Source::new(row.text.clone()), origins.to_vec()),
-            task: task.clone().into(),
-            options: ExtractOptions {
-                reference_date: row.reference_date.or(options.reference_date),
-                locale: row.locale.clone().or_else(|| options.locale.clone()),
-                label: Some(row.id.as_str().map_or_else(|| row.id.to_string(), str::to_owned)),
-                ..options.clone()
-            },
+    async fn load_row(&self, row: &Row, text_origins: &[Origin]) -> Loaded {
+        match &row.content {
+            Content::Text(text) => Ok((Source::new(text.clone()), text_origins.to_vec())),
+            Content::File(path) => {
+                let document = self.files.read(&readback_documents::File::open(path).await?).await?;
+                Ok((Source::new(document.text.to_string()), vec![Origin::Path(path.clone())]))
+            }
+        }
+    }
+
+    async fn try_reader(&self, plan: Plan, reader: &ModelRef, rows: &[Row], inputs: &[Loaded]) -> Result<Trial> {
+        let call = |(row, input): (&Row, &Loaded)| {
+            input.clone().map(|(source, origins)| ReaderCall {
+                input: ReaderInput::From(source, origins),
+                task: row.task.clone().into(),
+                options: ExtractOptions { model: Some(reader.clone()), ..row.options.clone() },
+            })
         };
-        let calls: Vec<_> = rows.iter().map(call).collect();
+        let calls: Vec<_> = rows.iter().zip(inputs).map(call).collect();
         let run = Run::begin(self, plan).await?;
-        run.tally(|tally| tally.expected = Some(rows.len() as u32));
+        run.tally(|tally| tally.expected = Some(inputs.iter().flatten().count() as u32));
         let (sender, receiver) = oneshot::channel();
         let started = run.clone().spawn(async move {
-            let readings = futures::stream::iter(calls).map(|call| gate::pass(&run, call, None)).buffered(IN_HAND);
-            let all =
-                readings.map(|reading| reading.map(|reading| answers(reading.judged))).collect::<Vec<_>>().boxed();
+            let read = |call: Result<ReaderCall>| {
+                let reading = call.map(|call| gate::pass(&run, call, None));
+                async move { Ok::<_, Error>(answers(reading?.await?.judged)) }
+            };
+            let all = futures::stream::iter(calls).map(read).buffered(IN_HAND).collect::<Vec<_>>().boxed();
             let all = run.until_stopped(all.map(Ok)).await;
             Ending::of(&all.map(|all| sender.send(all)))
         });
         Ok((started.finished().await?.row.summary, receiver.await.unwrap_or_default()))
     }
 
-    async fn try_script(&self, mut plan: Plan, code: &str, rows: &[Row], task: &BatchTask) -> Result<Trial> {
+    async fn try_script(&self, mut plan: Plan, code: &str, rows: &[Row], inputs: &[Loaded]) -> Result<Trial> {
         let options_line = code
             .split_inclusive('\n')
             .next()
             .filter(|line| line.trim_start().starts_with("// @options"))
             .unwrap_or_default();
         plan.script = Some([options_line, EACH_ROW[0], &code[options_line.len()..], EACH_ROW[1]].concat());
-        plan.inputs =
-            json!({ "rows": rows.iter().map(|row| json!({ "id": row.id, "text": row.text })).collect::<Value>() });
+        let readable = rows.iter().zip(inputs).filter_map(|(row, input)| {
+            let (source, _) = input.as_ref().ok()?;
+            Some(json!({ "id": row.id, "text": source.document.text.as_str() }))
+        });
+        plan.inputs = json!({ "rows": readable.collect::<Value>() });
         let finished = self.spawn_script(plan).await?.finished().await?.row;
         let outcomes: Vec<Value> =
             finished.value.and_then(|value| serde_json::from_str(&value).ok()).unwrap_or_default();
-        Ok((finished.summary, outcomes.iter().map(|outcome| returned(outcome, task)).collect()))
+        let mut outcomes = outcomes.iter();
+        let answers = rows.iter().zip(inputs).map_while(|(row, input)| match input {
+            Ok(_) => Some(returned(outcomes.next()?, &row.task)),
+            Err(error) => Some(Err(error.clone())),
+        });
+        Ok((finished.summary, answers.collect()))
     }
 }
 
 fn answers(judged: Judged) -> Answers {
     match judged {
         Judged::Fields(extraction) => (extraction.fields.into_iter())
-            .map(|(name, field)| {
-                let is_accepted = field.status == FieldStatus::Accepted;
-                (name, Given { guess: field.guess, is_accepted, confidence: field.confidence, reason: field.reason })
+            .map(|(name, JudgedField { guess, status, confidence, reason, .. })| {
+                (name, Given { guess, status, confidence, reason })
             })
             .collect(),
         Judged::Answers(classification) => (classification.answers.iter())
             .map(|(id, answer)| {
                 let (guess, probability) = verdict(answer);
-                (id.clone(), Given { guess, is_accepted: true, confidence: Some(probability), reason: None })
+                (
+                    id.clone(),
+                    Given { guess, status: FieldStatus::Accepted, confidence: Some(probability), reason: None },
+                )
             })
             .collect(),
     }
@@ -187,7 +212,7 @@ fn returned(outcome: &Value, task: &BatchTask) -> Result<Answers> {
         return Err(Error::new(ErrorCode::Script, error));
     }
     let given = |(name, guess): (&String, &Value)| {
-        (name.clone(), Given { guess: guess.clone(), is_accepted: true, ..Given::default() })
+        (name.clone(), Given { guess: guess.clone(), status: FieldStatus::Accepted, ..Given::default() })
     };
     match (&outcome["value"], task) {
         (Value::Null, _) => Ok(Answers::new()),
@@ -199,20 +224,14 @@ fn returned(outcome: &Value, task: &BatchTask) -> Result<Answers> {
     }
 }
 
-fn score(
-    reader: String,
-    (run, outcomes): Trial,
-    task: &BatchTask,
-    rows: &[Row],
-    threshold: f64,
-) -> Result<ReaderScore> {
+fn score(reader: String, (run, outcomes): Trial, rows: &[Row], threshold: f64) -> Result<ReaderScore> {
     if run.status == RunStatus::Cancelled {
         return Err(Error::cancelled());
     }
     let first_failure = outcomes.iter().find_map(|outcome| outcome.as_ref().err().map(ToString::to_string));
-    let mut answers: Vec<Answers> = outcomes.iter().map(|outcome| outcome.clone().unwrap_or_default()).collect();
-    answers.resize(rows.len(), Answers::new());
-    let failed = rows.len().saturating_sub(outcomes.iter().flatten().count()) as u32;
+    let mut answers: Vec<_> = outcomes.into_iter().map(Result::ok).collect();
+    answers.resize(rows.len(), None);
+    let failed = answers.iter().filter(|answers| answers.is_none()).count() as u32;
     let ended_early = || (failed > 0).then(|| "The script ended early. Use return, and not exit().".into());
     let mut score = ReaderScore {
         reader,
@@ -226,6 +245,6 @@ fn score(
         questions: Default::default(),
         misses: Vec::new(),
     };
-    score.add_up(task, rows, &answers, threshold);
+    score.add_up(rows, &answers, threshold);
     Ok(score)
 }

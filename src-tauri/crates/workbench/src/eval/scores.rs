@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use readback_reader::score::{option_chosen, same_value};
-use readback_types::{Question, Reason, RunId, Usage};
+use readback_types::{FieldStatus, Question, Reason, RunId, Usage};
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
@@ -19,6 +19,8 @@ pub struct EvalReport {
     pub rows: u32,
     pub threshold: f64,
     pub readers: Vec<ReaderScore>,
+    /// The names of labels that nothing was scored on: tables, and fields that were not asked for.
+    pub unscored: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -53,12 +55,20 @@ pub struct FieldScore {
     /// Values present for which nothing was accepted.
     pub abstained: u32,
     pub correct_guesses: u32,
+    /// Values present that were reported absent, so that nobody sees them.
+    pub lost_values: u32,
+    /// Absent fields that went to review.
+    pub needless_reviews: u32,
     /// Correct accepted ÷ accepted.
     pub precision: Option<f64>,
     /// Correct accepted ÷ present.
     pub coverage: Option<f64>,
     /// Correct best guesses, accepted or not, ÷ present.
     pub top1: Option<f64>,
+    /// Lost values ÷ present.
+    pub lost: Option<f64>,
+    /// Needless reviews ÷ fields labelled as absent.
+    pub needless: Option<f64>,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -91,20 +101,22 @@ pub struct EvalMiss {
     pub expected: Value,
     pub guess: Value,
     pub accepted: bool,
+    /// It was reported absent.
+    pub lost: bool,
     pub confidence: Option<f64>,
     pub reason: Option<Reason>,
 }
 
-/// One answer of a reader or a script.
+/// One answer of a reader or a script. The default says that the value is absent.
 #[derive(Clone, Default)]
 pub(super) struct Given {
     pub guess: Value,
-    pub is_accepted: bool,
+    pub status: FieldStatus,
     pub confidence: Option<f64>,
     pub reason: Option<Reason>,
 }
 
-/// A row's answers by field or question. A row that failed has none.
+/// A row's answers by field or question.
 pub(super) type Answers = IndexMap<String, Given>;
 
 fn share(part: usize, whole: usize) -> Option<f64> {
@@ -115,20 +127,36 @@ fn is_absent(value: &Value) -> bool {
     value.is_null() || value.as_array().is_some_and(Vec::is_empty)
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Outcome {
+    Accepted,
+    Queued,
+    Absent,
+    /// Its row got no answers.
+    Failed,
+}
+
 /// One answer beside its label.
 struct Marked<'a> {
     row: &'a Row,
     name: &'a str,
     given: Given,
+    outcome: Outcome,
     is_present: bool,
     is_correct: bool,
 }
 
-fn mark<'a>(name: &'a str, question: Option<&Question>, rows: &'a [Row], answers: &[Answers]) -> Vec<Marked<'a>> {
-    let mark = |(row, answers): (&'a Row, &Answers)| {
+impl<'a> Marked<'a> {
+    /// `None` if the row has no such label.
+    fn new(row: &'a Row, name: &'a str, question: Option<&Question>, answers: Option<&Answers>) -> Option<Self> {
         let expected = row.expected.get(name)?;
-        let mut given = answers.get(name).cloned().unwrap_or_default();
-        given.is_accepted &= !is_absent(&given.guess);
+        let given = answers.and_then(|answers| answers.get(name)).cloned().unwrap_or_default();
+        let outcome = match given.status {
+            _ if answers.is_none() => Outcome::Failed,
+            FieldStatus::Accepted if !is_absent(&given.guess) => Outcome::Accepted,
+            FieldStatus::Accepted | FieldStatus::Absent => Outcome::Absent,
+            FieldStatus::Uncertain | FieldStatus::Rejected => Outcome::Queued,
+        };
         let others = row.accept.get(name).and_then(Value::as_array).into_iter().flatten();
         let is_correct = match question {
             Some(question) => option_chosen(question, &given.guess) == option_chosen(question, expected),
@@ -137,28 +165,41 @@ fn mark<'a>(name: &'a str, question: Option<&Question>, rows: &'a [Row], answers
                     && [expected].into_iter().chain(others).any(|right| same_value(right, &given.guess))
             }
         };
-        Some(Marked { row, name, given, is_present: !is_absent(expected), is_correct })
-    };
-    rows.iter().zip(answers).filter_map(mark).collect()
+        Some(Self { row, name, given, outcome, is_present: !is_absent(expected), is_correct })
+    }
+
+    fn is_accepted(&self) -> bool {
+        self.outcome == Outcome::Accepted
+    }
+
+    fn is_lost(&self) -> bool {
+        self.is_present && self.outcome == Outcome::Absent
+    }
 }
 
 impl FieldScore {
     fn of(marked: &[Marked<'_>]) -> Self {
         let count = |holds: fn(&&Marked<'_>) -> bool| marked.iter().filter(holds).count();
         let present = count(|one| one.is_present);
-        let correct = count(|one| one.given.is_accepted && one.is_correct);
-        let wrong = count(|one| one.given.is_accepted && !one.is_correct);
+        let correct = count(|one| one.is_accepted() && one.is_correct);
+        let wrong = count(|one| one.is_accepted() && !one.is_correct);
         let correct_guesses = count(|one| one.is_correct);
+        let lost = count(|one| one.is_lost());
+        let needless = count(|one| !one.is_present && one.outcome == Outcome::Queued);
         Self {
             labelled: marked.len() as u32,
             present: present as u32,
             correct_accepted: correct as u32,
             wrong_accepted: wrong as u32,
-            abstained: count(|one| one.is_present && !one.given.is_accepted) as u32,
+            abstained: count(|one| one.is_present && !one.is_accepted()) as u32,
             correct_guesses: correct_guesses as u32,
+            lost_values: lost as u32,
+            needless_reviews: needless as u32,
             precision: share(correct, correct + wrong),
             coverage: share(correct, present),
             top1: share(correct_guesses, present),
+            lost: share(lost, present),
+            needless: share(needless, marked.len() - present),
         }
     }
 }
@@ -196,36 +237,40 @@ impl QuestionScore {
 }
 
 impl ReaderScore {
-    /// Fills in the figures from one set of answers a row.
-    pub(super) fn add_up(&mut self, task: &BatchTask, rows: &[Row], answers: &[Answers], threshold: f64) {
-        let mut all = Vec::new();
-        match task {
-            BatchTask::Fields(fields) => {
-                for name in fields.keys() {
-                    let marked = mark(name, None, rows, answers);
-                    self.fields.insert(name.clone(), FieldScore::of(&marked));
-                    all.extend(marked);
+    /// Fills in the figures from one set of answers a row, or none if it failed. Fields of one name count together.
+    pub(super) fn add_up(&mut self, rows: &[Row], answers: &[Option<Answers>], threshold: f64) {
+        let (mut fields, mut questions) = (IndexMap::<_, Vec<_>>::new(), IndexMap::<_, Vec<_>>::new());
+        for (row, answers) in rows.iter().zip(answers) {
+            match &row.task {
+                BatchTask::Fields(asked) => {
+                    for name in asked.keys() {
+                        fields.entry(name).or_default().extend(Marked::new(row, name, None, answers.as_ref()));
+                    }
                 }
-                self.total = Some(FieldScore::of(&all));
-            }
-            BatchTask::Questions(questions) => {
-                for (id, question) in questions {
-                    let marked = mark(id, Some(question), rows, answers);
-                    self.questions.insert(id.clone(), QuestionScore::of(&marked, threshold));
-                    all.extend(marked);
+                BatchTask::Questions(asked) => {
+                    for (id, question) in asked {
+                        questions.entry(id).or_default().extend(Marked::new(row, id, Some(question), answers.as_ref()));
+                    }
                 }
             }
         }
-        all.retain(|one| if one.given.is_accepted { !one.is_correct } else { one.is_present });
-        all.sort_by_key(|one| !one.given.is_accepted);
-        let miss = |Marked { row, name, given, .. }: Marked<'_>| EvalMiss {
-            id: row.id.clone(),
-            field: name.into(),
-            expected: row.expected[name].clone(),
-            guess: given.guess,
-            accepted: given.is_accepted,
-            confidence: given.confidence,
-            reason: given.reason,
+        self.fields = fields.iter().map(|(&name, marked)| (name.clone(), FieldScore::of(marked))).collect();
+        self.questions =
+            questions.iter().map(|(&id, marked)| (id.clone(), QuestionScore::of(marked, threshold))).collect();
+        let mut all: Vec<_> = fields.into_values().chain(questions.into_values()).flatten().collect();
+        self.total = (!self.fields.is_empty()).then(|| FieldScore::of(&all));
+
+        all.retain(|one| if one.is_accepted() { !one.is_correct } else { one.is_present });
+        all.sort_by_key(|one| (!one.is_accepted(), !one.is_lost()));
+        let miss = |one: Marked<'_>| EvalMiss {
+            id: one.row.id.clone(),
+            field: one.name.into(),
+            expected: one.row.expected[one.name].clone(),
+            accepted: one.is_accepted(),
+            lost: one.is_lost(),
+            guess: one.given.guess,
+            confidence: one.given.confidence,
+            reason: one.given.reason,
         };
         self.misses = all.into_iter().take(MISSES_LISTED).map(miss).collect();
     }

@@ -1,11 +1,11 @@
 //! A labelled set: one JSON object a line.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use chrono::NaiveDate;
 use readback_reader::parse_value;
 use readback_reader::score::option_chosen;
-use readback_types::{Error, FieldSpec, FieldType, Question, ReferenceDate, Result};
+use readback_types::{Error, FieldSpec, FieldType, Fields, Question, Questions, ReferenceDate, Result};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -13,73 +13,83 @@ use crate::batch::{BatchTask, ExtractOptions};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Row {
+struct Line {
     #[serde(default)]
-    pub id: Value,
-    pub text: String,
-    /// By field or question. `null` and `[]` mean absent, and a missing key unlabelled.
+    id: Value,
+    text: Option<String>,
+    file: Option<PathBuf>,
+    fields: Option<Value>,
     #[serde(default)]
-    pub expected: Map<String, Value>,
-    /// Further right values, by field.
+    expected: Map<String, Value>,
     #[serde(default)]
-    pub accept: Map<String, Value>,
+    accept: Map<String, Value>,
     #[serde(default)]
     label: Value,
-    pub reference_date: Option<NaiveDate>,
-    pub locale: Option<String>,
+    reference_date: Option<NaiveDate>,
+    locale: Option<String>,
 }
 
-/// The rows that label something of `task`, with every label under `expected`.
+pub(super) struct Row {
+    pub id: Value,
+    pub content: Content,
+    pub task: BatchTask,
+    /// The set's, with the row's own locale and reference date.
+    pub options: ExtractOptions,
+    /// By field or question. `null` and `[]` mean absent, and a missing key unlabelled.
+    pub expected: Map<String, Value>,
+    /// Further right values, by field.
+    pub accept: Map<String, Value>,
+}
+
+pub(super) enum Content {
+    Text(String),
+    /// Its full path.
+    File(PathBuf),
+}
+
+/// The fields of a set or a row. Tables have no figures, so they are left out.
+pub fn scored_fields(mut written: Value) -> Result<Fields> {
+    if let Some(fields) = written.as_object_mut() {
+        fields.retain(|_, spec| spec["type"] != "table");
+    }
+    Fields::try_from(written)
+}
+
+fn names(task: &BatchTask) -> Vec<&str> {
+    match task {
+        BatchTask::Fields(fields) => fields.keys().map(String::as_str).collect(),
+        BatchTask::Questions(questions) => questions.keys().map(String::as_str).collect(),
+    }
+}
+
+impl Row {
+    /// The names of its labels that no field or question asks for.
+    pub fn unscored(&self) -> impl Iterator<Item = &String> {
+        let asked = names(&self.task);
+        self.expected.keys().filter(move |name| !asked.contains(&name.as_str()))
+    }
+}
+
+/// The rows that label something that they are asked, with every label under `expected`.
 pub(super) fn rows(
     path: &Path,
     text: &str,
-    task: &BatchTask,
+    task: Option<&BatchTask>,
     options: &ExtractOptions,
     limit: usize,
 ) -> Result<Vec<Row>> {
-    let (names, key): (Vec<&str>, _) = match task {
-        BatchTask::Fields(fields) => (fields.keys().map(String::as_str).collect(), "expected"),
-        BatchTask::Questions(questions) => (questions.keys().map(String::as_str).collect(), "label"),
-    };
+    let folder = path.parent().unwrap_or(path);
+    let key = if matches!(task, Some(BatchTask::Questions(_))) { "label" } else { "expected" };
     let mut rows = Vec::new();
     for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
-        let faulty = |fault: String| Error::invalid(format!("{}, line {number}: {fault}", path.display()));
-        let mut row: Row = serde_json::from_str(line).map_err(|cause| {
-            let cause = cause.to_string().replace(" at line 1 column", " at column");
-            faulty(format!(r#"{cause}. Write each line as {{"id": …, "text": "…", "{key}": …}}."#))
-        })?;
-        if let BatchTask::Questions(questions) = task {
-            match row.label.take() {
-                Value::Object(by_question) => row.expected.extend(by_question),
-                label if questions.len() == 1 && !label.is_null() => drop(row.expected.insert(names[0].into(), label)),
-                _ => {}
-            }
-            row.expected.retain(|_, label| !label.is_null());
-            let is_unknown = |(id, question): &(&String, &Question)| {
-                row.expected.get(*id).is_some_and(|label| option_chosen(question, label).is_none())
-            };
-            if let Some((id, _)) = questions.iter().find(is_unknown) {
-                return Err(faulty(format!(
-                    "the label {} is not among the question's answers. Correct it, or add it to the criteria.",
-                    row.expected[id]
-                )));
-            }
-        }
-        if let BatchTask::Fields(fields) = task {
-            let today = ReferenceDate::Today(chrono::Local::now().date_naive());
-            let reference = row.reference_date.or(options.reference_date).map_or(today, ReferenceDate::Given);
-            let locale = row.locale.as_deref().or(options.locale.as_deref());
-            for (name, label) in row.expected.iter_mut().chain(&mut row.accept) {
-                if let Some(spec) = fields.get(name) {
-                    *label = typed(label.take(), spec, reference, locale)
-                        .map_err(|error| faulty(format!("the label of \"{name}\": {error}")))?;
-                }
-            }
-        }
-        if row.id.is_null() {
-            row.id = number.into();
-        }
-        if names.iter().any(|name| row.expected.contains_key(*name)) {
+        let row = serde_json::from_str(line)
+            .map_err(|cause| {
+                let cause = cause.to_string().replace(" at line 1 column", " at column");
+                Error::invalid(format!(r#"{cause}. Write each line as {{"id": …, "text": "…", "{key}": …}}."#))
+            })
+            .and_then(|line: Line| line.into_row(number, folder, task, options))
+            .map_err(|error| Error::invalid(format!("{}, line {number}: {error}", path.display())))?;
+        if row.unscored().count() < row.expected.len() {
             rows.push(row);
         }
         if rows.len() >= limit {
@@ -87,14 +97,81 @@ pub(super) fn rows(
         }
     }
     if rows.is_empty() {
-        let wanted =
-            if key == "label" { "a \"label\"".into() } else { format!("{} under \"expected\"", names.join(" or ")) };
+        let wanted = match task {
+            Some(BatchTask::Questions(_)) => "a \"label\"".into(),
+            Some(fields) => format!("{} under \"expected\"", names(fields).join(" or ")),
+            None => "one of its fields under \"expected\"".into(),
+        };
         return Err(Error::invalid(format!(
             "No line of {} has {wanted}, so there is nothing to score.",
             path.display()
         )));
     }
     Ok(rows)
+}
+
+impl Line {
+    fn into_row(self, number: u32, folder: &Path, task: Option<&BatchTask>, options: &ExtractOptions) -> Result<Row> {
+        let Self { id, text, file, fields, mut expected, mut accept, label, reference_date, locale } = self;
+        let content = match (text, file) {
+            (Some(text), _) => Content::Text(text),
+            (None, Some(file)) => Content::File(folder.join(&file).canonicalize().map_err(|cause| {
+                let (file, cause) = (file.display(), cause.kind());
+                Error::invalid(format!("{file} cannot be read: {cause}. Give its path from the set's folder."))
+            })?),
+            (None, None) => return Err(Error::invalid(r#"it has no "text" and no "file". Give it one of them."#)),
+        };
+        let task = match (task, fields) {
+            (Some(task @ BatchTask::Questions(_)), _) | (Some(task), None) => task.clone(),
+            (_, Some(own)) => BatchTask::Fields(scored_fields(own)?),
+            (None, None) => {
+                let advice = "Name them with --field total:money or --fields FILE, or give a --question FILE.";
+                return Err(Error::invalid(format!(r#"it has no "fields" of its own. {advice}"#)));
+            }
+        };
+        let id = if id.is_null() { number.into() } else { id };
+        let options = ExtractOptions {
+            reference_date: reference_date.or(options.reference_date),
+            locale: locale.or_else(|| options.locale.clone()),
+            label: Some(id.as_str().map_or_else(|| id.to_string(), str::to_owned)),
+            ..options.clone()
+        };
+        options.check()?;
+        match &task {
+            BatchTask::Questions(questions) => add_answers(&mut expected, label, questions)?,
+            BatchTask::Fields(fields) => {
+                let today = ReferenceDate::Today(chrono::Local::now().date_naive());
+                let reference = options.reference_date.map_or(today, ReferenceDate::Given);
+                for (name, label) in expected.iter_mut().chain(&mut accept) {
+                    if let Some(spec) = fields.get(name) {
+                        *label = typed(label.take(), spec, reference, options.locale.as_deref())
+                            .map_err(|error| error.during(format!("the label of \"{name}\"")))?;
+                    }
+                }
+            }
+        }
+        Ok(Row { id, content, task, options, expected, accept })
+    }
+}
+
+/// `label` is the answer to a lone question, or the answers by question.
+fn add_answers(expected: &mut Map<String, Value>, label: Value, questions: &Questions) -> Result<()> {
+    match label {
+        Value::Object(by_question) => expected.extend(by_question),
+        label if questions.len() == 1 && !label.is_null() => expected.extend(questions.keys().cloned().zip([label])),
+        _ => {}
+    }
+    expected.retain(|_, label| !label.is_null());
+    let is_unknown = |(id, question): &(&String, &Question)| {
+        expected.get(*id).is_some_and(|label| option_chosen(question, label).is_none())
+    };
+    match questions.iter().find(is_unknown) {
+        Some((id, _)) => Err(Error::invalid(format!(
+            "the label {} is not among the question's answers. Correct it, or add it to the criteria.",
+            expected[id]
+        ))),
+        None => Ok(()),
+    }
 }
 
 /// A label in its field's type. Spreadsheets write `"1,234.50"` and `"14 Nov 2026"`, and leave a code's quotes off.

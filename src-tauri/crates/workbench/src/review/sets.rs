@@ -118,8 +118,14 @@ impl Workbench {
         }
         let lines = self.export_documents(documents, ExportFormat::Jsonl).await?.bytes;
         let options = ExtractOptions::default();
-        let request =
-            EvalRequest { set: "your reviews".into(), task, readers, scripts: Vec::new(), limit: None, options };
+        let request = EvalRequest {
+            set: "your reviews".into(),
+            task: Some(task),
+            readers,
+            scripts: Vec::new(),
+            limit: None,
+            options,
+        };
         self.eval_lines(request, &String::from_utf8_lossy(&lines), &Vec::from_iter(origins), &[]).await
     }
 }
