@@ -151,7 +151,7 @@ fn neither_an_empty_file_nor_a_question_with_one_answer_is_sent() {
         rig.home.file("question.json", question.to_string());
         rig.home.run(&["classify", "empty.txt", "--question", "question.json", "--reader", Services::JEV])
     };
-    classify(tone()).fails(1, &["empty.txt holds no text"]);
+    classify(tone()).fails(1, &["empty.txt: it holds no text"]);
     classify(json!({"type": "choice", "instructions": "Tone?", "criteria": {"calm": "Calm"}}))
         .fails(2, &["two criteria"]);
     assert!(rig.requests().is_empty());

@@ -60,6 +60,7 @@ export type Commands = {
   review_entry: { params: { field: FieldId }; result: QueueEntry };
   review_document: { params: { reading: ReadingId }; result: ReviewDocument };
   source_excerpt: { params: { source: SourceId; start: number; end?: number | null }; result: Excerpt };
+  page_words: { params: { source: SourceId; page: number }; result: Array<PageWord> };
   open_original: { params: { reading: ReadingId }; result: null };
   check_correction: { params: { field: FieldId; text: string; spans: Array<Span> }; result: JsonValue };
   review_field: { params: { field: FieldId; action: ReviewAction }; result: ReviewDocument };
@@ -167,7 +168,11 @@ whole: boolean,
 /**
  * What the model got.
  */
-shown: string, } | { "type": "image", name: string, image: ImageData64, };
+shown: string, } | { "type": "image", name: string, image: ImageData64, 
+/**
+ * It brings the file, for `extract` and `classify` to read.
+ */
+source: SourceId | null, };
 
 export type AttachmentInput = { path: string, } | { name: string, data: string, };
 
@@ -510,6 +515,19 @@ export type FieldType = "text" | "number" | "integer" | "money" | "date" | "time
  */
 export type Fields = { [key in string]: FieldSpec };
 
+/**
+ * A page, an attachment or a stretch of text that could not be read.
+ */
+export type Gap = { 
+/**
+ * Such as "page 3" or "the attachment scan.heic".
+ */
+what: string, 
+/**
+ * Such as "it is locked with a password."
+ */
+cause: string, };
+
 export type Health = "ok" | "note" | "failed";
 
 export type ImageData64 = { 
@@ -687,6 +705,14 @@ folder: string | null, downloading: boolean, };
 export type Origin = { "type": "server", "name": string } | { "type": "path", "name": string } | { "type": "attachment", "name": string };
 
 export type OutputItem = { "type": "text", text: string, } | { "type": "console", text: string, } | { "type": "image" } & ImageData64;
+
+export type PageOutline = { 
+/**
+ * Its text.
+ */
+span: Span, width: number, height: number, ocr: OcrEngine | null, };
+
+export type PageWord = { text: string, span: Span, bounds: Rect, };
 
 export type Permission = { "type": "command", command: string, } | { "type": "tool", tool: string, } | { "type": "serverTools", server: string, pattern: string, } | { "type": "hostedServer", server: string, } | { "type": "hostedPath", path: string, };
 
@@ -911,6 +937,11 @@ export type ReadingsTally = { readings: number, unreadable: number, fields: numb
 export type Reason = "not_in_source" | "hedged" | "ambiguous" | "conflict" | "language" | "unread" | "unparsed" | "illegible";
 
 /**
+ * In its page's units, from the top left.
+ */
+export type Rect = [number, number, number, number];
+
+/**
  * A reply on its way. `block` tells the pieces of one block from another's, since calls can interleave.
  */
 export type ReplyProgress = { "type": "text", block: number, text: string, } | { "type": "reasoning", block: number, text: string, } | { "type": "toolCall", block: number, name: string, } | { "type": "arguments", block: number, text: string, } | { "type": "retry", number: number, waitMs: number, cause: string, };
@@ -955,7 +986,7 @@ message: MessageId | null, truncated: boolean,
 /**
  * Why the file gave no text.
  */
-error: string | null, fields: Array<ReviewField>, };
+error: string | null, fields: Array<ReviewField>, pages: Array<PageOutline>, gaps: Array<Gap>, };
 
 export type ReviewField = { id: FieldId, reading: ReadingId, name: string, ask: Asked, state: FieldState, 
 /**
@@ -1068,7 +1099,11 @@ export type SavedServer = {
  */
 secrets: SecretKept | null, };
 
-export type SavedSource = { text: string, origins: Array<Origin>, };
+export type SavedSource = { text: string, origins: Array<Origin>, 
+/**
+ * The engines that read its scanned pages.
+ */
+ocr: Array<OcrEngine>, gaps: Array<Gap>, };
 
 export type ScriptRequest = { 
 /**
@@ -1263,7 +1298,7 @@ hasMessages: boolean, };
 export type SnippetPart = { text: string, matched: boolean, };
 
 /**
- * The first 128 bits of the text's BLAKE3 hash, written `source:HEX`.
+ * The first 128 bits of a BLAKE3 hash, written `source:HEX`.
  */
 export type SourceId = string;
 

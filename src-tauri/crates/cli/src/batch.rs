@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use chrono::NaiveDate;
-use readback_types::{ErrorCode, ModelRef, Result};
+use readback_types::{ErrorCode, Gap, ModelRef, Result};
 use readback_workbench::batch::{BatchRequest, BatchTask, ExtractOptions};
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::context::{Context, Exit};
@@ -76,6 +77,8 @@ async fn run(request: BatchRequest, describe: fn(&Line) -> String, context: &Con
                 let cut =
                     if line.get("truncated") == Some(&true.into()) { " (only in part: it is too long)" } else { "" };
                 out!("{}{cut}{}", plain(&id), describe(&line));
+                let gaps = line.get("gaps").and_then(|gaps| Vec::<Gap>::deserialize(gaps).ok());
+                gaps.iter().flatten().for_each(|gap| out!("  {gap}"));
             }
             Err(error) => {
                 if context.json {

@@ -3,6 +3,7 @@
 use readback_store::CallRow;
 use readback_types::{CallId, CallStatus, Result, SourceId, Usage, ellipsize};
 use serde::Serialize;
+use serde_json::json;
 use serde_json::value::RawValue;
 
 use crate::context::{Context, Exit};
@@ -27,6 +28,9 @@ pub struct SourceArgs {
     /// Such as source:9f2c…, from a trace or a result's fullResult
     #[arg(value_name = "REF")]
     reference: String,
+    /// Print where it came from, which engine read its scans and what was not read, as JSON
+    #[arg(long)]
+    about: bool,
 }
 
 pub async fn runs(args: RunsArgs, context: &Context) -> Result<Exit> {
@@ -109,6 +113,11 @@ pub async fn trace(args: TraceArgs, context: &Context) -> Result<Exit> {
 }
 
 pub async fn source(args: SourceArgs, context: &Context) -> Result<Exit> {
-    output::write(&context.workbench.source(args.reference.parse()?).await?.text);
+    let source = context.workbench.source(args.reference.parse()?).await?;
+    if args.about {
+        output::json(&json!({ "origins": source.origins, "ocr": source.ocr, "gaps": source.gaps }));
+    } else {
+        output::write(&source.text);
+    }
     Ok(Exit::Done)
 }

@@ -16,7 +16,7 @@ mod worker;
 use std::path::PathBuf;
 
 pub use readback_ocr::{Engines, Tesseract, Weights};
-use readback_types::{Document, Error, ErrorCode, Image, Page, Result};
+use readback_types::{Document, Error, ErrorCode, Image, Page, Result, Source};
 
 pub use file::{File, MAX_FILE_BYTES, read_error, unreadable};
 pub use format::Format;
@@ -34,6 +34,12 @@ impl FileReader {
     /// `worker_program` must call `serve` when its first argument is `WORKER_FLAG`.
     pub fn new(worker_program: PathBuf, find_engines: FindEngines) -> Self {
         Self { workers: Workers::new(worker_program, find_engines) }
+    }
+
+    /// The file's document, with the bytes that it is known by.
+    pub async fn source(&self, file: File) -> Result<Source> {
+        let document = self.read(&file).await?;
+        blocking(move || Ok(Source::read_from(file.name, file.bytes, document))).await
     }
 
     pub async fn read(&self, file: &File) -> Result<Document> {

@@ -9,11 +9,19 @@ const { Kind } = import.meta.native;
 
 const isReference = (text) => text.length === 39 && /^source:[0-9a-f]{32}$/.test(text);
 
-/** `{source}` or `{text}`, or nothing if `input` is neither a tool's result nor a string. */
+/** `{file, text}` for an image block, a resource block, or a resource that was read. The text is base64. */
+function fileIn(input) {
+  const part = input?.type === "resource" ? input.resource : input?.contents?.length === 1 ? input.contents[0] : input;
+  const isResource = typeof part?.uri === "string";
+  const text = part?.type === "image" ? part.data : isResource ? part.blob : undefined;
+  return typeof text === "string" ? { file: { uri: part.uri, mimeType: part.mimeType }, text } : undefined;
+}
+
+/** `{source}`, `{text}` or a file, or nothing if `input` is none of a tool's result, a string and a file's block. */
 function readerInput(input) {
   if (typeof input === "string") return isReference(input) ? { source: input } : { text: input };
   const source = ToolResult.sourceOf(input);
-  if (source === undefined) return undefined;
+  if (source === undefined) return fileIn(input);
   ToolResult.throwIfError(input);
   return { source };
 }
@@ -24,10 +32,10 @@ const nameOf = (model) =>
 export const extract = rejecting((input, fields, options) => {
   const read = readerInput(input);
   if (!read)
-    throw new TypeError(`extract() reads a tool's result, a string or a source reference, not ${kindOf(input)}.`);
+    throw new TypeError(`extract() reads a tool's result, a file's block, a string or a source reference, not ${kindOf(input)}.`);
   options ??= {};
   if (!isRecord(options)) throw new TypeError(`The options of extract() are an object, not ${kindOf(options)}.`);
-  const head = { source: read.source, fields, options: { ...options, model: nameOf(options.model) } };
+  const head = { source: read.source, file: read.file, fields, options: { ...options, model: nameOf(options.model) } };
   return call(Kind.Extract, stringify(head), read.text ?? "");
 });
 
@@ -42,7 +50,8 @@ function ask(model, state, questions, images) {
   if (!read && !isRecord(state) && !Array.isArray(state)) {
     throw new TypeError(`The state to classify is an object, a string or a tool's result, not ${kindOf(state)}.`);
   }
-  const head = { model, source: read?.source, isJson: !read, questions, images: images?.map(readImage) };
+  const { source, file } = read ?? {};
+  const head = { model, source, file, isJson: !read, questions, images: images?.map(readImage) };
   return call(Kind.Classify, stringify(head), read ? (read.text ?? "") : stringify(state));
 }
 

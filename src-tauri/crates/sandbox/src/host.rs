@@ -64,6 +64,12 @@ pub enum Input {
     Text(String),
     /// The script passed a tool result or a source reference.
     Source(SourceId),
+    /// The script passed a block that holds a file.
+    File {
+        base64: String,
+        uri: Option<String>,
+        mime_type: Option<String>,
+    },
 }
 
 #[derive(Clone, Debug)]

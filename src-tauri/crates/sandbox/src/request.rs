@@ -13,12 +13,21 @@ use crate::{Input, Request};
 #[serde(rename_all = "camelCase", default)]
 struct ReaderCall {
     source: Option<SourceId>,
+    /// The body is a file in base64.
+    file: Option<FileHead>,
     is_json: bool,
     fields: Value,
     options: Value,
     model: Option<ModelRef>,
     questions: Value,
     images: Vec<Image>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct FileHead {
+    uri: Option<String>,
+    mime_type: Option<String>,
 }
 
 pub fn decode(kind: Kind, head: String, body: String) -> Result<Request> {
@@ -29,9 +38,12 @@ pub fn decode(kind: Kind, head: String, body: String) -> Result<Request> {
         Kind::Load => Request::Load { key: head },
         Kind::Lookup => Request::Lookup { function: head, arguments: serde_json::from_str(&body).map_err(invalid)? },
         _ => {
-            let ReaderCall { source, is_json, fields, options, model, questions, images } =
+            let ReaderCall { source, file, is_json, fields, options, model, questions, images } =
                 serde_json::from_str(&head).map_err(invalid)?;
-            let input = source.map_or(Input::Text(body), Input::Source);
+            let input = match file {
+                Some(FileHead { uri, mime_type }) => Input::File { base64: body, uri, mime_type },
+                None => source.map_or(Input::Text(body), Input::Source),
+            };
             match kind {
                 Kind::Extract => Request::Extract { input, fields, options },
                 _ => Request::Classify { model, state: input, state_is_json: is_json, questions, images },

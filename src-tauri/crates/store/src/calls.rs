@@ -5,11 +5,12 @@ use std::sync::Arc;
 use readback_types::{CallId, CallStatus, Error, Result, RunId, Source, SourceId, Usage};
 use serde::{Deserialize, Serialize};
 use sqlx::sqlite::SqliteRow;
-use sqlx::{Row, SqliteConnection};
+use sqlx::{AssertSqlSafe, Row, SqliteConnection};
 use ts_rs::TS;
 
 use crate::Store;
 use crate::column::{Columns, storage_error, to_json, to_name};
+use crate::sources::source_from;
 use crate::writer::{Batch, insert};
 
 /// What a call's caller received. Where a row has no `result`, its source's text stands in.
@@ -76,7 +77,10 @@ impl CallRow {
     }
 }
 
-/// Reads a row of `calls` that was joined with its source's `text`.
+/// Calls with their sources, but for the layouts.
+const WITH_SOURCES: &str = "SELECT calls.*, text, file, source_files.name AS file_name, is_read, gaps, NULL AS layout
+    FROM calls LEFT JOIN sources ON sources.id = calls.source LEFT JOIN source_files ON source_files.source = calls.source";
+
 fn call_with_source(row: SqliteRow) -> sqlx::Result<(CallRow, Option<Source>)> {
     let shared = |column| row.try_get::<Option<String>, _>(column).map(|text| text.map(Arc::new));
     let call = CallRow {
@@ -98,11 +102,7 @@ fn call_with_source(row: SqliteRow) -> sqlx::Result<(CallRow, Option<Source>)> {
         result: shared("result")?,
         judged: shared("judged")?,
     };
-    let source = call.source.zip(shared("text")?).map(|(id, text)| Source {
-        id,
-        file: None,
-        document: Arc::new(readback_types::Document { text, ..Default::default() }),
-    });
+    let source = call.source.map(|id| source_from(id, &row)).transpose()?.flatten();
     Ok((call, source))
 }
 
@@ -116,28 +116,24 @@ impl Store {
     }
 
     pub async fn call(&self, run: &RunId, id: CallId) -> Result<(CallRow, Option<Source>)> {
-        sqlx::query(
-            "SELECT calls.*, text FROM calls LEFT JOIN sources ON sources.id = source WHERE run = ? AND calls.id = ?",
-        )
-        .bind(run.as_str())
-        .bind(id)
-        .try_map(call_with_source)
-        .fetch_optional(self.reader().await)
-        .await
-        .map_err(storage_error)?
-        .ok_or_else(|| Error::not_found(format!("Run {run} has no call {id}.")))
+        sqlx::query(AssertSqlSafe(format!("{WITH_SOURCES} WHERE run = ? AND calls.id = ?")))
+            .bind(run.as_str())
+            .bind(id)
+            .try_map(call_with_source)
+            .fetch_optional(self.reader().await)
+            .await
+            .map_err(storage_error)?
+            .ok_or_else(|| Error::not_found(format!("Run {run} has no call {id}.")))
     }
 
     /// Every call of a run, in order.
     pub async fn calls(&self, run: &RunId) -> Result<Vec<(CallRow, Option<Source>)>> {
-        sqlx::query(
-            "SELECT calls.*, text FROM calls LEFT JOIN sources ON sources.id = source WHERE run = ? ORDER BY calls.id",
-        )
-        .bind(run.as_str())
-        .try_map(call_with_source)
-        .fetch_all(self.reader().await)
-        .await
-        .map_err(storage_error)
+        sqlx::query(AssertSqlSafe(format!("{WITH_SOURCES} WHERE run = ? ORDER BY calls.id")))
+            .bind(run.as_str())
+            .try_map(call_with_source)
+            .fetch_all(self.reader().await)
+            .await
+            .map_err(storage_error)
     }
 }
 

@@ -7,6 +7,7 @@ mod calls;
 mod column;
 pub mod conversation;
 mod database;
+mod former_files;
 mod liveness;
 mod readings;
 pub mod review;
@@ -20,6 +21,7 @@ mod writer;
 
 pub use calls::{CallRow, ResultForm};
 pub use database::Store;
+pub use former_files::FormerFile;
 pub use readings::{FieldRow, ReadingRow, Verdict};
 pub use runs::{RunError, RunRow, RunSetup, RunSummary, Tally};
 pub use script_store::{StoreScope, StoreSnapshot, StoreWrites};

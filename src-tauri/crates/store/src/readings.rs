@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use readback_types::{
-    CallId, FieldId, FieldStatus, ModelKind, ModelRef, ReadingId, ReferenceDate, Result, RunId, SessionId, SourceId,
-    Span, now_ms,
+    CallId, FieldId, FieldStatus, JudgedField, ModelKind, ModelRef, ReadingId, ReferenceDate, Result, RunId, SessionId,
+    SourceId, Span, now_ms,
 };
 use serde_json::Value;
 use sqlx::sqlite::SqliteRow;
@@ -12,6 +12,7 @@ use sqlx::{Row, SqliteConnection};
 
 use crate::Store;
 use crate::column::{Columns, storage_error, to_json, to_name};
+use crate::review::same_value;
 use crate::writer::{Batch, insert};
 
 #[derive(Clone, Debug)]
@@ -21,6 +22,8 @@ pub struct ReadingRow {
     pub run: RunId,
     pub call: CallId,
     pub source: SourceId,
+    /// What its reviews belong to.
+    pub document: SourceId,
     pub kind: ModelKind,
     pub reader: ModelRef,
     pub label: Option<String>,
@@ -37,7 +40,7 @@ pub struct ReadingRow {
 pub struct FieldRow {
     pub id: FieldId,
     pub name: String,
-    /// The same for the same question about the same source.
+    /// The same for the same question about the same document.
     pub review_key: String,
     /// It wants a review, until its key has one.
     pub queued: bool,
@@ -57,23 +60,40 @@ pub struct Verdict {
     pub spans: Vec<Span>,
 }
 
+impl Verdict {
+    /// Its own words, or else those at which the reader saw the same value.
+    pub fn spans_in(&self, judged: &JudgedField) -> Vec<Span> {
+        if !self.spans.is_empty() {
+            return self.spans.clone();
+        }
+        if same_value(&self.value, &judged.guess) {
+            return judged.spans.clone();
+        }
+        let candidate = judged.candidates.iter().find(|candidate| same_value(&candidate.value, &self.value));
+        Vec::from_iter(candidate.and_then(|candidate| candidate.span))
+    }
+}
+
 impl Store {
     pub fn queue_reading(&self, reading: ReadingRow) {
         let bytes = reading.fields.iter().map(|field| field.spec.len() + field.judged.len()).sum();
         self.writer.queue(bytes, |batch| batch.readings.push(reading));
     }
 
-    /// The sources with any review, so that a run need not ask about each of the others.
-    pub async fn reviewed_sources(&self) -> Result<HashSet<SourceId>> {
-        let select = sqlx::query("SELECT DISTINCT source FROM reviews").try_map(|row: SqliteRow| row.named("source"));
+    /// The documents with any review, so that a run need not ask about each of the others.
+    pub async fn reviewed_documents(&self) -> Result<HashSet<SourceId>> {
+        let select =
+            sqlx::query("SELECT DISTINCT document FROM reviews").try_map(|row: SqliteRow| row.named("document"));
         select.fetch_all(self.reader().await).await.map(HashSet::from_iter).map_err(storage_error)
     }
 
-    /// The verdicts that stand on a source, by review key.
-    pub async fn verdicts(&self, source: SourceId) -> Result<HashMap<String, Verdict>> {
-        let select = "SELECT review_key, value, spans FROM reviews WHERE value IS NOT NULL
-                      AND id IN (SELECT max(id) FROM reviews WHERE source = ? GROUP BY review_key)";
+    /// The verdicts that stand on a document, by review key. One that was made on another `source` of it has no spans.
+    pub async fn verdicts(&self, document: SourceId, source: SourceId) -> Result<HashMap<String, Verdict>> {
+        let select =
+            "SELECT review_key, value, iif(source = ?2, spans, '[]') AS spans FROM reviews WHERE value IS NOT NULL
+                      AND id IN (SELECT max(id) FROM reviews WHERE document = ?1 GROUP BY review_key)";
         sqlx::query(select)
+            .bind(document.to_string())
             .bind(source.to_string())
             .try_map(|row: SqliteRow| {
                 Ok((row.try_get("review_key")?, Verdict { value: row.json("value")?, spans: row.json("spans")? }))
@@ -87,7 +107,8 @@ impl Store {
 
 pub(crate) async fn write(connection: &mut SqliteConnection, batch: &Batch) -> sqlx::Result<()> {
     let now = now_ms();
-    let head = "INSERT INTO readings (id, session, run, call, source, kind, reader, label, locale, reference_date,
+    let head =
+        "INSERT INTO readings (id, session, run, call, source, document, kind, reader, label, locale, reference_date,
                     truncated, error, created_at) ";
     insert(connection, (head, ""), batch.readings.iter(), |mut row, reading| {
         row.push_bind(reading.id.as_str())
@@ -95,6 +116,7 @@ pub(crate) async fn write(connection: &mut SqliteConnection, batch: &Batch) -> s
             .push_bind(reading.run.as_str())
             .push_bind(reading.call)
             .push_bind(reading.source.to_string())
+            .push_bind(reading.document.to_string())
             .push_bind(to_name(&reading.kind))
             .push_bind(reading.reader.to_string())
             .push_bind(reading.label.as_deref())

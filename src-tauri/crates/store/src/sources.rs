@@ -1,8 +1,8 @@
-//! Saved text, stored once by its hash.
+//! Sources and their files, each stored once by its hash.
 
 use std::sync::Arc;
 
-use readback_types::{Error, Origin, Result, Source, SourceId};
+use readback_types::{Document, Error, FileId, Origin, Result, Source, SourceFile, SourceId};
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};
 
@@ -20,27 +20,51 @@ impl Origins {
     }
 }
 
+/// Reads `text` and the columns of `source_files`, from outer joins.
+pub(crate) fn source_from(id: SourceId, row: &SqliteRow) -> sqlx::Result<Option<Source>> {
+    let Some(text) = row.try_get::<Option<String>, _>("text")? else { return Ok(None) };
+    let (mut document, mut file) = (Document::from(text), None);
+    if let Some(id) = row.named("file")? {
+        let (name, is_read) = (row.try_get("file_name")?, row.try_get("is_read")?);
+        file = Some(Arc::new(SourceFile { id, name, is_read, bytes: None }));
+        document.gaps = row.json("gaps")?;
+        document.layout = row.json::<Option<_>>("layout")?.unwrap_or_default();
+    }
+    Ok(Some(Source { id, document: Arc::new(document), file }))
+}
+
 impl Store {
     /// Text that is already saved gains any origins that it lacked.
     pub fn queue_source(&self, source: &Source, origins: &Origins) {
-        self.writer.queue(source.text.len(), |batch| {
+        let file_bytes = source.file.as_ref().and_then(|file| file.bytes.as_ref()).map_or(0, |bytes| bytes.len());
+        self.writer.queue(source.text.len() + file_bytes, |batch| {
             batch.sources.insert((source.id, origins.clone()), source.clone());
         });
     }
 
     pub async fn source(&self, id: SourceId) -> Result<(Source, Vec<Origin>)> {
-        sqlx::query("SELECT origins, text FROM sources WHERE id = ?")
+        let select = "SELECT origins, text, file, name AS file_name, is_read, gaps, layout
+            FROM sources LEFT JOIN source_files ON source = id WHERE id = ?";
+        sqlx::query(select)
             .bind(id.to_string())
-            .try_map(|row: SqliteRow| {
-                Ok((
-                    Source { id, file: None, document: Arc::new(row.try_get::<String, _>("text")?.into()) },
-                    row.json("origins")?,
-                ))
-            })
+            .try_map(|row: SqliteRow| Ok(source_from(id, &row)?.zip(row.json("origins")?)))
             .fetch_optional(self.reader().await)
             .await
             .map_err(storage_error)?
+            .flatten()
             .ok_or_else(|| Error::not_found(format!("There is no {id}. Its session may have been deleted.")))
+    }
+
+    /// Whether it was read from a file, and so may have pages and gaps.
+    pub async fn was_read_from_file(&self, id: SourceId) -> Result<bool> {
+        let select = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM source_files WHERE source = ? AND is_read)");
+        select.bind(id.to_string()).fetch_one(self.reader().await).await.map_err(storage_error)
+    }
+
+    pub async fn file_bytes(&self, id: FileId) -> Result<Vec<u8>> {
+        let select = sqlx::query_scalar("SELECT bytes FROM files WHERE id = ?").bind(id.to_string());
+        let bytes = select.fetch_optional(self.reader().await).await.map_err(storage_error)?;
+        bytes.ok_or_else(|| Error::not_found("The file is not in the record. Its session may have been deleted."))
     }
 
     /// Without loading its text.
@@ -78,9 +102,29 @@ pub(crate) async fn write(connection: &mut SqliteConnection, batch: &Batch) -> s
         row.push_bind(id.to_string()).push_bind(origins.0.clone()).push_bind(source.text.clone());
     })
     .await?;
+    write_files(connection, batch).await?;
     let head = "REPLACE INTO last_results (tool, source) ";
     insert(connection, (head, ""), batch.last_results.iter(), |mut row, (tool, source)| {
         row.push_bind(tool).push_bind(source.to_string());
+    })
+    .await
+}
+
+async fn write_files(connection: &mut SqliteConnection, batch: &Batch) -> sqlx::Result<()> {
+    let files = Vec::from_iter(batch.sources.values().filter_map(|source| Some((source, source.file.as_deref()?))));
+    let head = "INSERT OR IGNORE INTO source_files (source, file, name, is_read, gaps, layout) ";
+    insert(connection, (head, ""), files.iter(), |mut row, (source, file)| {
+        row.push_bind(source.id.to_string())
+            .push_bind(file.id.to_string())
+            .push_bind(&file.name)
+            .push_bind(file.is_read)
+            .push_bind(to_json(&source.gaps))
+            .push_bind(to_json(&file.is_read.then_some(&source.layout)));
+    })
+    .await?;
+    let bytes = Vec::from_iter(files.iter().filter_map(|(_, file)| Some((file.id, file.bytes.clone()?))));
+    insert(connection, ("INSERT OR IGNORE INTO files (id, bytes) ", ""), bytes.into_iter(), |mut row, (id, bytes)| {
+        row.push_bind(id.to_string()).push_bind(bytes);
     })
     .await
 }

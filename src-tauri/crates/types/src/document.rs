@@ -52,7 +52,7 @@ pub struct Page {
     pub ocr: Option<OcrEngine>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum OcrEngine {
     PpOcr,
@@ -77,8 +77,9 @@ impl From<[f32; 4]> for Rect {
 }
 
 impl From<Rect> for [f32; 4] {
+    /// To a tenth, which halves the JSON of a page.
     fn from(Rect { left, top, right, bottom }: Rect) -> Self {
-        [left, top, right, bottom]
+        [left, top, right, bottom].map(|edge| (edge * 10.0).round() / 10.0)
     }
 }
 
@@ -103,12 +104,27 @@ impl Rect {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "WrittenWord", into = "WrittenWord")]
 pub struct Word {
     pub range: Range<usize>,
     pub bounds: Rect,
     /// From 0 to 1, if OCR read it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub confidence: Option<f32>,
+}
+
+/// With no keys, as a long file has very many.
+type WrittenWord = (usize, usize, Rect, Option<f32>);
+
+impl From<WrittenWord> for Word {
+    fn from((start, end, bounds, confidence): WrittenWord) -> Self {
+        Self { range: start..end, bounds, confidence }
+    }
+}
+
+impl From<Word> for WrittenWord {
+    fn from(Word { range, bounds, confidence }: Word) -> Self {
+        (range.start, range.end, bounds, confidence)
+    }
 }
 
 impl Word {
@@ -164,7 +180,30 @@ pub struct Gap {
     pub cause: String,
 }
 
+impl std::fmt::Display for Gap {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Not read: {}. Cause: {}", self.what, self.cause)
+    }
+}
+
 impl Document {
+    /// For someone who gets the text alone, and must know if it is not all.
+    pub fn text_with_gaps(&self) -> Arc<String> {
+        if self.gaps.is_empty() {
+            return self.text.clone();
+        }
+        let notes = String::from_iter(self.gaps.iter().map(|gap| format!("\n\n[{gap}]")));
+        Arc::new(format!("{}{notes}", self.text.trim_end()).trim_start().into())
+    }
+
+    /// The engines that read its scanned pages.
+    pub fn ocr_engines(&self) -> Vec<OcrEngine> {
+        let mut engines = Vec::from_iter(self.layout.pages.iter().filter_map(|page| page.ocr));
+        engines.sort_unstable();
+        engines.dedup();
+        engines
+    }
+
     /// The words on pages that `range` touches.
     pub fn words_in(&self, range: &Range<usize>) -> &[Word] {
         overlapping(&self.layout.words, range, |word| &word.range)

@@ -25,7 +25,7 @@ pub use question::{Answer, Classification, Question, Questions};
 pub use reading::{Candidate, DEFAULT_THRESHOLD, Extraction, FieldStatus, JudgedField, Reason, ReferenceDate};
 pub use run::{CallStatus, OutputItem, RunKind, RunStatus};
 pub use server::{Approval, Exposure, ServerConfig};
-pub use source::{FileId, Origin, Source, SourceId};
+pub use source::{FileId, Origin, Source, SourceFile, SourceId};
 pub use span::Span;
 pub use text::{ellipsize, now_ms};
 pub use tool::{Image, ToolDefinition};

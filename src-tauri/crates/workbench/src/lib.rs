@@ -14,6 +14,7 @@ pub mod conversation;
 pub mod eval;
 mod events;
 mod gate;
+mod inputs;
 mod json;
 mod model_tools;
 mod opener;

@@ -14,15 +14,17 @@ use readback_sandbox::Sandbox;
 use readback_settings::Settings;
 use readback_store::Store;
 use readback_types::{Error, ErrorCode, ModelRef, Result, RunId, SessionId};
-use tokio::sync::mpsc;
+use tokio::sync::{OnceCell, mpsc};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::conversation::Turns;
 use crate::events::{Event, Events};
 use crate::gate::Flags;
+use crate::inputs::FormerFiles;
 use crate::preferences::engine_finder;
 use crate::prompts::Prompts;
+use crate::review::OpenSources;
 use crate::run::Run;
 use crate::session_state::SessionState;
 use crate::tools::Catalogs;
@@ -75,6 +77,8 @@ pub struct Parts {
     pub(crate) prompts: Prompts,
     pub(crate) sandbox: Sandbox,
     pub(crate) files: FileReader,
+    pub(crate) former_files: OnceCell<FormerFiles>,
+    pub(crate) open_sources: OpenSources,
     pub(crate) readers: Arc<Readers>,
     pub(crate) reader_windows: Mutex<HashMap<ModelRef, Arc<Window>>>,
     pub(crate) server_pool: OnceLock<Servers>,
@@ -123,6 +127,8 @@ impl Workbench {
             events,
             sandbox: Sandbox::new(program),
             files,
+            former_files: OnceCell::new(),
+            open_sources: OpenSources::default(),
             reader_windows: Mutex::default(),
             server_pool: OnceLock::new(),
             catalogs: Catalogs::default(),

@@ -15,7 +15,7 @@ pub fn all() -> Vec<ToolDefinition> {
     );
     let read = tool(
         "read",
-        "Read a file in the workspace. Gives the text of plain, PDF, HTML and e-mail files, or an image.",
+        "Read a file in the workspace. Gives the text of plain, PDF, Office, HTML and e-mail files, or an image. extract and classify take either.",
         json!({
             "path": path,
             "offset": count("First line to read, from 1"),

@@ -8,11 +8,11 @@ mod quotation;
 mod view;
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use readback_documents::{FileReader, blocking};
-use readback_types::{Error, Result, ToolDefinition};
+use readback_types::{Error, Result, Source, ToolDefinition};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -30,8 +30,14 @@ pub struct Workspace {
 #[derive(Debug, PartialEq)]
 pub enum ToolOutput {
     Text(String),
-    /// The result of `bash`, or an image block from `read`.
+    /// The result of `bash`.
     Json(Value),
+    /// A whole file from `read`, and the image block that stands for it if it is a picture.
+    File {
+        source: Source,
+        path: PathBuf,
+        image: Option<Value>,
+    },
 }
 
 impl Workspace {

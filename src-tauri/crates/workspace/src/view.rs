@@ -5,7 +5,7 @@ use std::sync::Arc;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use readback_documents::{File, FileReader, Format, blocking, decode};
-use readback_types::{Error, Image, Result};
+use readback_types::{Error, Image, Result, Source};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -27,20 +27,23 @@ pub struct List {
 
 pub async fn read(folder: Arc<Folder>, reader: &FileReader, request: Read) -> Result<ToolOutput> {
     let Read { path, offset, limit, raw } = request;
-    let name = path.clone();
-    let bytes = blocking(move || folder.read(&path)).await?;
-    if let Some(mime_type) = Image::type_of(&bytes) {
-        let (data, note) = (BASE64_STANDARD.encode(bytes), format!("Read image file [{mime_type}]"));
-        return Ok(ToolOutput::Json(json!({"type": "image", "data": data, "mimeType": mime_type, "note": note})));
+    let (name, full_path) = (path.clone(), folder.root().join(&path));
+    let file = blocking(move || File::new(&path, folder.read(&path)?)).await?;
+    if let Some(mime_type) = Image::type_of(&file.bytes) {
+        let (data, note) = (BASE64_STANDARD.encode(&*file.bytes), format!("Read image file [{mime_type}]"));
+        let image = Some(json!({"type": "image", "data": data, "mimeType": mime_type, "note": note}));
+        return Ok(ToolOutput::File { source: Source::bringing(note, name, file.bytes), path: full_path, image });
     }
-    // JSON stays as written here, so that `edit` can match it.
-    let file = File::new(name, bytes)?;
-    let as_written = raw == Some(true) || Format::of(&file).is_data();
-    let text = if as_written { decode(&file.name, &file.bytes)? } else { reader.read(&file).await?.text.to_string() };
-    match (offset, limit) {
-        (None, None) => Ok(ToolOutput::Text(text)),
-        _ => lines(&text, offset.unwrap_or(1).max(1), limit.unwrap_or(usize::MAX)).map(ToolOutput::Text),
+    // Data stays as written, so that a script can parse it and `edit` can match it.
+    let source = match raw == Some(true) || Format::of(&file).is_data() {
+        true => blocking(move || Ok(Source::bringing(decode(&name, &file.bytes)?, name, file.bytes))).await?,
+        false => reader.source(file).await?,
+    };
+    if offset.is_none() && limit.is_none() {
+        return Ok(ToolOutput::File { source, path: full_path, image: None });
     }
+    let text = source.text_with_gaps();
+    lines(&text, offset.unwrap_or(1).max(1), limit.unwrap_or(usize::MAX)).map(ToolOutput::Text)
 }
 
 fn lines(text: &str, first: usize, limit: usize) -> Result<String> {

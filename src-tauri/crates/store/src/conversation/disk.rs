@@ -38,9 +38,14 @@ impl Store {
                 UNION ALL SELECT session, total(?1 + octet_length(spec) + octet_length(judged)), 0
                 FROM readings JOIN fields ON fields.reading = readings.id GROUP BY session
                 UNION ALL SELECT scope, total(octet_length(value)), 0 FROM store_values GROUP BY scope
-                UNION ALL SELECT session, octet_length(text) * (users = 1), octet_length(text) * (users > 1)
-                FROM (SELECT *, count(*) OVER (PARTITION BY source) AS users FROM (SELECT DISTINCT * FROM session_sources))
-                JOIN sources ON sources.id = source)
+                UNION ALL SELECT session, size * (users = 1), size * (users > 1) FROM (
+                    SELECT session, count(*) OVER (PARTITION BY source) AS users,
+                        octet_length(text) + ifnull(octet_length(layout), 0) AS size
+                    FROM (SELECT DISTINCT * FROM session_sources) LEFT JOIN source_files USING (source)
+                    JOIN sources ON sources.id = source
+                    UNION ALL SELECT session, count(*) OVER (PARTITION BY file), octet_length(bytes)
+                    FROM (SELECT DISTINCT session, file FROM session_sources JOIN source_files USING (source))
+                    JOIN files ON files.id = file))
             SELECT id, title, updated_at, CAST(ifnull(own, 0) AS INTEGER) AS bytes,
                 CAST(ifnull(shared, 0) AS INTEGER) AS shared_bytes
             FROM sessions LEFT JOIN (SELECT session, total(own) AS own, total(shared) AS shared FROM sizes GROUP BY session)
@@ -64,7 +69,7 @@ impl Store {
             .map_err(storage_error)
     }
 
-    /// Also erases the sources that no other session uses, with their reviews, and gives the space back.
+    /// Also erases the sources that no other session uses, with their files and reviews, and gives the space back.
     pub async fn delete_session(&self, id: &SessionId) -> Result<()> {
         let mut transaction = self.begin(Durability::Disk).await?;
         delete(&mut transaction, id).await.map_err(storage_error)?;
@@ -90,7 +95,9 @@ pub(super) async fn erase_unused(connection: &mut SqliteConnection, sources: &st
     let unused = "SELECT json_group_array(value) FROM (SELECT value FROM json_each(?) EXCEPT SELECT source FROM session_sources)";
     let unused: String = sqlx::query_scalar(unused).bind(sources).fetch_one(&mut *connection).await?;
     let erase = "DELETE FROM sources WHERE id IN (SELECT value FROM json_each(?1));
-                 DELETE FROM reviews WHERE source IN (SELECT value FROM json_each(?1));
+                 DELETE FROM reviews WHERE source NOT IN (SELECT id FROM sources)
+                     AND NOT EXISTS (SELECT 1 FROM readings WHERE document = reviews.document);
+                 DELETE FROM former_files WHERE document NOT IN (SELECT document FROM reviews);
                  DELETE FROM last_results WHERE source IN (SELECT value FROM json_each(?1))";
     sqlx::query(erase).bind(unused).execute(connection).await.map(drop)
 }

@@ -10,11 +10,13 @@ use sqlx::sqlite::SqliteRow;
 use ts_rs::TS;
 
 use super::Doubt;
+use crate::Verdict;
 use crate::column::Columns;
 
 /// What [`ReviewField::from_row`] reads, from `reviewed_fields f` and its `readings r`.
 pub(super) const FIELD_COLUMNS: &str = "f.id, f.reading, f.name, f.review_key, f.doubt, f.confidence, f.spec, f.judged,
-    f.verdict, (SELECT spans FROM reviews WHERE review_key = f.review_key ORDER BY id DESC LIMIT 1) AS verdict_spans,
+    f.verdict, (SELECT iif(source = r.source, spans, '[]') FROM reviews WHERE review_key = f.review_key
+        ORDER BY id DESC LIMIT 1) AS verdict_spans,
     r.kind, r.error IS NOT NULL AS unreadable";
 pub(super) const FIELD_TABLES: &str = "readings r JOIN reviewed_fields f ON f.reading = r.id";
 
@@ -76,7 +78,10 @@ impl ReviewField {
         let is_reviewed = row.try_get::<Option<&str>, _>("verdict")?.is_some();
         let is_unreadable: bool = row.try_get("unreadable")?;
         let (value, spans) = match is_reviewed {
-            true => (row.json("verdict")?, row.json("verdict_spans")?),
+            true => {
+                let verdict = Verdict { value: row.json("verdict")?, spans: row.json("verdict_spans")? };
+                (verdict.value.clone(), verdict.spans_in(&judged))
+            }
             false => (judged.value(), judged.spans.clone()),
         };
         let has_answered = !is_unreadable && judged.status != FieldStatus::Rejected;

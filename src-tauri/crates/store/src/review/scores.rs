@@ -62,7 +62,7 @@ impl Store {
     pub async fn scored_fields(&self) -> Result<Vec<(ModelRef, ReviewField, bool)>> {
         let select = format!(
             "SELECT {FIELD_COLUMNS}, r.reader, max(f.place), sum(f.queued = 2) > 0 AS drawn FROM {FIELD_TABLES}
-             WHERE r.source IN (SELECT source FROM reviews) AND r.error IS NULL AND f.verdict IS NOT NULL
+             WHERE r.document IN (SELECT document FROM reviews) AND r.error IS NULL AND f.verdict IS NOT NULL
              GROUP BY r.reader, f.review_key"
         );
         sqlx::query(AssertSqlSafe(select))

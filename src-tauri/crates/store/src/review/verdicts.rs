@@ -48,8 +48,8 @@ type NewRow<'a> = (&'a FieldId, ReviewKind, Stored);
 /// Adds one row for each field's key, and names those fields. With `only_first`, not for a key that has a verdict.
 /// It is one statement, so that a bulk accept does not keep other writers waiting.
 async fn append(connection: &mut SqliteConnection, rows: &[NewRow<'_>], only_first: bool) -> Result<Vec<FieldId>> {
-    let insert = "INSERT INTO reviews (review_key, source, field, action, value, spans, created_at)
-        SELECT review_key, source, f.id, given.value ->> 1, given.value ->> '$[2][0]', given.value ->> '$[2][1]', ?2
+    let insert = "INSERT INTO reviews (review_key, source, document, field, action, value, spans, created_at)
+        SELECT review_key, source, document, f.id, given.value ->> 1, given.value ->> '$[2][0]', given.value ->> '$[2][1]', ?2
         FROM json_each(?1) given CROSS JOIN reviewed_fields f ON f.id = given.value ->> 0
             JOIN readings ON readings.id = reading
         WHERE NOT (?3 AND verdict IS NOT NULL) GROUP BY review_key RETURNING field";
@@ -84,7 +84,8 @@ impl Store {
 
     /// Takes back each field's last review that still stands, all or none.
     pub async fn undo_reviews(&self, fields: &[FieldId]) -> Result<()> {
-        let select = "SELECT fields.id, action = 'undo', value, spans FROM fields JOIN reviews USING (review_key)
+        let select = "SELECT fields.id, action = 'undo', value, iif(reviews.source = readings.source, spans, '[]')
+            FROM fields JOIN reviews USING (review_key) JOIN readings ON readings.id = reading
             WHERE fields.id IN (SELECT value FROM json_each(?)) ORDER BY reviews.id";
         let history = sqlx::query_as::<_, (String, bool, Option<String>, String)>(select).bind(to_json(&fields));
         let mut transaction = self.begin(Durability::Disk).await?;
@@ -116,7 +117,7 @@ impl Store {
                   ORDER BY id DESC LIMIT 1) AS earlier
              FROM {FIELD_TABLES}
              WHERE r.run IN (SELECT id FROM runs WHERE session = ?1)
-                 AND r.source IN (SELECT source FROM reviews WHERE created_at >= ?2)
+                 AND r.document IN (SELECT document FROM reviews WHERE created_at >= ?2)
                  AND f.review_key IN (SELECT review_key FROM reviews WHERE created_at >= ?2)
              GROUP BY f.review_key ORDER BY first"
         );

@@ -1,15 +1,16 @@
 //! The inputs that files and folders stand for.
 
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
 
-use readback_documents::FileReader;
+use readback_documents::{File, decode};
 use readback_types::{Error, ErrorCode, Origin, Result, Source};
 use serde::Deserialize;
 use serde_json::Value;
 use walkdir::WalkDir;
 
+use crate::Workbench;
 use crate::gate::ReaderInput;
+use crate::inputs::Unreadable;
 
 const MAX_INPUTS: usize = 200_000;
 
@@ -23,39 +24,18 @@ pub(crate) struct Input {
 }
 
 impl Input {
-    pub(super) async fn load(self, files: FileReader) -> (Value, ReaderInput) {
-        let text = match self.text {
-            Some(text) => text,
-            None => text_of(&self.file, &files).await.and_then(|text| match text.trim() {
-                "" => Err(Error::new(
-                    ErrorCode::Unreadable,
-                    format!("{} holds no text. Save or export it again.", self.file.display()),
-                )),
-                _ => Ok(text),
-            }),
+    pub(crate) async fn load(self, workbench: Workbench) -> (Value, ReaderInput) {
+        let read = match self.text {
+            Some(text) => text.map(Source::new).map_err(|error| Box::new(Unreadable::new(error, None))),
+            None => workbench.read_path(&self.file).await,
         };
-        let input = match text {
-            Ok(text) => ReaderInput::From(Source::new(text), vec![Origin::Path(self.file)]),
-            Err(error) => ReaderInput::Unreadable(stand_in(&self.file, &error), Origin::Path(self.file), error),
+        let origin = Origin::Path(self.file);
+        let input = match read {
+            Ok(source) => ReaderInput::From(source, vec![origin]),
+            Err(unreadable) => ReaderInput::Unreadable(unreadable, origin),
         };
         (self.id, input)
     }
-}
-
-async fn text_of(path: &Path, files: &FileReader) -> Result<String> {
-    Ok(files.read(&readback_documents::File::open(path).await?).await?.text.to_string())
-}
-
-/// The source of a file with no text. It names the file's version, so that what is entered by hand stays with it.
-fn stand_in(file: &Path, error: &Error) -> Source {
-    let version = file.metadata().ok().and_then(|file| {
-        let modified = chrono::DateTime::from_timestamp(
-            file.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_secs() as i64,
-            0,
-        )?;
-        Some(format!("\n{} bytes, changed {modified}", file.len()))
-    });
-    Source::new(format!("{error}\n\n{}{}", file.display(), version.unwrap_or_default()))
 }
 
 fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
@@ -66,7 +46,7 @@ fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
 }
 
 /// The full path of each of `paths` that exists, and the inputs under them. Hidden files and links in a folder are left out.
-pub(super) async fn list(paths: &[PathBuf], files: &FileReader) -> Result<(Vec<PathBuf>, Vec<Input>)> {
+pub(super) async fn list(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<Input>)> {
     let (mut roots, mut inputs) = (Vec::new(), Vec::new());
     for path in paths {
         let root = path.canonicalize().inspect(|root| roots.push(root.clone())).unwrap_or_else(|_| path.clone());
@@ -84,7 +64,7 @@ pub(super) async fn list(paths: &[PathBuf], files: &FileReader) -> Result<(Vec<P
                 }
                 Ok(entry) if given.is_dir() || entry.depth() > 0 && !entry.file_type().is_file() => {}
                 Ok(_) if given.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jsonl")) => {
-                    match text_of(&input.file, files).await {
+                    match File::open(&input.file).await.and_then(|file| decode(&file.name, &file.bytes)) {
                         Ok(text) => inputs.extend(lines(&given, &input.file, &text).take(MAX_INPUTS + 1)),
                         Err(error) => inputs.push(Input { text: Some(Err(error)), ..input }),
                     }

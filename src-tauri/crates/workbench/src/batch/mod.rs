@@ -72,9 +72,13 @@ struct FieldDetail<'a> {
     span: Option<Span>,
 }
 
-/// What a script would get, and for an extraction each field's id and place.
+/// What a script would get, how its file was read, and for an extraction each field's id and place.
 fn detailed(reading: &Reading) -> Map<String, Value> {
     let mut result = reading.judged.result(Some(reading.source));
+    let about_the_file = [("gaps", json!(reading.gaps)), ("ocr", json!(reading.ocr))];
+    for (key, list) in about_the_file.into_iter().filter(|(_, list)| list[0] != Value::Null) {
+        result.entry(key).or_insert(list);
+    }
     if let Judged::Fields(extraction) = &reading.judged {
         let details = extraction.fields.iter().map(|(name, field)| {
             let span = Span::around(&field.spans);
@@ -94,8 +98,8 @@ impl Run {
         task: Task,
         options: ExtractOptions,
     ) -> impl Stream<Item = (Value, Result<Reading>)> + use<> {
-        let (run, files) = (self.clone(), self.workbench.files.clone());
-        let loaded = futures::stream::iter(inputs).map(move |input| input.load(files.clone())).buffered(4);
+        let (run, workbench) = (self.clone(), self.workbench.clone());
+        let loaded = futures::stream::iter(inputs).map(move |input| input.load(workbench.clone())).buffered(4);
         let read = move |(id, input): (Value, _)| {
             let label = Some(id.as_str().map_or_else(|| id.to_string(), str::to_owned));
             let call = ReaderCall { input, task: task.clone(), options: ExtractOptions { label, ..options.clone() } };
@@ -114,7 +118,7 @@ impl Workbench {
     /// An input that fails is reported, and the batch goes on.
     pub async fn follow_batch(&self, request: BatchRequest) -> Result<(Started, BatchResults)> {
         request.task.check()?;
-        let (roots, inputs) = inputs::list(&request.paths, &self.files).await?;
+        let (roots, inputs) = inputs::list(&request.paths).await?;
         let task = Task::from(request.task);
         let verb = if matches!(task, Task::Extract(_)) { "Extract" } else { "Classify" };
         let title = match roots.as_slice() {

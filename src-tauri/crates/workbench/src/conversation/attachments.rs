@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use readback_chat::Block;
+use readback_documents::File;
 use readback_types::{Error, ErrorCode, Image, Result, Source, SourceId};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -47,6 +48,9 @@ pub enum Attachment {
     Image {
         name: String,
         image: Image,
+        /// It brings the file, for `extract` and `classify` to read.
+        #[serde(default)]
+        source: Option<SourceId>,
     },
 }
 
@@ -57,7 +61,10 @@ impl Attachment {
     }
 
     pub(super) fn source(&self) -> Option<SourceId> {
-        if let Self::File { source, .. } = self { Some(*source) } else { None }
+        match self {
+            Self::File { source, .. } => Some(*source),
+            Self::Image { source, .. } => *source,
+        }
     }
 
     pub(super) fn abridge(&mut self) {
@@ -77,7 +84,10 @@ impl Attachment {
                 let text = format!("<attachment name={name:?} source=\"{source}\">\n{shown}{rest}\n</attachment>");
                 vec![Block::Text { text }]
             }
-            Self::Image { name, image } => vec![Block::Text { text: format!("Image {name:?}:") }, Block::Image(image)],
+            Self::Image { name, image, source } => {
+                let source = source.map(|source| format!(" ({source}, for extract)")).unwrap_or_default();
+                vec![Block::Text { text: format!("Image {name:?}{source}:") }, Block::Image(image)]
+            }
         }
     }
 }
@@ -87,46 +97,43 @@ pub(super) async fn fitted(image: Image) -> Result<Image> {
 }
 
 impl Workbench {
-    /// Each attachment, with the source to save for a file. Nothing is saved yet.
-    pub(super) async fn read_attachments(
-        &self,
-        inputs: Vec<AttachmentInput>,
-    ) -> Result<Vec<(Attachment, Option<Source>)>> {
+    /// Each attachment, with its source to save. Nothing is saved yet.
+    pub(super) async fn read_attachments(&self, inputs: Vec<AttachmentInput>) -> Result<Vec<(Attachment, Source)>> {
         if inputs.len() > MOST_ATTACHMENTS {
             let message = format!("A message takes up to {MOST_ATTACHMENTS} attachments. Use a workspace folder.");
             return Err(Error::new(ErrorCode::Limit, message));
         }
         let (mut attachments, mut room) = (Vec::new(), MESSAGE_BYTES);
         for input in inputs {
-            let (name, bytes) = match input {
+            let file = match input {
                 AttachmentInput::Path { path } => {
                     let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
-                    (name, std::sync::Arc::unwrap_or_clone(readback_documents::File::open(&path).await?.bytes))
+                    File { name, ..File::open(&path).await? }
                 }
                 AttachmentInput::Pasted { name, data } => {
                     let bytes = BASE64_STANDARD.decode(data);
-                    let bytes = bytes.map_err(|cause| Error::invalid(format!("{name} is not base64: {cause}")))?;
-                    (name, bytes)
+                    File::new(&name, bytes.map_err(|cause| Error::invalid(format!("{name} is not base64: {cause}")))?)?
                 }
             };
-            if let Some(mime_type) = Image::type_of(&bytes) {
-                if bytes.len() > IMAGE_LIMIT_MIB << 20 {
+            let name = file.name.clone();
+            if let Some(mime_type) = Image::type_of(&file.bytes) {
+                if file.bytes.len() > IMAGE_LIMIT_MIB << 20 {
                     let message = format!("{name} is over the limit of {IMAGE_LIMIT_MIB} MiB an image. Scale it down.");
                     return Err(Error::new(ErrorCode::Limit, message));
                 }
-                let image = Image { data: BASE64_STANDARD.encode(bytes), mime_type: mime_type.into() };
-                attachments.push((Attachment::Image { name, image: fitted(image).await? }, None));
+                let image = Image { data: BASE64_STANDARD.encode(&*file.bytes), mime_type: mime_type.into() };
+                let source = Source::bringing(format!("[The picture {name}]"), file.name, file.bytes);
+                let image = Attachment::Image { name, image: fitted(image).await?, source: Some(source.id) };
+                attachments.push((image, source));
                 continue;
             }
-            let source =
-                Source::new(self.files.read(&readback_documents::File::new(&name, bytes)?).await?.text.to_string());
-            let text = &source.text;
+            let source = self.files.source(file).await?;
+            let text = source.text_with_gaps();
             let end = if text.len() <= WHOLE_BYTES.min(room) { text.len() } else { START_BYTES.min(room) };
             let shown = text[..text.floor_char_boundary(end)].to_owned();
             room -= shown.len();
             let whole = shown.len() == text.len();
-            attachments
-                .push((Attachment::File { name, source: source.id, bytes: text.len(), whole, shown }, Some(source)));
+            attachments.push((Attachment::File { name, source: source.id, bytes: text.len(), whole, shown }, source));
         }
         Ok(attachments)
     }

@@ -96,7 +96,7 @@ impl Workbench {
         for (attachment, source) in &added {
             let origin = Origin::Attachment(attachment.name().into());
             self.session_state(&session).admit(&origin);
-            source.iter().for_each(|source| self.store.queue_source(source, &Origins::new([&origin])));
+            self.store.queue_source(source, &Origins::new([&origin]));
         }
         self.store.hold_message(message.to_save(&session.id, None)).await?;
         if let Some((_, edited)) = edited {

@@ -1,4 +1,4 @@
-//! The text of an MCP `CallToolResult`, which is what gets saved as its source.
+//! The text and files of an MCP `CallToolResult`, which are what gets saved as its source.
 
 use std::fmt;
 
@@ -7,11 +7,14 @@ use serde::de::Visitor;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use super::Blob;
 use crate::json;
 
 pub(super) struct McpResult {
     pub text: String,
     pub images: Vec<Image>,
+    /// Its images too.
+    pub files: Vec<Blob>,
     pub is_error: bool,
     /// The text is all that there is, so the JSON need not be kept.
     pub is_plain: bool,
@@ -49,6 +52,7 @@ struct Block {
     resource: Option<Box<Block>>,
     uri: Option<String>,
     data: Option<String>,
+    blob: Option<String>,
     mime_type: Option<String>,
 }
 
@@ -77,22 +81,40 @@ pub(super) fn parse(json: &str) -> serde_json::Result<McpResult> {
     if let Ok(Plain { content: [block] }) = serde_json::from_str(json)
         && block.kind == "text"
     {
-        return Ok(McpResult { text: block.text, images: Vec::new(), is_error: false, is_plain: true });
+        return Ok(McpResult {
+            text: block.text,
+            images: Vec::new(),
+            files: Vec::new(),
+            is_error: false,
+            is_plain: true,
+        });
     }
     let full: Full = serde_json::from_str(json)?;
-    let (mut texts, mut images) = (Vec::new(), Vec::new());
+    let (mut texts, mut images, mut files) = (Vec::new(), Vec::new(), Vec::new());
     for block in full.content.unwrap_or_default() {
-        match (block.kind.as_deref(), block.data.zip(block.mime_type)) {
-            (Some("image"), Some((data, mime_type))) => images.push(Image { data, mime_type }),
-            (Some("resource_link"), _) => texts.extend(block.uri),
-            _ => texts.extend(block.text.or(block.resource.and_then(|resource| resource.text)).map(|text| text.0)),
+        match (block.kind.as_deref(), block.data.zip(block.mime_type), block.resource.map(|resource| *resource)) {
+            (Some("image"), Some((data, mime_type)), _) => {
+                files.push(Blob::new(data.clone(), None, Some(&mime_type)));
+                images.push(Image { data, mime_type });
+            }
+            (Some("resource_link"), ..) => texts.extend(block.uri),
+            (.., Some(Block { blob: Some(blob), uri, mime_type, .. })) => {
+                files.push(Blob::new(blob, uri.as_deref(), mime_type.as_deref()))
+            }
+            (.., resource) => {
+                texts.extend(block.text.or(resource.and_then(|resource| resource.text)).map(|text| text.0))
+            }
         }
     }
     let mut text = texts.join("\n");
-    if let Some(structured) = full.structured_content.filter(|structured| says_more(structured.get(), &text)) {
+    let repeats_a_file = |structured: &str| {
+        !files.is_empty() && json::leaves(structured).iter().any(|leaf| files.iter().any(|file| file.base64 == *leaf))
+    };
+    let adds_text = |structured: &&RawValue| !repeats_a_file(structured.get()) && says_more(structured.get(), &text);
+    if let Some(structured) = full.structured_content.filter(adds_text) {
         text = if text.is_empty() { structured.get().into() } else { format!("{text}\n{structured}") };
     }
-    Ok(McpResult { text, images, is_error: full.is_error == Some(true), is_plain: false })
+    Ok(McpResult { text, images, files, is_error: full.is_error == Some(true), is_plain: false })
 }
 
 /// Whether the text is only a summary of the structured content, rather than a copy of it.

@@ -1,6 +1,7 @@
 //! The one gate. Every call, whoever makes it, goes through [`pass`].
 
 mod approval;
+mod blobs;
 mod consent;
 mod entry;
 mod flags;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use readback_types::{Error, Result};
 
 pub(crate) use self::approval::Askers;
+pub(crate) use self::blobs::Blob;
 pub(crate) use self::consent::Consents;
 pub(crate) use self::entry::Entry;
 pub(crate) use self::flags::Flags;

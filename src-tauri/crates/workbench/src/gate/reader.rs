@@ -9,8 +9,8 @@ use readback_reader::{ClassifyRequest, ExtractRequest};
 use readback_settings::Preferences;
 use readback_store::{Origins, ResultForm};
 use readback_types::{
-    CallStatus, Endpoint, Error, ErrorCode, Fields, Image, ModelKind, ModelRef, Origin, Questions, ReferenceDate,
-    Result, RunKind, Source, SourceId,
+    CallStatus, Classification, Endpoint, Error, ErrorCode, Fields, Image, ModelKind, ModelRef, Origin, Questions,
+    ReferenceDate, Result, RunKind, Source, SourceId,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -19,6 +19,7 @@ use ts_rs::TS;
 
 use super::reading::{self, Judged, Reading};
 use super::{Call, Entry, consent};
+use crate::inputs::{HandedOut, Unreadable, laid_out};
 use crate::run::{Recorded, Run};
 use crate::workbench::blocking;
 use crate::{Workbench, json};
@@ -95,14 +96,14 @@ pub(crate) enum ReaderInput {
     /// Text with known origins.
     From(Source, Vec<Origin>),
     Saved(SourceId),
-    /// A file that gave no text. It keeps its row, under a source that says why.
-    Unreadable(Source, Origin, Error),
+    Unreadable(Box<Unreadable>, Origin),
 }
 
 impl ReaderInput {
-    pub fn source_id(&self) -> SourceId {
+    fn source_id(&self) -> SourceId {
         match self {
-            Self::Composed(source) | Self::From(source, _) | Self::Unreadable(source, ..) => source.id,
+            Self::Composed(source) | Self::From(source, _) => source.id,
+            Self::Unreadable(unreadable, _) => unreadable.source.id,
             Self::Saved(id) => *id,
         }
     }
@@ -118,19 +119,25 @@ pub(crate) struct ReaderCall {
 /// What a run's reader calls share.
 pub(crate) struct RunReaders {
     endpoints: Mutex<HashMap<ModelRef, Result<Arc<Endpoint>>>>,
-    pub(super) reviewed_sources: OnceCell<HashSet<SourceId>>,
+    pub(super) reviewed_documents: OnceCell<HashSet<SourceId>>,
+    pub handed_out: HandedOut,
     share: Semaphore,
 }
 
 impl Default for RunReaders {
     fn default() -> Self {
-        Self { endpoints: Mutex::default(), reviewed_sources: OnceCell::new(), share: Semaphore::new(RUN_SHARE) }
+        Self {
+            endpoints: Mutex::default(),
+            reviewed_documents: OnceCell::new(),
+            handed_out: HandedOut::default(),
+            share: Semaphore::new(RUN_SHARE),
+        }
     }
 }
 
 impl RunReaders {
     pub fn were_used(&self) -> bool {
-        self.reviewed_sources.initialized()
+        self.reviewed_documents.initialized()
     }
 
     pub async fn endpoint(&self, run: &Run, reader: &ModelRef, kind: ModelKind) -> Result<Arc<Endpoint>> {
@@ -182,7 +189,39 @@ impl ReaderCall {
         self.options.locale.clone().or_else(|| run.setup.locale.clone())
     }
 
-    async fn read(&self, target: Target, entry: &mut Entry) -> Result<Outcome> {
+    /// The source to read, which is saved, and its origins where they are known.
+    async fn open_input(&self, entry: &mut Entry) -> Result<(Source, Vec<Origin>)> {
+        let run = entry.run.clone();
+        let (given, origins) = match &self.input {
+            ReaderInput::Composed(source) => (source.clone(), None),
+            ReaderInput::From(source, origins) => (source.clone(), Some(origins.clone())),
+            ReaderInput::Saved(id) => run.open_source(*id).await.map(|(source, origins)| (source, Some(origins)))?,
+            ReaderInput::Unreadable(unreadable, origin) => {
+                return Err(reading::save_unreadable(self, unreadable, &Origins::new([origin]), entry).await);
+            }
+        };
+        let written_origins = origins.as_ref().map_or_else(|| run.session.mixed_origins(), Origins::new);
+        let file = given.file.clone();
+        let read = match self.task {
+            Task::Extract(_) => run.workbench.read_brought(given).await,
+            Task::Classify { state_is_json: true, .. } => Ok(given),
+            Task::Classify { .. } => run.workbench.read_brought(given).await.and_then(require_text),
+        };
+        match read {
+            Ok(source) => {
+                run.workbench.store.queue_source(&source, &written_origins);
+                entry.row.source = Some(source.id);
+                Ok((source, origins.unwrap_or_default()))
+            }
+            Err(error) if error.code == ErrorCode::Unreadable => {
+                let unreadable = Unreadable::new(error, file.as_ref().map(|file| (file.id, file.name.as_str())));
+                Err(reading::save_unreadable(self, &unreadable, &written_origins, entry).await)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    async fn read(&self, target: &Target, entry: &mut Entry) -> Result<Outcome> {
         let run = entry.run.clone();
         let (workbench, reader) = (&run.workbench, self.reader(&run));
         let (start, widest) = if reader.is_on_device() { ON_DEVICE_WINDOW } else { HOSTED_WINDOW };
@@ -193,7 +232,7 @@ impl ReaderCall {
             .or_insert_with(|| Window::new(start, widest))
             .ticket();
         entry.show(CallStatus::Running);
-        let document = target.source.document;
+        let source = &target.source;
         let (judged, usage) = match self.task.clone() {
             Task::Extract(mut fields) => {
                 if self.options.threshold.is_none() {
@@ -201,7 +240,7 @@ impl ReaderCall {
                 }
                 let threshold = self.options.threshold.unwrap_or(run.preferences.threshold);
                 let request = ExtractRequest {
-                    document,
+                    document: laid_out(source).await?,
                     fields,
                     reference_date: self.reference_date(&run),
                     locale: self.locale(&run),
@@ -211,9 +250,13 @@ impl ReaderCall {
                 (metered.result.map(Judged::Fields), metered.usage)
             }
             Task::Classify { questions, state_is_json, images } => {
-                let request = ClassifyRequest { state: document.text.clone(), state_is_json, questions, images };
+                let request = ClassifyRequest { state: source.text.clone(), state_is_json, questions, images };
                 let metered = Box::pin(workbench.readers.classify(&target.endpoint, &request, &ticket)).await;
-                (metered.result.map(Judged::Answers), metered.usage)
+                let answers = metered.result.map(|answers| Classification {
+                    truncated: answers.truncated || !source.gaps.is_empty(),
+                    ..answers
+                });
+                (answers.map(Judged::Answers), metered.usage)
             }
         };
         entry.row.usage = usage;
@@ -224,9 +267,18 @@ impl ReaderCall {
     }
 }
 
+/// An extractor leaves the fields of a file that was all gaps to review. A classifier would answer about nothing.
+fn require_text(source: Source) -> Result<Source> {
+    match source.gaps.first().zip(source.file.as_ref()).filter(|_| source.text.trim().is_empty()) {
+        Some((gap, file)) => Err(readback_documents::unreadable(&file.name, &gap.cause)),
+        None => Ok(source),
+    }
+}
+
 impl Call for ReaderCall {
     type Target = Target;
-    type Outcome = Outcome;
+    /// With the source that was read.
+    type Outcome = (Outcome, Source);
     type Answer = Reading;
 
     fn describe(&self) -> (String, Arc<String>) {
@@ -253,25 +305,7 @@ impl Call for ReaderCall {
     async fn validate(&mut self, entry: &mut Entry) -> Result<Target> {
         let run = entry.run.clone();
         self.options.check()?;
-        let store = &run.workbench.store;
-        let (source, origins) = match &self.input {
-            ReaderInput::Composed(source) => {
-                store.queue_source(source, &run.session.mixed_origins());
-                (source.clone(), Vec::new())
-            }
-            ReaderInput::From(source, origins) => {
-                store.queue_source(source, &Origins::new(origins));
-                (source.clone(), origins.clone())
-            }
-            ReaderInput::Saved(id) => Box::pin(run.open_source(*id)).await?,
-            ReaderInput::Unreadable(source, origin, error) => {
-                store.queue_source(source, &Origins::new([origin]));
-                entry.row.source = Some(source.id);
-                reading::save_unreadable(self, error, entry);
-                return Err(error.clone());
-            }
-        };
-        entry.row.source = Some(source.id);
+        let (source, origins) = Box::pin(self.open_input(entry)).await?;
         let endpoint = run.readers.endpoint(&run, &self.reader(&run), self.task.kind()).await?;
         Ok(Target { endpoint, source, origins })
     }
@@ -287,21 +321,23 @@ impl Call for ReaderCall {
         consent::require(&reader, origins, entry).await
     }
 
-    async fn run(&self, target: Target, entry: &mut Entry) -> Result<Outcome> {
+    async fn run(&self, target: Target, entry: &mut Entry) -> Result<(Outcome, Source)> {
         let run = entry.run.clone();
         let _share = run.readers.share.acquire().await.map_err(|_| Error::cancelled())?;
-        Box::pin(self.read(target, entry)).await
+        Ok((Box::pin(self.read(&target, entry)).await?, target.source))
     }
 
-    fn recall(&self, recorded: Recorded) -> Result<Outcome> {
-        serde_json::from_str(&recorded.call.judged.unwrap_or_default())
-            .map_err(|cause| Error::new(ErrorCode::Storage, format!("A recorded reading cannot be read: {cause}.")))
+    fn recall(&self, recorded: Recorded) -> Result<(Outcome, Source)> {
+        let (call, source) = recorded.into_parts()?;
+        let outcome = serde_json::from_str(&call.judged.unwrap_or_default())
+            .map_err(|cause| Error::new(ErrorCode::Storage, format!("A recorded reading cannot be read: {cause}.")))?;
+        Ok((outcome, source))
     }
 
-    async fn save(&self, outcome: Outcome, entry: &mut Entry) -> Result<Reading> {
-        entry.row.source = Some(self.input.source_id());
+    async fn save(&self, (outcome, source): (Outcome, Source), entry: &mut Entry) -> Result<Reading> {
+        entry.row.source = Some(source.id);
         entry.row.judged = Some(Arc::new(json::to_string(&outcome)));
-        let reading = Box::pin(reading::save(self, outcome, entry)).await?;
+        let reading = Box::pin(reading::save(self, outcome, &source, entry)).await?;
         entry.row.form = Some(ResultForm::Json);
         entry.row.result = Some(reading.json.clone());
         Ok(reading)

@@ -3,17 +3,19 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use readback_store::{FieldRow, ReadingRow, Verdict};
+use readback_store::{FieldRow, Origins, ReadingRow, Verdict};
 use readback_types::{
-    Answer, Classification, Error, Extraction, FieldId, FieldSpec, FieldStatus, JudgedField, ModelRef, Question,
-    ReadingId, Result, SourceId, Usage,
+    Answer, Classification, Error, Extraction, FieldId, FieldSpec, FieldStatus, Gap, JudgedField, ModelRef, OcrEngine,
+    Question, ReadingId, Result, Source, SourceId, Usage,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::Entry;
 use super::reader::{Outcome, ReaderCall, Task};
+use crate::inputs::Unreadable;
 use crate::json;
+use crate::run::Run;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -28,6 +30,8 @@ pub(crate) struct Reading {
     /// What the caller receives: [`Judged::result`].
     pub json: Arc<String>,
     pub source: SourceId,
+    pub gaps: Vec<Gap>,
+    pub ocr: Vec<OcrEngine>,
     pub field_ids: HashMap<String, FieldId>,
     pub usage: Option<Usage>,
 }
@@ -73,13 +77,37 @@ fn review_key(parts: &impl Serialize) -> String {
     blake3::hash(json::to_string(parts).as_bytes()).to_hex()[..32].into()
 }
 
-fn field_row(call: &ReaderCall, entry: &Entry, name: &str, spec: &FieldSpec, field: &JudgedField) -> FieldRow {
+/// What was read, and the document that reviews of it belong to.
+#[derive(Clone, Copy)]
+struct Subject {
+    source: SourceId,
+    document: SourceId,
+}
+
+impl Subject {
+    async fn of(source: &Source, run: &Run) -> Result<Self> {
+        let document = match &source.file {
+            Some(file) => run.workbench.document_of(file.id).await?,
+            None => source.id,
+        };
+        Ok(Self { source: source.id, document })
+    }
+}
+
+fn field_row(
+    call: &ReaderCall,
+    subject: Subject,
+    entry: &Entry,
+    name: &str,
+    spec: &FieldSpec,
+    field: &JudgedField,
+) -> FieldRow {
     // A threshold or `required` changes who is asked, not what is true.
     let definition = (name, spec.kind, &spec.description, &spec.unit, spec.decimals);
     FieldRow {
         id: FieldId::generate(),
         name: name.into(),
-        review_key: review_key(&(call.input.source_id(), definition, call.locale(&entry.run), field.reference_date)),
+        review_key: review_key(&(subject.document, definition, call.locale(&entry.run), field.reference_date)),
         queued: match field.status {
             FieldStatus::Accepted => false,
             FieldStatus::Absent => spec.required == Some(true),
@@ -93,7 +121,7 @@ fn field_row(call: &ReaderCall, entry: &Entry, name: &str, spec: &FieldSpec, fie
 }
 
 /// There is no `answer` for a file with no text.
-fn answer_row(call: &ReaderCall, id: &str, question: &Question, answer: Option<&Answer>) -> FieldRow {
+fn answer_row(call: &ReaderCall, subject: Subject, id: &str, question: &Question, answer: Option<&Answer>) -> FieldRow {
     let Task::Classify { images, .. } = &call.task else { unreachable!("only a classifier gives answers") };
     let spec = json::to_string(question);
     let confidence = answer.and_then(|answer| match answer {
@@ -104,7 +132,7 @@ fn answer_row(call: &ReaderCall, id: &str, question: &Question, answer: Option<&
     FieldRow {
         id: FieldId::generate(),
         name: id.into(),
-        review_key: review_key(&(call.input.source_id(), &spec, images)),
+        review_key: review_key(&(subject.document, &spec, images)),
         queued: false,
         status: if answer.is_some() { FieldStatus::Accepted } else { FieldStatus::Absent },
         confidence,
@@ -115,7 +143,7 @@ fn answer_row(call: &ReaderCall, id: &str, question: &Question, answer: Option<&
 
 fn overrule_field(field: &mut JudgedField, verdict: &Verdict) {
     let status = if verdict.value.is_null() { FieldStatus::Absent } else { FieldStatus::Accepted };
-    let Verdict { value: guess, spans } = verdict.clone();
+    let (guess, spans) = (verdict.value.clone(), verdict.spans_in(field));
     *field = JudgedField { status, guess, confidence: Some(1.0), spans, ..JudgedField::default() };
 }
 
@@ -137,19 +165,22 @@ pub(crate) fn overrule_answer(answer: &mut Answer, verdict: &Verdict) {
 pub(super) async fn save(
     call: &ReaderCall,
     Outcome { reader, mut judged }: Outcome,
+    source: &Source,
     entry: &mut Entry,
 ) -> Result<Reading> {
-    let (run, source) = (&entry.run, call.input.source_id());
-    let store = &run.workbench.store;
-    let reviewed = run.readers.reviewed_sources.get_or_try_init(|| store.reviewed_sources()).await?;
-    let verdicts =
-        if reviewed.contains(&source) && !run.is_trial { store.verdicts(source).await? } else { HashMap::new() };
+    let run = &entry.run;
+    let (store, subject) = (&run.workbench.store, Subject::of(source, run).await?);
+    let reviewed = run.readers.reviewed_documents.get_or_try_init(|| store.reviewed_documents()).await?;
+    let verdicts = match reviewed.contains(&subject.document) && !run.is_trial {
+        true => store.verdicts(subject.document, source.id).await?,
+        false => HashMap::new(),
+    };
 
     let mut rows = Vec::new();
     let truncated = match (&mut judged, &call.task) {
         (Judged::Fields(extraction), Task::Extract(specs)) => {
             for (name, field) in &mut extraction.fields {
-                let row = field_row(call, entry, name, &specs[name], field);
+                let row = field_row(call, subject, entry, name, &specs[name], field);
                 match verdicts.get(&row.review_key) {
                     Some(verdict) => overrule_field(field, verdict),
                     None => run.tally(|tally| tally.doubtful += u32::from(row.queued && !run.is_trial)),
@@ -160,7 +191,7 @@ pub(super) async fn save(
         }
         (Judged::Answers(classification), Task::Classify { questions, .. }) => {
             for (id, answer) in &mut classification.answers {
-                let row = answer_row(call, id, &questions[id], Some(answer));
+                let row = answer_row(call, subject, id, &questions[id], Some(answer));
                 if let Some(verdict) = verdicts.get(&row.review_key) {
                     overrule_answer(answer, verdict);
                 }
@@ -171,28 +202,43 @@ pub(super) async fn save(
         _ => unreachable!("an extractor gives fields, and a classifier answers"),
     };
     let field_ids = rows.iter().map(|row| (row.name.clone(), row.id.clone())).collect();
-    queue(call, entry, reader, rows, truncated, None);
-    let json = Arc::new(json::to_string(&judged.result(Some(source))));
-    Ok(Reading { judged, json, source, field_ids, usage: entry.row.usage })
+    queue(call, subject, entry, reader, rows, truncated, None);
+    let json = Arc::new(json::to_string(&judged.result(Some(source.id))));
+    let (gaps, ocr) = (source.gaps.clone(), source.ocr_engines());
+    Ok(Reading { judged, json, source: source.id, gaps, ocr, field_ids, usage: entry.row.usage })
 }
 
-/// Gives a file with no text a row of empty fields, for entry by hand.
-pub(super) fn save_unreadable(call: &ReaderCall, error: &Error, entry: &Entry) {
+/// Gives a file with no text a row of empty fields, for entry by hand. Its call fails with the error returned.
+pub(super) async fn save_unreadable(
+    call: &ReaderCall,
+    Unreadable { source, error }: &Unreadable,
+    origins: &Origins,
+    entry: &mut Entry,
+) -> Error {
+    entry.run.workbench.store.queue_source(source, origins);
+    entry.row.source = Some(source.id);
+    let subject = match Subject::of(source, &entry.run).await {
+        Ok(subject) => subject,
+        Err(error) => return error,
+    };
     let rows: Vec<_> = match &call.task {
-        Task::Extract(specs) => {
-            specs.iter().map(|(name, spec)| field_row(call, entry, name, spec, &JudgedField::default())).collect()
-        }
+        Task::Extract(specs) => specs
+            .iter()
+            .map(|(name, spec)| field_row(call, subject, entry, name, spec, &JudgedField::default()))
+            .collect(),
         Task::Classify { questions, .. } => {
-            questions.iter().map(|(id, question)| answer_row(call, id, question, None)).collect()
+            questions.iter().map(|(id, question)| answer_row(call, subject, id, question, None)).collect()
         }
     };
     let required = rows.iter().filter(|row| row.queued && !entry.run.is_trial).count();
     entry.run.tally(|tally| tally.doubtful += required as u32);
-    queue(call, entry, call.reader(&entry.run), rows, false, Some(error.message.clone()));
+    queue(call, subject, entry, call.reader(&entry.run), rows, false, Some(error.message.clone()));
+    error.clone()
 }
 
 fn queue(
     call: &ReaderCall,
+    subject: Subject,
     entry: &Entry,
     reader: ModelRef,
     fields: Vec<FieldRow>,
@@ -208,7 +254,8 @@ fn queue(
         session: run.session.id.clone(),
         run: run.id.clone(),
         call: entry.row.id,
-        source: call.input.source_id(),
+        source: subject.source,
+        document: subject.document,
         kind: call.task.kind(),
         reader,
         label: call.options.label.clone(),

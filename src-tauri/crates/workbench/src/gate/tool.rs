@@ -15,7 +15,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use tokio::sync::OnceCell;
 
-use super::{Call, Entry, approval, mcp_result};
+use super::{Call, Entry, approval, blobs, mcp_result};
 use crate::run::{Recorded, Run};
 
 /// A server's calls in flight, at first and at most.
@@ -146,8 +146,8 @@ impl ToolCall {
         target.origins.iter().for_each(|origin| run.session.admit(origin));
         let json = server.call(&target.tool.definition.name, &self.arguments, Some(&run.session.id)).await?;
         let parsed = mcp_result::parse(&json);
-        let (text, json, is_error) = match parsed {
-            Ok(result) => (result.text, (!result.is_plain).then(|| Arc::new(json)), result.is_error),
+        let result = match parsed {
+            Ok(result) => result,
             Err(cause) => {
                 let reply = Source::new(json);
                 run.workbench.store.queue_source(&reply, &target.written_origins);
@@ -159,7 +159,8 @@ impl ToolCall {
                 return Err(Error::new(ErrorCode::Tool, message));
             }
         };
-        let source = Source::new(text);
+        let (json, is_error) = ((!result.is_plain).then(|| Arc::new(json)), result.is_error);
+        let source = blobs::source_of(result.text, &result.files);
         run.workbench.store.queue_source(&source, &target.written_origins);
         Ok(ToolReply { source, form: ResultForm::Mcp, json, is_error, origins: target.origins.clone() })
     }
@@ -181,14 +182,15 @@ impl ToolCall {
                 (ToolOutput::Json(value), Arc::new(origins))
             }
         };
-        let (text, form, json) = match output {
-            ToolOutput::Text(text) => (text, ResultForm::Text, None),
-            ToolOutput::Json(value) if value["type"] == "image" => {
-                (value["note"].as_str().unwrap_or_default().into(), ResultForm::Json, Some(Arc::new(value.to_string())))
+        let (source, form, json) = match output {
+            ToolOutput::Text(text) => (Source::new(text), ResultForm::Text, None),
+            ToolOutput::Json(value) => (Source::new(value.to_string()), ResultForm::Json, None),
+            ToolOutput::File { source, path, image } => {
+                run.workbench.recognise_former_file(&path, &source).await?;
+                let form = if image.is_some() { ResultForm::Json } else { ResultForm::Text };
+                (source, form, image.map(|block| Arc::new(block.to_string())))
             }
-            ToolOutput::Json(value) => (value.to_string(), ResultForm::Json, None),
         };
-        let source = Source::new(text);
         run.workbench.store.queue_source(&source, &Origins::new(&*origins));
         Ok(ToolReply { source, form, json, is_error: false, origins })
     }
@@ -265,6 +267,7 @@ impl Call for ToolCall {
         entry.row.source = Some(reply.source.id);
         entry.row.form = Some(reply.form);
         entry.row.result.clone_from(&reply.json);
+        entry.run.readers.handed_out.note(&reply.source);
         entry.run.tally(|tally| tally.tool_bytes += reply.source.text.len() as u64);
         if reply.is_error {
             entry.row.error = Some(ellipsize(&reply.source.text, 2000).into_owned());

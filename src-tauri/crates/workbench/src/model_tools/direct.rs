@@ -47,7 +47,7 @@ async fn call_tool(run: &Arc<Run>, name: &str, arguments: Option<Box<RawValue>>)
 }
 
 fn ordinary(reply: &ToolReply) -> ModelResult {
-    let text = fit(&reply.source.text, RESULT_BYTES, || reply.source.id);
+    let text = fit(&reply.source.text_with_gaps(), RESULT_BYTES, || reply.source.id);
     ModelResult {
         text,
         images: ToolReply::images(Some(reply.form), reply.json.as_ref()),

@@ -7,6 +7,7 @@ use readback_types::{Error, ErrorCode, Origin, ReadingId, Result, SourceId, Span
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::Outline;
 use crate::Workbench;
 
 /// The kinds of file that the system shows. It might run any other, so for those we open the folder.
@@ -19,6 +20,8 @@ const VIEWED: [&str; 27] = [
 pub struct ReviewDocument {
     #[serde(flatten)]
     pub reading: Document,
+    #[serde(flatten)]
+    pub outline: Outline,
     /// The file that its text came from, if that is still there.
     pub original: Option<PathBuf>,
 }
@@ -51,7 +54,8 @@ impl Workbench {
     pub async fn review_document(&self, reading: ReadingId) -> Result<ReviewDocument> {
         let reading = self.store.document(&reading).await?;
         let origins = self.store.source_origins(reading.source).await?;
-        Ok(ReviewDocument { original: original(&origins, reading.label.as_deref()), reading })
+        let outline = self.outline(reading.source).await?;
+        Ok(ReviewDocument { original: original(&origins, reading.label.as_deref()), outline, reading })
     }
 
     /// Without `end`, the rest of the source. Both are cut to its length.

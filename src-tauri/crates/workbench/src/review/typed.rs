@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use chrono::Local;
 use readback_store::Verdict;
-use readback_store::review::{Asked, Document, ReviewField, same_value};
+use readback_store::review::{Asked, Document, ReviewField};
 use readback_types::{Error, Question, ReferenceDate, Result, Span, ellipsize};
 use serde_json::Value;
 
@@ -39,12 +39,9 @@ fn parse_answer(text: &str, question: &Question) -> Result<Value> {
 
 /// Where a typed value stands in the source: at the reader's candidate for it, else at the one place with those words.
 fn locate(value: &Value, typed: &str, field: &ReviewField, source: &str) -> Vec<Span> {
-    if same_value(value, &field.judged.guess) {
-        return field.judged.spans.clone();
-    }
-    let candidate = field.judged.candidates.iter().find(|candidate| same_value(&candidate.value, value));
-    if let Some(span) = candidate.and_then(|candidate| candidate.span) {
-        return vec![span];
+    let seen_by_reader = Verdict { value: value.clone(), spans: Vec::new() }.spans_in(&field.judged);
+    if !seen_by_reader.is_empty() {
+        return seen_by_reader;
     }
     let continues = |neighbours: &mut dyn Iterator<Item = char>| match neighbours.next() {
         Some('.' | ',') => neighbours.next().is_some_and(|beyond| beyond.is_ascii_digit()),

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::Run;
 use crate::gate::{
-    self, ExtractOptions, Judged, ReadSourceCall, ReaderCall, ReaderInput, Reading, Task, ToolCall, ToolReply,
+    self, Blob, ExtractOptions, Judged, ReadSourceCall, ReaderCall, ReaderInput, Reading, Task, ToolCall, ToolReply,
 };
 
 type Pending = BoxFuture<'static, Result<Reply>>;
@@ -37,13 +37,14 @@ fn start(run: Arc<Run>, request: Request, line: Option<u32>) -> Result<Pending> 
         }
         Request::Extract { input, fields, options } => {
             let task = Task::Extract(Fields::try_from(fields)?);
-            let call = ReaderCall { input: reader_input(input), task, options: ExtractOptions::parse(options)? };
+            let options = ExtractOptions::parse(options)?;
+            let call = ReaderCall { input: reader_input(&run, input, options.label.as_deref())?, task, options };
             gate::pass(&run, call, line).map_ok(as_json).boxed()
         }
         Request::Classify { model, state, state_is_json, questions, images } => {
             let task = Task::classify(questions, state_is_json, images)?;
             let options = ExtractOptions { model: model.clone(), ..ExtractOptions::default() };
-            let reading = gate::pass(&run, ReaderCall { input: reader_input(state), task, options }, line);
+            let reading = gate::pass(&run, ReaderCall { input: reader_input(&run, state, None)?, task, options }, line);
             match model {
                 Some(model) => reading.then(async move |reading| classifier_result(&run, model, reading).await).boxed(),
                 None => reading.map_ok(as_json).boxed(),
@@ -63,16 +64,22 @@ fn json_reply(value: Value) -> Reply {
     Reply::Json(Arc::new(value.to_string()))
 }
 
-fn reader_input(input: Input) -> ReaderInput {
-    match input {
-        Input::Text(text) => ReaderInput::Composed(Source::new(text)),
+fn reader_input(run: &Run, input: Input, label: Option<&str>) -> Result<ReaderInput> {
+    Ok(match input {
+        Input::Text(text) => {
+            let source = Source::new(text);
+            run.readers.handed_out.take(source.id, label).map_or(ReaderInput::Composed(source), ReaderInput::Saved)
+        }
         Input::Source(id) => ReaderInput::Saved(id),
-    }
+        Input::File { base64, uri, mime_type } => {
+            ReaderInput::Composed(Blob::new(base64, uri.as_deref(), mime_type.as_deref()).source()?)
+        }
+    })
 }
 
-fn tool_reply(ToolReply { source, form, json, .. }: ToolReply) -> Reply {
-    let (text, source) = (source.text.clone(), source.id);
-    match (form, json) {
+fn tool_reply(reply: ToolReply) -> Reply {
+    let (text, source) = (reply.source.text_with_gaps(), reply.source.id);
+    match (reply.form, reply.json) {
         (ResultForm::Mcp, Some(json)) => Reply::ToolResult { json, source },
         (ResultForm::Mcp, None) => Reply::ToolText { text, source },
         (ResultForm::Json, json) => Reply::Json(json.unwrap_or(text)),

@@ -54,7 +54,7 @@ pub(super) fn trace(
     let mut by_phrase: HashMap<u64, Vec<usize>> = inputs.iter().flatten().map(|phrase| (*phrase, Vec::new())).collect();
     let mut by_source: HashMap<SourceId, Vec<usize>> = HashMap::new();
     for (place, (_, result)) in results.iter().enumerate() {
-        by_source.entry(result.id).or_default().push(place);
+        by_source.entry(result.content_id()).or_default().push(place);
         for phrase in phrases(&result.text, &hasher) {
             if let Some(places) = by_phrase.get_mut(&phrase).filter(|places| places.last() != Some(&place)) {
                 places.push(place);
@@ -67,7 +67,7 @@ pub(super) fn trace(
         // Times are kept to the microsecond.
         let arrived = results.partition_point(|(call, _)| end_ms(call) <= reader.start_ms + 0.002);
         let in_time = |places: &'_ Vec<usize>| places.partition_point(|place| *place < arrived);
-        let mut holders: Vec<&[usize]> = match by_source.get(&input.id).filter(|places| in_time(places) > 0) {
+        let mut holders: Vec<&[usize]> = match by_source.get(&input.content_id()).filter(|places| in_time(places) > 0) {
             Some(places) => vec![&places[..in_time(places)]],
             None => phrases.iter().map(|phrase| &by_phrase[phrase]).map(|places| &places[..in_time(places)]).collect(),
         };

@@ -7,7 +7,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use readback_store::{CallFilter, CallPlace, CallRow, CallSummary, ResultForm, RunSummary, TraceGroup};
-use readback_types::{CallId, CallStatus, Image, Origin, OutputItem, Result, RunId, SessionId, SourceId, Usage};
+use readback_types::{
+    CallId, CallStatus, Gap, Image, OcrEngine, Origin, OutputItem, Result, RunId, SessionId, SourceId, Usage,
+};
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
@@ -72,6 +74,9 @@ pub struct CallDetail {
 pub struct SavedSource {
     pub text: Arc<String>,
     pub origins: Vec<Origin>,
+    /// The engines that read its scanned pages.
+    pub ocr: Vec<OcrEngine>,
+    pub gaps: Vec<Gap>,
 }
 
 impl Workbench {
@@ -164,6 +169,6 @@ impl Workbench {
 
     pub async fn source(&self, id: SourceId) -> Result<SavedSource> {
         let (source, origins) = self.store.source(id).await?;
-        Ok(SavedSource { text: source.text.clone(), origins })
+        Ok(SavedSource { text: source.text.clone(), origins, ocr: source.ocr_engines(), gaps: source.gaps.clone() })
     }
 }
