@@ -3,7 +3,9 @@
 //! A reader ([`local`] or `hosted`) proposes values. The `judge` checks each against what [`find`] sees in the source.
 
 pub mod find;
+mod glossary;
 mod hosted;
+pub mod intent;
 mod judge;
 pub mod lang;
 pub mod local;

@@ -2,7 +2,7 @@
 
 mod classify;
 mod extract;
-mod grammar;
+pub(crate) mod grammar;
 mod words;
 
 use std::path::{Path, PathBuf};

@@ -1,0 +1,282 @@
+//! What a field asks for, worked out once from its name, type and description.
+
+use readback_types::{FieldSpec, FieldType};
+
+use crate::glossary::{Family, Terms, label_terms, list, related, terms, words};
+use crate::local::grammar::asked_noun;
+
+/// What a value looks like, which decides where its candidates come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// A number, date, time or duration.
+    Typed,
+    Code,
+    Email,
+    Phone,
+    Link,
+    Address,
+    Place,
+    Company,
+    /// A person, or anything else that "who" asks for.
+    Name,
+    /// A remark, which may run to whole sentences.
+    Remark,
+    Any,
+}
+
+/// One end of a journey or a period.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    First,
+    Last,
+}
+
+pub struct Intent {
+    /// The field's name as it was given.
+    pub key: String,
+    pub spec: FieldSpec,
+    /// Its type, or that of its items.
+    pub kind: FieldType,
+    pub is_list: bool,
+    pub shape: Shape,
+    pub end: Option<End>,
+    pub is_money: bool,
+    pub is_percent: bool,
+    pub is_count: bool,
+    pub family: Option<Family>,
+    /// What the glossary calls it, such as "total" or "due_date".
+    pub concept: Option<&'static str>,
+    /// The name in lower-case words.
+    pub named: String,
+    /// The description, without what it says of format.
+    pub gist: Option<String>,
+    /// "due date", unless the description is a question with no such phrase.
+    pub phrase: Option<String>,
+    pub name: Terms,
+    /// The description's terms, or with none the name's.
+    pub meaning: Terms,
+    /// Both.
+    pub all: Terms,
+    /// Each set of terms that is enough for a label to name it.
+    pub wordings: Vec<Terms>,
+    /// The terms that tell it from other fields of its type, and those that go with them.
+    pub related: Terms,
+    /// Terms that only repeat the type, as "date" does in "due date".
+    pub implied: &'static Terms,
+}
+
+impl Intent {
+    pub fn new(name: &str, spec: &FieldSpec) -> Self {
+        let kind = spec.kind.item().unwrap_or(spec.kind);
+        let gist = spec.description.as_deref().map(gist_of).filter(|gist| !gist.is_empty());
+        let asked = gist.filter(|gist| is_question(gist));
+        let named = words(name).join(" ");
+        let phrase = match asked {
+            Some(question) => phrase_of(question),
+            None => Some(gist.map_or(named.clone(), noun_phrase)),
+        };
+        let shape = if kind == FieldType::Text { shape_of(phrase.as_deref(), &named, asked) } else { Shape::Typed };
+        let end = End::asked(name).or_else(|| End::asked(gist?));
+        let (key, name) = (name.to_owned(), label_terms(name));
+        let meaning = gist.map_or(name.clone(), label_terms);
+        let all = &name | &meaning;
+
+        let is_priced = list("asks_money").meets(&all);
+        // A description may say how to write the value: "the total, as a number".
+        let telling = if list("asks_money").meets(&name) { &name } else { &all };
+        let is_count = list("asks_count").meets(telling) || asked.is_some_and(|asked| asked.starts_with("How many"));
+        let is_percent = list("asks_percent").meets(&all) || spec.unit.as_deref() == Some("%");
+        let is_money = kind == FieldType::Money || kind == FieldType::Number && is_priced && !is_count && !is_percent;
+        let (family, implied) = match (kind, shape) {
+            (FieldType::Date, _) => (Some(Family::Date), "date_words"),
+            (FieldType::Time | FieldType::Datetime, _) => (None, "time_words"),
+            _ if is_money => (Some(Family::Amount), "money_words"),
+            (_, Shape::Typed) => (Some(Family::Amount), "number_words"),
+            (_, Shape::Code | Shape::Phone) => (Some(Family::Code), "code_words"),
+            (_, Shape::Email | Shape::Address) => (None, "asks_address"),
+            _ => (Some(Family::Name), "name_words"),
+        };
+        let implied = &list(implied).terms;
+        let mut intent = Self {
+            key,
+            spec: spec.clone(),
+            kind,
+            is_list: spec.kind.item().is_some(),
+            shape,
+            end,
+            is_money,
+            is_percent,
+            is_count: is_count || kind == FieldType::Integer && !is_priced,
+            family,
+            concept: None,
+            named,
+            gist: gist.map(str::to_owned),
+            phrase,
+            related: &(&related(&all) | &all) - implied,
+            name,
+            // The date of the receipt is just its date.
+            meaning: if kind == FieldType::Date { &meaning - &list("documents").terms } else { meaning },
+            all,
+            wordings: Vec::new(),
+            implied,
+        };
+        intent.wordings = intent.find_wordings();
+        intent.concept = intent.wordings.iter().find_map(|wording| {
+            let (named, is_whole) = family?.named_by(wording);
+            // "Total due" is both the total and the amount due.
+            named.iter().filter(|named| is_whole && named.is_sure).map(|named| named.concept).max()
+        });
+        intent
+    }
+
+    fn find_wordings(&self) -> Vec<Terms> {
+        let (name, meaning) = (self.core(&self.name), self.core(&self.meaning));
+        // "The contract, order or invoice number" is any of three.
+        let choices = choices(self.gist.as_deref().unwrap_or_default());
+        let chosen = choices.iter().map(|choice| &(&meaning - &choices) | &Terms::from([choice.clone()]));
+        // A description can narrow a name, as in `total`: "the total before tax".
+        let added = &meaning - &name;
+        let is_narrowed = list("narrowing").meets(&added) && !list("widening").meets(&added);
+        let name = (!self.name.is_subset(self.implied) && !is_narrowed).then_some(name);
+        let all = [meaning.clone()].into_iter().chain(name).chain(chosen);
+        all.map(|wording| self.core(&wording)).filter(|wording| !wording.is_empty()).collect()
+    }
+
+    /// Its values have a strict look, so the models only choose among them.
+    pub fn is_strict(&self) -> bool {
+        matches!(self.shape, Shape::Typed | Shape::Code | Shape::Email | Shape::Phone | Shape::Link)
+    }
+
+    /// Its values may be any words.
+    pub fn is_open(&self) -> bool {
+        !self.is_strict() && self.shape != Shape::Address
+    }
+
+    /// Its values are proper names.
+    pub fn is_proper(&self) -> bool {
+        matches!(self.shape, Shape::Name | Shape::Company | Shape::Place)
+    }
+
+    /// Without the terms that the type implies, unless there are no others.
+    pub fn core(&self, terms: &Terms) -> Terms {
+        Some(terms - self.implied).filter(|core| !core.is_empty()).unwrap_or_else(|| terms.clone())
+    }
+
+    /// It asks for "the date" or "the amount", with nothing to tell one from another.
+    pub fn is_plain(&self) -> bool {
+        self.meaning.is_subset(self.implied) && self.core(&self.name).len() == 1
+            || matches!(self.shape, Shape::Email | Shape::Phone | Shape::Link) && self.core(&self.all).len() == 1
+    }
+}
+
+impl End {
+    /// The end that a field's name, or else its description, asks for.
+    fn asked(wording: &str) -> Option<Self> {
+        let said = words(wording).join(" ").replace("check ", "check").replace("picked up", "pickup");
+        let last = list("asks_last").is_in(&said) || said.starts_with("to ") || said.ends_with(" to");
+        (list("asks_first").is_in(&said) != last).then_some(if last { Self::Last } else { Self::First })
+    }
+}
+
+/// Later sentences and brackets tend to be about format, and so does "in YYYY-MM-DD".
+fn gist_of(description: &str) -> &str {
+    let first = description.trim().split_inclusive('?').next().unwrap_or_default();
+    let gist = [". ", " (", "; "].iter().fold(first, |gist, mark| gist.split(mark).next().unwrap_or(gist));
+    let lower = gist.to_ascii_lowercase();
+    let notes = crate::lang::all().iter().flat_map(|language| language.phrases("reading", "format_notes"));
+    let end = notes.filter_map(|note| lower.find(&format!(" {note}"))).min();
+    gist[..end.unwrap_or(gist.len())].trim_end_matches(['.', ','])
+}
+
+pub fn is_question(text: &str) -> bool {
+    text.ends_with('?') || text.split_whitespace().next().is_some_and(|word| list("askers").has(word))
+}
+
+/// The terms of "a, b or c".
+fn choices(text: &str) -> Terms {
+    let Some((before, after)) = text.split_once(" or ") else { return Terms::new() };
+    let listed = before.rsplit(' ').enumerate().take_while(|(at, word)| *at == 0 || word.ends_with(','));
+    listed.map(|(_, word)| word).chain(after.split(' ').next()).flat_map(terms).collect()
+}
+
+/// "What is the order total?" gives "order total".
+fn phrase_of(question: &str) -> Option<String> {
+    match question.trim_end_matches('?').splitn(4, ' ').collect::<Vec<_>>()[..] {
+        [ask, verb, "the", rest] if list("askers_of_phrase").has(ask) && list("copulas").has(verb) => Some(rest.into()),
+        _ => None,
+    }
+}
+
+/// "The Carrier" gives "carrier", and "PO number" stays.
+fn noun_phrase(description: &str) -> String {
+    let words = description.split_whitespace().skip_while(|word| list("articles").has(word));
+    let soften = |word: &str| if word.chars().any(char::is_lowercase) { word.to_lowercase() } else { word.to_owned() };
+    words.map(soften).collect::<Vec<_>>().join(" ")
+}
+
+fn shape_of(phrase: Option<&str>, name: &str, question: Option<&str>) -> Shape {
+    let noun = phrase.map(str::to_owned).or_else(|| asked_noun(question?));
+    let described = noun.as_deref().map_or(Shape::Any, shape_of_phrase);
+    let asker = question.and_then(|question| words(question).into_iter().next());
+    match (described, shape_of_phrase(name), asker.as_deref()) {
+        (Shape::Any, Shape::Company, Some("who")) => Shape::Company,
+        (Shape::Any, _, Some("who")) => Shape::Name,
+        (Shape::Any, Shape::Any, Some("where")) => Shape::Place,
+        // "What was ordered?" may be named `order`.
+        (Shape::Any, Shape::Code, _) if !list("code_words").meets(&terms(name)) => Shape::Any,
+        (Shape::Any, named, _) => named,
+        (described, ..) => described,
+    }
+}
+
+/// By the head noun: "address" in "address of the company", and "company" in "name of the company".
+fn shape_of_phrase(phrase: &str) -> Shape {
+    let words = words(phrase);
+    let words = words.iter().map(String::as_str).skip_while(|word| list("before_head_noun").has(word));
+    let head: Vec<&str> = words.take_while(|word| !list("after_head_noun").has(word)).collect();
+    let all = terms(&head.join(" "));
+    let mut nouns = head.iter().rev().map(|word| terms(word));
+    let last = nouns.find(|noun| !noun.is_subset(&list("name_words").terms)).unwrap_or_default();
+    let shapes = [
+        (Shape::Email, &all, "asks_email"),
+        (Shape::Link, &last, "asks_link"),
+        (Shape::Phone, &all, "asks_phone"),
+        (Shape::Address, &last, "asks_address"),
+        (Shape::Code, &last, "asks_code"),
+        (Shape::Company, &last, "asks_company"),
+        (Shape::Place, &last, "asks_place"),
+        (Shape::Name, &last, "asks_name"),
+        (Shape::Remark, &last, "asks_remark"),
+    ];
+    let unnamed = if head.is_empty() { Shape::Name } else { Shape::Any };
+    shapes.into_iter().find(|(_, said, asks)| list(asks).meets(said)).map_or(unnamed, |(shape, ..)| shape)
+}
+
+#[cfg(test)]
+mod tests {
+    use readback_types::Fields;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_field_is_known_by_its_name_unless_its_description_narrows_it() {
+        let written = json!({
+            "order_total": "money", "Rechnungsnummer": "text", "check_out": "date", "hurricane_premium": "number",
+            "total": {"type": "number", "description": "The total before tax, as a plain number."},
+            "seller": {"type": "text", "description": "Who sent the invoice"},
+        });
+        let fields = Fields::try_from(written).unwrap();
+        let intents = fields.iter().map(|(name, spec)| Intent::new(name, spec));
+        let found: Vec<_> = intents.map(|intent| (intent.concept, intent.shape, intent.is_money, intent.end)).collect();
+        let expected = [
+            (Some("total"), Shape::Typed, true, None),
+            (Some("invoice_number"), Shape::Code, false, None),
+            (Some("check_out"), Shape::Typed, false, Some(End::Last)),
+            (None, Shape::Typed, true, None),
+            (Some("subtotal"), Shape::Typed, true, None),
+            (Some("vendor"), Shape::Company, false, None),
+        ];
+        assert_eq!(found, expected);
+    }
+}
