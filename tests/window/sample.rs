@@ -32,14 +32,18 @@ async fn one_click_leads_to_a_review_that_outlives_a_crash() {
     let mut window = Window::open(&home.path()).await;
     window.click("Run the sample").await;
     window.wait_for_the_run().await;
+    let run = window.command("runs", json!({"limit": 1})).await[0]["id"].as_str().unwrap().to_owned();
 
     window.wait_for_css(".current-field").await;
-    window.resize(1360, 560).await;
+    window.resize(1360, 720).await;
+    window.click("Ambiguous · 13-tern-outfitters.pdf").await;
+    window.wait_for_css(".page-sheet:has(img) mark[data-kind=current]").await;
+    // The light one is docs/images/window.png.
+    window.check_appearance("sample-page").await;
     window.click("Hedged · 03-larkspur-lamps.txt").await;
     window.wait_for("Carrier: maybe UPS").await;
     window.wait_for_sample_field("carrier", "UPS").await;
     window.wait_for_sample_field("total", "128").await;
-    // The light one is docs/images/window.png.
     window.check_appearance("sample-review").await;
     let hedged = window.eval("return document.querySelector('.current-field').dataset.field").await;
     let open = window.command("review_count", json!({"filter": {}})).await.as_u64().unwrap();
@@ -52,10 +56,18 @@ async fn one_click_leads_to_a_review_that_outlives_a_crash() {
     window.navigate(json!({"screen": "review", "field": hedged})).await;
     window.wait_for_sample_field("carrier", "UPS Ground").await;
 
+    let rows = home.run(&["export", &run, "--readings", "--format", "jsonl"]).ok().lines();
+    let photo = rows.iter().find(|row| row["id"] == "14-wren-hardware.jpg").unwrap();
+    window.navigate(json!({"screen": "review", "field": photo["fields"]["total"]["id"]})).await;
+    window.wait_for_sample_field("total", "47.8").await;
+    window.wait_for_css(".page-sheet:has(img) mark[data-kind=current]").await;
+    window.wait_for("Read by").await;
+    window.check_appearance("sample-photo").await;
+
     window.click("Sample: order notes").await;
     window.click("Inspect").await;
     window.wait_for("await extract(note, fields").await;
-    window.wait_for("25 calls").await;
+    window.wait_for("29 calls").await;
     window.wait_for("FB-20418").await;
     window.check_appearance("sample-run").await;
 }

@@ -4,6 +4,7 @@ mod home;
 mod keychain;
 mod orders;
 mod output;
+pub mod pdf;
 pub mod providers;
 mod services;
 #[cfg(unix)]

@@ -19,6 +19,15 @@ impl Window {
         self.click_match(selector, None).await;
     }
 
+    /// Presses the pointer at one point of the window, and lets go at another.
+    pub async fn drag(&self, from: [i64; 2], to: [i64; 2]) {
+        let move_to = |[x, y]: [i64; 2]| json!({"type": "pointerMove", "origin": "viewport", "x": x, "y": y});
+        let button = |kind| json!({"type": kind, "button": 0});
+        let steps = [move_to(from), button("pointerDown"), move_to(to), button("pointerUp")];
+        let actions = json!({"actions": [{"type": "pointer", "id": "mouse", "actions": steps}]});
+        self.driver.post("actions", actions).await.unwrap();
+    }
+
     /// Opens a screen from the sidebar.
     pub async fn go_to(&self, screen: &str) {
         self.click_match(".sidebar-screens button", Some(screen)).await;
@@ -122,6 +131,8 @@ fn webdriver_key(name: &str) -> char {
         "alt" => '\u{E00A}',
         "escape" => '\u{E00C}',
         "space" => '\u{E00D}',
+        "pageup" => '\u{E00E}',
+        "pagedown" => '\u{E00F}',
         "end" => '\u{E010}',
         "home" => '\u{E011}',
         "left" => '\u{E012}',

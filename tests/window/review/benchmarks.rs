@@ -1,4 +1,4 @@
-//! Review's figures with 50,000 fields stored. They want release builds and an idle machine:
+//! Review's figures with 50,000 fields stored, and with 200 pages. They want release builds and an idle machine:
 //!
 //! ```sh
 //! READBACK_CLI=$PWD/target/release/readback READBACK_DESKTOP=$PWD/target/release/readback-desktop \
@@ -8,6 +8,7 @@
 use std::time::Duration;
 
 use readback_testkit::Orders;
+use readback_testkit::pdf::{draw, pdf};
 use serde_json::{Map, Value, json};
 use tokio::time::sleep;
 
@@ -44,6 +45,14 @@ async fn time(window: &Window, what: &str, runs: usize, reset: &str, act: &str, 
     );
 }
 
+fn press(key: char) -> String {
+    format!(
+        "for (const kind of ['keydown', 'keyup'])
+            document.body.dispatchEvent(new KeyboardEvent(kind, {{ key: '{key}', code: 'Key{}', bubbles: true }}))",
+        key.to_ascii_uppercase()
+    )
+}
+
 #[tokio::test]
 #[ignore = "a benchmark"]
 async fn with_50_000_fields_open() {
@@ -73,12 +82,7 @@ async fn with_50_000_fields_open() {
     let leave = "go({ screen: 'settings' }); await pause(1000)";
     time(&window, "the queue opens", 5, leave, "go({ screen: 'review' })", "highlight()").await;
     for (what, key) in [("accept to the next field", 'a'), ("skip to the next field", 's')] {
-        let press = format!(
-            "for (const kind of ['keydown', 'keyup'])
-                document.body.dispatchEvent(new KeyboardEvent(kind, {{ key: '{key}', code: 'Key{}', bubbles: true }}))",
-            key.to_ascii_uppercase()
-        );
-        time(&window, what, 40, "await pause(300)", &press, "field() !== before && highlight()").await;
+        time(&window, what, 40, "await pause(300)", &press(key), "field() !== before && highlight()").await;
     }
 
     window.run("window.longFields = args", json!(long_fields)).await;
@@ -90,4 +94,37 @@ async fn with_50_000_fields_open() {
         .await;
     time(&window, "the scorecard opens", 3, leave, "go({ screen: 'scorecard' })", "document.querySelector('.scores')")
         .await;
+}
+
+#[tokio::test]
+#[ignore = "a benchmark"]
+async fn with_200_pages() {
+    let guesses: Map<_, _> =
+        FIELDS.iter().map(|name| (name.to_string(), json!([format!("{name}-value"), 0.5]))).collect();
+    let orders = Orders::new(json!({ "Ledger": guesses }));
+    orders.home.file("fields.json", Value::from_iter(FIELDS.map(|name| (name, "text"))).to_string());
+    // 500 words a page, with each field on a page of its own. Five files, so that none is in a cache when it is opened.
+    let page = |file: usize, number: usize| {
+        let mut lines = vec!["Goods and services as agreed with the customer last week".to_owned(); 50];
+        lines[0] = format!("Ledger {file}");
+        if number % 20 == 10 {
+            lines[40] = format!("{0}: {0}-value", FIELDS[number / 20]);
+        }
+        draw(&Vec::from_iter(lines.iter().zip(0..).map(|(line, row)| (50, 760 - 14 * row, line.as_str()))))
+    };
+    let first_field = |file| {
+        let pages = Vec::from_iter((0..200).map(|number| page(file, number)));
+        orders.home.file("ledger.pdf", pdf(&Vec::from_iter(pages.iter().map(|page| ("", page.as_str())))));
+        orders.extract("ledger.pdf")[0]["fields"]["alpha"]["id"].clone()
+    };
+    let first_fields = Vec::from_iter((0..5).map(first_field));
+
+    let window = Window::open(&orders.home.path()).await;
+    window.run("window.firstFields = args", json!(first_fields)).await;
+    let shown = "highlight()?.parentElement.querySelector('img')?.complete";
+    let (leave, open) =
+        ("go({ screen: 'settings' }); await pause(1000)", "go({ screen: 'review', field: firstFields.pop() })");
+    time(&window, "a page of 200 at its highlight", 5, leave, open, shown).await;
+    let moved = format!("field() !== before && {shown}");
+    time(&window, "the next field, 20 pages on", 25, "await pause(700)", &press('s'), &moved).await;
 }

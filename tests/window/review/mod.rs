@@ -1,6 +1,7 @@
 //! The Review, Results and Scorecard screens.
 
 mod benchmarks;
+mod pages;
 mod results;
 mod scorecard;
 

@@ -61,6 +61,7 @@ export type Commands = {
   review_document: { params: { reading: ReadingId }; result: ReviewDocument };
   source_excerpt: { params: { source: SourceId; start: number; end?: number | null }; result: Excerpt };
   page_words: { params: { source: SourceId; page: number }; result: Array<PageWord> };
+  page_picture: { params: { source: SourceId; page: number; width: number }; result: ImageData64 };
   open_original: { params: { reading: ReadingId }; result: null };
   check_correction: { params: { field: FieldId; text: string; spans: Array<Span> }; result: JsonValue };
   review_field: { params: { field: FieldId; action: ReviewAction }; result: ReviewDocument };

@@ -89,9 +89,15 @@ export function useQuery<Name extends CommandName>(
   );
 }
 
-/** Loads what a later `useQuery` will ask for, so that it shows at once. */
-export function prefetch<Name extends CommandName>(name: Name, params: Params<Name>, options: QueryOptions = {}) {
-  void client.prefetchQuery({ ...queryOptions(name, params, options.on), staleTime: options.immutable ? Infinity : 0 });
+/** Loads what a later `useQuery` will ask for, so that it shows at once. A failure is left for that query to meet. */
+export function prefetch<Name extends CommandName>(
+  name: Name,
+  params: Params<Name>,
+  options: QueryOptions = {},
+  onLoaded?: (result: Result<Name>) => void,
+) {
+  const query = { ...queryOptions(name, params, options.on), staleTime: options.immutable ? Infinity : 0 };
+  client.fetchQuery(query).then(onLoaded, () => undefined);
 }
 
 /** Gives a query the fresh result that another command brought. */

@@ -26,6 +26,8 @@ const LABELS: Record<string, string> = {
   right: "→",
   up: "↑",
   down: "↓",
+  pageup: "Page Up",
+  pagedown: "Page Down",
 };
 
 /** The caps to show for keys such as `mod+enter`. */

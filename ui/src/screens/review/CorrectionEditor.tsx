@@ -1,23 +1,28 @@
 import { useId, type Ref } from "react";
 import { useQuery, type ReviewField, type Span } from "@/api";
 import { Button, Input } from "@/components";
+import { overlaps } from "./pages";
+import type { Selection } from "./SourceView";
 import { dateInWords, describeValue, isList } from "./values";
 
 export interface Draft {
   text: string;
   /** The words that it was selected from; none once it is typed in. */
-  selections: { text: string; span: Span }[];
+  selections: Selection[];
   /** Why it could not be saved. */
   error?: string;
 }
 
 /** A selection replaces a value, and adds an item to a list. */
-export function withSelection(draft: Draft | undefined, field: ReviewField, words: string, span: Span): Draft {
+export function withSelection(draft: Draft | undefined, field: ReviewField, { text, spans }: Selection): Draft {
   const others = isList(field.ask) ? (draft?.selections ?? []) : [];
-  const apart = others.filter(({ span: [from, to] }) => to <= span[0] || from >= span[1]);
-  const selections = [...apart, { text: words.replace(/\s+/g, " "), span }].sort((a, b) => a.span[0] - b.span[0]);
+  const apart = others.filter((other) => !other.spans.some((a) => spans.some((b) => overlaps(a, b))));
+  const start = (selection: Selection) => selection.spans[0]?.[0] ?? 0;
+  const selections = [...apart, { text: text.replace(/\s+/g, " "), spans }].sort((a, b) => start(a) - start(b));
   return { text: selections.map(({ text }) => text).join("; "), selections };
 }
+
+export const spansOf = (draft?: Draft): Span[] => draft?.selections.flatMap(({ spans }) => spans) ?? [];
 
 interface CorrectionEditorProps {
   field: ReviewField;
@@ -31,7 +36,7 @@ export function CorrectionEditor({ field, draft, onDraft, onSave, ref }: Correct
   const id = useId();
   const { ask } = field;
   const isBlank = draft.text.trim() === "";
-  const asked = { field: field.id, text: draft.text, spans: draft.selections.map(({ span }) => span) };
+  const asked = { field: field.id, text: draft.text, spans: spansOf(draft) };
   const check = useQuery("check_correction", isBlank ? undefined : asked, { immutable: true });
   const problem = draft.error ?? check.error?.message;
   const saved = [describeValue(check.data, ask), dateInWords(check.data, ask)];

@@ -2,13 +2,14 @@
 import { CheckCheck } from "lucide-react";
 import { useRef, useState } from "react";
 import { flushSync } from "react-dom";
-import { asApiError, type ReviewDocument, type ReviewField, type Span } from "@/api";
+import { asApiError, type ReviewDocument, type ReviewField } from "@/api";
 import { useActions } from "@/app/actions";
 import { attempt, Button, Notice, Panes } from "@/components";
-import { CorrectionEditor, withSelection, type Draft } from "./CorrectionEditor";
+import { CorrectionEditor, spansOf, withSelection, type Draft } from "./CorrectionEditor";
 import { dropFocus } from "./dropFocus";
 import { FieldList } from "./FieldList";
 import { CANDIDATE_KEYS, SourcePane } from "./SourcePane";
+import type { Selection } from "./SourceView";
 import { Trail } from "./Trail";
 import type { Queue } from "./useQueue";
 import { isReviewed, shortTitle, shownValue, valueText } from "./values";
@@ -34,12 +35,12 @@ export function DocumentView({ document, field, queue }: DocumentViewProps) {
     input.current?.select();
   }
 
-  async function save({ text, selections }: Draft) {
+  async function save(saved: Draft) {
     try {
-      await queue.decide({ type: "correct", text, spans: selections.map(({ span }) => span) });
+      await queue.decide({ type: "correct", text: saved.text, spans: spansOf(saved) });
       setDraft(undefined);
     } catch (thrown) {
-      setDraft({ text, selections, error: asApiError(thrown).message });
+      setDraft({ ...saved, error: asApiError(thrown).message });
     }
   }
 
@@ -137,9 +138,11 @@ export function DocumentView({ document, field, queue }: DocumentViewProps) {
       <Trail document={document} field={field.id} />
     </section>
   );
-  const select = (words: string, span: Span) => setDraft(withSelection(draft, field, words, span));
+  const select = (selection: Selection) => setDraft(withSelection(draft, field, selection));
   const canSelect = canBeAbsent && document.error === null;
-  const source = <SourcePane document={document} field={field} onSelect={canSelect ? select : undefined} />;
+  const source = (
+    <SourcePane document={document} field={field} selected={spansOf(draft)} onSelect={canSelect ? select : undefined} />
+  );
   return (
     <Panes
       id="review-document"

@@ -1,11 +1,15 @@
 import { ExternalLink, Search } from "lucide-react";
 import { useMemo, useRef, useState } from "react";
-import { call, useQuery, type ReviewDocument, type ReviewField, type Span } from "@/api";
+import { flushSync } from "react-dom";
+import { create } from "zustand";
+import { call, useQuery, type Gap, type ReviewDocument, type ReviewField, type Span } from "@/api";
 import { useActions } from "@/app/actions";
 import { Button, ErrorNotice, IconButton, Keys, Notice } from "@/components";
-import { formatCount } from "@/lib/format";
+import { formatCount, plural } from "@/lib/format";
 import { excerptAround } from "./excerpts";
-import { SourceView, type Mark, type SourceHandle } from "./SourceView";
+import { IMMUTABLE, pageAt } from "./pages";
+import { PageView } from "./PageView";
+import { SourceView, type Mark, type Selection, type SourceHandle } from "./SourceView";
 import { describeValue } from "./values";
 
 export const CANDIDATE_KEYS = [1, 2, 3, 4, 5, 6, 7, 8, 9];
@@ -24,73 +28,123 @@ function marksOf(document: ReviewDocument, current: ReviewField): Mark[] {
 interface SourcePaneProps {
   document: ReviewDocument;
   field: ReviewField;
+  /** The words of a correction that is not saved yet. */
+  selected: Span[];
   /** Absent where words cannot be the value: for a question, or a file with no text. */
-  onSelect?: (text: string, span: Span) => void;
+  onSelect?: (selection: Selection) => void;
 }
 
-export function SourcePane({ document, field, onSelect }: SourcePaneProps) {
-  const { source, original } = document;
+/** A person's choice of page or text holds from one document to the next. */
+const usePrefersText = create(() => ({ prefersText: false }));
+
+export function SourcePane({ document, field, selected, onSelect }: SourcePaneProps) {
+  const { source, original, pages, gaps } = document;
   const view = useRef<SourceHandle>(null);
   const [wholeSource, setWholeSource] = useState<string>();
   const position = (field.spans[0] ?? field.judged.candidates[0]?.span)?.[0];
-  const around = useQuery("source_excerpt", excerptAround(source, position), { immutable: true });
-  const whole = useQuery("source_excerpt", wholeSource === source ? { source, start: 0 } : undefined, {
-    immutable: true,
-  });
-  const [excerpt, error] = [whole.data ?? around.data, whole.error ?? around.error];
   const marks = useMemo(() => marksOf(document, field), [document, field]);
+
+  // In a mail, only the attachments are pages, so the view follows the field unless a key has just said otherwise.
+  const isOnPage = position === undefined ? pages[0]?.span[0] === 0 : pageAt(pages, position) >= 0;
+  const [choice, setChoice] = useState<{ field: string; text: boolean }>();
+  const { prefersText } = usePrefersText();
+  const showsText = pages.length === 0 || (choice?.field === field.id ? choice.text : prefersText || !isOnPage);
+  const show = (text: boolean) => flushSync(() => setChoice({ field: field.id, text }));
+  function switchView() {
+    usePrefersText.setState({ prefersText: !showsText });
+    show(!showsText);
+  }
+
+  const around = useQuery("source_excerpt", excerptAround(source, position), IMMUTABLE);
+  const whole = useQuery("source_excerpt", wholeSource === source ? { source, start: 0 } : undefined, IMMUTABLE);
+  const [excerpt, error] = [whole.data ?? around.data, whole.error ?? around.error];
   const isPartial = excerpt && excerpt.end - excerpt.start < excerpt.length;
 
-  const showWhole = () => isPartial && setWholeSource(source);
-  const openOriginal = () => call("open_original", { reading: document.id });
+  function showWhole() {
+    show(true);
+    if (isPartial) setWholeSource(source);
+  }
+  function placeCaret() {
+    show(true);
+    view.current?.focus();
+  }
   function find() {
     showWhole();
     view.current?.find();
   }
+  const openOriginal = () => call("open_original", { reading: document.id });
   useActions("Source", [
-    { title: "Select words in the source", keys: "v", run: () => view.current?.focus() },
+    { title: "Switch between the page and its text", keys: "p", enabled: pages.length > 0, run: switchView },
+    { title: "Select words in the source", keys: "v", run: placeCaret },
     { title: "Find in the source", keys: ["slash", "mod+f"], run: find },
     { title: "Show the whole source", keys: "w", run: showWhole },
     { title: "Open the original file", keys: "o", run: () => original && openOriginal() },
   ]);
 
+  const actions = (
+    <>
+      {pages.length > 0 && (
+        <Button size="small" keys="p" onClick={switchView}>
+          {showsText ? "Page" : "Text"}
+        </Button>
+      )}
+      {original && <IconButton icon={ExternalLink} label="Open the original" keys="o" onClick={openOriginal} />}
+    </>
+  );
+  const openButton = original && (
+    <Button size="small" keys="o" onClick={openOriginal}>
+      Open the original
+    </Button>
+  );
+  const unread = document.error === null ? describeGaps(gaps) : "This file gave no text. Enter its values by hand.";
+  const notice = unread && (
+    <div className="padded">
+      <Notice tone="warning" actions={openButton}>
+        {unread}
+      </Notice>
+    </div>
+  );
+  const target = { key: field.id, position };
+
   return (
     <section className="fill review-pane" aria-label="Saved source">
-      <div className="toolbar">
-        {!isPartial && onSelect && <Keys keys="v" />}
-        <span className="grow truncate small muted">
-          {isPartial
-            ? `Characters ${formatCount(excerpt.start)} to ${formatCount(excerpt.end)} of ${formatCount(excerpt.length)}`
-            : onSelect
-              ? "Select words to fill the field"
-              : "Saved source"}
-        </span>
-        {isPartial && (
-          <Button size="small" keys="w" busy={whole.isLoading} onClick={showWhole}>
-            Show all
-          </Button>
-        )}
-        {original && <IconButton icon={ExternalLink} label="Open the original" keys="o" onClick={openOriginal} />}
-        <IconButton icon={Search} label="Find in the source" keys="slash" onClick={find} />
-      </div>
-      {error && <ErrorNotice error={error} />}
-      {document.error !== null && (
-        <div className="padded">
-          <Notice
-            tone="warning"
-            actions={
-              original && (
-                <Button size="small" keys="o" onClick={openOriginal}>
-                  Open the original
-                </Button>
-              )
-            }
-          >
-            This file gave no text. Enter its values by hand.
-          </Notice>
-        </div>
+      {showsText ? (
+        <>
+          <div className="toolbar">
+            {!isPartial && onSelect && <Keys keys="v" />}
+            <span className="grow truncate small muted">
+              {isPartial
+                ? `Characters ${formatCount(excerpt.start)} to ${formatCount(excerpt.end)} of ${formatCount(excerpt.length)}`
+                : onSelect
+                  ? "Select words to fill the field"
+                  : "Saved source"}
+            </span>
+            {isPartial && (
+              <Button size="small" keys="w" busy={whole.isLoading} onClick={showWhole}>
+                Show all
+              </Button>
+            )}
+            <IconButton icon={Search} label="Find in the source" keys="slash" onClick={find} />
+            {actions}
+          </div>
+          {error && <ErrorNotice error={error} />}
+          {notice}
+          <SourceView ref={view} excerpt={excerpt} marks={marks} target={target} onSelect={onSelect} />
+        </>
+      ) : (
+        <PageView
+          key={source}
+          {...{ document, marks, selected, onSelect, actions }}
+          target={isOnPage ? target : { key: field.id }}
+        >
+          {notice}
+        </PageView>
       )}
-      <SourceView ref={view} excerpt={excerpt} marks={marks} target={{ key: field.id, position }} onSelect={onSelect} />
     </section>
   );
+}
+
+function describeGaps([first, ...others]: Gap[]) {
+  const more = others.length > 0 ? ` ${plural(others.length, "other part")} could not be read either.` : "";
+  return first && `Not read: ${first.what}. Cause: ${first.cause}${more}`;
 }

@@ -17,6 +17,12 @@ export interface Mark {
   digit?: number;
 }
 
+/** Words that a person chose. */
+export interface Selection {
+  text: string;
+  spans: Span[];
+}
+
 export interface SourceHandle {
   focus: () => void;
   find: () => void;
@@ -27,7 +33,7 @@ interface SourceViewProps {
   marks: Mark[];
   /** It scrolls to `position` whenever `key` or the excerpt changes. */
   target: { key: string; position?: number };
-  onSelect?: (text: string, span: Span) => void;
+  onSelect?: (selection: Selection) => void;
   ref: Ref<SourceHandle>;
 }
 
@@ -81,7 +87,8 @@ export function SourceView({ excerpt, marks, target, onSelect, ref }: SourceView
     const selected = text.slice(from, to);
     const words = selected.trim();
     const first = from + selected.indexOf(words);
-    if (words) onSelect?.(words, [offsets.toCodePoints(first), offsets.toCodePoints(first + words.length)]);
+    if (words)
+      onSelect?.({ text: words, spans: [[offsets.toCodePoints(first), offsets.toCodePoints(first + words.length)]] });
   });
 
   useLayoutEffect(() => {

@@ -5,6 +5,7 @@ import { toast } from "@/components";
 import { plural } from "@/lib/format";
 import { excerptAround } from "./excerpts";
 import { ON_QUEUE } from "./OpenCount";
+import { prefetchPage } from "./pages";
 
 const PAGE = 100;
 
@@ -39,7 +40,9 @@ export function useQueue(filter: QueueFilter, start?: Cursor) {
   const next = after();
   useEffect(() => {
     if (!next) return;
-    prefetch("review_document", { reading: next.reading }, ON_REVIEWS);
+    prefetch("review_document", { reading: next.reading }, ON_REVIEWS, ({ pages }) =>
+      prefetchPage(next.source, pages, next.span?.[0]),
+    );
     prefetch("source_excerpt", excerptAround(next.source, next.span?.[0]), { immutable: true });
   }, [next]);
 

@@ -18,7 +18,7 @@ use readback_store::review::export::ExportFormat;
 use readback_store::review::{
     FieldSet, QueueEntry, QueueFacets, QueueFilter, ReaderSpend, ReadingsPage, ResultRun, TableView,
 };
-use readback_types::{FieldId, ModelKind, ModelRef, ReadingId, RunId, SourceId, Span};
+use readback_types::{FieldId, Image, ModelKind, ModelRef, ReadingId, RunId, SourceId, Span};
 use serde_json::Value;
 
 pub use self::corrections::RunCorrections;
@@ -41,6 +41,7 @@ commands! {
     review_document(reading: ReadingId) -> ReviewDocument;
     source_excerpt(source: SourceId, start: usize, end: Option<usize>) -> Excerpt;
     page_words(source: SourceId, page: usize) -> Vec<PageWord>;
+    page_picture(source: SourceId, page: usize, width: u32) -> Image;
     open_original(reading: ReadingId) -> ();
     check_correction(field: FieldId, text: String, spans: Vec<Span>) -> Value;
     review_field(field: FieldId, action: ReviewAction) -> ReviewDocument;

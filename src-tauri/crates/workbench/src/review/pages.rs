@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use readback_types::{Error, Gap, OcrEngine, Page, Rect, Result, Source, SourceId, Span};
+use readback_documents::File;
+use readback_types::{Error, Gap, Image, OcrEngine, Page, Rect, Result, Source, SourceId, Span};
 use serde::Serialize;
 use tokio::sync::OnceCell;
 use ts_rs::TS;
@@ -14,6 +15,7 @@ use crate::Workbench;
 
 /// The document on the screen, the next in the queue, and the one before.
 const KEPT_OPEN: usize = 3;
+const WIDEST_PICTURE: u32 = 4000;
 
 /// What there is to a source beside its text.
 #[derive(Clone, Debug, Default, Serialize, TS)]
@@ -45,6 +47,7 @@ pub(crate) struct OpenSources(Mutex<VecDeque<(SourceId, Arc<OnceCell<Arc<OpenSou
 struct OpenSource {
     source: Source,
     outline: Outline,
+    file: OnceCell<File>,
 }
 
 impl OpenSource {
@@ -83,7 +86,7 @@ impl Workbench {
         };
         let load = async || {
             let (source, _) = self.store.source(id).await?;
-            Ok(Arc::new(OpenSource { outline: outline(&source), source }))
+            Ok(Arc::new(OpenSource { outline: outline(&source), source, file: OnceCell::new() }))
         };
         slot.get_or_try_init(load).await.cloned()
     }
@@ -106,5 +109,12 @@ impl Workbench {
             bounds: word.bounds,
         });
         Ok(words.collect())
+    }
+
+    /// Drawn from the bytes in the record, so the file itself may be gone. `width` is in pixels.
+    pub async fn page_picture(&self, source: SourceId, page: usize, width: u32) -> Result<Image> {
+        let open = self.open_to_view(source).await?;
+        let file = open.file.get_or_try_init(|| self.file_of(&open.source)).await?;
+        self.files.picture(file, open.page(page)?, width.clamp(1, WIDEST_PICTURE)).await
     }
 }

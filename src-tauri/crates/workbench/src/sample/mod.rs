@@ -17,10 +17,10 @@ commands! {
 const SCRIPT: &str = include_str!("orders.js");
 
 macro_rules! notes {
-    ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("orders/", $name)))),*] };
+    ($($name:literal),* $(,)?) => { [$(($name, include_bytes!(concat!("orders/", $name)))),*] };
 }
 
-const NOTES: [(&str, &str); 12] = notes![
+const NOTES: [(&str, &[u8]); 14] = notes![
     "01-fernhill-books.txt",
     "02-kiln-and-kettle.eml",
     "03-larkspur-lamps.txt",
@@ -33,6 +33,8 @@ const NOTES: [(&str, &str); 12] = notes![
     "10-team-chat.txt",
     "11-counter-pickup.txt",
     "12-torn-slip.txt",
+    "13-tern-outfitters.pdf",
+    "14-wren-hardware.jpg",
 ];
 
 impl Workbench {
@@ -64,9 +66,9 @@ impl Workbench {
     /// A note that the user has changed is left as it is.
     fn write_notes(&self) -> Result<PathBuf> {
         let folder = self.settings.home().join("sample");
-        let write_missing = |(name, text): &(&str, &str)| {
+        let write_missing = |(name, bytes): &(&str, &[u8])| {
             let path = folder.join(name);
-            if path.metadata().is_ok_and(|file| file.len() > 0) { Ok(()) } else { fs::write(path, text) }
+            if path.metadata().is_ok_and(|file| file.len() > 0) { Ok(()) } else { fs::write(path, bytes) }
         };
         fs::create_dir_all(&folder).and_then(|()| NOTES.iter().try_for_each(write_missing)).map_err(|cause| {
             let message = format!("The sample cannot be put in {}: {cause}. Make that writable.", folder.display());

@@ -3,13 +3,17 @@ const fields = {};
 
 async function readFile(file) {
   const note = await tools.read({ path: file }).catch((e) => e);
-  if (typeof note !== "string") {
-    return { file, skipped: note.message ?? "An image" };
-  }
+  if (note instanceof Error) return { file, skipped: note.message };
   // A value in doubt is null here, and waits in Review.
   const options = { model: "local/extractor", label: file };
-  const { values } = await extract(note, fields, options);
+  const { values } = await extract(note, fields, options).catch(skip);
   return { file, ...values };
+}
+
+// A file that cannot be read spares the others.
+function skip(error) {
+  if (!error.message.startsWith("Could not read")) throw error;
+  return { values: { skipped: error.message } };
 }
 
 const names = (await tools.ls({ path: "." })).split("\n");
