@@ -65,6 +65,18 @@ fn a_workspace_is_an_origin() {
 }
 
 #[test]
+fn bash_is_an_origin_of_its_own() {
+    let (home, services) = hosted(json!({}));
+    home.file("notes/a.txt", "");
+    home.file("private.txt", "It is late.");
+    let code = classify("(await tools.bash({ command: 'cat ../private.txt' })).output");
+    let run = |allowed| home.script(&code, &["--yes", "--workspace", "notes", "--allow-hosted", allowed]);
+    assert!(run("notes")["error"].as_str().unwrap().contains("--allow-hosted bash"));
+    assert_eq!(services.seen()["classified"], 0);
+    assert_eq!(run("bash")["ok"], true);
+}
+
+#[test]
 fn naming_a_file_and_a_hosted_reader_together_is_consent_and_a_default_reader_is_not() {
     let (home, services) = hosted(json!({}));
     home.file("a.txt", "It is late.");

@@ -91,7 +91,7 @@ fn no_secret_reaches_the_record_a_log_an_export_or_a_child() {
     home.run_with_input(&["key", "set", "compatible"], KEY).ok();
 
     let model = Wire::Completions.model();
-    let consent = ["--allow-hosted", ".", "--allow-hosted", "everything", "--allow-hosted", "crashing"];
+    let consent = ["--allow-hosted", "bash", "--allow-hosted", "everything", "--allow-hosted", "crashing"];
     let chat =
         home.run(&[&["chat", "--json", "--yes", "--workspace", ".", "--model", &model, "Go"], &consent[..]].concat());
     let chat = chat.fails(1, &[]);

@@ -108,3 +108,17 @@ fn a_provider_is_tested_by_its_list_and_a_classifier_by_a_fixed_question() {
     assert_eq!(services.seen()["classified"], 1);
     home.run(&["key", "test", "nobody"]).fails(1, &["no provider \"nobody\""]);
 }
+
+#[test]
+fn a_key_in_full_width_letters_works_and_one_that_cannot_be_sent_is_named() {
+    let services = Services::start(json!({}));
+    let home = Home::new().with_services(&services).with_variable("OPENAI_API_KEY", "ключ");
+    let wide = String::from_iter(Services::KEY.chars().map(|c| char::from_u32(c as u32 + 0xfee0).unwrap()));
+    home.set("models.json", &["providers", "cloudflare-workers-ai", "apiKey"], json!(wide));
+    home.set("models.json", &["providers", "rig", "apiKey"], json!("ключ"));
+    let listed =
+        home.run(&["models", "list"]).fails(0, &["rig is left out", "openai is left out: OPENAI_API_KEY", "ASCII"]);
+    assert!(listed.stdout.contains(Services::JEV), "{}", listed.stdout);
+    home.set("settings.json", &["defaultClassifier"], Services::JEV.into());
+    home.value("await classify('Late', { late: { type: 'bool', instructions: 'Is it late?' } })");
+}

@@ -3,7 +3,7 @@
 //   QUIRKS=a,b  noise, paged, endless-cursor, bad-tools, odd-tools, stateless, mute, stubborn (outlives its input and SIGTERM),
 //               indiscreet (quotes its secrets wherever it can)
 //   REVISION    the revision that it answers with      EVENTS=file  one line for each start, call and cancellation
-import { appendFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
 const env = process.env;
@@ -25,7 +25,7 @@ const choice = {
   message: "Which size?",
   requestedSchema: { type: "object", properties: { size: { type: "string", enum: ["small", "large"] } }, required: ["size"] },
 };
-let subscription;
+let subscription, release;
 
 const tools = {
   echo: (args) => text(args),
@@ -56,7 +56,17 @@ const tools = {
     if (params.requestState === "asked") return text(params.inputResponses.size.content.size);
     return { resultType: "input_required", requestState: "asked", inputRequests: { size: { method: "elicitation/create", params: choice } } };
   },
-  roots: async () => text((await ask("roots/list")).result.roots),
+  async subscribe() {
+    const properties = { mail: { type: "string", default: "me@example.com" }, share: { type: "boolean", default: true }, copies: { type: "integer", default: 1 } };
+    return text((await ask("elicitation/create", { message: "Subscribe?", requestedSchema: { type: "object", properties } })).result.content);
+  },
+  // With `after`, the first process that is started waits for another call before it asks.
+  async roots({ after }) {
+    if (after && readFileSync(env.EVENTS, "utf8").startsWith(`start ${process.pid}\n`)) await new Promise((done) => (release = done));
+    else release?.();
+    return text((await ask("roots/list")).result.roots);
+  },
+  reversed: () => text([...JSON.stringify(process.argv.slice(2))].reverse().join("")),
   grow() {
     tools.grown = () => text("new");
     const params = subscription === undefined ? {} : { _meta: { "io.modelcontextprotocol/subscriptionId": subscription } };

@@ -11,8 +11,10 @@ mod long_session;
 #[path = "../../src-tauri/src/renderer.rs"]
 mod renderer;
 mod review;
+mod roots;
 mod sample;
 mod scripts;
+mod server_entries;
 mod servers;
 mod settings;
 mod shell;

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::harness::Window;
 
-fn saved(home: &Home) -> Value {
+pub fn saved(home: &Home) -> Value {
     serde_json::from_slice::<Value>(&fs::read(home.path().join("mcp.json")).unwrap()).unwrap()["mcpServers"].take()
 }
 

@@ -54,7 +54,7 @@ fn a_server_inherits_neither_our_keys_nor_our_bundle() {
         assert_eq!(env.get(gone), None, "{gone}");
     }
     assert_eq!(env["LD_LIBRARY_PATH"], "/opt/mine/lib:/tmp/.mount_rbx");
-    assert_eq!([&env["THEIR_KEY"], &env["FETCHED"]], ["shared on purpose", "from a command"]);
+    assert_eq!([&env["THEIR_KEY"], &env["FETCHED"]], ["[secret]", "from a command"]);
 }
 
 #[test]

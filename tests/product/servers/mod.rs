@@ -1,8 +1,12 @@
 //! MCP servers: starting them, speaking to them, signing in, and setting them up.
 
+mod guards;
 mod http;
 mod launch;
+mod proxy;
 mod real;
+#[cfg(target_os = "linux")]
+mod sealing;
 mod setup;
 #[cfg(target_os = "linux")]
 mod sign_in;
@@ -27,6 +31,11 @@ fn unruly(quirks: &str) -> Home {
 
 fn set(home: &Home, keys: &[&str], value: Value) {
     home.set("mcp.json", &[&["mcpServers", "shop"], keys].concat(), value);
+}
+
+fn saved(home: &Home) -> Value {
+    let text = fs::read(home.path().join("mcp.json")).unwrap_or(b"{}".into());
+    serde_json::from_slice::<Value>(&text).unwrap()["mcpServers"].take()
 }
 
 /// The unruly server's starts, calls and cancellations that begin with `kind`.

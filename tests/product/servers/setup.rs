@@ -5,12 +5,7 @@ use std::fs;
 use readback_testkit::{Home, tests_path};
 use serde_json::{Value, json};
 
-use super::{assert_nowhere_in_clear, listed, set, unruly};
-
-fn saved(home: &Home) -> Value {
-    let text = fs::read(home.path().join("mcp.json")).unwrap_or(b"{}".into());
-    serde_json::from_slice::<Value>(&text).unwrap()["mcpServers"].take()
-}
+use super::{assert_nowhere_in_clear, listed, saved, set, unruly};
 
 #[test]
 fn a_server_is_added_called_disabled_and_removed() {
@@ -166,7 +161,7 @@ fn an_imported_secret_reaches_its_server_and_leaves_with_it() {
     assert!(!home.run(&["mcp", "test", "shop"]).ok().stdout.contains("hunter2"));
     assert_nowhere_in_clear(&home, "hunter2");
     let code = "const { env, args } = await tools.mcp__shop__environment({}); return [env.API_KEY, args[0]]";
-    assert_eq!(home.value(code), json!(["hunter2-$b", "--token=hunter2-a"]));
+    assert_eq!(home.value(code), json!(["[secret]", "--token=[secret]"]));
 
     home.run(&["mcp", "remove", "shop"]).ok();
     assert!(!fs::read_to_string(home.path().join("secrets.json")).unwrap().contains("shop"));

@@ -5,7 +5,7 @@ use readback_testkit::{Home, Keychain, Terminal};
 use super::{Remote, assert_nowhere_in_clear, executable, listed};
 
 /// The browser also notes its environment.
-fn with_browser(home: Home) -> Home {
+pub(super) fn with_browser(home: Home) -> Home {
     let browser = executable(&home, "bin/xdg-open", "env > \"$0.env\"; exec node -e 'fetch(process.argv[1])' \"$1\"");
     let home = home.with_variable("OPENAI_API_KEY", "not-for-browsers");
     home.with_variable("PATH", format!("{}:{}", browser.parent().unwrap().display(), std::env::var("PATH").unwrap()))

@@ -186,3 +186,15 @@ fn a_call_starts_no_server_but_its_own_and_a_typo_still_finds_the_others_tools()
     assert_says(&home.error("await tools.mcp__linear__unparsable({})").into(), &["mcp__shop__unparsable"]);
     assert_eq!(events(&home, "start").len(), 1);
 }
+
+#[test]
+fn on_a_terminal_a_default_is_kept_by_enter_and_removed_by_a_dash() {
+    let home = unruly("");
+    let mut terminal = Terminal::start(home.command(&["mcp", "call", "shop", "subscribe"]));
+    terminal.answer("y");
+    for typed in ["-", "-", ""] {
+        terminal.wait_for("- for none): ");
+        terminal.type_line(typed);
+    }
+    assert_eq!(terminal.finish().ok().json(), json!({ "copies": 1 }));
+}

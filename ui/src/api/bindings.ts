@@ -101,17 +101,17 @@ export type Commands = {
   sign_out_of_server: { params: { name: string }; result: null };
   server_presets: { params: Record<string, never>; result: Array<ServerPreset> };
   parse_servers: { params: { text: string }; result: Array<ServerDraft> };
-  preview_server: { params: { config: ServerConfig }; result: ServerPreview };
-  save_server: { params: { name: string; config: ServerConfig; replace: boolean }; result: SavedServer };
+  preview_server: { params: { config: ServerConfig; name?: string | null; sealing?: { [key in string]: boolean } | null }; result: ServerPreview };
+  save_server: { params: { name: string; config: ServerConfig; replace: boolean; sealing?: { [key in string]: boolean } | null; unread?: { [key in string]: JsonValue } | null }; result: SavedServer };
   change_server: { params: { name: string; change: ServerChange }; result: null };
   remove_server: { params: { name: string }; result: null };
   import_places: { params: Record<string, never>; result: Array<ImportPlace> };
-  preview_import: { params: { path: string }; result: Array<ImportCandidate> };
-  import_servers: { params: { path: string; names: Array<string> }; result: Array<ImportOutcome> };
+  preview_import: { params: { path: string; sealing?: { [key in string]: { [key in string]: boolean } } | null }; result: Array<ImportCandidate> };
+  import_servers: { params: { path: string; names: Array<string>; sealing?: { [key in string]: { [key in string]: boolean } } | null }; result: Array<ImportOutcome> };
   try_tool: { params: { server?: string | null; tool: string; arguments: string; session?: SessionId | null }; result: TriedTool };
   server_resources: { params: { name: string }; result: Array<ServerResource> };
   server_prompts: { params: Record<string, never>; result: Array<ServerPrompt> };
-  server_prompt_text: { params: { server: string; name: string; arguments: { [key in string]: string } }; result: string };
+  server_prompt_text: { params: { server: string; name: string; arguments: { [key in string]: string }; folder?: string | null }; result: string };
   runs: { params: { session?: SessionId | null; limit: number }; result: Array<RunSummary> };
   run_detail: { params: { run: RunId }; result: RunDetail };
   run_preview: { params: { run: RunId }; result: RunPreview };
@@ -542,9 +542,9 @@ data: string, mimeType: string, };
  */
 export type ImportCandidate = { name: string, status: ImportStatus, target: string, 
 /**
- * The variables, headers and flags whose values go to the secret store.
+ * The labels of the values that go to the secret store.
  */
-secrets: Array<string>, notes: Array<string>, problem: string | null, };
+secrets: Array<string>, values: Array<ServerValue>, notes: Array<string>, problem: string | null, };
 
 export type ImportOutcome = { name: string, secrets: SecretKept | null, 
 /**
@@ -554,7 +554,7 @@ error: string | null, };
 
 export type ImportPlace = { client: string, path: string, };
 
-export type ImportStatus = "new" | "same" | "taken" | "unusable";
+export type ImportStatus = "new" | "same" | "differs" | "taken" | "unusable";
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
@@ -703,7 +703,7 @@ folder: string | null, downloading: boolean, };
 /**
  * Where text entered Readback. Consent for hosted readers is given by origin.
  */
-export type Origin = { "type": "server", "name": string } | { "type": "path", "name": string } | { "type": "attachment", "name": string };
+export type Origin = { "type": "server", "name": string } | { "type": "path", "name": string } | { "type": "attachment", "name": string } | { "type": "tool", "name": string };
 
 export type OutputItem = { "type": "text", text: string, } | { "type": "console", text: string, } | { "type": "image" } & ImageData64;
 
@@ -1098,7 +1098,7 @@ export type SavedServer = {
 /**
  * How long its new secrets will last, if it has any.
  */
-secrets: SecretKept | null, };
+secrets: SecretKept | null, preview: ServerPreview, };
 
 export type SavedSource = { text: string, origins: Array<Origin>, 
 /**
@@ -1172,9 +1172,25 @@ toolExposure: { [key in string]: Exposure },
 /**
  * By tool name or glob.
  */
-toolApproval: { [key in string]: Approval }, allowHostedReaders?: boolean, };
+toolApproval: { [key in string]: Approval }, allowHostedReaders?: boolean, 
+/**
+ * The labels of values that look like secrets and are none.
+ */
+notSecret: Array<string>, };
 
-export type ServerDetails = { summary: ServerSummary, config: ServerConfig, 
+export type ServerDetails = { summary: ServerSummary, 
+/**
+ * What can be read of its entry.
+ */
+config: ServerConfig, 
+/**
+ * The rest, which keeps it from starting.
+ */
+unread: { [key in string]: JsonValue }, 
+/**
+ * A sentence on each rule that holds tools back and names none.
+ */
+slips: Array<string>, 
 /**
  * The server's own name and version.
  */
@@ -1216,9 +1232,13 @@ export type ServerPreview = {
  */
 target: string, 
 /**
- * The variables, headers and flags whose values go to the secret store.
+ * The labels of the values that go to the secret store.
  */
-secrets: Array<string>, problem: string | null, };
+secrets: Array<string>, 
+/**
+ * All that can be sealed or unsealed.
+ */
+values: Array<ServerValue>, problem: string | null, };
 
 export type ServerPrompt = { server: string, name: string, description: string | null, arguments: Array<PromptArgument>, };
 
@@ -1253,6 +1273,12 @@ approval: Approval | null,
  * What declaring it adds to each request.
  */
 tokens: number, };
+
+export type ServerValue = { label: string, sealed: boolean, 
+/**
+ * Its start, if it holds nothing like a secret.
+ */
+shown: string | null, };
 
 export type Session = { id: SessionId, title: string, workspace: string | null, model: ModelRef | null, instructions: string | null, 
 /**

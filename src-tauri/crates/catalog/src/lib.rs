@@ -16,7 +16,8 @@ use readback_types::{Error, ErrorCode, Exposure, Result, ServerConfig, ToolDefin
 
 pub use arguments::has_rounded_integer;
 pub use names::{comparable, namespace_id};
-use policy::Policy;
+pub use policy::Slip;
+use policy::{Names, Policy};
 pub use shape::shape_of;
 pub use tool::Tool;
 
@@ -40,6 +41,7 @@ pub struct Namespace {
 pub struct Catalog {
     namespaces: Vec<Namespace>,
     tools: Vec<Arc<Tool>>,
+    slips: Vec<Slip>,
     /// By id, and by the name as its server spells it.
     exact: HashMap<String, usize>,
     loose: OnceLock<HashMap<String, Vec<usize>>>,
@@ -53,22 +55,30 @@ impl Catalog {
         let mut ids = names::tool_ids(&pairs.collect::<Vec<_>>()).into_iter();
 
         let mut tools: Vec<_> = builtins.into_iter().map(Tool::builtin).map(Arc::new).collect();
+        let mut slips = Vec::new();
         for (space, definitions) in listed {
-            let policy = Policy::new(&space.config);
+            let names =
+                definitions.iter().zip(ids.as_slice()).map(|(tool, id)| Names::new(&tool.name, id, &space.server));
+            let policy = Policy::new(&space.server, &space.config, &Vec::from_iter(names));
             let of_server = |(definition, id)| Tool::of_server(id, &space.server, definition, &policy);
             tools.extend(definitions.iter().zip(&mut ids).map(of_server).map(Arc::new));
+            slips.extend(policy.into_slips());
         }
         let mut exact = HashMap::new();
         let spelled = tools.iter().map(|tool| tool.full_name()).zip(0..);
         for (name, at) in tools.iter().map(|tool| tool.id.clone()).zip(0..).chain(spelled) {
             exact.entry(name).or_insert(at);
         }
-        Self { namespaces, tools, exact, loose: OnceLock::new(), index: OnceLock::new() }
+        Self { namespaces, tools, slips, exact, loose: OnceLock::new(), index: OnceLock::new() }
     }
 
     /// Hidden and broken ones too.
     pub fn tools(&self) -> impl Iterator<Item = &Arc<Tool>> {
         self.tools.iter()
+    }
+
+    pub fn slips(&self) -> &[Slip] {
+        &self.slips
     }
 
     /// The callable tool that `name` means, in any case and punctuation. An error offers the nearest real names.

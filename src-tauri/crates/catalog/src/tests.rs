@@ -83,6 +83,26 @@ fn rules_follow_exact_names_and_then_patterns() {
 }
 
 #[test]
+fn a_mistyped_guard_holds_for_the_nearest_tools_and_a_mistyped_yes_grants_nothing() {
+    let tools = ["send", "send_later", "delete_user", "get_user", "list"];
+    let ruled = |key: &str, rule: &str| {
+        let catalog = shop_with(json!({ "toolApproval": { key: rule } }), named(&tools));
+        let ruled = catalog.tools().filter(|tool| tool.approval.is_some());
+        Vec::from_iter(ruled.map(|tool| tool.definition.name.clone())).join(" ")
+    };
+    for key in ["send", "Send", " send", "sned", "shop.send", "mcp__Shop__send", "send[", "send_message"] {
+        assert_eq!(ruled(key, "deny"), "send", "{key}");
+    }
+    for key in ["deleteUser", "delete_users", "user_delete", "Delete_*", "delte_*", "*DELETE*"] {
+        assert_eq!(ruled(key, "ask"), "delete_user", "{key}");
+    }
+    assert_eq!(
+        [ruled("Send", "allow"), ruled("drop_*", "deny"), ruled("set_*", "deny"), ruled("archive", "deny")],
+        [""; 4]
+    );
+}
+
+#[test]
 fn a_rule_may_spell_a_name_as_scripts_do() {
     let config = json!({ "toolApproval": { "send_note": "deny", "delete_*": "deny", "a_b": "allow" } });
     let catalog = shop_with(config, named(&["send-note", "delete.all", "a_b", "a-b"]));

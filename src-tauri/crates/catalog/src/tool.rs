@@ -35,7 +35,7 @@ impl Tool {
         let schema = &definition.input_schema;
         let dangling =
             || Some(format!("its schema refers to {}, which is missing.", dangling_reference(schema, schema)?));
-        let names = Names { own: &definition.name, short: short_id(&id, server), id: &id };
+        let names = Names::new(&definition.name, &id, server);
         let exposure = match policy.exposure(&names) {
             // Declaring it would fail every request to some providers.
             Exposure::Direct if !has_plain_parameter_names(schema) => Exposure::Codemode,
@@ -72,7 +72,7 @@ impl Tool {
     }
 }
 
-fn short_id<'a>(id: &'a str, server: &str) -> &'a str {
+pub(crate) fn short_id<'a>(id: &'a str, server: &str) -> &'a str {
     id.strip_prefix(&(namespace_id(server) + "__")).unwrap_or(id)
 }
 

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use readback_pace::http::status_error;
+use readback_pace::proxy;
 use readback_types::{Endpoint, Error, ErrorCode, Result, Usage, ellipsize};
 use reqwest::header::HeaderMap;
 use secrecy::ExposeSecret;
@@ -80,6 +81,7 @@ pub fn refusal(endpoint: &Endpoint, status: u16, headers: &HeaderMap, body: &str
     };
     let outcome = if status == 200 { "failed".into() } else { format!("answered {status}") };
     error.message = format!("{provider} {outcome}: {}.{next_step}", ellipsize(&words, 500).trim_end_matches('.'));
+    error.message += &proxy::blame_answer(&endpoint.base_url);
     error
 }
 

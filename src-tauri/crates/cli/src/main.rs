@@ -45,8 +45,8 @@ struct Cli {
     /// Answer yes for all tools
     #[arg(long, short, global = true, help_heading = GLOBAL)]
     yes: bool,
-    /// Let hosted readers have text from this server or folder
-    #[arg(long, global = true, value_name = "SERVER|DIR", help_heading = GLOBAL)]
+    /// Let hosted readers have text from this server or folder, or from bash
+    #[arg(long, global = true, value_name = "SERVER|DIR|bash", help_heading = GLOBAL)]
     allow_hosted: Vec<String>,
 }
 

@@ -27,8 +27,11 @@ pub async fn run(command: Command, context: &Context) -> Result<Exit> {
                 models.extend(workbench.usable_models(kind).await?.into_iter().filter(|model| model.kind == kind));
             }
             print(&models, context.json);
-            let problems =
-                Vec::from_iter(workbench.providers().await?.into_iter().filter_map(|provider| provider.problem));
+            let providers = workbench.providers().await?;
+            for provider in &providers {
+                provider.unfinished().iter().for_each(|missing| note!("{} is left out: {missing}", provider.id));
+            }
+            let problems = Vec::from_iter(providers.into_iter().filter_map(|provider| provider.problem));
             problems.iter().for_each(|problem| note!("error: {problem}"));
             return Ok(Exit::done_if(problems.is_empty()));
         }

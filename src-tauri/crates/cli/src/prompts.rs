@@ -48,7 +48,7 @@ fn ask(prompt: &Prompt) -> Option<PromptAnswer> {
     }
     let decision = choose(&prompt.choices)?;
     let content = match &prompt.ask {
-        Ask::Form(form) if decision != Decision::No => Some(fill(&form.schema)?),
+        Ask::Form(form) if decision != Decision::No => Some(fill(&form.schema, form.defaults())?),
         _ => None,
     };
     Some(PromptAnswer { decision, content })
@@ -92,19 +92,24 @@ fn choose(choices: &[Decision]) -> Option<Decision> {
     }
 }
 
-/// Asks for each field of a flat form. One left empty takes its default.
-fn fill(schema: &Value) -> Option<Map<String, Value>> {
-    let mut content = Map::new();
+/// Asks for each field of a flat form. An empty line keeps its default, and `-` takes that away.
+fn fill(schema: &Value, mut content: Map<String, Value>) -> Option<Map<String, Value>> {
     for (name, field) in schema["properties"].as_object().into_iter().flatten() {
         let is_required = schema["required"].as_array().is_some_and(|names| names.contains(&name.as_str().into()));
         let allowed = allowed_values(field.get("items").unwrap_or(field));
         let mut hints = vec![field["description"].as_str().or(field["type"].as_str()).unwrap_or("text").to_owned()];
         hints.extend((!allowed.is_empty()).then(|| allowed.join(" | ")));
         hints.extend(field.get("default").map(|default| format!("default {default}")));
+        let is_removable = !is_required && content.contains_key(name);
+        hints.extend(is_removable.then(|| "- for none".into()));
         let lead = format!("{} ({}): ", field["title"].as_str().unwrap_or(name), hints.join("; "));
         loop {
             let typed = read_line(&lead)?;
             if typed.is_empty() && (!is_required || field.get("default").is_some()) {
+                break;
+            }
+            if is_removable && typed == "-" {
+                content.shift_remove(name);
                 break;
             }
             if let Some(value) = parse_field(&typed, &field["type"], &allowed) {

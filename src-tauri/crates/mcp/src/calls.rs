@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use readback_types::{Error, Result, SessionId};
+use readback_types::{Error, ErrorCode, Result, SessionId};
 use serde_json::Value;
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
+
+use crate::roots::{Caller, Roots};
 
 /// Ids below this one are rmcp's own.
 pub(crate) const FIRST_ID: u64 = 1_000_000;
@@ -17,7 +19,6 @@ pub(crate) const NOT_SENT_AGAIN: &str = "The request may have taken effect, so i
 
 pub(crate) type Reply = oneshot::Receiver<Result<String>>;
 
-#[derive(Default)]
 pub(crate) struct Calls {
     state: Mutex<State>,
     closed: CancellationToken,
@@ -30,23 +31,37 @@ struct State {
     last_reply: Option<(u64, Instant)>,
     open_questions: usize,
     ending: Option<Error>,
+    roots: Roots,
 }
 
 struct Waiting {
     reply: oneshot::Sender<Result<String>>,
-    session: Option<SessionId>,
+    /// `None` for a request that we make for ourselves.
+    caller: Option<Caller>,
     heard: Instant,
     /// Why a question that the server asked meanwhile reached nobody.
     unasked: Option<Error>,
 }
 
+/// The error of a request that was not sent, and belongs on another connection.
+fn misdirected() -> Error {
+    Error::new(ErrorCode::Conflict, "The server's connection changed before the request was sent. Try again.")
+}
+
 impl Calls {
-    pub fn open(&self, session: Option<&SessionId>) -> Result<(u64, Reply)> {
+    pub fn new(roots: Roots) -> Self {
+        Self { state: Mutex::new(State { roots, ..State::default() }), closed: CancellationToken::new() }
+    }
+
+    pub fn open(&self, caller: Option<&Caller>) -> Result<(u64, Reply)> {
         let (reply, receiver) = oneshot::channel();
-        let waiting = Waiting { reply, session: session.cloned(), heard: Instant::now(), unasked: None };
+        let waiting = Waiting { reply, caller: caller.cloned(), heard: Instant::now(), unasked: None };
         let mut state = self.state.lock();
         if let Some(ending) = &state.ending {
             return Err(ending.clone());
+        }
+        if caller.is_some_and(|caller| !state.roots.admit(&caller.folder)) {
+            return Err(misdirected());
         }
         let id = FIRST_ID + state.opened;
         state.opened += 1;
@@ -82,7 +97,7 @@ impl Calls {
         let mut state = self.state.lock();
         let waiting = state.waiting.get_mut(&id)?;
         waiting.heard = Instant::now();
-        Some(waiting.session.clone())
+        Some(waiting.caller.as_ref().and_then(|caller| caller.session.clone()))
     }
 
     /// How long a request has gone with no sign of life. A reply to an earlier one is such a sign,
@@ -98,9 +113,32 @@ impl Calls {
     pub fn question(&self) -> Question<'_> {
         let mut state = self.state.lock();
         state.open_questions += 1;
-        let mut sessions = state.waiting.values().filter_map(|waiting| waiting.session.as_ref());
+        let mut sessions = state.waiting.values().filter_map(|waiting| waiting.caller.as_ref()?.session.as_ref());
         let session = sessions.next().filter(|first| sessions.all(|other| other == *first)).cloned();
         Question { calls: self, askers: state.waiting.keys().copied().collect(), session }
+    }
+
+    pub fn roots(&self) -> Roots {
+        self.state.lock().roots.clone()
+    }
+
+    /// The server has asked for its roots. Under the same lock as `open`, so that no other folder's call slips in.
+    pub fn settle_roots(&self) -> Roots {
+        let State { roots, waiting, .. } = &mut *self.state.lock();
+        roots.settle(waiting.values().filter_map(|waiting| Some(&waiting.caller.as_ref()?.folder)));
+        roots.clone()
+    }
+
+    /// Resolves once nothing has been asked for a whole `period`, and then takes no more requests.
+    pub async fn close_when_idle(&self, period: Duration) {
+        loop {
+            tokio::time::sleep(period / 4).await;
+            let mut state = self.state.lock();
+            if state.waiting.is_empty() && state.last_reply.is_none_or(|(_, at)| at.elapsed() >= period) {
+                state.ending.get_or_insert_with(misdirected);
+                return;
+            }
+        }
     }
 
     /// Fails every request, now and later. The first cause stands.
@@ -164,4 +202,36 @@ fn is_blank(result: &str) -> bool {
     let content = result.remove("content").unwrap_or_default();
     result.keys().all(|key| matches!(key.as_str(), "isError" | "_meta"))
         && content.as_array().is_none_or(|blocks| blocks.iter().all(says_nothing))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+
+    fn from(folder: &str) -> Caller {
+        Caller { session: None, folder: Some(Path::new(folder).into()) }
+    }
+
+    #[test]
+    fn a_connection_is_shared_until_its_server_asks_for_roots() {
+        let calls = Calls::new(Roots::default());
+        let _a = calls.open(Some(&from("/a"))).unwrap();
+        let (b, _) = calls.open(Some(&from("/b"))).unwrap();
+        calls.settle(b, Ok("{}".into()));
+        assert!(matches!(calls.settle_roots(), Roots::Told(folder) if folder == from("/a").folder));
+        let is_let_in = |caller: Caller| calls.open(Some(&caller)).is_ok();
+        assert_eq!([from("/a"), from("/b"), Caller::default()].map(is_let_in), [true, false, false]);
+    }
+
+    #[tokio::test]
+    async fn only_an_idle_connection_is_closed() {
+        let (calls, period) = (Calls::new(Roots::default()), Duration::from_millis(4));
+        let (id, _) = calls.open(None).unwrap();
+        assert!(tokio::time::timeout(period * 5, calls.close_when_idle(period)).await.is_err());
+        calls.settle(id, Ok("{}".into()));
+        calls.close_when_idle(period).await;
+        assert_eq!(calls.open(None).unwrap_err().code, ErrorCode::Conflict);
+    }
 }

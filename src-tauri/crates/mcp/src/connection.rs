@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use readback_types::{Error, ErrorCode, Result, SessionId};
+use readback_types::{Error, ErrorCode, Result};
 use rmcp::model::{ProtocolVersion, RequestMetaObject};
 use rmcp::service::{ClientInitializeError, ClientLifecycleMode, RunningService, serve_client_with_lifecycle};
 use rmcp::transport::Transport;
@@ -22,7 +22,7 @@ use crate::handler::{self, Handler};
 use crate::inbox::Inbox;
 use crate::launch::Target;
 use crate::oauth::Account;
-use crate::{http, stdio};
+use crate::{Caller, http, stdio};
 
 /// How many times a stateless server may ask for input during one request.
 const INPUT_ROUNDS: usize = 32;
@@ -157,7 +157,8 @@ impl Connection {
             let Some(round) = round else { return Ok(result) };
             let mut answers = Map::new();
             for (key, question) in round.input_requests {
-                answers.insert(key, self.handler.answer(&question, request.session).await?);
+                answers
+                    .insert(key, self.handler.answer(&question, &request.caller.cloned().unwrap_or_default()).await?);
             }
             let mut extra =
                 round.request_state.map_or_else(String::new, |state| format!(r#","requestState":{}"#, json!(state)));
@@ -171,8 +172,8 @@ impl Connection {
     }
 
     async fn exchange(&self, request: Request<'_>, extra: &str) -> Result<String> {
-        let Request { method, members, session, patience } = request;
-        let (id, mut reply) = self.calls().open(session)?;
+        let Request { method, members, caller, patience } = request;
+        let (id, mut reply) = self.calls().open(caller)?;
         let meta = self.stateless_meta.as_deref().unwrap_or_default();
         let comma = if members.is_empty() { "" } else { "," };
         let json = format!(
@@ -220,7 +221,8 @@ pub(crate) struct Request<'a> {
     pub method: &'static str,
     /// The members of `params`, as JSON without the braces.
     pub members: &'a str,
-    pub session: Option<&'a SessionId>,
+    /// `None` when we ask for ourselves.
+    pub caller: Option<&'a Caller>,
     /// How long the server may stay silent.
     pub patience: Duration,
 }

@@ -7,6 +7,8 @@ use readback_types::{Error, ErrorCode, Result, ServerConfig};
 use serde_json::json;
 use url::Url;
 
+use crate::secrets;
+
 pub(crate) const STATELESS_REVISION: &str = "2026-07-28";
 pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 const LONGEST_TIMEOUT_SECONDS: f64 = 86_400.0 * 365.0;
@@ -86,8 +88,7 @@ pub fn fingerprint(config: &ServerConfig) -> String {
 
 /// The command line or address, as it would be typed. Secrets written in clear are masked.
 pub fn describe(config: &ServerConfig) -> String {
-    let mut config = config.clone();
-    crate::secrets::take_out(&mut config, |_| "***".into());
+    let config = secrets::replaced(config, |value| value.is_in_clear().then(|| secrets::MASK.into()));
     let is_plain =
         |word: &str| !word.is_empty() && !word.contains(|c: char| c.is_whitespace() || "'\"\\|&;<>()`".contains(c));
     let quote = |word: &String| match is_plain(word) {

@@ -1,8 +1,9 @@
 //! Our answers to what a server asks and tells.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use readback_secrets::Strictness;
 use readback_types::{Error, Result, SessionId};
 use rmcp::model::{ClientConfig, ClientResult, CustomResult, ErrorCode, ServerNotification, ServerRequest};
 use rmcp::service::{NotificationContext, RequestContext};
@@ -14,7 +15,8 @@ use url::Url;
 use crate::inbox::{Inbox, our_id};
 use crate::log::LogKind;
 use crate::pool::Shared;
-use crate::{Elicitation, ElicitationAnswer, ToolProgress};
+use crate::roots::{Folder, Roots};
+use crate::{Caller, Elicitation, ElicitationAnswer, ToolProgress};
 
 #[derive(Clone)]
 pub(crate) struct Handler {
@@ -28,7 +30,7 @@ pub(crate) struct Handler {
 pub(crate) fn client() -> ClientConfig {
     let client = json!({
         "protocolVersion": "2025-11-25",
-        "capabilities": { "roots": { "listChanged": true }, "elicitation": { "form": {} } },
+        "capabilities": { "roots": {}, "elicitation": { "form": {} } },
         "clientInfo": { "name": "readback", "title": "Readback", "version": env!("CARGO_PKG_VERSION") },
     });
     serde_json::from_value(client).expect("the client's description is fixed and valid")
@@ -36,12 +38,12 @@ pub(crate) fn client() -> ClientConfig {
 
 impl Handler {
     /// Answers `{method, params}`, whether it came as a request or inside an `input_required` result.
-    pub async fn answer(&self, request: &Value, session: Option<&SessionId>) -> Result<Value> {
+    pub async fn answer(&self, request: &Value, caller: &Caller) -> Result<Value> {
         match request["method"].as_str().unwrap_or_default() {
             "ping" => Ok(json!({})),
-            "roots/list" => Ok(self.roots()),
+            "roots/list" => Ok(self.roots(&caller.folder)),
             "elicitation/create" if request["params"]["mode"] != "url" => {
-                self.elicit(&request["params"], session).await
+                self.elicit(&request["params"], caller.session.as_ref()).await
             }
             method => {
                 let refusal = self.inbox.fault(&format!("asked for {method}, which Readback does not support."));
@@ -50,11 +52,23 @@ impl Handler {
         }
     }
 
+    /// A request of the server's own does not say whose call it serves.
+    async fn answer_unaddressed(&self, request: &Value, session: Option<SessionId>) -> Result<Value> {
+        let folder = match (request["method"] == "roots/list").then(|| self.inbox.calls.settle_roots()) {
+            Some(Roots::Told(folder)) => folder,
+            Some(_) => {
+                return Err(self.inbox.fault("asked for its roots during calls from several folders. Call it again."));
+            }
+            None => None,
+        };
+        self.answer(request, &Caller { session, folder }).await
+    }
+
     /// A file server trades the folders in its arguments for the roots, so those are named again.
-    fn roots(&self) -> Value {
-        let workspace = self.shared.workspace.lock().clone();
-        let folders = workspace.iter().flat_map(|workspace| std::iter::once(workspace).chain(&self.own_folders));
-        let root = |folder: &PathBuf| {
+    fn roots(&self, workspace: &Folder) -> Value {
+        let own = || self.own_folders.iter().map(PathBuf::as_path);
+        let folders = workspace.iter().flat_map(|workspace| std::iter::once(&**workspace).chain(own()));
+        let root = |folder: &Path| {
             let name = folder.file_name().unwrap_or_default().to_string_lossy();
             Some(json!({ "uri": Url::from_file_path(folder).ok()?.as_str(), "name": name }))
         };
@@ -62,18 +76,11 @@ impl Handler {
     }
 
     async fn elicit(&self, params: &Value, session: Option<&SessionId>) -> Result<Value> {
-        let schema = &params["requestedSchema"];
-        let message = params["message"].as_str().unwrap_or_default().into();
-        let form = Elicitation { server: self.inbox.server.clone(), message, schema: schema.clone() };
-        let mut answer = self.shared.host.elicit(form, session.cloned()).await?;
-        if let ElicitationAnswer::Accept { content } = &mut answer {
-            for (name, field) in schema["properties"].as_object().into_iter().flatten() {
-                if let Some(default) = field.get("default") {
-                    content.entry(name).or_insert_with(|| default.clone());
-                }
-            }
-        }
-        Ok(json!(answer))
+        let message =
+            self.inbox.log.struck(params["message"].as_str().unwrap_or_default().into(), Strictness::SparingWords);
+        let form =
+            Elicitation { server: self.inbox.server.clone(), message, schema: params["requestedSchema"].clone() };
+        Ok(json!(self.shared.host.elicit(form, session.cloned()).await?))
     }
 
     pub fn notice(&self, notification: &ServerNotification) {
@@ -113,7 +120,7 @@ impl Service<RoleClient> for Handler {
         let (request, question) = (json!(request), self.inbox.calls.question());
         let answer = tokio::select! {
             biased;
-            answer = self.answer(&request, question.session.as_ref()) => answer,
+            answer = self.answer_unaddressed(&request, question.session.clone()) => answer,
             () = question.moot() => Ok(json!(ElicitationAnswer::Cancel)),
             () = context.ct.cancelled() => Ok(json!(ElicitationAnswer::Cancel)),
             cause = self.inbox.calls.closed() => Err(cause),

@@ -42,10 +42,18 @@ pub struct Elicitation {
     pub schema: Value,
 }
 
+impl Elicitation {
+    /// The form as it is first shown.
+    pub fn defaults(&self) -> Map<String, Value> {
+        let fields = self.schema["properties"].as_object().into_iter().flatten();
+        fields.filter_map(|(name, field)| Some((name.clone(), field.get("default")?.clone()))).collect()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "action", rename_all = "camelCase")]
 pub enum ElicitationAnswer {
-    /// Fields left out take the schema's defaults.
+    /// The server gets exactly this. A default is in it only if the person left it in the form.
     Accept {
         content: Map<String, Value>,
     },

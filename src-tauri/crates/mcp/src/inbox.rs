@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use parking_lot::Mutex;
 use readback_types::{Error, ErrorCode};
@@ -14,6 +14,7 @@ use tokio::sync::watch;
 
 use crate::calls::{Calls, FIRST_ID};
 use crate::log::Log;
+use crate::roots::Roots;
 
 /// The largest message that is read.
 pub const MESSAGE_BYTES: usize = 128 << 20;
@@ -23,7 +24,7 @@ pub(crate) const EDGE_BYTES: usize = 512;
 pub(crate) struct Inbox {
     pub server: String,
     pub calls: Calls,
-    pub log: Arc<Log>,
+    pub log: Log,
     pub tool_list: watch::Sender<ListChanges>,
     /// Why the latest HTTP request found nobody there. The session is kept, as the server may only be out of reach.
     pub unreachable: Mutex<Option<Error>>,
@@ -64,11 +65,11 @@ pub(crate) fn our_id(id: &str) -> Option<u64> {
 }
 
 impl Inbox {
-    pub fn new(server: &str, log: Arc<Log>) -> Self {
+    pub fn new(server: &str, log: &Log, roots: Roots) -> Self {
         Self {
             server: server.into(),
-            calls: Calls::default(),
-            log,
+            calls: Calls::new(roots),
+            log: log.of_connection(),
             tool_list: watch::Sender::default(),
             unreachable: Mutex::default(),
         }
@@ -88,9 +89,11 @@ impl Inbox {
         };
         let id = envelope.id.filter(|_| envelope.method.is_none()).and_then(|id| our_id(id.get()));
         let Some(id) = id else {
-            // Noted here, so that it is known before the reply of the call that caused it.
-            if envelope.method.is_some_and(|method| method.get() == r#""notifications/tools/list_changed""#) {
-                self.tools_changed();
+            // Noted here, so that they are known before the reply of the call that caused them.
+            match envelope.method.map(RawValue::get) {
+                Some(r#""notifications/tools/list_changed""#) => self.tools_changed(),
+                Some(r#""roots/list""#) => drop(self.calls.settle_roots()),
+                _ => {}
             }
             return if envelope.jsonrpc.is_some() { Sorted::Message(text) } else { Sorted::Noise(text) };
         };
@@ -191,7 +194,7 @@ mod tests {
     use super::*;
 
     fn inbox() -> Inbox {
-        Inbox::new("shop", Arc::default())
+        Inbox::new("shop", &Log::default(), Roots::default())
     }
 
     /// The outcome of the first of two requests, once `line` has come.

@@ -2,7 +2,7 @@
 //!
 //! [`Servers`] holds a [`Server`] for each entry of `mcp.json`. A server turns its entry into a program or an
 //! address (`launch`), and opens a `connection` over `stdio` or `http`. Replies come back through the `inbox`
-//! to the waiting `calls`; the server's own requests go to the `handler`.
+//! to the waiting `calls`; the server's own requests go to the `handler`. `roots` keeps folders apart.
 
 mod calls;
 mod checkup;
@@ -19,6 +19,7 @@ mod log;
 mod oauth;
 mod pool;
 mod remembered;
+mod roots;
 pub mod secrets;
 mod server;
 mod stdio;
@@ -28,4 +29,5 @@ pub use host::{Elicitation, ElicitationAnswer, Host, ToolProgress};
 pub use listing::{List, Listing, Page, PromptArgument, ServerPrompt};
 pub use log::{LogKind, LogLine};
 pub use pool::Servers;
+pub use roots::Caller;
 pub use server::{Server, ServerState};

@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
+use readback_secrets::Strictness;
 use readback_types::{ErrorCode, Result, ToolDefinition};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use ts_rs::TS;
 
+use crate::Caller;
 use crate::connection::{Connection, Request};
 use crate::log::LogKind;
 
@@ -71,7 +73,13 @@ pub struct Page {
 
 impl Connection {
     /// An item that cannot be read is left out with a warning. A list that the server lacks is empty.
-    pub async fn page(&self, list: List, cursor: Option<&str>, patience: Duration) -> Result<Page> {
+    pub async fn page(
+        &self,
+        list: List,
+        cursor: Option<&str>,
+        caller: Option<&Caller>,
+        patience: Duration,
+    ) -> Result<Page> {
         #[derive(Deserialize)]
         struct Written<'a> {
             #[serde(borrow, alias = "tools", alias = "prompts", alias = "resources", alias = "resourceTemplates")]
@@ -81,10 +89,11 @@ impl Connection {
         }
         let (inbox, method) = (&self.handler.inbox, list.method());
         let members = cursor.map_or_else(String::new, |cursor| format!(r#""cursor":{}"#, json!(cursor)));
-        let result = match self.request(Request { method, members: &members, session: None, patience }).await {
+        let result = match self.request(Request { method, members: &members, caller, patience }).await {
             Err(error) if error.code == ErrorCode::NotFound && cursor.is_none() => "{}".into(),
-            result => inbox.log.without_keys(result?),
+            result => result?,
         };
+        let result = inbox.log.struck_json(&result, Strictness::SparingWords).unwrap_or(result);
         let written: Written = serde_json::from_str(&result)
             .map_err(|cause| inbox.fault(&format!("sent a malformed answer to {method}: {cause}.")))?;
         let read = |item: &RawValue| {
@@ -100,8 +109,8 @@ impl Connection {
         Ok(Page { items, next_cursor: written.next_cursor.filter(|cursor| !cursor.is_empty()) })
     }
 
-    pub async fn list(&self, list: List, patience: Duration) -> Result<Vec<Value>> {
-        let Page { mut items, mut next_cursor } = self.page(list, None, patience).await?;
+    pub async fn list(&self, list: List, caller: Option<&Caller>, patience: Duration) -> Result<Vec<Value>> {
+        let Page { mut items, mut next_cursor } = self.page(list, None, caller, patience).await?;
         let mut seen = HashSet::new();
         while let Some(cursor) = next_cursor {
             if !seen.insert(cursor.clone()) || seen.len() >= MOST_PAGES {
@@ -111,18 +120,29 @@ impl Connection {
                 );
                 return Err(self.handler.inbox.fault(&deed));
             }
-            let page = self.page(list, Some(&cursor), patience).await?;
+            let page = self.page(list, Some(&cursor), caller, patience).await?;
             items.extend(page.items);
             next_cursor = page.next_cursor;
         }
         Ok(items)
     }
 
+    /// Waits until each change of the tools that the server has announced is fetched.
+    pub async fn listed(&self) -> Result<()> {
+        let mut changes = self.handler.inbox.tool_list.subscribe();
+        let announced = changes.borrow().announced;
+        tokio::select! {
+            biased;
+            _ = changes.wait_for(|list| list.fetched >= announced) => Ok(()),
+            ending = self.calls().closed() => Err(ending),
+        }
+    }
+
     pub async fn tools(&self, patience: Duration) -> Result<Vec<ToolDefinition>> {
         let mut names = HashSet::new();
         // Some servers declare no capability at all, and still have tools.
         let has_tools = self.offers("tools") || !(self.offers("prompts") || self.offers("resources"));
-        let tools = if has_tools { self.list(List::Tools, patience).await? } else { Vec::new() };
+        let tools = if has_tools { self.list(List::Tools, None, patience).await? } else { Vec::new() };
         Ok(tools.into_iter().map(tool).filter(|tool| names.insert(tool.name.clone())).collect())
     }
 
@@ -130,18 +150,18 @@ impl Connection {
     pub fn listing(&self, prompts: Vec<ServerPrompt>) -> Listing {
         let identity: Vec<_> =
             ["name", "version"].iter().filter_map(|key| self.about["serverInfo"][key].as_str()).collect();
-        let without_keys = |text: &str| self.handler.inbox.log.without_keys(text.into());
+        let struck = |text: &str| self.handler.inbox.log.struck(text.into(), Strictness::SparingWords);
         Listing {
-            identity: without_keys(&identity.join(" ")),
+            identity: struck(&identity.join(" ")),
             protocol: self.about["protocolVersion"].as_str().unwrap_or_default().into(),
-            instructions: self.about["instructions"].as_str().map(without_keys),
+            instructions: self.about["instructions"].as_str().map(struck),
             has_resources: self.offers("resources"),
             prompts,
         }
     }
 
     pub async fn prompts(&self, patience: Duration) -> Result<Vec<ServerPrompt>> {
-        let listed = if self.offers("prompts") { self.list(List::Prompts, patience).await? } else { Vec::new() };
+        let listed = if self.offers("prompts") { self.list(List::Prompts, None, patience).await? } else { Vec::new() };
         let prompts = listed.into_iter().filter_map(|prompt| serde_json::from_value(prompt).ok());
         Ok(prompts.map(|prompt| ServerPrompt { server: self.handler.inbox.server.clone(), ..prompt }).collect())
     }

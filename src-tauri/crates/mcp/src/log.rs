@@ -1,21 +1,17 @@
 //! The bounded tail of what a server printed, with its secrets struck out.
 
-use std::cmp::Reverse;
 use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
+use readback_secrets::{Strictness, Striker};
 use readback_types::{ellipsize, now_ms};
 use serde::Serialize;
-use serde_json::Value;
 use ts_rs::TS;
 
 const LINES_KEPT: usize = 1000;
 const LINE_CHARACTERS: usize = 2000;
-/// A shorter value would match ordinary words.
-const SHORTEST_SECRET: usize = 6;
-/// From this length on, a value is not also a word such as `postgres`, which a tool's name may hold.
-const SHORTEST_KEY: usize = 16;
-const STRUCK_OUT: &str = "[secret]";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -41,47 +37,42 @@ pub struct LogLine {
 
 #[derive(Default)]
 pub(crate) struct Log {
-    lines: Mutex<VecDeque<LogLine>>,
-    secrets: Mutex<Vec<String>>,
+    /// Each with its author.
+    lines: Arc<Mutex<VecDeque<(u64, LogLine)>>>,
+    secrets: Arc<RwLock<Striker>>,
+    /// 0 for the server as a whole, else one of its connections.
+    author: u64,
 }
 
 impl Log {
+    /// The same log, as one connection writes it.
+    pub fn of_connection(&self) -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        Self { lines: self.lines.clone(), secrets: self.secrets.clone(), author: NEXT.fetch_add(1, Ordering::Relaxed) }
+    }
+
     pub fn hide(&self, secret: &str) {
-        let mut secrets = self.secrets.lock();
-        // The token of `Bearer TOKEN` is also quoted alone.
-        let token = secret.split_once(' ').map(|(_, token)| token).filter(|token| !token.contains(' '));
-        for part in secret.lines().chain(token).filter(|part| part.len() >= SHORTEST_SECRET) {
-            if !secrets.iter().any(|known| known == part) {
-                secrets.push(part.into());
-            }
-        }
-        // One secret may be the start of another.
-        secrets.sort_by_key(|secret| Reverse(secret.len()));
+        self.secrets.write().add(secret);
+    }
+
+    /// Hides the secrets that it holds, if any.
+    pub fn hide_variable(&self, name: &str, value: &str) {
+        self.secrets.write().add_variable(name, value);
     }
 
     /// A server's words, made fit to show and to save.
     pub fn clean(&self, text: &str) -> String {
-        let text = self.secrets.lock().iter().fold(text.to_owned(), |text, secret| text.replace(secret, STRUCK_OUT));
-        ellipsize(without_terminal_codes(&text).trim_end(), LINE_CHARACTERS).into_owned()
+        let text = self.struck(without_terminal_codes(text), Strictness::Everywhere);
+        ellipsize(text.trim_end(), LINE_CHARACTERS).into_owned()
     }
 
-    /// For what a server says of itself, which is cached and goes into prompts.
-    pub fn without_keys(&self, json: String) -> String {
-        self.struck_from(&json, SHORTEST_KEY).unwrap_or(json)
+    pub fn struck(&self, text: String, strictness: Strictness) -> String {
+        self.secrets.read().strike(&text, strictness).unwrap_or(text)
     }
 
-    /// `None` if it holds no secret of that many bytes. Mere digits stay, as they may be a JSON number.
-    pub fn struck_from(&self, json: &str, shortest: usize) -> Option<String> {
-        let secrets = self.secrets.lock().clone();
-        let mut struck: Option<String> = None;
-        for secret in secrets.iter().filter(|secret| secret.len() >= shortest && secret.parse::<f64>().is_err()) {
-            let (quoted, text) = (Value::from(secret.as_str()).to_string(), struck.as_deref().unwrap_or(json));
-            let escaped = &quoted[1..quoted.len() - 1];
-            if memchr::memmem::find(text.as_bytes(), escaped.as_bytes()).is_some() {
-                struck = Some(text.replace(escaped, STRUCK_OUT));
-            }
-        }
-        struck
+    /// `None` if it holds no secret.
+    pub fn struck_json(&self, json: &str, strictness: Strictness) -> Option<String> {
+        self.secrets.read().strike_json(json, strictness)
     }
 
     pub fn push(&self, kind: LogKind, text: &str) {
@@ -93,17 +84,19 @@ impl Log {
         if lines.len() == LINES_KEPT {
             lines.pop_front();
         }
-        lines.push_back(LogLine { at: now_ms(), kind, text });
+        lines.push_back((self.author, LogLine { at: now_ms(), kind, text }));
     }
 
     pub fn lines(&self) -> Vec<LogLine> {
-        self.lines.lock().iter().cloned().collect()
+        self.lines.lock().iter().map(|(_, line)| line.clone()).collect()
     }
 
-    /// What the server has printed since it was last started, oldest first.
+    /// What the server has printed since it was last started, oldest first. A connection sees only its own lines,
+    /// as they go into errors, and another's may name another folder.
     pub fn since_start(&self) -> Vec<String> {
         let lines = self.lines.lock();
-        let latest = lines.iter().rev().take_while(|line| line.kind != LogKind::Note);
+        let own = lines.iter().filter(|(author, _)| self.author == 0 || *author == self.author).map(|(_, line)| line);
+        let latest = own.rev().take_while(|line| line.kind != LogKind::Note);
         let mut printed: Vec<_> =
             latest.filter(|line| line.kind != LogKind::Warning).map(|line| line.text.clone()).collect();
         printed.reverse();

@@ -1,12 +1,12 @@
 //! The configured servers, kept in step with `mcp.json`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use parking_lot::{Mutex, RwLock};
+use parking_lot::RwLock;
 use readback_types::{Error, Result, ServerConfig};
 use tokio::task::JoinHandle;
 use tokio_util::task::TaskTracker;
@@ -20,7 +20,6 @@ const START_GAP: Duration = Duration::from_millis(100);
 pub(crate) struct Shared {
     pub host: Arc<dyn Host>,
     pub cache_dir: PathBuf,
-    pub workspace: Mutex<Option<PathBuf>>,
     pub login_path: LoginPath,
     /// Listings and refreshed tokens on their way to disk, which `shutdown` waits for.
     pub saves: TaskTracker,
@@ -59,7 +58,6 @@ impl Servers {
         let shared = Shared {
             host,
             cache_dir,
-            workspace: Mutex::default(),
             login_path: LoginPath::default(),
             saves: TaskTracker::new(),
             revision: AtomicU64::default(),
@@ -128,14 +126,6 @@ impl Servers {
                 tokio::time::sleep(START_GAP).await;
             }
         })
-    }
-
-    /// Names the folder that servers get as their root.
-    pub fn set_workspace(&self, folder: Option<&Path>) {
-        let folder = folder.map(Path::to_path_buf);
-        if std::mem::replace(&mut *self.shared.workspace.lock(), folder.clone()) != folder {
-            self.all().iter().for_each(|server| server.roots_changed());
-        }
     }
 
     /// Closes every connection. It does not wait for processes to end: their guards see to that.

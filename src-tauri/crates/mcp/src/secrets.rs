@@ -1,88 +1,147 @@
-//! Tells which values of an entry are secrets, and takes them out of it.
+//! The values of an entry that could be sealed, and which of them are secrets.
 
-use std::sync::LazyLock;
+use std::collections::HashSet;
+use std::ops::Range;
 
+use readback_secrets::{Found, in_arguments, in_value};
 use readback_types::ServerConfig;
-use regex::{Captures, Regex};
 use serde_json::Value;
 
-const SECRET_ENDINGS: [&str; 10] = [
-    "token",
-    "secret",
-    "password",
-    "passwd",
-    "passphrase",
-    "apikey",
-    "credential",
-    "credentials",
-    "cookie",
-    "authorization",
-];
-const SECRET_WORDS: [&str; 8] = ["key", "keys", "pat", "pass", "pwd", "auth", "bearer", "webhook"];
-/// `TOKEN_FILE` and `AUTH_MODE` say something about a secret, and are not one.
-const HARMLESS_LAST_WORDS: &str =
-    "file path dir mode type method limit enabled name user username email endpoint domain host port region scope";
-const KEY_PREFIXES: [&str; 14] = [
-    "sk-",
-    "sk_",
-    "rk_",
-    "ghp_",
-    "gho_",
-    "github_pat_",
-    "glpat-",
-    "xoxb-",
-    "xoxp-",
-    "ntn_",
-    "lin_api_",
-    "hf_",
-    "AIza",
-    "eyJ",
-];
+pub const MASK: &str = "***";
+/// With this much text around its secrets, a value may hold another that the rule has missed.
+const ROOM_FOR_MORE: usize = 24;
 
-fn is_secret_name(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    let words: Vec<_> = name.split(|c: char| !c.is_ascii_alphanumeric()).collect();
-    let is_telling =
-        |word: &&str| SECRET_WORDS.contains(word) || SECRET_ENDINGS.iter().any(|ending| word.ends_with(ending));
-    words.iter().any(is_telling)
-        && !words.last().is_some_and(|last| HARMLESS_LAST_WORDS.split(' ').any(|word| word == *last))
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Secret,
+    MaybeSecret,
+    Plain,
+    /// A reference to the stored secret of this name.
+    Sealed(String),
 }
 
-fn looks_like_key(value: &str) -> bool {
-    let is_one_word = value.len() >= 20 && value.chars().all(|c| c.is_ascii_alphanumeric() || "-_.=".contains(c));
-    is_one_word
-        && value.contains(|c: char| c.is_ascii_digit())
-        && KEY_PREFIXES.iter().any(|prefix| value.starts_with(prefix))
+/// A variable's, header's or argument's value, or a secret inside one.
+#[derive(Clone, Debug)]
+pub struct EntryValue {
+    /// No other value of the entry has it.
+    pub label: String,
+    pub text: String,
+    pub kind: Kind,
+    slot: usize,
+    range: Range<usize>,
 }
 
-/// Hosted servers often carry the key in their address's path: a long run of letters and digits, in no order.
-fn is_key_in_path(segment: &str) -> bool {
-    let turns = segment.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic());
-    let is_one_word = segment.len() >= 24 && segment.chars().all(|c| c.is_ascii_alphanumeric() || "-_=".contains(c));
-    looks_like_key(segment) || (is_one_word && turns.count() >= 3)
+impl EntryValue {
+    pub fn is_in_clear(&self) -> bool {
+        matches!(self.kind, Kind::Secret | Kind::MaybeSecret)
+    }
 }
 
-/// The password in `scheme://user:password@host`, or the key in `scheme://KEY@host`.
-fn password_in(address: &str) -> Option<&str> {
-    let credentials = address.split_once("://")?.1.split('/').next()?.rsplit_once('@')?.0;
-    let password = credentials.split_once(':').map(|(_, password)| password).filter(|password| !password.is_empty());
-    password.or(Some(credentials).filter(|user| looks_like_key(user)))
+/// Each text of an entry in which `${…}` expands, but for its folder.
+fn slots(config: &mut ServerConfig) -> Vec<&mut String> {
+    let client_secret = match config.oauth.as_mut().and_then(|oauth| oauth.get_mut("clientSecret")) {
+        Some(Value::String(secret)) => Some(secret),
+        _ => None,
+    };
+    let named = config.env.values_mut().chain(config.headers.values_mut());
+    named.chain(&mut config.args).chain(&mut config.command).chain(&mut config.url).chain(client_secret).collect()
 }
 
-fn is_secret(name: &str, value: &str) -> bool {
-    let is_setting = matches!(value, "" | "true" | "false" | "0" | "1")
-        || (value.starts_with(['/', '~']) && (value.contains('.') || std::path::Path::new(value).exists()));
-    let carries_one = looks_like_key(value) || value.contains("Bearer ") || password_in(value).is_some();
-    carries_one || (is_secret_name(name) && !is_setting)
+/// For each of [`slots`]: its secrets, and the name and start of its value as a whole, if that can be sealed.
+fn findings(config: &ServerConfig) -> Vec<(Vec<Found>, Option<(String, usize)>)> {
+    let named = |name: &str, value: &str| (in_value(name, value), Some((name.to_owned(), 0)));
+    let variables = config.env.iter().chain(&config.headers).map(|(name, value)| match value.starts_with('!') {
+        true if value.contains(' ') => (Vec::new(), None),
+        // A password, which only the secret store keeps from being run.
+        true => (vec![Found { label: name.clone(), range: 0..value.len(), is_sure: true }], None),
+        false => named(name, value),
+    });
+    let whole = |at: usize, argument: &str| {
+        let flag = at.checked_sub(1).map(|before| &config.args[before]).filter(|flag| !flag.contains('='));
+        match (argument.strip_prefix('-'), flag.and_then(|flag| flag.strip_prefix("--"))) {
+            (Some(own), _) => {
+                own.split_once('=').map(|(name, _)| (name.trim_start_matches('-').into(), name.len() + 2))
+            }
+            (None, Some(flag)) if !flag.is_empty() => Some((flag.into(), 0)),
+            (None, _) => Some((format!("argument-{}", at + 1), 0)),
+        }
+    };
+    let found = in_arguments(config.command.as_deref().unwrap_or_default(), &config.args);
+    let arguments = found.into_iter().zip(config.args.iter().enumerate().map(|(at, argument)| whole(at, argument)));
+    let command =
+        config.command.iter().map(|line| (in_value("", line), line.contains(' ').then(|| ("command".into(), 0))));
+    let client_secret = config.oauth.as_ref().and_then(|oauth| oauth["clientSecret"].as_str());
+    let others = config.url.iter().map(|url| (in_value("", url), Some(("address".into(), 0))));
+    variables
+        .chain(arguments)
+        .chain(command)
+        .chain(others)
+        .chain(client_secret.map(|it| named("clientSecret", it)))
+        .collect()
+}
+
+/// In the entry's order. Those that its `notSecret` names are plain.
+pub fn values(config: &ServerConfig) -> Vec<EntryValue> {
+    let (mut values, mut labels) = (Vec::new(), HashSet::new());
+    for (slot, (text, (found, whole))) in slots(&mut config.clone()).into_iter().zip(findings(config)).enumerate() {
+        let references = Vec::from_iter(readback_secrets::references(text));
+        let sealed = references.iter().filter_map(|range| {
+            let name = stored_name(&text[range.clone()])?;
+            Some((name.rsplit('/').next()?.to_owned(), range.clone(), Kind::Sealed(name.into())))
+        });
+        let covered: usize = found.iter().map(|found| found.range.len()).sum();
+        let is_offered = |(_, start): &(String, usize)| {
+            references.is_empty() && text.len() - start > if covered == 0 { 0 } else { covered + ROOM_FOR_MORE }
+        };
+        let whole = whole.filter(is_offered).map(|(name, start)| (name, start..text.len(), Kind::Plain));
+        let in_clear = found.into_iter().map(|Found { label, range, is_sure }| {
+            // `$${` would be no reference.
+            let start = text[..range.start].trim_end_matches('$').len();
+            (label, start..range.end, if is_sure { Kind::Secret } else { Kind::MaybeSecret })
+        });
+        let mut parts = Vec::from_iter(sealed.chain(in_clear));
+        parts.sort_by_key(|(_, range, _)| range.start);
+        for (name, range, kind) in parts.into_iter().chain(whole) {
+            let numbered = (2..).map(|number| format!("{name}-{number}"));
+            let label = std::iter::once(name.clone()).chain(numbered).find(|label| labels.insert(label.clone()));
+            let label = label.unwrap_or_default();
+            let is_cleared = config.not_secret.contains(&label) && !matches!(kind, Kind::Sealed(_));
+            let kind = if is_cleared { Kind::Plain } else { kind };
+            values.push(EntryValue { label, text: text[range.clone()].into(), kind, slot, range });
+        }
+    }
+    values
+}
+
+/// The entry with what `replace` gives in the place of each value. A value that is replaced takes its parts with it,
+/// and `replace` is not asked about those.
+pub fn replaced(config: &ServerConfig, mut replace: impl FnMut(&EntryValue) -> Option<String>) -> ServerConfig {
+    let mut values = values(config);
+    values.sort_by_key(|value| (value.slot, value.range.start, usize::MAX - value.range.end));
+    let mut swaps: Vec<(EntryValue, String)> = Vec::new();
+    for value in values {
+        if !swaps.last().is_some_and(|(outer, _)| outer.slot == value.slot && value.range.start < outer.range.end) {
+            swaps.extend(replace(&value).map(|text| (value, text)));
+        }
+    }
+    let mut config = config.clone();
+    let mut slots = slots(&mut config);
+    swaps.into_iter().rev().for_each(|(value, text)| slots[value.slot].replace_range(value.range, &text));
+    config
 }
 
 /// Each `${...}` in `text`.
 pub(crate) fn references(text: &str) -> impl Iterator<Item = &str> {
-    text.match_indices("${").filter_map(|(at, _)| Some(&text[at..=at + text[at..].find('}')?]))
+    readback_secrets::references(text).map(|range| &text[range])
 }
 
-pub(crate) fn is_secret_reference(reference: &str) -> bool {
-    reference.starts_with("${secret:") || is_secret_name(reference.trim_end_matches('}'))
+pub(crate) fn stored_name(reference: &str) -> Option<&str> {
+    reference.strip_prefix("${secret:")?.strip_suffix('}')
+}
+
+pub(crate) fn variable_name(reference: &str) -> Option<&str> {
+    let inside = reference.strip_prefix("${")?.strip_suffix('}')?;
+    inside.strip_prefix("env:").unwrap_or(inside).split(":-").next()
 }
 
 /// The name that a server's OAuth tokens are stored under.
@@ -91,133 +150,24 @@ pub fn sign_in_name(server: &str) -> String {
 }
 
 /// The names of the stored secrets that an entry refers to.
-pub fn stored_names(config: &ServerConfig) -> Vec<String> {
-    let json = serde_json::json!(config).to_string();
-    references(&json)
-        .filter_map(|reference| Some(reference.strip_prefix("${secret:")?.strip_suffix('}')?.into()))
-        .collect()
+pub fn stored_names(entry: &impl serde::Serialize) -> Vec<String> {
+    references(&serde_json::json!(entry).to_string()).filter_map(stored_name).map(String::from).collect()
 }
 
 /// The variables that an entry refers to and that hold a secret, by their own name or by the place that they fill.
 pub fn variables(config: &ServerConfig) -> Vec<String> {
     let json = serde_json::json!(config).to_string();
     let secret_variable = |reference: &str| {
-        let inside = reference.strip_prefix("${")?.strip_suffix('}')?;
-        let name = inside.strip_prefix("env:").unwrap_or(inside).split(":-").next()?;
+        let name = variable_name(reference)?;
         let value = std::env::var(name).ok()?;
         let fills_secret = || {
             let quoted = Value::from(value.as_str()).to_string();
             let filled = serde_json::from_str(&json.replace(reference, &quoted[1..quoted.len() - 1]));
-            filled.is_ok_and(|filled| in_clear(&filled).iter().any(|(_, secret)| *secret == value))
+            filled.is_ok_and(|filled| values(&filled).iter().any(|found| found.is_in_clear() && found.text == value))
         };
-        (is_secret(name, &value) || fills_secret()).then(|| name.to_owned())
+        (!in_value(name, &value).is_empty() || fills_secret()).then(|| name.to_owned())
     };
     references(&json).filter_map(secret_variable).collect()
-}
-
-/// The label and value of each secret that is written in clear.
-pub fn in_clear(config: &ServerConfig) -> Vec<(String, String)> {
-    let mut secrets = Vec::new();
-    take_out(&mut config.clone(), |found| {
-        secrets.push((found.label.into(), found.value.into()));
-        String::new()
-    });
-    secrets
-}
-
-/// A secret that is written in clear.
-pub struct Found<'a> {
-    /// The variable, header, flag or parameter that holds it.
-    pub label: &'a str,
-    pub value: &'a str,
-}
-
-/// Puts what `replace` gives in the place of each secret that is written in clear.
-pub fn take_out(config: &mut ServerConfig, mut replace: impl FnMut(Found<'_>) -> String) {
-    let mut taker = Taker(&mut replace);
-    for (name, value) in config.env.iter_mut().chain(&mut config.headers) {
-        *value = taker.value(name, value);
-    }
-    let mut flag = String::new();
-    for argument in &mut config.args {
-        let label = std::mem::take(&mut flag);
-        let pair = argument.find(['=', ':']).map(|at| argument.split_at(at + 1));
-        let is_name = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || "-_=:".contains(c));
-        *argument =
-            match pair.filter(|(name, value)| is_name(name) && !value.starts_with("//") && !is_secret_name(&label)) {
-                Some((name, value)) => {
-                    let (space, value) = value.split_at(value.len() - value.trim_start().len());
-                    format!("{name}{space}{}", taker.value(name.trim_matches(['-', '=', ':']), value))
-                }
-                None if argument.starts_with('-') => {
-                    flag = argument.trim_start_matches('-').into();
-                    // A switch such as `--no-auth` takes no value.
-                    flag.retain(|_| !argument.starts_with("--no-"));
-                    continue;
-                }
-                None => taker.value(&label, argument),
-            };
-    }
-    if let Some(url) = &mut config.url {
-        *url = taker.address(url);
-    }
-    if let Some(Value::String(secret)) = config.oauth.as_mut().and_then(|oauth| oauth.get_mut("clientSecret")) {
-        *secret = taker.value("clientSecret", secret);
-    }
-}
-
-/// A pattern whose groups are all that leads up to a value, its name, and the value.
-fn pairs(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the pattern is fixed and valid")
-}
-
-struct Taker<'a>(&'a mut dyn FnMut(Found<'_>) -> String);
-
-impl Taker<'_> {
-    fn value(&mut self, label: &str, value: &str) -> String {
-        static JSON_MEMBER: LazyLock<Regex> = LazyLock::new(|| pairs(r#"("([\w-]+)"\s*:\s*")((?:[^"\\]|\\.)*)"#));
-        static CONNECTION_PASSWORD: LazyLock<Regex> = LazyLock::new(|| pairs(r"(?i)(;\s*(password|pwd)=)([^;]+)"));
-
-        let is_command = value.starts_with('!') && value.contains(' ');
-        let holder = if value.starts_with('{') { &JSON_MEMBER } else { &CONNECTION_PASSWORD };
-        if !is_command && !is_secret_name(label) && holder.is_match(value) {
-            holder
-                .replace_all(value, |pair: &Captures| format!("{}{}", &pair[1], self.value(&pair[2], &pair[3])))
-                .into()
-        } else if value.contains("://") && !value.contains(' ') && !is_secret_name(label) {
-            self.address(value)
-        } else if value.contains("${") || is_command || !(value.starts_with('!') || is_secret(label, value)) {
-            value.into()
-        } else {
-            let (scheme, value) = value.split_at(if value.starts_with("Bearer ") { "Bearer ".len() } else { 0 });
-            format!("{scheme}{}", self.0(Found { label: if label.is_empty() { "key" } else { label }, value }))
-        }
-    }
-
-    fn address(&mut self, address: &str) -> String {
-        let (base, query) = address.split_once('?').map_or((address, None), |(base, query)| (base, Some(query)));
-        let mut kept = match password_in(base).filter(|password| !password.contains("${")) {
-            Some(value) => {
-                let stand_in = self.0(Found { label: "password", value });
-                base.replacen(&format!("{value}@"), &format!("{stand_in}@"), 1)
-            }
-            None => base.into(),
-        };
-        // Other addresses have hashes in their paths.
-        let is_server =
-            base.starts_with("http") && (base.contains("mcp") || base.ends_with("/sse")) && !base.contains("git");
-        for value in base.split('/').skip(3).filter(|part| is_server && is_key_in_path(part)) {
-            kept = kept.replacen(value, &self.0(Found { label: "key", value }), 1);
-        }
-        for (position, parameter) in query.iter().flat_map(|query| query.split('&')).enumerate() {
-            kept.push(if position == 0 { '?' } else { '&' });
-            kept += &match parameter.split_once('=') {
-                Some((name, value)) => format!("{name}={}", self.value(name, value)),
-                None => parameter.into(),
-            };
-        }
-        kept
-    }
 }
 
 #[cfg(test)]
@@ -227,23 +177,24 @@ mod tests {
     use super::*;
 
     #[test]
-    fn secrets_are_taken_from_every_place_and_settings_are_left() {
-        let entry = |secret: &str, key: &str| {
+    fn secrets_are_taken_from_every_part_of_an_entry() {
+        let entry = |secret: &str| {
             json!({
-                "args": ["--api-key", secret, format!("--token={secret}"), "-e", format!("DB_PASSWORD={secret}"), "--no-auth",
-                    "folder", "--header", format!("Authorization: Bearer {secret}"), format!("postgres://me:{secret}@db/x"), key,
-                    "--config", json!({ "site": "https://a.example", "apiKey": secret }).to_string(),
-                    format!("https://{key}@code.example/a"), format!("https://mcp.example/s/{key}/mcp"),
-                    "https://example.com/mcp/reports-of-2026-and-2027", "echo 'no token: set one' >&2"],
-                "env": { "GITHUB_PAT": secret, "TOKEN_FILE": "a.txt", "KEYBOARD": "us", "MAX_TOKENS": "500", "API_KEY": "${MINE}",
-                    "DATABASE": format!("Server=db;User Id=me;Password={secret};"), "AUTH_DOMAIN": "a.example" },
+                "command": format!("/bin/shop --api-key {secret}"),
+                "args": ["--token", secret, "--token", secret, "--seed-key", "a1", "folder"],
+                "env": { "GITHUB_PAT": secret, "TOKEN_FILE": "a.txt", "MAX_TOKENS": "500", "API_KEY": "${MINE}" },
                 "url": format!("https://example.com/mcp?team=a&apiKey={secret}"),
                 "headers": { "X-Api-Key": secret, "Accept-Language": "de", "Authorization": "!gh auth token" },
                 "oauth": { "clientId": "me", "clientSecret": secret },
+                "notSecret": ["seed-key"],
             })
         };
-        let mut config = serde_json::from_value(entry("hunter2", "ghp_0123456789abcdefghij")).unwrap();
-        take_out(&mut config, |found| format!("<{}>", found.value.len()));
-        assert_eq!(json!(config), entry("<7>", "<24>"));
+        let (config, mut labels) = (serde_json::from_value(entry("hunter2")).unwrap(), Vec::new());
+        let masked = replaced(&config, |value| {
+            labels.extend(value.is_in_clear().then(|| value.label.clone()));
+            value.is_in_clear().then(|| MASK.into())
+        });
+        assert_eq!(json!(masked), entry(MASK));
+        assert_eq!(labels, ["GITHUB_PAT", "X-Api-Key", "token", "token-2", "api-key", "apiKey", "clientSecret"]);
     }
 }

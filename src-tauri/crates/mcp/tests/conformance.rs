@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::{env, thread};
 
 use parking_lot::Mutex;
-use readback_mcp::{Elicitation, ElicitationAnswer, Host, Servers, ToolProgress};
+use readback_mcp::{Caller, Elicitation, ElicitationAnswer, Host, Servers, ToolProgress};
 use readback_types::{Result, SessionId};
 use secrecy::SecretString;
 use serde_json::value::to_raw_value;
@@ -52,8 +52,8 @@ impl Host for Agreeable {
         false
     }
 
-    async fn elicit(&self, _question: Elicitation, _session: Option<SessionId>) -> Result<ElicitationAnswer> {
-        Ok(ElicitationAnswer::Accept { content: Default::default() })
+    async fn elicit(&self, question: Elicitation, _session: Option<SessionId>) -> Result<ElicitationAnswer> {
+        Ok(ElicitationAnswer::Accept { content: question.defaults() })
     }
 
     async fn offer_sign_in(&self, _server: &str, _session: Option<&SessionId>) -> bool {
@@ -84,10 +84,10 @@ async fn client() {
     let servers = Servers::new(Arc::<Agreeable>::default(), cache.path().into());
     servers.sync([("suite".into(), Ok(serde_json::from_value(json!({ "url": url, "oauth": oauth })).unwrap()))].into());
     let server = servers.get("suite").unwrap();
-    server.ready_to_call(None).await.unwrap();
+    server.ready_to_call(&Caller::default()).await.unwrap();
     for tool in server.known_tools().unwrap().iter() {
         let arguments = if tool.name == "add_numbers" { json!({ "a": 2, "b": 3 }) } else { json!({}) };
-        server.call(&tool.name, &to_raw_value(&arguments).unwrap(), None).await.unwrap();
+        server.call(&tool.name, &to_raw_value(&arguments).unwrap(), &Caller::default()).await.unwrap();
     }
     servers.shutdown().await;
 }

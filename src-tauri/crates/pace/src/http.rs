@@ -5,7 +5,9 @@ use std::time::{Duration, SystemTime};
 
 use readback_types::{Error, ErrorCode};
 use reqwest::header::HeaderMap;
-use reqwest::{Client, ClientBuilder, redirect};
+use reqwest::{Client, ClientBuilder, Url, redirect};
+
+use crate::proxy;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 /// Silence, not total time, ends a request, so that long answers survive.
@@ -18,9 +20,14 @@ pub fn client(url: &str) -> Client {
         builder.redirect(redirect::Policy::none()).build().expect("the HTTP client's options are fixed and valid")
     }
     // Reading the system's certificates takes longer than a whole small script.
-    static PLAIN: LazyLock<Client> = LazyLock::new(|| build(Client::builder().tls_certs_only([])));
-    static SECURE: LazyLock<Client> = LazyLock::new(|| build(Client::builder()));
-    if url.starts_with("http://") { PLAIN.clone() } else { SECURE.clone() }
+    static PLAIN: LazyLock<Client> = LazyLock::new(|| build(proxy::builder().tls_certs_only([])));
+    static SECURE: LazyLock<Client> = LazyLock::new(|| build(proxy::builder()));
+    if Url::parse(url).is_ok_and(|url| is_plain(&url)) { PLAIN.clone() } else { SECURE.clone() }
+}
+
+/// Whether a request needs no certificates, for its own address or for its proxy's.
+pub fn is_plain(url: &Url) -> bool {
+    url.scheme() == "http" && proxy::proxy_for(url).is_none_or(|proxy| proxy.scheme() == "http")
 }
 
 /// The error for a failing status. A caller that knows its service's own codes refines `code`.
@@ -51,13 +58,12 @@ pub fn status_error(status: u16, headers: &HeaderMap, message: impl Into<String>
 pub fn transport_error(error: reqwest::Error) -> Error {
     let host = error.url().map_or("the service".into(), |url| url.origin().ascii_serialization());
     let code = if error.is_timeout() { ErrorCode::Timeout } else { ErrorCode::Unavailable };
+    let advice = error.url().map(|url| proxy::blame(url.as_str())).filter(|blame| !blame.is_empty());
+    let advice = advice.unwrap_or(" Check that it is running and that its address is right.".into());
     let error = error.without_url();
     let mut cause: &dyn std::error::Error = &error;
     while let Some(deeper) = cause.source() {
         cause = deeper;
     }
-    Error::new(
-        code,
-        format!("Could not reach {host}: {cause}. Check that it is running and that its address is right."),
-    )
+    Error::new(code, format!("Could not reach {host}: {cause}.{advice}"))
 }

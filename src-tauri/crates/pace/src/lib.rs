@@ -1,6 +1,7 @@
 //! The one policy for retries and for calls in flight.
 
 pub mod http;
+pub mod proxy;
 mod retry;
 mod window;
 

@@ -24,6 +24,7 @@ pub use providers::{
     provider_secret_name,
 };
 pub use secrets::{Kept, Secrets};
+pub use servers::EntryParts;
 
 /// Reads an environment variable.
 type Environment = fn(&str) -> Option<String>;

@@ -28,7 +28,7 @@ pub enum Kept {
     UntilExit,
 }
 
-/// Every method may block on the disk or the keychain. Only `get`, `set` and `check` touch the keychain.
+/// Every method may block on the disk or the keychain. Only `get`, `set`, `check` and `has_keychain` touch the keychain.
 pub struct Secrets {
     home: Home,
     keychain: Box<dyn Keychain>,
@@ -91,6 +91,11 @@ impl Secrets {
             return Ok(Some(Kept::UntilExit));
         }
         Ok(self.vault()?.values.contains_key(name).then_some(Kept::Saved))
+    }
+
+    /// Whether a keychain answers. It changes nothing.
+    pub fn has_keychain(&self) -> bool {
+        self.master.lock().is_some() || matches!(self.keychain.get("probe"), Ok(_) | Err(keyring::Error::NoEntry))
     }
 
     /// The names of the secrets on disk.

@@ -80,7 +80,7 @@ fn a_broken_file_is_named_with_its_line_and_never_overwritten() {
         ("\n[1]", "expected an object"),
     ] {
         let (_folder, settings) = with_file(SettingsFile::Mcp, text);
-        let refusal = settings.save_server("x", &ServerConfig::default()).unwrap_err();
+        let refusal = settings.save_server("x", &ServerConfig::default(), None).unwrap_err();
         for error in [settings.servers().unwrap_err(), refusal] {
             assert_eq!(error.code, ErrorCode::Settings);
             assert!(error.message.contains("mcp.json, line 2") && error.message.contains(advice), "{error}");
@@ -105,7 +105,7 @@ fn a_save_keeps_comments_order_and_unknown_keys() {
 "#;
     let (_folder, settings) = with_file(SettingsFile::Mcp, before);
     let config = settings.servers().unwrap()["shop"].clone().unwrap();
-    settings.save_server("shop", &ServerConfig { command: Some("new".into()), ..config }).unwrap();
+    settings.save_server("shop", &ServerConfig { command: Some("new".into()), ..config }, None).unwrap();
     assert_eq!(saved(&settings, SettingsFile::Mcp), before.replace("old", "new"));
 }
 

@@ -45,6 +45,46 @@ pub struct ServerConfig {
     pub tool_approval: IndexMap<String, Approval>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub allow_hosted_readers: Option<bool>,
+    /// The labels of values that look like secrets and are none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub not_secret: Vec<String>,
+}
+
+impl ServerConfig {
+    const GUARDS: [&str; 5] = ["toolApproval", "toolExposure", "exposure", "enabled", "disabled"];
+
+    /// The key that holds tools back which `key` is, or is a slip for.
+    pub fn guard_spelled(key: &str) -> Option<&'static str> {
+        let distance = |guard: &&str| strsim::osa_distance(&letters(key), &letters(guard));
+        Self::GUARDS.into_iter().min_by_key(distance).filter(|guard| distance(guard) <= 2)
+    }
+
+    /// Whether a key that we do not read seems meant to hold tools back, so that ignoring it would let them run.
+    pub fn is_unread_guard(key: &str, value: &Value) -> bool {
+        let is_rule = |value: &Value| ["deny", "ask", "hidden"].iter().any(|rule| value == rule);
+        let is_about_tools = || letters(key).contains("tool") || letters(key).starts_with("deny");
+        let is_spelled_so = Self::guard_spelled(key).is_some();
+        match value {
+            Value::Array(items) => !items.is_empty() && (is_spelled_so || is_about_tools()),
+            Value::Object(rules) => {
+                !rules.is_empty() && (is_spelled_so || is_about_tools() || rules.values().any(is_rule))
+            }
+            value => !value.is_null() && (is_spelled_so || is_rule(value)),
+        }
+    }
+
+    pub fn unread_guard_advice(key: &str) -> String {
+        let meant = match Self::guard_spelled(key) {
+            Some("enabled" | "disabled") => r#""enabled": false"#.into(),
+            Some(guard) => format!("\"{guard}\""),
+            None => r#""toolApproval" or "toolExposure""#.into(),
+        };
+        format!("\"{key}\" is not read as it is written, so it would guard nothing. Write {meant}, or remove it.")
+    }
+}
+
+fn letters(key: &str) -> String {
+    key.chars().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect()
 }
 
 /// How a tool reaches the chat model.

@@ -142,6 +142,8 @@ pub enum Origin {
     /// A workspace folder, or a file or folder named for a batch.
     Path(PathBuf),
     Attachment(String),
+    /// One of our own tools that is not confined to the workspace: `bash`.
+    Tool(String),
 }
 
 impl fmt::Display for Origin {
@@ -150,6 +152,7 @@ impl fmt::Display for Origin {
             Self::Server(name) => write!(f, "the server \"{name}\""),
             Self::Path(path) => write!(f, "{}", path.display()),
             Self::Attachment(name) => write!(f, "the attachment \"{name}\""),
+            Self::Tool(name) => write!(f, "the tool \"{name}\""),
         }
     }
 }

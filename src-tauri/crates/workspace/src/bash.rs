@@ -1,13 +1,14 @@
 //! `bash`: one command, which sees no keys and leaves no process behind.
 
 use std::collections::VecDeque;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 use std::process::{ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
+use readback_secrets::{Strictness, Striker, is_secret_variable};
 use readback_types::{Error, ErrorCode, Result};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -18,7 +19,6 @@ use tokio::process::{ChildStdout, Command};
 const KEPT_AT_EACH_END: usize = 8 << 20;
 /// How long to keep reading once the command has ended, in case a daemon holds the pipe.
 const LAST_OUTPUT: Duration = Duration::from_secs(1);
-const SECRET_WORDS: [&str; 6] = ["KEY", "APIKEY", "TOKEN", "SECRET", "PASSWORD", "CREDENTIALS"];
 
 #[cfg(unix)]
 const LAUNCHER: &str = include_str!("launcher.sh");
@@ -38,12 +38,30 @@ pub struct Environment {
     pub path: Option<OsString>,
 }
 
+impl Environment {
+    /// The variables that a command gets, and the secrets of those that it does not: it may find them in a file.
+    fn split(&self) -> (Vec<(OsString, OsString)>, Striker) {
+        let (mut passed, mut withheld) = (Vec::new(), Striker::default());
+        for variable in std::env::vars_os() {
+            let (name, value) = (variable.0.to_string_lossy(), variable.1.to_string_lossy());
+            if self.hidden.iter().any(|hidden| *hidden == name) || is_secret_variable(&name, &value) {
+                withheld.add_variable(&name, &value);
+            } else {
+                passed.push(variable);
+            }
+        }
+        passed.extend(self.path.clone().map(|path| ("PATH".into(), path)));
+        (passed, withheld)
+    }
+}
+
 pub async fn run(folder: &Path, environment: &Environment, request: Bash) -> Result<Value> {
     let failed =
         |cause| Error::new(ErrorCode::Tool, format!("Could not run bash: {cause}. Check that it is on the PATH."));
     let limit = request.timeout.filter(|&seconds| seconds > 0.0).and_then(|s| Duration::try_from_secs_f64(s).ok());
     let started = Instant::now();
-    let mut job = Job::start(folder, environment, &request.command).map_err(failed)?;
+    let (variables, withheld) = environment.split();
+    let mut job = Job::start(folder, variables, &request.command).map_err(failed)?;
     let _lifeline = job.child.stdin().take();
     let mut pipe = job.child.stdout().take().expect("standard output is piped");
 
@@ -61,6 +79,7 @@ pub async fn run(folder: &Path, environment: &Environment, request: Bash) -> Res
 
     let truncated = output.omitted > 0;
     let output = output.into_text();
+    let output = withheld.strike(&output, Strictness::SparingWords).unwrap_or(output);
     let Ok(status) = finished else {
         let notice = format!("Command timed out after {} seconds.", request.timeout.unwrap_or_default());
         return Err(Error::new(ErrorCode::Tool, format!("{output}\n{notice}").trim_start()));
@@ -77,16 +96,10 @@ struct Job {
 }
 
 impl Job {
-    fn start(folder: &Path, environment: &Environment, script: &str) -> io::Result<Self> {
-        let is_hidden = |name: &OsStr| {
-            let upper = name.to_string_lossy().to_uppercase();
-            upper.split('_').any(|word| SECRET_WORDS.contains(&word))
-                || environment.hidden.iter().any(|key| name == &**key)
-        };
+    fn start(folder: &Path, variables: Vec<(OsString, OsString)>, script: &str) -> io::Result<Self> {
         let mut command = Command::new("bash");
         command.args(["-c", LAUNCHER, "bash", script]).current_dir(folder);
-        command.env_clear().envs(std::env::vars_os().filter(|(name, _)| !is_hidden(name)));
-        command.envs(environment.path.iter().map(|path| ("PATH", path)));
+        command.env_clear().envs(variables);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
 
         let mut command = CommandWrap::from(command);

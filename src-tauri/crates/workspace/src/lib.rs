@@ -45,7 +45,7 @@ impl Workspace {
         Ok(Self { folder: Arc::new(Folder::open(root)?), reader, environment: Default::default() })
     }
 
-    /// Keeps these variables from `bash`, besides those whose names mark them as secret.
+    /// Keeps these variables from `bash`, besides those that look like secrets.
     pub fn hiding(mut self, variables: Vec<String>) -> Self {
         self.environment.hidden = variables;
         self

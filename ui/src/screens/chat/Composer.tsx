@@ -24,7 +24,7 @@ export function Composer({ session, onStop, queues }: ComposerProps) {
   const key = session?.id ?? NEW;
   const { text, attachments } = useDraft(key);
   const settings = useSessionSettings(session);
-  const slash = useSlashCommands(key);
+  const slash = useSlashCommands(key, settings.workspace);
   const [sending, setSending] = useState(false);
   const [picking, setPicking] = useState(false);
   const [error, setError] = useState<unknown>();

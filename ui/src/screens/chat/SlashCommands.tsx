@@ -9,7 +9,7 @@ const MOST_SHOWN = 30;
 const commandOf = ({ server, name }: ServerPrompt) => `/${server}:${name}`;
 
 /** `inputProps` go on the message's field, and `view` beside it. A chosen prompt's text replaces the draft. */
-export function useSlashCommands(draft: string) {
+export function useSlashCommands(draft: string, folder?: string) {
   const id = useId();
   const { text } = useDraft(draft);
   const prompts = useQuery("server_prompts", {}, { on: ["servers"] }).data ?? [];
@@ -23,7 +23,7 @@ export function useSlashCommands(draft: string) {
   const active = Math.min(steps, shown.length - 1);
 
   async function insert({ server, name }: ServerPrompt, values: Record<string, string>) {
-    changeDraft(draft, { text: await call("server_prompt_text", { server, name, arguments: values }) });
+    changeDraft(draft, { text: await call("server_prompt_text", { server, name, arguments: values, folder }) });
   }
   function choose(prompt: ServerPrompt) {
     setSteps(0);

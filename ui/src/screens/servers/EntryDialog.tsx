@@ -1,8 +1,9 @@
 import { useState } from "react";
-import { asApiError, call, useQuery, type ServerConfig } from "@/api";
+import { asApiError, call, useQuery, type ServerConfig, type ServerDetails } from "@/api";
 import { navigate } from "@/app/routes";
 import { Dialog, Disclosure, Field, Input, Notice, Segmented, TextArea } from "@/components";
 import { toEntry, toForm, type Entry, type EntryForm } from "./entryForm";
+import { Seals, type Sealing } from "./Seals";
 import { warnIfFleeting } from "./states";
 
 export interface Draft {
@@ -11,8 +12,12 @@ export interface Draft {
   notes: string[];
 }
 
+type Unread = ServerDetails["unread"];
+
 interface EntryDialogProps {
   draft: Draft;
+  /** What could not be read of a saved entry. */
+  unread?: Unread;
   editing?: boolean;
   /** How many more servers were pasted with it. */
   waiting?: number;
@@ -27,12 +32,29 @@ function read(form: EntryForm, earlier: Entry): { config?: ServerConfig; problem
   }
 }
 
+function readUnread(text: string) {
+  try {
+    return JSON.parse(text.trim() || "{}") as Unread;
+  } catch {
+    throw new Error("What could not be read is not valid JSON now. Correct it, or empty it.");
+  }
+}
+
 /** A server's form, over the exact command that saving it will start. */
-export function EntryDialog({ draft, editing = false, waiting = 0, onClose }: EntryDialogProps) {
+export function EntryDialog({ draft, unread = {}, editing = false, waiting = 0, onClose }: EntryDialogProps) {
   const [name, setName] = useState(draft.name);
-  const [form, setForm] = useState(() => toForm(draft.config));
+  const { timeout: badTimeout, ...otherUnread } = unread;
+  const [form, setForm] = useState(() => {
+    const form = toForm(draft.config);
+    if (badTimeout === undefined) return form;
+    return { ...form, timeout: typeof badTimeout === "string" ? badTimeout : JSON.stringify(badTimeout) };
+  });
+  const hasUnread = Object.keys(otherUnread).length > 0;
+  const [unreadText, setUnreadText] = useState(hasUnread ? JSON.stringify(otherUnread, null, 2) : "");
+  const [sealing, setSealing] = useState<Sealing>({});
   const { config, problem } = read(form, draft.config);
-  const preview = useQuery("preview_server", config && { config }, { keepPrevious: true }).data;
+  const params = config && { config, name: editing ? name : undefined, sealing };
+  const preview = useQuery("preview_server", params, { keepPrevious: true }).data;
   const bind = (key: keyof EntryForm) => ({
     value: form[key],
     onValue: (value: string) => setForm((earlier) => ({ ...earlier, [key]: value })),
@@ -46,7 +68,8 @@ export function EntryDialog({ draft, editing = false, waiting = 0, onClose }: En
 
   async function save() {
     if (!config) throw new Error(problem);
-    const saved = await call("save_server", { name: name.trim(), config, replace: editing });
+    const entry = { config, sealing, unread: readUnread(unreadText) };
+    const saved = await call("save_server", { ...entry, name: editing ? name : name.trim(), replace: editing });
     warnIfFleeting([saved.secrets]);
     navigate({ screen: "servers", name: editing ? name : name.trim() });
   }
@@ -70,6 +93,16 @@ export function EntryDialog({ draft, editing = false, waiting = 0, onClose }: En
           </Field>
           <Segmented label="Reached by" options={kinds} {...bind("kind")} />
         </div>
+        {hasUnread && (
+          <Field label="Could not be read" hint="The server starts once this is corrected or removed.">
+            <TextArea
+              className="mono"
+              rows={unreadText.split("\n").length}
+              value={unreadText}
+              onValue={setUnreadText}
+            />
+          </Field>
+        )}
         {isCommand ? (
           <>
             <Field label="Command">
@@ -92,7 +125,7 @@ export function EntryDialog({ draft, editing = false, waiting = 0, onClose }: En
             </Field>
           </>
         )}
-        <Disclosure summary="More settings">
+        <Disclosure summary="More settings" defaultOpen={badTimeout !== undefined}>
           <div className="server-fields">
             <Field label="What it offers, for the model">
               <Input {...bind("description")} />
@@ -131,6 +164,7 @@ export function EntryDialog({ draft, editing = false, waiting = 0, onClose }: En
           <pre className="well" role="group" aria-label="Preview" tabIndex={0}>
             {preview?.target || "…"}
           </pre>
+          <Seals values={preview?.values ?? []} onChoose={(choice) => setSealing({ ...sealing, ...choice })} />
           {preview && preview.secrets.length > 0 && (
             <p className="field-hint">For the secret store: {preview.secrets.join(", ")}.</p>
           )}

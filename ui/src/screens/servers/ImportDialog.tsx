@@ -3,11 +3,13 @@ import { useState } from "react";
 import { call, pickFile, useQuery, type ImportCandidate } from "@/api";
 import { Badge, Button, Checkbox, Dialog, Loaded, Select, toast } from "@/components";
 import { plural } from "@/lib/format";
+import { Seals, type Sealing } from "./Seals";
 import { warnIfFleeting } from "./states";
 
 const CAUTIONS = {
   new: undefined,
   same: <Badge>Already here</Badge>,
+  differs: <Badge tone="warning">Differs from yours</Badge>,
   taken: <Badge tone="warning">Replaces yours</Badge>,
   unusable: <Badge tone="danger">Unusable</Badge>,
 };
@@ -16,8 +18,11 @@ export function ImportDialog({ onClose }: { onClose: () => void }) {
   const places = useQuery("import_places", {}).data;
   const [picked, setPicked] = useState<string>();
   const [ticks, setTicks] = useState<Record<string, boolean>>({});
+  const [sealing, setSealing] = useState<Record<string, Sealing>>({});
   const path = picked ?? places?.[0]?.path;
-  const preview = useQuery("preview_import", path === undefined ? undefined : { path });
+  const preview = useQuery("preview_import", path === undefined ? undefined : { path, sealing }, {
+    keepPrevious: Object.keys(sealing).length > 0,
+  });
   const isTicked = ({ name, status }: ImportCandidate) => ticks[name] ?? status === "new";
   const names = (preview.data ?? []).filter(isTicked).map((candidate) => candidate.name);
 
@@ -25,11 +30,12 @@ export function ImportDialog({ onClose }: { onClose: () => void }) {
     if (path === null) return;
     setPicked(path);
     setTicks({});
+    setSealing({});
   }
 
   async function run() {
     if (path === undefined) return;
-    const outcomes = await call("import_servers", { path, names });
+    const outcomes = await call("import_servers", { path, names, sealing });
     warnIfFleeting(outcomes.map((outcome) => outcome.secrets));
     const failures = outcomes.flatMap(({ name, error }) => (error === null ? [] : `${name}: ${error}`));
     if (failures.length === 0) return toast(`Imported ${plural(outcomes.length, "server")}.`);
@@ -75,6 +81,12 @@ export function ImportDialog({ onClose }: { onClose: () => void }) {
                     {CAUTIONS[candidate.status]}
                   </div>
                   <pre>{candidate.target}</pre>
+                  <Seals
+                    values={candidate.values}
+                    onChoose={(choice) =>
+                      setSealing({ ...sealing, [candidate.name]: { ...sealing[candidate.name], ...choice } })
+                    }
+                  />
                   {candidate.secrets.length > 0 && <p>For the secret store: {candidate.secrets.join(", ")}.</p>}
                   {[candidate.problem, ...candidate.notes].map((note) => note && <p key={note}>{note}</p>)}
                 </div>

@@ -27,6 +27,7 @@ export function Overview({ server, change, onEdit }: { server: ServerDetails; ch
         {server.signIn === "untilExit" && (
           <Notice tone="warning">There is no keychain, so this sign-in lasts only until Readback closes.</Notice>
         )}
+        {server.slips.length > 0 && <Notice tone="warning">{server.slips.join("\n")}</Notice>}
         {isDown && !stepFailed && <Notice tone="danger">{summary.error}</Notice>}
         {checkup.steps.length > 0 && (
           <ol className="card checkup-steps" aria-label="Steps">

@@ -104,7 +104,12 @@ function Details({ name, signInAddress, onSignInEnded, server }: ServerViewProps
         {tab === "log" && <Log name={name} />}
       </Tabs>
       {dialog === "edit" && (
-        <EntryDialog editing draft={{ name, config: server.config, notes: [] }} onClose={() => setDialog(undefined)} />
+        <EntryDialog
+          editing
+          draft={{ name, config: server.config, notes: [] }}
+          unread={server.unread}
+          onClose={() => setDialog(undefined)}
+        />
       )}
       {dialog === "remove" && (
         <Dialog

@@ -3,6 +3,7 @@
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt, stream};
 use readback_pace::http::{client, transport_error};
+use readback_pace::proxy;
 use readback_types::{Api, Endpoint, Error, ErrorCode, Result};
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use rig_core::ProviderError;
@@ -77,7 +78,7 @@ async fn as_one_event(response: reqwest::Response) -> Result<Bytes> {
         Ok(json) => Ok(format!("data: {json}\n\n").into()),
         Err(_) => {
             let message = format!("{host} did not answer as a chat model does. Check the provider's baseUrl and api.");
-            Err(Error::new(ErrorCode::Model, message))
+            Err(Error::new(ErrorCode::Model, message + &proxy::blame_answer(&host)))
         }
     }
 }

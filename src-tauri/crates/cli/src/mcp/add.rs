@@ -1,9 +1,10 @@
 //! `mcp add`.
 
 use readback_types::{Exposure, Result, ServerConfig};
-use readback_workbench::servers::anchor;
+use readback_workbench::servers::{ServerChange, anchor};
 use serde_json::{Map, json};
 
+use super::sealing::SealingArgs;
 use crate::context::Context;
 use crate::output;
 
@@ -43,7 +44,9 @@ pub struct Args {
     /// How its tools reach the model
     #[arg(long, value_name = "codemode|direct|hidden", value_parser = parse_exposure)]
     exposure: Option<Exposure>,
-    /// Replace a server of the same name
+    #[command(flatten)]
+    sealing: SealingArgs,
+    /// Replace a server of the same name, and keep its rules
     #[arg(long)]
     replace: bool,
     /// The program and its arguments
@@ -86,8 +89,14 @@ pub async fn run(args: Args, context: &Context) -> Result<()> {
     };
     anchor(&mut config, &std::env::current_dir().unwrap_or_default());
     let (workbench, name) = (&context.workbench, args.name);
-    let preview = workbench.preview_server(config.clone()).await?;
-    workbench.save_server(name.clone(), config, args.replace).await?;
+    let sealing = args.sealing.among(workbench.preview_server(config.clone(), None, None).await?.values.iter())?;
+    let preview = match args.replace {
+        true => workbench.replace_server(name.clone(), config, sealing).await?.preview,
+        false => workbench.save_server(name.clone(), config, false, Some(sealing), None).await?.preview,
+    };
+    if let Some(value) = args.exposure.filter(|_| args.replace) {
+        workbench.change_server(name.clone(), ServerChange::Exposure { value }).await?;
+    }
     if context.json {
         output::json(&json!({ "name": name, "target": preview.target, "secrets": preview.secrets }));
     }

@@ -1,11 +1,13 @@
 //! `mcp import`.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use readback_types::{Error, Result};
 use readback_workbench::servers::{ImportCandidate, ImportStatus};
 use serde_json::json;
 
+use super::sealing::SealingArgs;
 use crate::context::{Context, Exit};
 use crate::output;
 
@@ -16,7 +18,9 @@ pub struct Args {
     /// Only this server
     #[arg(long, value_name = "NAME", requires = "file")]
     only: Vec<String>,
-    /// Replace servers of the same name
+    #[command(flatten)]
+    sealing: SealingArgs,
+    /// Replace servers of the same name, and keep their rules
     #[arg(long, requires = "file")]
     replace: bool,
     /// Show what would be imported, and change nothing
@@ -37,7 +41,12 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
         }
         return Ok(Exit::Done);
     };
-    let mut candidates = workbench.preview_import(path.clone()).await?;
+    let mut candidates = workbench.preview_import(path.clone(), None).await?;
+    let choices = args.sealing.among(candidates.iter().flat_map(|candidate| &candidate.values))?;
+    let sealing = HashMap::from_iter(candidates.iter().map(|candidate| (candidate.name.clone(), choices.clone())));
+    if !choices.is_empty() {
+        candidates = workbench.preview_import(path.clone(), Some(sealing.clone())).await?;
+    }
     if let Some(missing) = args.only.iter().find(|name| !candidates.iter().any(|candidate| candidate.name == **name)) {
         return Err(Error::not_found(format!("{} has no server \"{missing}\". --dry-run lists them.", path.display())));
     }
@@ -47,7 +56,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
         .iter()
         .filter(|candidate| is_wanted(candidate) && !args.dry_run)
         .map(|candidate| candidate.name.clone());
-    let outcomes = workbench.import_servers(path, names.collect()).await?;
+    let outcomes = workbench.import_servers(path, names.collect(), Some(sealing)).await?;
 
     let (mut report, mut failed) = (Vec::new(), false);
     for candidate in &candidates {
@@ -59,6 +68,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
             _ if is_wanted(candidate) && args.dry_run => "would be imported",
             _ if is_wanted(candidate) => "imported",
             ImportStatus::Same => "already here",
+            ImportStatus::Differs => "skipped, as the name is taken by one that differs (--replace updates it)",
             _ => "skipped, as the name is taken (--replace replaces it)",
         };
         failed |= error.is_some();

@@ -2,6 +2,7 @@
 
 mod add;
 mod import;
+mod sealing;
 
 use readback_types::{Error, Result, ellipsize};
 use readback_workbench::servers::{ServerChange, ServerState, StepStatus};
@@ -77,7 +78,7 @@ pub async fn run(command: Command, context: &Context) -> Result<Exit> {
             }
         },
         Command::Prompts { name, prompt: Some(prompt), arguments } => {
-            match workbench.server_prompt_text(name, prompt, arguments.into_iter().collect()).await? {
+            match workbench.server_prompt_text(name, prompt, arguments.into_iter().collect(), None).await? {
                 text if context.json => output::json(&text),
                 text => out!("{text}"),
             }
@@ -166,6 +167,7 @@ async fn tools(name: String, context: &Context) -> Result<()> {
         [tool.definition.name.clone(), output::name(&tool.exposure), approval, ellipsize(&about, 80).into()]
     });
     output::table(["TOOL", "EXPOSURE", "APPROVAL", "DESCRIPTION"], rows);
+    server.slips.iter().for_each(|slip| note!("{slip}"));
     let weight = server.weight;
     note!(
         "About {} tokens a request: {} through scripts alone, {} with every tool declared.",

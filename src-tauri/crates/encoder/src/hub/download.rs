@@ -8,6 +8,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use readback_pace::http::{status_error, transport_error};
+use readback_pace::proxy;
 use readback_pace::retry;
 use readback_types::{Error, ErrorCode, Result};
 use reqwest::{Client, StatusCode, header};
@@ -32,7 +33,7 @@ impl Hub {
                 return Err(Error::new(ErrorCode::Settings, "HF_HUB_OFFLINE is set. Unset it and try again."));
             }
             let client =
-                Client::builder().connect_timeout(silence).read_timeout(silence).build().map_err(transport_error)?;
+                proxy::builder().connect_timeout(silence).read_timeout(silence).build().map_err(transport_error)?;
             for file in release.files {
                 self.install(&client, release, file, &|| report(self.bytes_present(release))).await?;
             }
@@ -98,7 +99,7 @@ impl Hub {
             return Err(status_error(
                 status.as_u16(),
                 response.headers(),
-                format!("The hub answered {status} for {}.", file.name),
+                format!("The hub answered {status} for {}.{}", file.name, proxy::blame_answer(response.url().as_str())),
             ));
         }
         if status != StatusCode::PARTIAL_CONTENT {

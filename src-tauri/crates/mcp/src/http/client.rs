@@ -9,7 +9,8 @@ use futures::stream::{BoxStream, StreamExt};
 use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, LOCATION, WWW_AUTHENTICATE};
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
 use parking_lot::Mutex;
-use readback_pace::http::{status_error, transport_error};
+use readback_pace::http::{is_plain, status_error, transport_error};
+use readback_pace::proxy;
 use readback_types::{Error, ErrorCode, Result, ellipsize};
 use reqwest::redirect::Policy;
 use reqwest::{RequestBuilder, Response};
@@ -46,9 +47,9 @@ pub(crate) fn web(url: &Url) -> reqwest::Client {
         let builder = builder.user_agent(concat!("readback/", env!("CARGO_PKG_VERSION"))).redirect(within_origin);
         builder.connect_timeout(Duration::from_secs(15)).build().expect("the HTTP client's options are fixed and valid")
     }
-    static PLAIN: LazyLock<reqwest::Client> = LazyLock::new(|| build(reqwest::Client::builder().tls_certs_only([])));
-    static SECURE: LazyLock<reqwest::Client> = LazyLock::new(|| build(reqwest::Client::builder()));
-    if url.scheme() == "http" { PLAIN.clone() } else { SECURE.clone() }
+    static PLAIN: LazyLock<reqwest::Client> = LazyLock::new(|| build(proxy::builder().tls_certs_only([])));
+    static SECURE: LazyLock<reqwest::Client> = LazyLock::new(|| build(proxy::builder()));
+    if is_plain(url) { PLAIN.clone() } else { SECURE.clone() }
 }
 
 #[derive(Clone)]
@@ -195,6 +196,7 @@ impl Client {
             .fault(&format!("answered HTTP {status}. {} {advice}", ellipsize(&words, 500)))
             .message
             .replace("  ", " ");
+        error.message += &proxy::blame_answer(self.0.url.as_str());
         if matches!(error.code, ErrorCode::Model | ErrorCode::Overflow) {
             error.code = ErrorCode::Tool;
         }
@@ -246,8 +248,9 @@ impl Client {
         let message = self.sort(body).and_then(|message| serde_json::from_str(&message).ok());
         message.map(|message| Posted::Json(message, session)).ok_or_else(|| {
             inbox.fault(&format!(
-                "answered with something other than MCP. Check its address. It began: {}",
-                json!(start)
+                "answered with something other than MCP. Check its address. It began: {}{}",
+                json!(start),
+                proxy::blame_answer(self.0.url.as_str())
             ))
         })
     }

@@ -15,6 +15,7 @@ use ts_rs::TS;
 pub use self::command_line::split_command;
 pub use self::places::{Place, usual_places};
 pub use self::presets::{Preset, presets};
+pub use self::translate::guessed_name;
 use crate::entry;
 
 /// A server that has been read, and not yet saved.

@@ -7,6 +7,7 @@ use readback_types::{Approval, Exposure, ServerConfig};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::command_line::assignment;
 use super::{Draft, split_command};
 use crate::entry::{self, DEFAULT_TIMEOUT};
 use crate::secrets::references;
@@ -19,7 +20,7 @@ const PLACEHOLDER_SIGNS: [&str; 7] = ["your_", "your-", "/path/to", "_here", "-h
 const KNOWN_KEYS: &str = "name type transport command args env environment env_vars cwd url serverUrl httpUrl headers \
     http_headers env_http_headers bearer_token bearer_token_env_var oauth auth enabled disabled timeout tool_timeout_sec \
     startup_timeout_sec startup_timeout_ms protocol description exposure toolExposure toolApproval enabled_tools \
-    disabled_tools gallery version source";
+    disabled_tools disabledTools includeTools excludeTools tools notSecret gallery version source";
 
 /// `project` is the folder that `${workspaceFolder}` stands for.
 pub(super) fn draft(name: Option<&str>, entry: &Value, project: Option<&Path>) -> Draft {
@@ -47,15 +48,17 @@ impl<'a> Reader<'a> {
             oauth: self.oauth(),
             protocol: self.typed("protocol"),
             description: self.typed("description"),
-            enabled: (self.entry["enabled"] == false || self.entry["disabled"] == true).then_some(false),
+            enabled: (self.typed("enabled") == Some(false) || self.typed("disabled") == Some(true)).then_some(false),
             timeout: self.timeout(),
             exposure: self.typed("exposure"),
             tool_exposure: self.typed("toolExposure").unwrap_or_default(),
             tool_approval: self.typed("toolApproval").unwrap_or_default(),
+            not_secret: self.list("notSecret"),
             ..ServerConfig::default()
         };
         self.command(&mut config);
         self.codex_keys(&mut config);
+        self.tool_filters(&mut config);
         self.project.iter().for_each(|project| entry::anchor(&mut config, project));
         if config.tool_approval.values().any(|approval| *approval == Approval::Allow) {
             config.tool_approval.retain(|_, approval| *approval != Approval::Allow);
@@ -72,6 +75,9 @@ impl<'a> Reader<'a> {
         }
         let keys = self.entry.as_object().into_iter().flat_map(|entry| entry.keys().map(String::as_str));
         let unknown: Vec<_> = keys.filter(|key| !KNOWN_KEYS.split(' ').any(|known| known == *key)).collect();
+        if let Some(key) = unknown.iter().find(|key| ServerConfig::is_unread_guard(key, &self.entry[**key])) {
+            self.problem.get_or_insert(ServerConfig::unread_guard_advice(key));
+        }
         if !unknown.is_empty() {
             self.note(format!("Left out, as Readback does not take them: {}.", unknown.join(", ")));
         }
@@ -86,11 +92,16 @@ impl<'a> Reader<'a> {
         };
         if let [line] = words.as_slice()
             && config.args.is_empty()
-            && line.split_once(' ').is_some_and(|(program, _)| !program.contains(['/', '\\']))
+            && line
+                .split_once(' ')
+                .is_some_and(|(program, _)| !program.contains(['/', '\\']) || Path::new(program).is_file())
         {
             words = split_command(line).unwrap_or(words);
         }
-        let mut words = words.into_iter();
+        let mut words = words.into_iter().peekable();
+        while let Some(pair) = words.next_if(|word| assignment(word).is_some() && !word.contains(' ')) {
+            config.env.extend(assignment(&pair).map(|(name, value)| (name.into(), value.into())));
+        }
         config.command = words.next().filter(|command| !command.is_empty());
         config.args.splice(0..0, words);
     }
@@ -107,11 +118,17 @@ impl<'a> Reader<'a> {
         let token =
             self.text(&["bearer_token_env_var"]).map(|name| format!("${{{name}}}")).or(self.text(&["bearer_token"]));
         config.headers.extend(token.map(|token| ("Authorization".into(), format!("Bearer {token}"))));
-        if self.entry["enabled_tools"].is_array() {
+    }
+
+    /// Other clients' lists of the only tools to offer, and of those to leave out.
+    fn tool_filters(&mut self, config: &mut ServerConfig) {
+        let entry = self.entry;
+        for key in ["enabled_tools", "includeTools", "tools"].into_iter().filter(|key| !entry[key].is_null()) {
             config.exposure = Some(Exposure::Hidden);
+            config.tool_exposure.extend(self.list(key).into_iter().map(|tool| (tool, Exposure::Codemode)));
         }
-        for (key, exposure) in [("enabled_tools", Exposure::Codemode), ("disabled_tools", Exposure::Hidden)] {
-            config.tool_exposure.extend(self.list(key).into_iter().map(|tool| (tool, exposure)));
+        for key in ["disabled_tools", "disabledTools", "excludeTools"] {
+            config.tool_exposure.extend(self.list(key).into_iter().map(|tool| (tool, Exposure::Hidden)));
         }
     }
 
@@ -235,7 +252,7 @@ fn plain_name(name: &str) -> String {
 }
 
 /// `memory` for `npx -y @modelcontextprotocol/server-memory`, and `linear` for `https://mcp.linear.app/mcp`.
-fn guessed_name(config: &ServerConfig) -> String {
+pub fn guessed_name(config: &ServerConfig) -> String {
     const RUNNERS: &str =
         "npx bunx pnpm dlx yarn uvx uv pipx run tool docker podman node deno bun python python3 cmd /c mcp-remote";
     const FILLER: &str =

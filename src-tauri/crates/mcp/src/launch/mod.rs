@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use http::{HeaderMap, HeaderName, HeaderValue};
 use indexmap::{IndexMap, IndexSet};
+use readback_secrets::{is_secret_name, is_setting};
 use readback_types::{Error, ErrorCode, Result, ServerConfig};
 use url::Url;
 
@@ -51,9 +52,17 @@ pub(crate) async fn resolve(config: &ServerConfig, shared: &Arc<Shared>, log: &A
     for ((name, value), written) in expanded.env.iter_mut().chain(&mut expanded.headers).zip(written) {
         if let Some(line) = written.strip_prefix('!') {
             *value = shell::output_of(line, &environment).await.map_err(|error| error.during(name))?;
-            log.hide(value);
+            let is_phrase = value.contains(' ') && !value.contains(|c: char| c.is_ascii_digit());
+            if !is_setting(value) && (is_secret_name(name) || !is_phrase) && !config.not_secret.contains(name) {
+                log.hide(value);
+            }
         }
     }
+    let inherited = environment.iter().filter(|_| expanded.url.is_none());
+    inherited
+        .filter_map(|(name, value)| name.to_str().zip(value.to_str()))
+        .filter(|(name, _)| !config.not_secret.iter().any(|cleared| cleared == name))
+        .for_each(|(name, value)| log.hide_variable(name, value));
     match &expanded.url {
         Some(url) => Ok(Target::Address(Address { url: entry::parse_url(url)?, headers: headers(&expanded.headers)? })),
         None => program(expanded, environment, shared).await.map(Target::Program),
@@ -77,13 +86,17 @@ async fn expand(config: &ServerConfig, shared: &Arc<Shared>, log: &Arc<Log>) -> 
                 config.command.iter_mut().chain(&mut config.args).chain(&mut config.cwd).chain(&mut config.url);
             let named = config.env.values_mut().chain(config.headers.values_mut());
             for value in unnamed.chain(named.filter(|value| !value.starts_with('!'))) {
-                for reference in secrets::references(value).filter(|reference| secrets::is_secret_reference(reference))
-                {
-                    host.expand(reference).iter().for_each(|secret| log.hide(secret));
+                for reference in secrets::references(value) {
+                    let filled = host.expand(reference).unwrap_or_default();
+                    match secrets::variable_name(reference).filter(|_| secrets::stored_name(reference).is_none()) {
+                        Some(name) if config.not_secret.iter().any(|cleared| cleared == name) => {}
+                        Some(name) => log.hide_variable(name, &filled),
+                        None => log.hide(&filled),
+                    }
                 }
                 *value = host.expand(value)?;
             }
-            secrets::in_clear(&config).iter().for_each(|(_, secret)| log.hide(secret));
+            secrets::values(&config).iter().filter(|value| value.is_in_clear()).for_each(|value| log.hide(&value.text));
             Ok(config)
         })
         .await

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use indexmap::IndexSet;
 use readback_pace::http::transport_error;
+use readback_pace::proxy;
 use readback_types::{Error, ErrorCode, Result, now_ms};
+use reqwest::redirect::Policy;
 use rmcp::transport::auth::{
     AuthError, AuthorizationCallback, AuthorizationManager, AuthorizationMetadata, CredentialStore,
     InMemoryCredentialStore, OAuthClientConfig, StoredCredentials, WWWAuthenticateParams,
@@ -102,6 +104,13 @@ async fn manager(url: &str, options: &Options) -> Result<(AuthorizationManager, 
         false => AuthorizationManager::new(url).await,
     };
     let (mut manager, store) = (manager.map_err(failure)?, InMemoryCredentialStore::new());
+    // rmcp's own client would take a sign-in on this computer to the proxy. Its check of resolved addresses is no loss,
+    // as behind a proxy it resolves none.
+    let addresses = [url].into_iter().chain(options.auth_server_metadata_url.as_deref());
+    if addresses.filter_map(|address| Url::parse(address).ok()).any(|address| proxy::would_divert(&address)) {
+        let client = proxy::builder().redirect(Policy::none()).timeout(Duration::from_secs(30)).build();
+        manager.with_client(client.map_err(transport_error)?).map_err(failure)?;
+    }
     manager.set_credential_store(store.clone());
     Ok((manager, store))
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
+use readback_pace::proxy;
 use readback_types::{Error, ErrorCode, Result, ServerConfig, SessionId};
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
@@ -144,7 +145,9 @@ impl Account {
     }
 
     fn explain(&self, error: Error) -> Error {
-        Error::new(error.code, self.log.clean(&error.message))
+        let blame = self.url.as_deref().map(proxy::blame).filter(|_| !error.message.contains("the proxy"));
+        let blame = blame.filter(|_| matches!(error.code, ErrorCode::Unauthorized | ErrorCode::Unavailable));
+        Error::new(error.code, self.log.clean(&error.message) + &blame.unwrap_or_default())
             .during(format!("Could not sign in to \"{}\"", self.server))
     }
 

@@ -1,4 +1,4 @@
-//! Making a server's connection, and keeping its lists current for as long as that lasts.
+//! Making a server's connections, and keeping its lists current for as long as they last.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -11,8 +11,8 @@ use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::{Attempt, Link, Server};
-
+use super::Server;
+use super::links::{Attempt, Lane, Link};
 use crate::checkup::{Checkup, Stage};
 use crate::connection::{Connection, Lifecycle, Refusal, Request};
 use crate::entry::{self, STATELESS_REVISION};
@@ -20,6 +20,7 @@ use crate::handler::Handler;
 use crate::inbox::Inbox;
 use crate::launch::{self, Target};
 use crate::log::LogKind;
+use crate::roots::{Folder, Roots};
 
 /// A short `timeout` is meant for calls, and should still let a server start.
 const SHORTEST_START: Duration = Duration::from_secs(5);
@@ -27,35 +28,56 @@ const SHORTEST_START: Duration = Duration::from_secs(5);
 const SHORTEST_PAUSE: Duration = Duration::from_secs(2);
 /// Keeps a server that announces changes without end from keeping us busy.
 const RELISTING_PAUSE: Duration = Duration::from_millis(100);
+/// The protocol has no word for "I have taken the roots in", and a file server first looks at each on disk.
+const TAKING_ROOTS_IN: Duration = Duration::from_millis(50);
+/// How long a further folder's connection outlasts its last request.
+const LONGEST_IDLE: Duration = Duration::from_secs(30 * 60);
 
 impl Server {
     pub fn connect_in_background(self: &Arc<Self>) {
-        if self.open_connection().is_none() {
-            let _ = self.attempt();
-        }
+        let _ = self.attempt(Lane::First(None));
     }
 
-    pub(super) async fn connection(self: &Arc<Self>) -> Result<Arc<Connection>> {
-        match self.open_connection() {
-            Some(connection) => Ok(connection),
-            None => self.attempt()?.await,
+    /// For what is the same in every folder.
+    pub(super) async fn first_connection(self: &Arc<Self>) -> Result<Arc<Connection>> {
+        self.attempt(Lane::First(None))?.await
+    }
+
+    /// The first connection, unless its server has asked for roots and got another folder's.
+    pub(super) async fn connection(self: &Arc<Self>, folder: &Folder) -> Result<Arc<Connection>> {
+        let has_own = {
+            let links = self.links.lock();
+            if let Some(connection) = links.serving(folder) {
+                return Ok(connection);
+            }
+            links.own.contains_key(folder)
+        };
+        if !has_own {
+            let first = self.attempt(Lane::First(folder.clone()))?.await?;
+            if first.calls().roots().serves(folder) {
+                return Ok(first);
+            }
         }
+        self.attempt(Lane::Own(folder.clone()))?.await
     }
 
     /// The attempt under way, or a new one. It goes on even if nobody waits for it.
-    fn attempt(self: &Arc<Self>) -> Result<Attempt> {
+    fn attempt(self: &Arc<Self>, lane: Lane) -> Result<Attempt> {
         let stopped = |words: &str| Error::new(ErrorCode::Conflict, format!("The server \"{}\" {words}", self.name));
         if !self.is_enabled() {
             return Err(stopped("is disabled. Enable it first."));
         }
-        let mut link = self.link.lock();
+        let mut links = self.links.lock();
+        if links.is_retired {
+            return Err(stopped("was stopped, or its settings changed. Try again."));
+        }
+        let link = links.get(&lane);
+        if let Some(connection) = link.live() {
+            return Ok(std::future::ready(Ok(connection.clone())).boxed().shared());
+        }
         match &*link {
-            Link::Open { connection, .. } if connection.calls().ending().is_none() => {
-                return Ok(std::future::ready(Ok(connection.clone())).boxed().shared());
-            }
             Link::Connecting(attempt, _) => return Ok(attempt.clone()),
             Link::Failed { error, retry_at } if Instant::now() < *retry_at => return Err(error.clone()),
-            Link::Retired => return Err(stopped("was stopped, or its settings changed. Try again.")),
             _ => {}
         }
         let (report, outcome) = oneshot::channel();
@@ -63,20 +85,27 @@ impl Server {
         let attempt = outcome.map(|outcome| outcome.unwrap_or(Err(interrupted))).boxed().shared();
         let stop = CancellationToken::new();
         *link = Link::Connecting(attempt.clone(), stop.clone().drop_guard());
-        drop(link);
-        tokio::spawn(stop.clone().run_until_cancelled_owned(self.clone().run(report, stop)));
+        drop(links);
+        tokio::spawn(stop.clone().run_until_cancelled_owned(self.clone().run(lane, report, stop)));
         Ok(attempt)
     }
 
-    async fn run(self: Arc<Self>, report: oneshot::Sender<Result<Arc<Connection>>>, stop: CancellationToken) {
+    async fn run(
+        self: Arc<Self>,
+        lane: Lane,
+        report: oneshot::Sender<Result<Arc<Connection>>>,
+        stop: CancellationToken,
+    ) {
         let began = Instant::now();
-        let outcome = self.connect().await.map(Arc::new).map_err(|error| self.diagnose(error));
+        let outcome = self.connect(&lane).await.map(Arc::new);
+        let outcome = outcome.map_err(|error| if lane.is_first() { self.diagnose(error) } else { error });
         {
-            let mut link = self.link.lock();
+            let mut links = self.links.lock();
             if stop.is_cancelled() {
                 return;
             }
-            *link = match (std::mem::replace(&mut *link, Link::Idle), &outcome) {
+            let link = links.get(&lane);
+            *link = match (std::mem::take(link), &outcome) {
                 (Link::Connecting(_, task), Ok(connection)) => {
                     Link::Open { connection: connection.clone(), _task: task }
                 }
@@ -93,6 +122,11 @@ impl Server {
         if let Ok(connection) = connection {
             let ending = tokio::select! {
                 ending = connection.calls().closed() => ending,
+                () = connection.calls().close_when_idle(LONGEST_IDLE), if !lane.is_first() => {
+                    connection.close().await;
+                    self.links.lock().own.retain(|_, link| !matches!(link, Link::Open { .. }) || link.live().is_some());
+                    return;
+                }
                 _ = async { tokio::join!(self.follow_tools(&connection), self.follow_prompts(&connection), self.subscribe(&connection)) } => return,
             };
             self.log.push(LogKind::Warning, ending.message.split(" Its log ends").next().unwrap_or_default());
@@ -109,21 +143,30 @@ impl Server {
         error
     }
 
-    fn passed(&self, stage: Stage, detail: String) {
-        self.checkup.lock().passed(stage, self.log.clean(&detail));
-        self.shared.host.changed(&self.name);
+    fn passed(&self, lane: &Lane, stage: Stage, detail: String) {
+        if lane.is_first() {
+            self.checkup.lock().passed(stage, self.log.clean(&detail));
+            self.shared.host.changed(&self.name);
+        }
     }
 
-    async fn connect(&self) -> Result<Connection> {
-        *self.checkup.lock() = Checkup::begin(self.config().url.is_some());
-        self.shared.host.changed(&self.name);
+    async fn connect(&self, lane: &Lane) -> Result<Connection> {
+        if lane.is_first() {
+            *self.checkup.lock() = Checkup::begin(self.config().url.is_some());
+            self.shared.host.changed(&self.name);
+        }
         let config = self.usable_config()?;
-        self.log.push(LogKind::Note, &format!("Connecting: {}", entry::describe(&config)));
+        let purpose = match lane {
+            Lane::Own(Some(folder)) => format!(" for {}", folder.display()),
+            _ => String::new(),
+        };
+        self.log.push(LogKind::Note, &format!("Connecting{purpose}: {}", entry::describe(&config)));
         let target = launch::resolve(&config, &self.shared, &self.log).await.map_err(|error| {
             Error::new(error.code, self.log.clean(&error.message))
                 .during(format!("The server \"{}\" cannot start", self.name))
         })?;
         self.passed(
+            lane,
             Stage::Find,
             match &target {
                 Target::Program(program) => program.path.display().to_string(),
@@ -133,17 +176,18 @@ impl Server {
 
         let patience = entry::timeout(&config).max(SHORTEST_START);
         let connection = match config.protocol.as_deref() {
-            Some(STATELESS_REVISION) => self.open(&target, Lifecycle::Stateless, patience).await,
+            Some(STATELESS_REVISION) => self.open(lane, &target, Lifecycle::Stateless, patience).await,
             // Old servers break on a request that they do not know, so the old handshake goes first.
-            _ => match self.open(&target, Lifecycle::Initialize, patience).await {
+            _ => match self.open(lane, &target, Lifecycle::Initialize, patience).await {
                 Err(first @ Refusal::Rejected(_)) => {
-                    self.open(&target, Lifecycle::Stateless, patience).await.or(Err(first))
+                    self.open(lane, &target, Lifecycle::Stateless, patience).await.or(Err(first))
                 }
                 settled => settled,
             },
         };
         let connection = connection.map_err(|(Refusal::Rejected(error) | Refusal::Failed(error))| error)?;
         self.passed(
+            lane,
             Stage::Handshake,
             format!("MCP {}", connection.about["protocolVersion"].as_str().unwrap_or_default()),
         );
@@ -152,11 +196,23 @@ impl Server {
         let (count, saves) = (tools.len(), &self.shared.saves);
         self.listing.update(saves, |old| connection.listing(old.map(|old| old.prompts.clone()).unwrap_or_default()));
         self.tools.update(saves, |_| tools);
-        self.passed(Stage::List, if count == 1 { "1 tool".into() } else { format!("{count} tools") });
+        self.passed(lane, Stage::List, if count == 1 { "1 tool".into() } else { format!("{count} tools") });
+        if matches!(connection.calls().roots(), Roots::Told(Some(_))) {
+            let ping = Request { method: "ping", members: "", caller: None, patience: SHORTEST_PAUSE };
+            let _ = connection.request(ping).await;
+            sleep(TAKING_ROOTS_IN).await;
+            let _ = connection.request(ping).await;
+        }
         Ok(connection)
     }
 
-    async fn open(&self, target: &Target, lifecycle: Lifecycle, patience: Duration) -> Result<Connection, Refusal> {
+    async fn open(
+        &self,
+        lane: &Lane,
+        target: &Target,
+        lifecycle: Lifecycle,
+        patience: Duration,
+    ) -> Result<Connection, Refusal> {
         let own_folders = match target {
             Target::Program(program) => {
                 let paths =
@@ -165,10 +221,10 @@ impl Server {
             }
             Target::Address(_) => Vec::new(),
         };
-        let inbox = Arc::new(Inbox::new(&self.name, self.log.clone()));
+        let inbox = Arc::new(Inbox::new(&self.name, &self.log, lane.roots()));
         let handler =
             Handler { inbox: inbox.clone(), shared: self.shared.clone(), own_folders, prompts_changed: Arc::default() };
-        let started = || self.passed(Stage::Start, String::new());
+        let started = || self.passed(lane, Stage::Start, String::new());
         timeout(patience, Connection::open(target, &self.account, handler, lifecycle, started)).await.unwrap_or_else(|_| {
             let deed = format!(
                 "did not answer the handshake within {} s. Check that it is an MCP server, or raise its \"timeout\".",
@@ -215,7 +271,7 @@ impl Server {
     async fn subscribe(&self, connection: &Connection) {
         if !connection.is_stateless() && connection.offers("logging") {
             let (method, members) = ("logging/setLevel", r#""level":"info""#);
-            let _ = connection.request(Request { method, members, session: None, patience: self.patience() }).await;
+            let _ = connection.request(Request { method, members, caller: None, patience: self.patience() }).await;
         }
         let lists = ["tools", "prompts", "resources"].into_iter();
         let changing = lists.filter(|list| connection.about["capabilities"][list]["listChanged"] == true);

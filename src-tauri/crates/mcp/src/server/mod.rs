@@ -1,18 +1,17 @@
-//! One configured server: its state, and its one connection, made when it is first needed.
+//! One configured server: its state, and its connections, each made when it is first needed.
 
 mod connect;
+mod links;
 mod requests;
 
 use std::sync::Arc;
-use std::time::Instant;
 
-use futures::future::{BoxFuture, Shared as SharedFuture};
 use parking_lot::{Mutex, RwLock};
 use readback_types::{Error, ErrorCode, Result, ServerConfig, ToolDefinition};
 use serde::Serialize;
-use tokio_util::sync::DropGuard;
 use ts_rs::TS;
 
+use self::links::{Link, Links};
 use crate::checkup::Checkup;
 use crate::connection::Connection;
 use crate::entry;
@@ -36,29 +35,11 @@ pub enum ServerState {
     Failed,
 }
 
-type Attempt = SharedFuture<BoxFuture<'static, Result<Arc<Connection>>>>;
-
-/// Dropping a guard ends the task that makes and then tends the connection.
-enum Link {
-    Idle,
-    Connecting(Attempt, DropGuard),
-    Open {
-        connection: Arc<Connection>,
-        _task: DropGuard,
-    },
-    /// Until `retry_at`, callers get the error and nothing is started.
-    Failed {
-        error: Error,
-        retry_at: Instant,
-    },
-    Retired,
-}
-
 pub struct Server {
     name: String,
     entry: RwLock<Result<ServerConfig>>,
     shared: Arc<Shared>,
-    link: Mutex<Link>,
+    links: Mutex<Links>,
     listing: Remembered<Listing>,
     tools: Remembered<Vec<ToolDefinition>>,
     checkup: Mutex<Checkup>,
@@ -77,7 +58,7 @@ impl Server {
             name,
             entry: RwLock::new(entry),
             shared,
-            link: Mutex::new(Link::Idle),
+            links: Mutex::default(),
             checkup: Mutex::default(),
             log,
         })
@@ -102,42 +83,15 @@ impl Server {
         Self::new(self.name.clone(), entry, self.shared.clone())
     }
 
-    /// Ends the connection for good, and gives it for a last farewell.
-    pub(crate) fn retire(&self) -> Option<Arc<Connection>> {
-        self.relink(Link::Retired)
-    }
-
-    fn relink(&self, new: Link) -> Option<Arc<Connection>> {
-        let mut link = self.link.lock();
-        if matches!(*link, Link::Retired) {
-            return None;
-        }
-        match std::mem::replace(&mut *link, new) {
-            Link::Open { connection, .. } => {
-                connection.calls().close(connection.handler.inbox.unavailable("was stopped."));
-                Some(connection)
-            }
-            _ => None,
-        }
+    /// Ends the connections for good, and gives them for a last farewell.
+    pub(crate) fn retire(&self) -> Vec<Arc<Connection>> {
+        let mut links = self.links.lock();
+        links.is_retired = true;
+        links.end()
     }
 
     pub(crate) async fn close(&self) {
-        if let Some(connection) = self.retire() {
-            connection.close().await;
-        }
-    }
-
-    pub(crate) fn roots_changed(&self) {
-        if let Some(peer) = self.open_connection().filter(|open| !open.is_stateless()).map(|open| open.peer.clone()) {
-            tokio::spawn(async move { peer.notify_roots_list_changed().await });
-        }
-    }
-
-    fn open_connection(&self) -> Option<Arc<Connection>> {
-        match &*self.link.lock() {
-            Link::Open { connection, .. } if connection.calls().ending().is_none() => Some(connection.clone()),
-            _ => None,
-        }
+        futures::future::join_all(self.retire().iter().map(|connection| connection.close())).await;
     }
 
     pub fn name(&self) -> &str {
@@ -166,8 +120,8 @@ impl Server {
         if let Err(error) = self.usable_config() {
             return (ServerState::Failed, Some(error));
         }
-        match &*self.link.lock() {
-            Link::Idle | Link::Retired => (ServerState::Idle, None),
+        match &self.links.lock().first {
+            Link::Idle => (ServerState::Idle, None),
             Link::Connecting(..) => (ServerState::Connecting, None),
             Link::Open { connection, .. } => match connection.trouble() {
                 None if self.account.was_refused() => (ServerState::NeedsSignIn, Some(self.account.sign_in_required())),
@@ -183,7 +137,7 @@ impl Server {
 
     /// Why it could not be connected.
     pub fn problem(&self) -> Option<String> {
-        let failure = match &*self.link.lock() {
+        let failure = match &self.links.lock().first {
             Link::Failed { error, .. } => Some(error.clone()),
             _ => None,
         };
@@ -213,19 +167,12 @@ impl Server {
 
     /// Waits until the server is connected and its tools are listed as they are now.
     pub async fn ready(self: &Arc<Self>) -> Result<()> {
-        let connection = self.connection().await?;
-        let mut changes = connection.handler.inbox.tool_list.subscribe();
-        let announced = changes.borrow().announced;
-        tokio::select! {
-            biased;
-            _ = changes.wait_for(|list| list.fetched >= announced) => Ok(()),
-            ending = connection.calls().closed() => Err(ending),
-        }
+        self.first_connection().await?.listed().await
     }
 
-    /// Ends the connection, if there is one, and makes a new one.
+    /// Ends the connections, and makes a new one.
     pub async fn restart(self: &Arc<Self>) -> Result<()> {
-        self.relink(Link::Idle);
+        self.links.lock().end();
         self.account.look_again();
         self.ready().await
     }
@@ -253,7 +200,7 @@ impl Server {
 
     pub async fn sign_out(&self) -> Result<()> {
         self.account.sign_out().await?;
-        self.relink(Link::Idle);
+        self.links.lock().end();
         self.shared.changed(&self.name);
         Ok(())
     }

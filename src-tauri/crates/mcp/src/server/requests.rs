@@ -4,26 +4,28 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use indexmap::IndexMap;
+use readback_secrets::Strictness;
 use readback_types::{Error, ErrorCode, Result, SessionId};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::{Link, Server};
-use crate::connection::Request;
-use crate::entry;
+use crate::connection::{Connection, Request};
 use crate::listing::{List, Page, ServerPrompt};
+use crate::roots::Roots;
+use crate::{Caller, entry};
 
 /// One sign-in, and one more for a wider scope.
 const SIGN_INS_PER_REQUEST: usize = 2;
 
-fn is_success(result: &str) -> bool {
+fn is_error(result: &str) -> bool {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Outcome {
         is_error: Option<bool>,
     }
-    serde_json::from_str(result).is_ok_and(|outcome: Outcome| outcome.is_error != Some(true))
+    serde_json::from_str(result).is_ok_and(|outcome: Outcome| outcome.is_error == Some(true))
 }
 
 impl Server {
@@ -31,32 +33,62 @@ impl Server {
         self.entry.read().as_ref().map_or(Duration::ZERO, entry::timeout)
     }
 
-    /// The `CallToolResult`'s JSON, as it came, but that an error's secrets are struck out.
-    /// Dropping the future cancels the call.
-    pub async fn call(
-        self: &Arc<Self>,
-        tool: &str,
-        arguments: &RawValue,
-        session: Option<&SessionId>,
-    ) -> Result<String> {
+    /// The `CallToolResult`'s JSON, as it came, but that secrets are struck out. Dropping the future cancels the call.
+    pub async fn call(self: &Arc<Self>, tool: &str, arguments: &RawValue, caller: &Caller) -> Result<String> {
         let members = format!(r#""name":{},"arguments":{}"#, Value::from(tool), arguments.get());
-        let result = self.request("tools/call", &members, session).await?;
-        Ok(self.log.struck_from(&result, 0).filter(|_| !is_success(&result)).unwrap_or(result))
+        let only_reads =
+            || self.known_tools().is_some_and(|all| all.iter().any(|one| one.name == tool && one.read_only));
+        self.request("tools/call", &members, caller, only_reads).await
     }
 
-    /// Like `ready`, but offers to sign in if the server wants that.
-    pub async fn ready_to_call(self: &Arc<Self>, session: Option<&SessionId>) -> Result<()> {
-        self.signed_in(session, || self.ready()).await
+    /// Like `ready`, for the caller's own connection. It offers to sign in if the server wants that.
+    pub async fn ready_to_call(self: &Arc<Self>, caller: &Caller) -> Result<()> {
+        self.signed_in(caller.session.as_ref(), || async { self.connection(&caller.folder).await?.listed().await })
+            .await
     }
 
     async fn request(
         self: &Arc<Self>,
         method: &'static str,
         members: &str,
-        session: Option<&SessionId>,
+        caller: &Caller,
+        only_reads: impl Fn() -> bool,
     ) -> Result<String> {
-        let request = Request { method, members, session, patience: self.patience() };
-        self.signed_in(session, || async { self.connection().await?.request(request).await }).await
+        let request = Request { method, members, caller: Some(caller), patience: self.patience() };
+        let send =
+            || self.on_connection(caller, &only_reads, |connection| async move { connection.request(request).await });
+        let result = self.signed_in(caller.session.as_ref(), send).await?;
+        Ok(self.without_secrets(result))
+    }
+
+    /// A result that holds no secret is searched once, and neither parsed nor copied.
+    fn without_secrets(&self, result: String) -> String {
+        match self.log.struck_json(&result, Strictness::Everywhere) {
+            Some(struck) if is_error(&result) => struck,
+            Some(_) => self.log.struck_json(&result, Strictness::SparingWords).unwrap_or(result),
+            None => result,
+        }
+    }
+
+    /// A connection can be lost to another folder between being chosen and being used. A request then moves to its
+    /// own if it was not sent, or if it only reads and the server was refused its roots meanwhile.
+    async fn on_connection<T, F: Future<Output = Result<T>>>(
+        self: &Arc<Self>,
+        caller: &Caller,
+        only_reads: impl Fn() -> bool,
+        send: impl Fn(Arc<Connection>) -> F,
+    ) -> Result<T> {
+        let mut has_moved = false;
+        loop {
+            let connection = self.connection(&caller.folder).await?;
+            let outcome = send(connection.clone()).await;
+            let was_not_sent = outcome.as_ref().is_err_and(|error| error.code == ErrorCode::Conflict);
+            let lacked_roots = matches!(connection.calls().roots(), Roots::Refused);
+            if has_moved || !(was_not_sent || (lacked_roots && only_reads())) {
+                return outcome;
+            }
+            has_moved = true;
+        }
     }
 
     /// A request that was refused for want of a sign-in took no effect, so it alone is sent again.
@@ -71,8 +103,7 @@ impl Server {
                 Err(refusal) if refusal.code == ErrorCode::SignInRequired && sign_ins < SIGN_INS_PER_REQUEST => {
                     self.shared.host.changed(&self.name);
                     Box::pin(self.account.offer_sign_in(offers_before, session)).await?;
-                    let mut link = self.link.lock();
-                    if matches!(*link, Link::Failed { .. }) {
+                    for link in self.links.lock().all().filter(|link| matches!(link, Link::Failed { .. })) {
                         *link = Link::Idle;
                     }
                     self.shared.host.changed(&self.name);
@@ -83,28 +114,35 @@ impl Server {
         }
     }
 
-    pub async fn page(self: &Arc<Self>, list: List, cursor: Option<&str>) -> Result<Page> {
-        self.connection().await?.page(list, cursor, self.patience()).await
+    pub async fn page(self: &Arc<Self>, list: List, cursor: Option<&str>, caller: &Caller) -> Result<Page> {
+        let ask = |open: Arc<Connection>| async move { open.page(list, cursor, Some(caller), self.patience()).await };
+        self.on_connection(caller, || true, ask).await
     }
 
-    pub async fn list(self: &Arc<Self>, list: List) -> Result<Vec<Value>> {
-        self.connection().await?.list(list, self.patience()).await
+    pub async fn list(self: &Arc<Self>, list: List, caller: &Caller) -> Result<Vec<Value>> {
+        let ask = |open: Arc<Connection>| async move { open.list(list, Some(caller), self.patience()).await };
+        self.on_connection(caller, || true, ask).await
     }
 
     /// The resource's `contents`.
-    pub async fn read_resource(self: &Arc<Self>, uri: &str, session: Option<&SessionId>) -> Result<Vec<Value>> {
-        let result = self.request("resources/read", &format!(r#""uri":{}"#, json!(uri)), session).await?;
+    pub async fn read_resource(self: &Arc<Self>, uri: &str, caller: &Caller) -> Result<Vec<Value>> {
+        let result = self.request("resources/read", &format!(r#""uri":{}"#, json!(uri)), caller, || true).await?;
         self.items_of(&result, "contents")
     }
 
     pub async fn prompts(self: &Arc<Self>) -> Result<Vec<ServerPrompt>> {
-        self.connection().await?.prompts(self.patience()).await
+        self.first_connection().await?.prompts(self.patience()).await
     }
 
     /// The prompt's `messages`.
-    pub async fn prompt(self: &Arc<Self>, name: &str, arguments: &IndexMap<String, String>) -> Result<Vec<Value>> {
+    pub async fn prompt(
+        self: &Arc<Self>,
+        name: &str,
+        arguments: &IndexMap<String, String>,
+        caller: &Caller,
+    ) -> Result<Vec<Value>> {
         let members = format!(r#""name":{},"arguments":{}"#, json!(name), json!(arguments));
-        self.items_of(&self.request("prompts/get", &members, None).await?, "messages")
+        self.items_of(&self.request("prompts/get", &members, caller, || true).await?, "messages")
     }
 
     fn items_of(&self, result: &str, key: &str) -> Result<Vec<Value>> {

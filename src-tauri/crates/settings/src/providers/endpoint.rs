@@ -2,6 +2,7 @@
 
 use readback_types::{Api, Endpoint, Error, ModelKind, ModelRef, Result};
 use secrecy::SecretString;
+use unicode_normalization::UnicodeNormalization;
 
 use super::built_in::{CLOUDFLARE_MODEL_PREFIX, LOCAL};
 use super::{AccountSetting, Model, Provider, Providers, provider_secret_name};
@@ -149,7 +150,9 @@ pub(super) fn web_address(address: &str) -> Option<url::Url> {
     url::Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
 }
 
+/// Full-width letters, which an input method types unasked, stand for the plain ones.
 pub(super) fn header_value(value: &str) -> Result<SecretString> {
+    let value: String = value.nfkc().collect();
     if value.chars().all(|c| matches!(c, ' '..='~')) {
         return Ok(value.into());
     }

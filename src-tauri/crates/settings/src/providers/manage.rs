@@ -1,6 +1,7 @@
 //! The changes that Settings and `readback key` make to providers.
 
 use readback_types::{Api, Error, ErrorCode, ModelInfo, ModelKind, Price, Result};
+use secrecy::ExposeSecret;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use ts_rs::TS;
@@ -151,11 +152,10 @@ impl Settings {
     }
 
     fn store_key(&self, id: &str, key: &str) -> Result<Kept> {
-        let key = key.trim();
-        if key.is_empty() || header_value(key).is_err() {
-            return Err(Error::invalid("A key is one line of ASCII letters, digits and signs. Copy it again."));
-        }
-        self.secrets().set(&provider_secret_name(id), key)
+        let key = header_value(key.trim()).ok().filter(|key| !key.expose_secret().is_empty());
+        let key =
+            key.ok_or_else(|| Error::invalid("A key is one line of ASCII letters, digits and signs. Copy it again."))?;
+        self.secrets().set(&provider_secret_name(id), key.expose_secret())
     }
 
     fn hosted_provider(&self, id: &str) -> Result<()> {

@@ -6,6 +6,7 @@ use readback_types::{ModelInfo, ModelKind, Result};
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::endpoint::header_value;
 use super::{AccountSetting, Provider, provider_secret_name};
 use crate::expand::{Piece, Syntax, pieces};
 use crate::{Kept, Settings};
@@ -64,6 +65,12 @@ impl fmt::Display for KeySource {
 }
 
 impl ProviderStatus {
+    /// What it still lacks, if the user has begun to set it up.
+    pub fn unfinished(&self) -> Option<&str> {
+        let has_variable = self.key_variable.as_ref().and_then(std::env::var_os).is_some_and(|key| !key.is_empty());
+        self.missing.as_deref().filter(|_| self.configured || self.key.is_some() || has_variable)
+    }
+
     pub fn is_ready(&self) -> bool {
         self.problem.is_none() && self.missing.is_none()
     }
@@ -116,7 +123,7 @@ impl Settings {
         }
     }
 
-    /// Fails when `apiKey` refers to something that is not there.
+    /// Fails when `apiKey` refers to something that is not there, or the key cannot be sent.
     fn key_source(&self, provider: &Provider) -> Result<Option<KeySource>> {
         let stored = |name: &str| match self.secrets().kept(name).ok()?? {
             Kept::Saved => Some(KeySource::Keychain),
@@ -126,8 +133,12 @@ impl Settings {
             return Ok(Some(source));
         }
         let Some(written) = &provider.api_key else {
-            let variable = provider.key_variables.iter().find(|name| self.variable(name).is_some());
-            return Ok(variable.map(|&name| KeySource::Variable(name.to_owned())));
+            let set = provider.key_variables.iter().find_map(|&name| Some((name, self.variable(name)?)));
+            let check = |(name, key): (&str, String)| match header_value(&key) {
+                Ok(_) => Ok(KeySource::Variable(name.to_owned())),
+                Err(error) => Err(error.during(name)),
+            };
+            return set.map(check).transpose();
         };
         let source = pieces(written, Syntax::Credential).find_map(|piece| match piece {
             Piece::Text(_) => None,

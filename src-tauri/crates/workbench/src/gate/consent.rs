@@ -37,7 +37,7 @@ fn lacking_consent(run: &Run, reader: &ModelRef, origins: Vec<Origin>) -> Result
                 .get(name)
                 .is_some_and(|server| server.config().allow_hosted_readers == Some(true)),
             Origin::Path(path) => run.preferences.allow_hosted_paths.iter().any(|allowed| path.starts_with(allowed)),
-            Origin::Attachment(_) => false,
+            Origin::Attachment(_) | Origin::Tool(_) => false,
         };
         if !standing {
             lacking.push(origin);
@@ -55,7 +55,7 @@ async fn ask(reader: &ModelRef, origins: Vec<Origin>, entry: &mut Entry) -> Resu
     };
     if !run.workbench.prompts.can_ask() {
         let flag = |origin: &Origin| match origin {
-            Origin::Server(name) | Origin::Attachment(name) => format!("--allow-hosted {name}"),
+            Origin::Server(name) | Origin::Attachment(name) | Origin::Tool(name) => format!("--allow-hosted {name}"),
             Origin::Path(path) => format!("--allow-hosted {}", path.display()),
         };
         let flags = Vec::from_iter(origins.iter().map(flag)).join(" ");

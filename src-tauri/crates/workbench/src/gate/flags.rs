@@ -38,7 +38,7 @@ impl Flags {
 
     pub fn allow_hosted(&self, origin: &Origin) -> bool {
         match origin {
-            Origin::Server(name) | Origin::Attachment(name) => self.hosted_names.contains(name),
+            Origin::Server(name) | Origin::Attachment(name) | Origin::Tool(name) => self.hosted_names.contains(name),
             Origin::Path(path) => self.hosted_paths.iter().any(|allowed| path.starts_with(allowed)),
         }
     }

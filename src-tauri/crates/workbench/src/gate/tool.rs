@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 use readback_catalog::Tool;
-use readback_mcp::Server;
+use readback_mcp::{Caller, Server};
 use readback_pace::{Window, retry};
 use readback_store::{CallRow, Durability, Origins, ResultForm};
 use readback_types::{CallStatus, Error, ErrorCode, Image, Origin, Result, Source, SourceId, ellipsize};
@@ -52,6 +52,7 @@ impl ToolReply {
 pub(crate) struct Target {
     tool: Arc<Tool>,
     server: Option<Arc<Server>>,
+    caller: Caller,
     window: Arc<Window>,
     origins: Arc<Vec<Origin>>,
     written_origins: Origins,
@@ -95,6 +96,8 @@ impl RunTools {
     async fn look_up(&self, run: &Run, name: &str) -> Result<Arc<Target>> {
         let (workbench, with_workspace) = (&run.workbench, run.workspace.is_some());
         let servers = workbench.servers()?;
+        let folder = run.workspace.as_ref().map(|workspace| workspace.root().into());
+        let caller = Caller { session: Some(run.session.id.clone()), folder };
         let mut failure = None;
         let catalog = workbench.catalog_for(name, with_workspace)?;
         let named = catalog.servers_named(name);
@@ -103,7 +106,7 @@ impl RunTools {
             workbench.await_new_servers().await?;
         }
         for server in named.iter().filter_map(|name| servers.get(name)) {
-            failure = server.ready_to_call(Some(&run.session.id)).await.err().or(failure);
+            failure = server.ready_to_call(&caller).await.err().or(failure);
         }
         let revision = servers.revision();
         let mut tool = workbench
@@ -115,11 +118,13 @@ impl RunTools {
             if let Some(failure) = failure.filter(|_| server.problem().is_some()) {
                 return Err(failure);
             }
-            server.ready_to_call(Some(&run.session.id)).await?;
+            server.ready_to_call(&caller).await?;
             tool = workbench.catalog_for(&tool.id, with_workspace)?.resolve(&tool.id)?;
         }
         let origins = match (&tool.server, &run.workspace) {
             (Some(server), _) => vec![Origin::Server(server.clone())],
+            // A command can read far more than the workspace.
+            (None, Some(_)) if tool.id == "bash" => vec![Origin::Tool(tool.id.clone())],
             (None, Some(workspace)) => vec![Origin::Path(workspace.root().into())],
             (None, None) => Vec::new(),
         };
@@ -127,7 +132,8 @@ impl RunTools {
         let window =
             self.windows.lock().entry(tool.server.clone()).or_insert_with(|| Window::new(start, widest)).clone();
         let written_origins = Origins::new(&origins);
-        let target = Arc::new(Target { tool, server, window, origins: Arc::new(origins), written_origins, revision });
+        let target =
+            Arc::new(Target { tool, server, caller, window, origins: Arc::new(origins), written_origins, revision });
         self.targets.lock().insert(name.into(), target.clone());
         Ok(target)
     }
@@ -144,7 +150,7 @@ impl ToolCall {
         }
         let Some(server) = &target.server else { return Box::pin(self.send_to_own_tool(target, &run)).await };
         target.origins.iter().for_each(|origin| run.session.admit(origin));
-        let json = server.call(&target.tool.definition.name, &self.arguments, Some(&run.session.id)).await?;
+        let json = server.call(&target.tool.definition.name, &self.arguments, &target.caller).await?;
         let parsed = mcp_result::parse(&json);
         let result = match parsed {
             Ok(result) => result,
@@ -177,7 +183,7 @@ impl ToolCall {
                 (workspace.clone().with_path(path).call(name, arguments).await?, target.origins.clone())
             }
             None => {
-                let (value, origins) = run.workbench.call_resource_tool(name, arguments).await?;
+                let (value, origins) = run.workbench.call_resource_tool(name, arguments, &target.caller).await?;
                 origins.iter().for_each(|origin| run.session.admit(origin));
                 (ToolOutput::Json(value), Arc::new(origins))
             }

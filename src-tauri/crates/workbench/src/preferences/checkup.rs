@@ -148,10 +148,10 @@ fn check_keychain(settings: &Settings) -> Check {
 /// Only the providers that the user has begun to set up.
 fn check_provider(provider: &ProviderStatus) -> Option<Check> {
     let name = format!("Provider {}", provider.id);
-    Some(match (&provider.problem, &provider.missing, &provider.key) {
+    Some(match (&provider.problem, provider.unfinished(), &provider.key) {
         (Some(problem), ..) => Check::failed(name, problem),
-        (_, _, None) if !provider.configured || provider.id == "local" => return None,
         (_, Some(missing), _) => Check::note(name, missing),
+        (_, _, None) if !provider.configured || provider.id == "local" => return None,
         (_, _, key) => Check::new(name, Ok(key.as_ref().map_or("No key.".into(), KeySource::to_string))),
     })
 }
@@ -175,6 +175,15 @@ async fn check_server(server: &Arc<Server>) -> Check {
     if !server.is_enabled() {
         return Check::note(name, "Disabled.");
     }
-    let tools = || server.known_tools().map_or(0, |tools| tools.len());
-    Check::new(name, server.ready().await.map(|()| format!("Connects. Tools: {}.", tools())))
+    if let Err(error) = server.ready().await {
+        return Check::failed(name, error.message);
+    }
+    let (is_held, slips): (Vec<_>, Vec<_>) = crate::servers::slips(server).into_iter().unzip();
+    match is_held.contains(&false) {
+        true => Check::failed(name, slips.join(" ")),
+        false if !slips.is_empty() => Check::note(name, slips.join(" ")),
+        false => {
+            Check::new(name, Ok(format!("Connects. Tools: {}.", server.known_tools().map_or(0, |tools| tools.len()))))
+        }
+    }
 }

@@ -102,9 +102,6 @@ impl Run {
                 (setup, None)
             }
         };
-        if let (Some(workspace), Ok(servers)) = (&workspace, workbench.servers()) {
-            servers.set_workspace(Some(workspace.root()));
-        }
         let run = Arc::new(Self {
             workbench: workbench.clone(),
             id,

@@ -1,36 +1,26 @@
 //! Adding, changing and removing servers. A secret goes to the secret store, and its reference to `mcp.json`.
 
-use std::collections::HashSet;
-
-use indexmap::IndexMap;
 use readback_catalog::namespace_id;
+use readback_mcp::entry;
 use readback_mcp::import::{self, Draft, Preset};
-use readback_mcp::{entry, secrets};
-use readback_settings::{Kept, Settings, SettingsFile};
+use readback_settings::{Kept, SettingsFile};
 use readback_types::{Approval, Error, ErrorCode, Exposure, Result, ServerConfig};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Map, Value, json};
 use ts_rs::TS;
 
+use super::replacing;
+use super::sealing::{self, Sealed, Sealing, ServerPreview};
 use crate::workbench::blocking;
 use crate::{FrontEnd, Workbench};
 
 const PASTED_BYTES: usize = 1 << 20;
 
-/// What saving an entry would do.
-#[derive(Clone, Debug, Serialize, TS)]
-pub struct ServerPreview {
-    /// The exact command line or address, with secrets masked.
-    pub target: String,
-    /// The variables, headers and flags whose values go to the secret store.
-    pub secrets: Vec<String>,
-    pub problem: Option<String>,
-}
-
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct SavedServer {
     /// How long its new secrets will last, if it has any.
     pub secrets: Option<Kept>,
+    pub preview: ServerPreview,
 }
 
 /// One rule of a server. `null` takes the rule away.
@@ -42,52 +32,6 @@ pub enum ServerChange {
     Exposure { value: Exposure },
     ToolExposure { tool: String, value: Option<Exposure> },
     ToolApproval { tool: String, value: Option<Approval> },
-}
-
-/// The entry with references in the place of its secrets, and those secrets by name. One that `earlier` already
-/// has in clear stays, since the user wrote it there and the store may not outlast this process.
-pub(super) fn seal(
-    name: &str,
-    mut config: ServerConfig,
-    earlier: Option<&ServerConfig>,
-) -> (ServerConfig, IndexMap<String, String>) {
-    let written: HashSet<_> = earlier.into_iter().flat_map(secrets::in_clear).map(|(_, value)| value).collect();
-    let (in_use, mut taken) = (secrets::stored_names(&config), IndexMap::new());
-    secrets::take_out(&mut config, |found| {
-        if written.contains(found.value) {
-            return found.value.into();
-        }
-        let plain = format!("{}{}", secret_prefix(name), found.label)
-            .replace(|c: char| !c.is_alphanumeric() && !"/_-".contains(c), "_");
-        let mut names = std::iter::once(plain.clone()).chain((2..).map(|number| format!("{plain}-{number}")));
-        let secret = names.find(|secret| !in_use.contains(secret) && !taken.contains_key(secret)).unwrap_or_default();
-        taken.insert(secret.clone(), found.value.to_owned());
-        format!("${{secret:{secret}}}")
-    });
-    (config, taken)
-}
-
-fn secret_prefix(server: &str) -> String {
-    format!("server/{server}/")
-}
-
-pub(super) fn preview(config: &ServerConfig) -> ServerPreview {
-    ServerPreview {
-        target: entry::describe(config),
-        secrets: secrets::in_clear(config).into_iter().map(|(label, _)| label).collect(),
-        problem: entry::check(config).err().map(|error| error.message),
-    }
-}
-
-/// Deletes the secrets that were saved for a server and that no entry refers to any more.
-fn drop_unused_secrets(settings: &Settings, name: &str, earlier: &ServerConfig) -> Result<()> {
-    let in_use: Vec<_> =
-        settings.servers()?.into_values().flatten().flat_map(|config| secrets::stored_names(&config)).collect();
-    let is_unused = |secret: &String| secret.starts_with(&secret_prefix(name)) && !in_use.contains(secret);
-    secrets::stored_names(earlier)
-        .into_iter()
-        .filter(is_unused)
-        .try_for_each(|secret| settings.secrets().delete(&secret))
 }
 
 impl Workbench {
@@ -102,15 +46,37 @@ impl Workbench {
         import::parse_pasted(&text)
     }
 
-    pub async fn preview_server(&self, config: ServerConfig) -> Result<ServerPreview> {
-        Ok(preview(&config))
+    pub async fn preview_server(
+        &self,
+        config: ServerConfig,
+        name: Option<String>,
+        sealing: Option<Sealing>,
+    ) -> Result<ServerPreview> {
+        let (settings, name, sealing) = (self.settings.clone(), name.unwrap_or_default(), sealing.unwrap_or_default());
+        blocking(move || Ok(sealing::seal(&settings, &name, &config, &sealing).preview)).await
     }
 
-    /// Without `replace`, a name that is taken is refused. In the window the server then starts.
-    pub async fn save_server(&self, name: String, config: ServerConfig, replace: bool) -> Result<SavedServer> {
-        entry::check(&config).map_err(|error| Error::invalid(error.message))?;
+    /// Saves an entry that was written with no regard to one of the same name, whose rules it keeps.
+    pub async fn replace_server(&self, name: String, config: ServerConfig, sealing: Sealing) -> Result<SavedServer> {
+        let Some(earlier) = self.settings.server_parts(&name)? else {
+            return self.save_server(name, config, true, Some(sealing), None).await;
+        };
+        let replacement = replacing::replace(earlier, config);
+        self.save_server(name, replacement.config, true, Some(sealing), Some(replacement.unread)).await
+    }
+
+    /// Without `replace`, a name that is taken is refused. `unread` takes the place of what could not be read of the
+    /// earlier entry, which is otherwise kept. In the window the server then starts.
+    pub async fn save_server(
+        &self,
+        name: String,
+        config: ServerConfig,
+        replace: bool,
+        sealing: Option<Sealing>,
+        unread: Option<Map<String, Value>>,
+    ) -> Result<SavedServer> {
         let mut existing = self.settings.servers()?;
-        let earlier = existing.shift_remove(&name).map(Result::unwrap_or_default);
+        let earlier = existing.shift_remove(&name);
         if earlier.is_none() {
             entry::check_name(&name)?;
         }
@@ -120,16 +86,19 @@ impl Workbench {
                 format!("There already is a server \"{taken}\". Choose another name, or remove that one first.");
             return Err(Error::new(ErrorCode::Conflict, message));
         }
-        let (config, taken) = seal(&name, config, earlier.as_ref());
         let (settings, server) = (self.settings.clone(), name.clone());
-        let kept = blocking(move || {
+        let (kept, preview) = blocking(move || {
+            // It fails for an entry that could not be shown, which a save would erase.
+            let earlier = sealing::names_in_use(&settings, &server)?;
+            let Sealed { config, taken, preview } =
+                sealing::seal(&settings, &server, &config, &sealing.unwrap_or_default()).checked()?;
             let kept = taken
                 .iter()
                 .map(|(secret, value)| settings.secrets().set(secret, value))
                 .collect::<Result<Vec<_>>>()?;
-            settings.save_server(&server, &config)?;
-            drop_unused_secrets(&settings, &server, &earlier.unwrap_or_default())?;
-            Ok(kept.last().copied())
+            settings.save_server(&server, &config, unread)?;
+            sealing::drop_unused(&settings, &server, earlier)?;
+            Ok((kept.last().copied(), preview))
         })
         .await?;
         let server = self.server(&name)?;
@@ -139,7 +108,7 @@ impl Workbench {
         } else if self.front_end == FrontEnd::Window {
             server.connect_in_background();
         }
-        Ok(SavedServer { secrets: kept })
+        Ok(SavedServer { secrets: kept, preview })
     }
 
     pub async fn change_server(&self, name: String, change: ServerChange) -> Result<()> {
@@ -154,15 +123,19 @@ impl Workbench {
         let tool = tool.map(|tool| globset::escape(&tool));
         let path = Vec::from_iter(["mcpServers", &name, key].into_iter().chain(tool.as_deref()));
         self.settings.set(SettingsFile::Mcp, &path, value)?;
+        if key == "enabled" {
+            self.settings.set(SettingsFile::Mcp, &["mcpServers", &name, "disabled"], None)?;
+        }
         self.servers().map(drop)
     }
 
     /// Its secrets and its sign-in go with it.
     pub async fn remove_server(&self, name: String) -> Result<()> {
         let (server, settings) = (self.server(&name)?, self.settings.clone());
+        let earlier = sealing::names_in_use(&settings, &name).unwrap_or_default();
         self.settings.set(SettingsFile::Mcp, &["mcpServers", &name], None)?;
         self.servers()?;
         server.forget().await?;
-        blocking(move || drop_unused_secrets(&settings, &name, &server.config())).await
+        blocking(move || sealing::drop_unused(&settings, &name, earlier)).await
     }
 }

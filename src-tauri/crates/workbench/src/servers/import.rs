@@ -1,17 +1,19 @@
 //! Importing other clients' servers, with a preview first.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use readback_mcp::entry::fingerprint;
 use readback_mcp::import::{self, Draft, Place};
-use readback_settings::Kept;
-use readback_types::{Error, ErrorCode, Result};
+use readback_mcp::secrets;
+use readback_settings::{EntryParts, Kept, Settings};
+use readback_types::{Error, ErrorCode, Result, ServerConfig};
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::edit::{preview, seal};
+use super::replacing::replace;
+use super::sealing::{Sealing, ServerValue, seal, unsealed};
 use crate::Workbench;
 use crate::workbench::blocking;
 
@@ -22,8 +24,10 @@ const FILE_MIB: u64 = 64;
 #[serde(rename_all = "camelCase")]
 pub enum ImportStatus {
     New,
-    /// It is here already.
+    /// It is here already, secrets and all.
     Same,
+    /// It is here with other values, and importing it replaces those.
+    Differs,
     /// Another server has its name, and importing it replaces that one.
     Taken,
     Unusable,
@@ -35,8 +39,9 @@ pub struct ImportCandidate {
     pub name: String,
     pub status: ImportStatus,
     pub target: String,
-    /// The variables, headers and flags whose values go to the secret store.
+    /// The labels of the values that go to the secret store.
     pub secrets: Vec<String>,
+    pub values: Vec<ServerValue>,
     pub notes: Vec<String>,
     pub problem: Option<String>,
 }
@@ -68,6 +73,42 @@ fn read_drafts(path: &Path) -> Result<Vec<Draft>> {
     })
 }
 
+/// How `config` stands to our entry of its name, and what importing it would save.
+fn compare(
+    settings: &Settings,
+    earlier: EntryParts,
+    config: ServerConfig,
+    notes: &mut Vec<String>,
+) -> (ImportStatus, ServerConfig) {
+    let (ours, is_whole) = (unsealed(settings, &earlier.config), earlier.unread.is_empty());
+    let replacement = replace(earlier, config);
+    let theirs = ServerConfig { transport: ours.transport.clone(), ..unsealed(settings, &replacement.config) };
+    if is_whole && theirs == ours {
+        return (ImportStatus::Same, replacement.config);
+    }
+    if replacement.is_same_server {
+        let own = secrets::values(&ours);
+        let mut changed = secrets::values(&theirs);
+        changed.retain(|value| !own.iter().any(|own| (&own.label, &own.text) == (&value.label, &value.text)));
+        let labels = Vec::from_iter(changed.into_iter().map(|value| value.label));
+        notes.extend((!labels.is_empty()).then(|| format!("It differs from yours in: {}.", labels.join(", "))));
+    }
+    notes.extend(replacement.note.map(String::from));
+    (if replacement.is_same_server { ImportStatus::Differs } else { ImportStatus::Taken }, replacement.config)
+}
+
+fn candidate(settings: &Settings, draft: Draft, sealing: &Sealing) -> ImportCandidate {
+    let Draft { name, config, mut notes, problem } = draft;
+    let (status, config) = match settings.server_parts(&name) {
+        _ if problem.is_some() => (ImportStatus::Unusable, config),
+        Ok(None) => (ImportStatus::New, config),
+        Ok(Some(earlier)) => compare(settings, earlier, config, &mut notes),
+        Err(_) => (ImportStatus::Taken, config),
+    };
+    let shown = seal(settings, &name, &config, sealing).preview;
+    ImportCandidate { name, status, target: shown.target, secrets: shown.secrets, values: shown.values, notes, problem }
+}
+
 impl Workbench {
     /// The other clients' files that name servers, or that ought to and cannot be read.
     pub async fn import_places(&self) -> Result<Vec<Place>> {
@@ -75,31 +116,36 @@ impl Workbench {
         blocking(move || Ok(import::usual_places().into_iter().filter(|place| !is_empty(place)).collect())).await
     }
 
-    pub async fn preview_import(&self, path: PathBuf) -> Result<Vec<ImportCandidate>> {
-        let existing = self.settings.servers()?;
-        let candidate = |Draft { name, config, notes, problem }| {
-            let shown = preview(&config);
-            let status = match existing.get(&name) {
-                _ if problem.is_some() => ImportStatus::Unusable,
-                None => ImportStatus::New,
-                Some(Ok(ours)) if fingerprint(ours) == fingerprint(&seal(&name, config, Some(ours)).0) => {
-                    ImportStatus::Same
-                }
-                Some(_) => ImportStatus::Taken,
-            };
-            ImportCandidate { name, status, target: shown.target, secrets: shown.secrets, notes, problem }
+    /// `sealing` is by server.
+    pub async fn preview_import(
+        &self,
+        path: PathBuf,
+        sealing: Option<HashMap<String, Sealing>>,
+    ) -> Result<Vec<ImportCandidate>> {
+        self.settings.servers()?;
+        let (settings, mut sealing) = (self.settings.clone(), sealing.unwrap_or_default());
+        let candidate = move |draft: Draft| {
+            let own = sealing.remove(&draft.name).unwrap_or_default();
+            candidate(&settings, draft, &own)
         };
-        Ok(blocking(move || read_drafts(&path)).await?.into_iter().map(candidate).collect())
+        blocking(move || Ok(read_drafts(&path)?.into_iter().map(candidate).collect())).await
     }
 
     /// Imports the servers named, each in the place of any that has its name. One that fails spares the others.
-    pub async fn import_servers(&self, path: PathBuf, names: Vec<String>) -> Result<Vec<ImportOutcome>> {
+    pub async fn import_servers(
+        &self,
+        path: PathBuf,
+        names: Vec<String>,
+        sealing: Option<HashMap<String, Sealing>>,
+    ) -> Result<Vec<ImportOutcome>> {
+        let mut sealing = sealing.unwrap_or_default();
         let mut outcomes = Vec::new();
         for draft in blocking(move || read_drafts(&path)).await?.into_iter().filter(|draft| names.contains(&draft.name))
         {
+            let own = sealing.remove(&draft.name).unwrap_or_default();
             let saved = match draft.problem {
                 Some(problem) => Err(problem),
-                None => self.save_server(draft.name.clone(), draft.config, true).await.map_err(|error| error.message),
+                None => self.replace_server(draft.name.clone(), draft.config, own).await.map_err(|error| error.message),
             };
             outcomes.push(ImportOutcome {
                 name: draft.name,

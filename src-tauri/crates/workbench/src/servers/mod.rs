@@ -4,9 +4,12 @@ mod edit;
 mod host;
 mod import;
 mod offers;
+mod replacing;
+mod sealing;
 mod status;
 mod try_it;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,10 +20,13 @@ pub use readback_mcp::import::{Draft, Place, Preset};
 pub use readback_mcp::{Checkup, LogLine, ServerPrompt, ServerState, StepStatus};
 use readback_mcp::{Server, Servers};
 use readback_types::{Error, Result, ServerConfig, SessionId};
+use serde_json::{Map, Value};
 
-pub use self::edit::{SavedServer, ServerChange, ServerPreview};
+pub use self::edit::{SavedServer, ServerChange};
 pub use self::import::{ImportCandidate, ImportOutcome, ImportStatus};
 pub use self::offers::ServerResource;
+pub use self::sealing::{Sealing, ServerPreview, ServerValue};
+pub(crate) use self::status::slips;
 pub use self::status::{ServerDetails, ServerSummary};
 pub use self::try_it::TriedTool;
 use crate::Workbench;
@@ -38,17 +44,17 @@ commands! {
     sign_out_of_server(name: String) -> ();
     server_presets() -> Vec<Preset>;
     parse_servers(text: String) -> Vec<Draft>;
-    preview_server(config: ServerConfig) -> ServerPreview;
-    save_server(name: String, config: ServerConfig, replace: bool) -> SavedServer;
+    preview_server(config: ServerConfig, name: Option<String>, sealing: Option<Sealing>) -> ServerPreview;
+    save_server(name: String, config: ServerConfig, replace: bool, sealing: Option<Sealing>, unread: Option<Map<String, Value>>) -> SavedServer;
     change_server(name: String, change: ServerChange) -> ();
     remove_server(name: String) -> ();
     import_places() -> Vec<Place>;
-    preview_import(path: PathBuf) -> Vec<ImportCandidate>;
-    import_servers(path: PathBuf, names: Vec<String>) -> Vec<ImportOutcome>;
+    preview_import(path: PathBuf, sealing: Option<HashMap<String, Sealing>>) -> Vec<ImportCandidate>;
+    import_servers(path: PathBuf, names: Vec<String>, sealing: Option<HashMap<String, Sealing>>) -> Vec<ImportOutcome>;
     try_tool(server: Option<String>, tool: String, arguments: String, session: Option<SessionId>) -> TriedTool;
     server_resources(name: String) -> Vec<ServerResource>;
     server_prompts() -> Vec<ServerPrompt>;
-    server_prompt_text(server: String, name: String, arguments: IndexMap<String, String>) -> String;
+    server_prompt_text(server: String, name: String, arguments: IndexMap<String, String>, folder: Option<PathBuf>) -> String;
 }
 
 impl Workbench {

@@ -1,10 +1,11 @@
 //! What servers offer besides tools: resources, also as tools for scripts, and prompts.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use futures::future::join_all;
 use indexmap::IndexMap;
-use readback_mcp::{List, Server, ServerPrompt};
+use readback_mcp::{Caller, List, Server, ServerPrompt};
 use readback_types::{Error, Exposure, Origin, Result, ToolDefinition};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -94,7 +95,12 @@ impl Workbench {
         ]
     }
 
-    pub(crate) async fn call_resource_tool(&self, name: &str, arguments: Value) -> Result<(Value, Vec<Origin>)> {
+    pub(crate) async fn call_resource_tool(
+        &self,
+        name: &str,
+        arguments: Value,
+        caller: &Caller,
+    ) -> Result<(Value, Vec<Origin>)> {
         let (list, key) = if name == LIST_TEMPLATES {
             (List::ResourceTemplates, "resourceTemplates")
         } else {
@@ -102,7 +108,7 @@ impl Workbench {
         };
         let Some(server) = arguments["server"].as_str().filter(|server| !server.is_empty() || name == READ_RESOURCE)
         else {
-            return self.list_everywhere(list, key).await;
+            return self.list_everywhere(list, key, caller).await;
         };
         let server = self.server(server)?;
         if !is_visible(&server) {
@@ -111,9 +117,9 @@ impl Workbench {
         let mut answer = json!({ "server": server.name() });
         if name == READ_RESOURCE {
             answer["uri"] = arguments["uri"].clone();
-            answer["contents"] = server.read_resource(uri_of(&arguments), None).await?.into();
+            answer["contents"] = server.read_resource(uri_of(&arguments), caller).await?.into();
         } else {
-            let page = server.page(list, arguments["cursor"].as_str()).await?;
+            let page = server.page(list, arguments["cursor"].as_str(), caller).await?;
             answer[key] = listed(&server, page.items).collect();
             if let Some(cursor) = page.next_cursor {
                 answer["nextCursor"] = cursor.into();
@@ -123,12 +129,14 @@ impl Workbench {
     }
 
     /// A server that fails is named under `errors`, and spares the others.
-    async fn list_everywhere(&self, list: List, key: &str) -> Result<(Value, Vec<Origin>)> {
+    async fn list_everywhere(&self, list: List, key: &str, caller: &Caller) -> Result<(Value, Vec<Origin>)> {
         self.await_servers(|server| is_visible(server) && server.listing().is_none()).await?;
         let servers: Vec<Arc<Server>> =
             self.servers()?.all().into_iter().filter(|server| has_resources(server)).collect();
         let (mut resources, mut errors) = (Vec::new(), Vec::new());
-        for (server, found) in servers.iter().zip(join_all(servers.iter().map(|server| server.list(list))).await) {
+        for (server, found) in
+            servers.iter().zip(join_all(servers.iter().map(|server| server.list(list, caller))).await)
+        {
             match found {
                 Ok(found) => resources.extend(listed(server, found)),
                 Err(error) => errors.push(json!({ "server": server.name(), "error": error.message })),
@@ -142,8 +150,9 @@ impl Workbench {
     /// Resources, then templates.
     pub async fn server_resources(&self, name: String) -> Result<Vec<ServerResource>> {
         let server = self.server(&name)?;
+        let caller = Caller::default();
         let (resources, templates) =
-            tokio::try_join!(server.list(List::Resources), server.list(List::ResourceTemplates))?;
+            tokio::try_join!(server.list(List::Resources, &caller), server.list(List::ResourceTemplates, &caller))?;
         let describe = |resource: Value| ServerResource {
             name: resource["title"].as_str().or(resource["name"].as_str()).unwrap_or(uri_of(&resource)).into(),
             uri: uri_of(&resource).into(),
@@ -171,12 +180,16 @@ impl Workbench {
     }
 
     /// A prompt's messages as one text, for the person to read and send. A blank argument is left out.
+    /// `folder` is the workspace of the session that it is for.
     pub async fn server_prompt_text(
         &self,
         server: String,
         name: String,
         mut arguments: IndexMap<String, String>,
+        folder: Option<PathBuf>,
     ) -> Result<String> {
+        let caller =
+            Caller { session: None, folder: folder.and_then(|folder| folder.canonicalize().ok()).map(Arc::from) };
         arguments.retain(|_, value| !value.is_empty());
         let text_of = |message: &Value| {
             let content = &message["content"];
@@ -185,6 +198,7 @@ impl Workbench {
                 .map_or_else(|| format!("[{} left out]", content["type"].as_str().unwrap_or("content")), Into::into);
             if message["role"] == "assistant" { format!("Assistant: {text}") } else { text }
         };
-        Ok(Vec::from_iter(self.server(&server)?.prompt(&name, &arguments).await?.iter().map(text_of)).join("\n\n"))
+        Ok(Vec::from_iter(self.server(&server)?.prompt(&name, &arguments, &caller).await?.iter().map(text_of))
+            .join("\n\n"))
     }
 }

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use readback_catalog::{Catalog, Tool};
+use readback_catalog::{Catalog, Slip, Tool};
 use readback_chat::estimate_tokens;
 use readback_mcp::{Checkup, LogLine, Server, ServerPrompt, ServerState, entry, secrets};
 use readback_settings::Kept;
 use readback_types::{Approval, Exposure, Result, ServerConfig, ToolDefinition};
 use serde::Serialize;
+use serde_json::{Map, Value};
 use ts_rs::TS;
 
 use crate::tools::namespace;
@@ -29,7 +30,12 @@ pub struct ServerSummary {
 #[serde(rename_all = "camelCase")]
 pub struct ServerDetails {
     pub summary: ServerSummary,
+    /// What can be read of its entry.
     pub config: ServerConfig,
+    /// The rest, which keeps it from starting.
+    pub unread: Map<String, Value>,
+    /// A sentence on each rule that holds tools back and names none.
+    pub slips: Vec<String>,
     /// The server's own name and version.
     pub identity: String,
     pub protocol: String,
@@ -76,6 +82,21 @@ fn summary(server: &Server) -> ServerSummary {
     }
 }
 
+/// For each rule that holds tools back and names none: whether it is taken to mean some, and a sentence on that.
+pub(crate) fn slips(server: &Server) -> Vec<(bool, String)> {
+    let explain = |Slip { key, tools }: &Slip| match tools.is_empty() {
+        // A pattern may well be there for tools to come.
+        true if key.contains('*') => None,
+        true => {
+            Some((false, format!("The rule \"{key}\" names none of its tools. Correct it in mcp.json, or remove it.")))
+        }
+        false => {
+            Some((true, format!("The rule \"{key}\" names none of its tools, and is applied to {}.", tools.join(", "))))
+        }
+    };
+    Catalog::new(vec![namespace(server, true)], Vec::new()).slips().iter().filter_map(explain).collect()
+}
+
 fn server_tool(tool: &Arc<Tool>) -> ServerTool {
     let ToolDefinition { name, description, input_schema, .. } = tool.declaration();
     ServerTool {
@@ -108,6 +129,7 @@ impl Workbench {
     pub async fn server_details(&self, name: String) -> Result<ServerDetails> {
         let server = self.server(&name)?;
         let listing = server.listing().unwrap_or_default();
+        let parts = self.settings.server_parts(&name).ok().flatten().unwrap_or_default();
         let alone = Catalog::new(vec![namespace(&server, true)], Vec::new());
         let tools: Vec<_> = alone.tools().map(server_tool).collect();
         let line = estimate_tokens(&alone.prompt_section());
@@ -125,7 +147,9 @@ impl Workbench {
         };
         Ok(ServerDetails {
             summary: summary(&server),
-            config: server.config(),
+            config: parts.config,
+            unread: parts.unread,
+            slips: slips(&server).into_iter().map(|(_, sentence)| sentence).collect(),
             identity: listing.identity.clone(),
             protocol: listing.protocol.clone(),
             instructions: listing.instructions.clone(),

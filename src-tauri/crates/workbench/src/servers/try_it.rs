@@ -1,5 +1,6 @@
 //! One tool call made by hand. It is a run like any other, and passes the gate.
 
+use readback_mcp::Caller;
 use readback_store::ResultForm;
 use readback_types::{Error, ErrorCode, Image, Result, RunId, RunKind, SessionId, SourceId, ellipsize};
 use serde::Serialize;
@@ -47,7 +48,7 @@ impl Workbench {
         }
         let name = match &server {
             Some(server) => {
-                self.server(server)?.ready_to_call(session.as_ref()).await?;
+                self.server(server)?.ready_to_call(&Caller { session: session.clone(), folder: None }).await?;
                 let catalog = self.catalog_of(false, |known| known.name() == server)?;
                 let exact = catalog
                     .tools()
