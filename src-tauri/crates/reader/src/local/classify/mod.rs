@@ -14,7 +14,7 @@ use crate::ClassifyRequest;
 const PART_BYTES: usize = 1200;
 /// Of a longer text, this many parts are read: half from its start and half from its end.
 const MAX_PARTS: usize = 32;
-/// With more labels than this, a first cheap look chooses which of them to check in full.
+/// Of many labels, a first look with one statement each chooses this many to check in full.
 const SHORTLIST: usize = 8;
 /// The model finds little support for "neutral" or "other" in any text, so such a label mostly stands for a fixed
 /// level that the others must beat.
@@ -22,6 +22,10 @@ const REST_LEVEL: f64 = -3.5;
 const REST_WEIGHT: f64 = 0.3;
 /// The model leans towards "no" on a statement that the text only implies.
 const YES_BIAS: f64 = 2.7;
+/// What the model gives a statement that has nothing to do with the text.
+const UNSUPPORTED: f64 = -8.0;
+/// Below this, the odds that a few words give a topic differ only by noise.
+const OPENING_FLOOR: f64 = -5.0;
 
 pub async fn classify(models: &Chosen<'_>, request: &ClassifyRequest) -> Result<Classification> {
     if !request.images.is_empty() {
@@ -36,47 +40,68 @@ pub async fn classify(models: &Chosen<'_>, request: &ClassifyRequest) -> Result<
             parts.drain(MAX_PARTS / 2..parts.len() - MAX_PARTS / 2);
             classification.truncated = true;
         }
-        let support = support(models, &scale.labels, &parts).await?;
-        classification.answers.insert(id.clone(), answer(question, &scale, &support));
+        let opening = prose::opening(&request.state, request.state_is_json);
+        let levels = levels(models, &scale.labels, &parts, opening.as_deref()).await?;
+        classification.answers.insert(id.clone(), answer(question, &scale, &levels));
     }
     Ok(classification)
 }
 
-/// The log odds of each label in each part. An empty text has no parts.
-async fn support(models: &Chosen<'_>, labels: &[Label], parts: &[&str]) -> Result<Vec<Vec<f64>>> {
-    let query = |statement: &String, text: &str| Query { prompt: statement.clone(), text: text.to_owned() };
-    let mut support = vec![Vec::new(); labels.len()];
-    let mut chosen: Vec<usize> = (0..labels.len()).collect();
-    if let Some(first) = parts.first().filter(|_| labels.len() > SHORTLIST) {
-        let odds = models.entail(labels.iter().map(|label| query(&label.statements[0], first)).collect()).await?;
-        chosen.sort_by(|&a, &b| odds[b].total_cmp(&odds[a]));
-        for index in chosen.split_off(SHORTLIST) {
-            support[index].push(odds[index]);
+/// The log odds of each label.
+async fn levels(models: &Chosen<'_>, labels: &[Label], parts: &[&str], opening: Option<&str>) -> Result<Vec<f64>> {
+    let mut levels = vec![UNSUPPORTED; labels.len()];
+    let (mut chosen, mut left_out) = (Vec::from_iter(0..labels.len()), Vec::new());
+    let first_look_saves = labels.iter().skip(SHORTLIST).map(|label| label.statements.len()).sum::<usize>();
+    if first_look_saves > labels.len() {
+        let summaries: Vec<_> = labels.iter().map(|label| std::slice::from_ref(&label.summary)).collect();
+        levels = support(models, &summaries, parts).await?;
+        chosen.sort_by(|&a, &b| labels[b].is_rest.cmp(&labels[a].is_rest).then(levels[b].total_cmp(&levels[a])));
+        left_out = chosen.split_off(SHORTLIST);
+    }
+    let statements: Vec<_> = chosen.iter().map(|&index| &labels[index].statements[..]).collect();
+    for (&index, level) in chosen.iter().zip(support(models, &statements, parts).await?) {
+        levels[index] = if labels[index].is_rest { REST_LEVEL + REST_WEIGHT * level } else { level };
+    }
+
+    // The details of a long text touch on many topics, and its opening says which one is its point. That reorders the
+    // topics, and leaves the best as high as it was, for "other" to beat.
+    let topics: Vec<_> = chosen.iter().copied().filter(|&index| !labels[index].of_opening.is_empty()).collect();
+    if let Some(opening) = opening.filter(|_| topics.len() > 1) {
+        let best = |levels: &[f64]| topics.iter().map(|&index| levels[index]).fold(f64::MIN, f64::max);
+        let before = best(&levels);
+        let statements: Vec<_> = topics.iter().map(|&index| &labels[index].of_opening[..]).collect();
+        for (&index, level) in topics.iter().zip(support(models, &statements, &[opening]).await?) {
+            levels[index] += level.max(OPENING_FLOOR);
         }
+        let shift = before - best(&levels);
+        topics.iter().for_each(|&index| levels[index] += shift);
     }
-    let statements = || chosen.iter().flat_map(|&index| &labels[index].statements);
-    let queries = parts.iter().flat_map(|part| statements().map(|statement| query(statement, part)));
-    let mut odds = models.entail(queries.collect()).await?.into_iter();
-    for &index in parts.iter().flat_map(|_| &chosen) {
-        let count = labels[index].statements.len();
-        support[index].push(odds.by_ref().take(count).sum::<f64>() / count as f64);
-    }
-    Ok(support)
+
+    let least = chosen.iter().map(|&index| levels[index]).fold(f64::MAX, f64::min);
+    left_out.iter().for_each(|&index| levels[index] = levels[index].min(least));
+    Ok(levels)
 }
 
-fn answer(question: &Question, scale: &Scale, support: &[Vec<f64>]) -> Answer {
-    /// What the model gives a statement that has nothing to do with the text.
-    const UNSUPPORTED: f64 = -8.0;
+/// The log odds of each group of statements over the whole text. An empty text has no parts.
+async fn support(models: &Chosen<'_>, groups: &[&[String]], parts: &[&str]) -> Result<Vec<f64>> {
+    if parts.is_empty() {
+        return Ok(vec![UNSUPPORTED; groups.len()]);
+    }
+    let query = |statement: &String, text: &str| Query { prompt: statement.clone(), text: text.to_owned() };
+    let queries =
+        parts.iter().flat_map(|part| groups.iter().copied().flatten().map(|statement| query(statement, part)));
+    let mut odds = models.entail(queries.collect()).await?.into_iter();
+    let mut by_part = vec![Vec::new(); groups.len()];
+    for _ in parts {
+        for (group, by_part) in groups.iter().zip(&mut by_part) {
+            by_part.push(odds.by_ref().take(group.len()).sum::<f64>() / group.len() as f64);
+        }
+    }
     // Averaging the odds lets one telling part decide, without favouring long texts.
-    let pooled = |parts: &Vec<f64>| match parts.len() {
-        0 => UNSUPPORTED,
-        count => log_sum(parts.iter().copied()) - (count as f64).ln(),
-    };
-    let level = |(label, parts): (&Label, _)| match label.is_rest {
-        true => REST_LEVEL + REST_WEIGHT * pooled(parts),
-        false => pooled(parts),
-    };
-    let levels: Vec<f64> = scale.labels.iter().zip(support).map(level).collect();
+    Ok(by_part.into_iter().map(|odds| log_sum(odds) - (parts.len() as f64).ln()).collect())
+}
+
+fn answer(question: &Question, scale: &Scale, levels: &[f64]) -> Answer {
     let temperature = scale.temperature();
     let total = log_sum(levels.iter().map(|level| level / temperature));
     let shares: Vec<f64> = levels.iter().map(|level| (level / temperature - total).exp()).collect();

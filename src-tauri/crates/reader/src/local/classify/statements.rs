@@ -22,6 +22,10 @@ pub struct Scale {
 pub struct Label {
     /// Their log odds are averaged, since wording alone moves each of them. Never empty.
     pub statements: Vec<String>,
+    /// All of it in one statement, for a first look among many labels.
+    pub summary: String,
+    /// What to ask of a text's opening. Empty unless the label is a topic.
+    pub of_opening: Vec<String>,
     /// It applies when no other does.
     pub is_rest: bool,
 }
@@ -48,7 +52,8 @@ impl Scale {
                     .into_iter()
                     .chain(topic(&instructions))
                     .chain(meaning.as_deref().map(sentence));
-                vec![Label { statements: statements.collect(), is_rest: false }]
+                let (statements, summary) = (statements.collect(), assertion(&instructions));
+                vec![Label { statements, summary, of_opening: Vec::new(), is_rest: false }]
             }
             _ => named.iter().map(|(name, meaning)| Label::new(name, meaning, &instructions, is_tone)).collect(),
         };
@@ -71,6 +76,7 @@ impl Label {
         let meaning = if meaning.is_empty() { name } else { meaning };
         let is_rest =
             words(name).first().is_some_and(|word| among(word, REST_WORDS) && (is_tone || name.split(' ').count() < 3));
+        let (mut summary, mut of_opening) = (None, Vec::new());
         let mut statements = if among(name, "yes true") {
             vec![assertion(instructions)]
         } else if is_tone && is_rest {
@@ -80,10 +86,14 @@ impl Label {
         } else if let Some(assertion) = degree(instructions, name) {
             vec![assertion, format!("This text is about {meaning}.")]
         } else {
+            summary = (name != meaning).then(|| format!("This text is about {name}: {meaning}."));
+            if !is_rest {
+                of_opening = vec![format!("This text is about {name}."), format!("This text is a {name}.")];
+            }
             vec![format!("This text is about {name}."), format!("This text is about {meaning}.")]
         };
         statements.dedup();
-        Self { statements, is_rest }
+        Self { summary: summary.unwrap_or_else(|| statements[0].clone()), statements, of_opening, is_rest }
     }
 }
 
