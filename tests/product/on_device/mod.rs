@@ -3,3 +3,4 @@
 mod classify;
 mod download;
 mod extract;
+mod floors;

@@ -133,8 +133,8 @@ impl Workbench {
         match &row.content {
             Content::Text(text) => Ok((Source::new(text.clone()), text_origins.to_vec())),
             Content::File(path) => {
-                let document = self.files.read(&readback_documents::File::open(path).await?).await?;
-                Ok((Source::new(document.text.to_string()), vec![Origin::Path(path.clone())]))
+                let source = self.read_path(path).await.map_err(|unreadable| unreadable.error)?;
+                Ok((source, vec![Origin::Path(path.clone())]))
             }
         }
     }
@@ -172,7 +172,7 @@ impl Workbench {
         plan.script = Some([options_line, EACH_ROW[0], &code[options_line.len()..], EACH_ROW[1]].concat());
         let readable = rows.iter().zip(inputs).filter_map(|(row, input)| {
             let (source, _) = input.as_ref().ok()?;
-            Some(json!({ "id": row.id, "text": source.document.text.as_str() }))
+            Some(json!({ "id": row.id, "text": source.text.as_str() }))
         });
         plan.inputs = json!({ "rows": readable.collect::<Value>() });
         let finished = self.spawn_script(plan).await?.finished().await?.row;

@@ -1,0 +1,41 @@
+//! The extractor's quality on the project's own sets must not fall. Raise a floor when the figure rises.
+//!
+//! These are tuning rows, so that a failure can be studied without spending the held-out ones. Each floor leaves room
+//! for a value or two that other processors round differently.
+
+use readback_testkit::{Home, tests_path};
+
+struct Floor {
+    rows: u32,
+    precision: f64,
+    coverage: f64,
+    most_lost: f64,
+}
+
+#[track_caller]
+fn holds(set: &str, Floor { rows, precision, coverage, most_lost }: Floor) {
+    let set = tests_path(&format!("benchmarks/on-device/notes/tuning/{set}.jsonl"));
+    let report = Home::new().run(&["eval", set.to_str().unwrap(), "--limit", &rows.to_string(), "--json"]).ok().json();
+    assert_eq!(report["rows"], rows);
+    let (total, misses) = (&report["readers"][0]["total"], &report["readers"][0]["misses"]);
+    let figure = |name: &str| total[name].as_f64().unwrap();
+    assert!(
+        figure("precision") >= precision && figure("coverage") >= coverage && figure("lost") <= most_lost,
+        "{total}\n{misses}"
+    );
+}
+
+#[test]
+fn pdf_and_html_documents() {
+    holds("documents", Floor { rows: 12, precision: 0.87, coverage: 0.23, most_lost: 0.11 });
+}
+
+#[test]
+fn long_mail() {
+    holds("long_mail", Floor { rows: 12, precision: 0.66, coverage: 0.42, most_lost: 0.09 });
+}
+
+#[test]
+fn tool_results() {
+    holds("tool_results", Floor { rows: 8, precision: 0.76, coverage: 0.4, most_lost: 0.25 });
+}
