@@ -77,8 +77,8 @@ pub async fn stream(endpoint: &Endpoint, request: Request<'_>, progress: &(dyn F
 }
 
 /// One attempt at a whole answer to one question, for callers that do their own pacing.
-pub async fn complete(endpoint: &Endpoint, system: &str, user_text: &str) -> Metered<String> {
-    let request = Request { system, messages: &[Message::user(user_text)], ..Request::default() };
+pub async fn complete(endpoint: &Endpoint, system: &str, question: &Message) -> Metered<String> {
+    let request = Request { system, messages: std::slice::from_ref(question), ..Request::default() };
     match wire::attempt(endpoint, request, &|_| {}).await {
         Ok(Reply { usage, hit_output_limit: true, .. }) => {
             let model = endpoint.model.reference();

@@ -13,19 +13,20 @@ mod parse;
 pub mod proposal;
 pub mod score;
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use readback_pace::Ticket;
 use readback_types::{
-    Api, Classification, Endpoint, Error, ErrorCode, Extraction, Fields, Image, Metered, ModelInfo, ModelKind,
-    Question, Questions, ReferenceDate, Result, Usage,
+    Api, Classification, Endpoint, Error, ErrorCode, Extraction, Fields, Image, Metered, Question, Questions,
+    ReferenceDate, Result, Usage,
 };
 use serde::Serialize;
 use ts_rs::TS;
 
 use self::find::Document;
-use self::hosted::{Call, chat, clairic, system_one};
+use self::hosted::{Call, chat, clairic, second_opinion, system_one};
 pub use self::judge::judge;
 pub use self::parse::parse_value;
 use self::proposal::Proposals;
@@ -47,6 +48,7 @@ pub struct ExtractRequest {
     pub reference_date: ReferenceDate,
     pub locale: Option<String>,
     pub threshold: f64,
+    pub chat: Option<ChatAids>,
 }
 
 #[derive(Clone, Debug)]
@@ -55,6 +57,29 @@ pub struct ClassifyRequest {
     pub state_is_json: bool,
     pub questions: Questions,
     pub images: Vec<Image>,
+    pub chat: Option<ChatAids>,
+}
+
+/// What a request has if, and only if, its reader is a chat model.
+#[derive(Clone, Debug)]
+pub struct ChatAids {
+    /// The reader that gives the second opinion.
+    pub on_device: Arc<Endpoint>,
+    /// The scanned pages, if the model sees images.
+    pub pictures: Vec<PagePicture>,
+}
+
+#[derive(Clone, Debug)]
+pub struct PagePicture {
+    /// The page's part of the text.
+    pub range: Range<usize>,
+    pub image: Image,
+}
+
+impl ChatAids {
+    fn failure(&self, error: Error) -> Error {
+        error.during(format_args!("{}, which checks a chat model's answers, failed", self.on_device.model.reference()))
+    }
 }
 
 pub struct Readers {
@@ -96,18 +121,16 @@ impl Readers {
         }
         let dated = document.clone();
         let reference_date = off_thread(move || dated.reference_day()).await?;
-        if endpoint.model.kind != ModelKind::Chat {
+        let Some(aids) = &request.chat else {
             return judged(clairic::extract(call, text, fields, reference_date).await?).await;
-        }
-        let mut extraction = judged(chat::extract(call, text, fields, reference_date).await?).await?;
-        let mut second_opinion = None;
-        if extraction.fields.values().any(|field| !field.guess.is_null())
-            && let Ok(proposals) =
-                self.on_device.extract(&built_in(ModelKind::Extractor), document.clone(), fields).await
-        {
-            second_opinion = Some(judged(proposals).await?);
-        }
-        chat::second_fields(&mut extraction, second_opinion.as_ref());
+        };
+        // The check comes first, so that nothing is paid for if it cannot run.
+        let own = self.on_device.extract(&aids.on_device, document.clone(), fields).await;
+        let own = judged(own.map_err(|error| aids.failure(error))?).await?;
+        let proposals = chat::extract(call, text, &aids.pictures, fields, reference_date).await?;
+        let quoted = second_opinion::quoted_spans(text, &proposals);
+        let mut extraction = judged(proposals).await?;
+        second_opinion::check_fields(&mut extraction, &quoted, own);
         Ok(extraction)
     }
 
@@ -119,17 +142,18 @@ impl Readers {
     ) -> Metered<Classification> {
         let call = Call::new(endpoint, ticket);
         // The larger futures are boxed, as a script can have very many calls to a specialist in hand.
-        let result = match check_questions(&request.questions) {
-            Err(error) => Err(error),
-            Ok(()) if endpoint.model.api == Api::OnDevice => {
+        let result = match (check_questions(&request.questions), &request.chat) {
+            (Err(error), _) => Err(error),
+            _ if endpoint.model.api == Api::OnDevice => {
                 Box::pin(ticket.send_once(self.on_device.classify(endpoint, request))).await
             }
-            Ok(()) if endpoint.model.kind == ModelKind::Chat => {
-                let second_opinion =
-                    async { self.on_device.classify(&built_in(ModelKind::Classifier), request).await.ok() };
-                Box::pin(chat::classify(&call, request, second_opinion)).await
+            (_, Some(aids)) => {
+                let own = async {
+                    self.on_device.classify(&aids.on_device, request).await.map_err(|error| aids.failure(error))
+                };
+                Box::pin(chat::classify(&call, request, own)).await
             }
-            Ok(()) => system_one::classify(&call, request).await,
+            (_, None) => system_one::classify(&call, request).await,
         };
         Metered { result, usage: usage(&call, endpoint) }
     }
@@ -137,23 +161,6 @@ impl Readers {
 
 fn usage(call: &Call<'_>, endpoint: &Endpoint) -> Option<Usage> {
     if endpoint.model.api == Api::OnDevice { Some(Usage::FREE) } else { call.usage() }
-}
-
-/// The on-device model that checks a chat model's answers.
-fn built_in(kind: ModelKind) -> Endpoint {
-    let id = if kind == ModelKind::Classifier { "classifier" } else { "extractor" };
-    let model = ModelInfo {
-        kind,
-        provider: "local".into(),
-        id: id.into(),
-        name: id.into(),
-        api: Api::OnDevice,
-        input: Vec::new(),
-        context_window: None,
-        max_tokens: None,
-        cost: None,
-    };
-    Endpoint { model, base_url: String::new(), key: None, headers: Vec::new() }
 }
 
 pub fn check_questions(questions: &Questions) -> Result<()> {

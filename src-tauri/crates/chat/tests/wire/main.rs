@@ -242,7 +242,8 @@ async fn failures_are_told_apart() {
     ];
     cases.extend(Wire::ALL.map(|wire| (wire, Turn::Overflow, Overflow, "larger context")));
     for (wire, turn, code, words) in cases {
-        let error = complete(&endpoint(&Providers::start([turn]), wire), "", "Go.").await.result.unwrap_err();
+        let error =
+            complete(&endpoint(&Providers::start([turn]), wire), "", &Message::user("Go.")).await.result.unwrap_err();
         assert!(
             error.code == code && error.message.contains(words),
             "{wire:?}: wanted {code:?} {words}, got {error:?}"
@@ -266,8 +267,8 @@ async fn a_prompt_that_ollama_cut_is_an_overflow() {
     let providers = Providers::start([Turn::events(&[end.clone()]), Turn::events(&[end])]);
     let mut endpoint = endpoint(&providers, Wire::Completions);
     endpoint.model.provider = "ollama".into();
-    assert!(complete(&endpoint, "", &"word ".repeat(4000)).await.result.is_ok());
-    let error = complete(&endpoint, "", &"word ".repeat(20_000)).await.result.unwrap_err();
+    assert!(complete(&endpoint, "", &Message::user("word ".repeat(4000))).await.result.is_ok());
+    let error = complete(&endpoint, "", &Message::user("word ".repeat(20_000))).await.result.unwrap_err();
     assert!(error.code == ErrorCode::Overflow && error.message.contains("OLLAMA_CONTEXT_LENGTH"));
 }
 

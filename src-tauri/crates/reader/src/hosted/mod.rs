@@ -3,6 +3,7 @@
 pub mod chat;
 pub mod clairic;
 mod route;
+pub mod second_opinion;
 pub mod system_one;
 mod windows;
 

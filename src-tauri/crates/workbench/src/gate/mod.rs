@@ -2,6 +2,7 @@
 
 mod approval;
 mod blobs;
+mod chat_aids;
 mod consent;
 mod entry;
 mod flags;

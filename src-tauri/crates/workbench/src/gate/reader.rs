@@ -18,7 +18,7 @@ use tokio::sync::{Mutex, OnceCell, Semaphore};
 use ts_rs::TS;
 
 use super::reading::{self, Judged, Reading};
-use super::{Call, Entry, consent};
+use super::{Call, Entry, chat_aids, consent};
 use crate::inputs::{HandedOut, Unreadable, laid_out};
 use crate::run::{Recorded, Run};
 use crate::workbench::blocking;
@@ -233,6 +233,7 @@ impl ReaderCall {
             .ticket();
         entry.show(CallStatus::Running);
         let source = &target.source;
+        let chat = Box::pin(chat_aids::gather(&run, &target.endpoint, self.task.kind(), source)).await?;
         let (judged, usage) = match self.task.clone() {
             Task::Extract(mut fields) => {
                 if self.options.threshold.is_none() {
@@ -245,12 +246,13 @@ impl ReaderCall {
                     reference_date: self.reference_date(&run),
                     locale: self.locale(&run),
                     threshold,
+                    chat,
                 };
                 let metered = Box::pin(workbench.readers.extract(&target.endpoint, &request, &ticket)).await;
                 (metered.result.map(Judged::Fields), metered.usage)
             }
             Task::Classify { questions, state_is_json, images } => {
-                let request = ClassifyRequest { state: source.text.clone(), state_is_json, questions, images };
+                let request = ClassifyRequest { state: source.text.clone(), state_is_json, questions, images, chat };
                 let metered = Box::pin(workbench.readers.classify(&target.endpoint, &request, &ticket)).await;
                 let answers = metered.result.map(|answers| Classification {
                     truncated: answers.truncated || !source.gaps.is_empty(),

@@ -107,6 +107,7 @@ impl Workbench {
             state_is_json: false,
             questions: [("greeting".to_owned(), question)].into(),
             images: Vec::new(),
+            chat: None,
         };
         self.readers.classify(&endpoint, &request, &Window::new(1, 1).ticket()).await.result.map(drop)
     }
