@@ -6,7 +6,7 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::time::Instant;
 
-use readback_testkit::{Home, Output, Services};
+use readback_testkit::{Home, Output, Services, eventually};
 use serde_json::{Value, json};
 use sqlx::{Connection, SqliteConnection};
 
@@ -106,11 +106,9 @@ fn home_with_a_value() -> (Home, impl Fn(&Home)) {
     (home, check)
 }
 
-#[test]
-fn a_full_disk_gives_a_clear_error_and_damages_nothing() {
-    let (home, assert_whole) = home_with_a_value();
-    home.file("big.js", "store('big', 'x'.repeat(4e6)); return 'computed'");
-    let mut command = home.command(&["script", "big.js"]);
+/// Runs a command that can write no file past 1 MiB.
+fn with_little_room(home: &Home, arguments: &[&str]) -> Output {
+    let mut command = home.command(arguments);
     // SAFETY: both calls are async-signal-safe.
     unsafe {
         command.pre_exec(|| {
@@ -119,9 +117,89 @@ fn a_full_disk_gives_a_clear_error_and_damages_nothing() {
             Ok(())
         })
     };
-    let output = Output::from(command.output().unwrap()).fails(1, &["not saved", "the disk has room"]);
+    command.output().unwrap().into()
+}
+
+#[test]
+fn a_full_disk_gives_a_clear_error_and_damages_nothing() {
+    let (home, assert_whole) = home_with_a_value();
+    home.file("big.js", "store('big', 'x'.repeat(4e6)); return 'computed'");
+    let output = with_little_room(&home, &["script", "big.js"]).fails(1, &["not saved", "the disk has room"]);
     assert_eq!(output.stdout, "computed\n");
     assert_whole(&home);
+}
+
+#[test]
+fn an_export_that_finds_no_room_leaves_the_old_file_whole() {
+    let home = Home::new();
+    let report = home.script("return [{ note: 'x'.repeat(2e6) }]", &[]);
+    let (export, old) = (["export", report["run"].as_str().unwrap(), "-o", "link.csv"], home.file("old.csv", "kept"));
+    std::os::unix::fs::symlink(&old, home.folder().join("link.csv")).unwrap();
+    with_little_room(&home, &export).fails(1, &["link.csv cannot be written"]);
+    assert_eq!((fs::read(&old).unwrap(), fs::read_dir(home.folder()).unwrap().count()), (b"kept".into(), 2));
+    home.run(&export).ok();
+    assert!(old.metadata().unwrap().len() > 2_000_000);
+}
+
+/// The home is a file system of 24 MiB, in a mount namespace of the test's own.
+#[test]
+#[cfg(target_os = "linux")]
+fn on_a_disk_that_is_really_full_deleting_gives_the_space_back() {
+    const SCENE: &str = r#"
+        set -e; mount -t tmpfs -o size=24m tmpfs "$READBACK_HOME"
+        readback=$0; rest=$READBACK_HOME/rest
+        fill() { cat /dev/zero >> "$rest" 2> /dev/null || true; }
+        room() { df --output=avail "$READBACK_HOME" | tail -1; }
+        "$readback" script big.js --save kept > /dev/null
+        session=$("$readback" script big.js --workspace . --input reads=1 --json | sed 's/.*"session":"\([^"]*\)".*/\1/')
+        while "$readback" script small.js > /dev/null; do :; done
+        fill; "$readback" session disk > /dev/null
+        fill; "$readback" session delete "$session"; room
+        fill; "$readback" scripts delete kept; room
+        rm "$rest"; cp "$READBACK_HOME"/readback.db* .
+    "#;
+    if !Command::new("unshare").args(["-rm", "true"]).status().is_ok_and(|status| status.success()) {
+        return eprintln!("skipped: this system allows no mount namespace");
+    }
+    let home = Home::new();
+    home.file("big.js", "store('a', 'zzgone'.repeat(8e5)); for (let n = 0; inputs.reads && n < 600; n++) await tools.ls({ path: './'.repeat(1500) })");
+    home.file("small.js", "store('a', 'x'.repeat(2.5e6))");
+    let readback = home.command(&[]);
+    let mut scene = Command::new("unshare");
+    scene.args(["-rm", "sh", "-c", SCENE]).arg(readback.get_program()).current_dir(home.folder());
+    scene.envs(readback.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    let freed = Output::from(scene.output().unwrap()).ok().lines();
+    assert!(freed.len() == 2 && freed.iter().all(|kib| kib.as_u64().unwrap() > 2000), "{freed:?}");
+
+    let record = fs::read(home.folder().join("readback.db")).unwrap();
+    assert!(!String::from_utf8_lossy(&record).contains("zzgonezzgone"));
+    fs::write(home.path().join("readback.db"), record).unwrap();
+    assert_sound(&home);
+}
+
+/// What a newer version's migration does under a process that is running.
+#[test]
+fn a_running_process_goes_on_saving_when_the_schema_changes_under_it() {
+    let home = Home::new().with_tracker(json!({}));
+    let code = "await tools.linear.close_issue({ issueId: 'RB-1' }); load('n');
+        while (!(await tools.read({ path: inputs.go }).catch(() => false))) await tools.linear.wait({ ms: 20 });
+        store('n', 1)";
+    let run_across = |go: &str, change: &'static str| {
+        let before = home.effects().len();
+        let running = home.spawn(&["script", "-", "--yes", "--workspace", ".", "--input", &format!("go={go}")], code);
+        eventually("the first call", || (home.effects().len() > before).then_some(()));
+        query(&home, change);
+        home.file(go, "x");
+        Output::from(running.wait_with_output().unwrap())
+    };
+    let widen = "ALTER TABLE runs ADD later TEXT; ALTER TABLE calls ADD later TEXT; ALTER TABLE sources ADD later TEXT; ALTER TABLE store_values ADD later TEXT";
+    run_across("a", widen).ok();
+
+    // Rows that can never be saved are given up and reported, and hold up no others.
+    let refuse =
+        "CREATE TRIGGER refuse BEFORE INSERT ON last_results BEGIN SELECT RAISE(ABORT, 'no longer taken'); END";
+    run_across("b", refuse).fails(1, &["no longer taken"]);
+    assert_eq!(query(&home, "SELECT status FROM runs"), ["ok", "ok"]);
 }
 
 #[test]

@@ -131,6 +131,33 @@ fn a_killed_run_resumes_from_what_it_saved() {
     assert_eq!(home.effects().len(), 1);
 }
 
+#[test]
+fn a_killed_run_whose_calls_hold_the_time_sends_only_the_rest_however_often_and_wherever_it_is_resumed() {
+    let home = tracker();
+    let code = "for (let n = 1; n <= 20; n++) {
+        await tools.linear.close_issue({ issueId: `${n} ${Date.now()} ${new Date()} ${performance.now()}` });
+        while (n === 15 && !(await tools.read({ path: 'go' }).catch(() => false))) await tools.linear.wait({ ms: 600000 });
+    }";
+    home.file("send.js", code);
+    let mut running =
+        home.command(&["script", "send.js", "--yes", "--workspace", "."]).env("TZ", "JST-9").spawn().unwrap();
+    let run =
+        eventually("the run", || home.run(&["runs", "--json"]).json().get(0).map(|run| json!({"run": run["id"]})));
+    eventually("the wait", || (home.trace(&run).len() == 17).then_some(()));
+    running.kill().unwrap();
+    running.wait().unwrap();
+
+    home.file("go", "x");
+    let resume = || home.spawn(&["replay", run["run"].as_str().unwrap(), "--yes"], "");
+    for mut twin in [resume(), resume()] {
+        twin.wait().unwrap();
+    }
+    assert_eq!(home.effects().len(), 20);
+    assert_eq!(replay(&home, &run, None, &["--yes"])["ok"], true);
+    assert_eq!(home.effects().len(), 20);
+    assert!(home.effects().iter().all(|line| line.contains("GMT+0900")));
+}
+
 fn replay_is_refused(home: &Home, report: &Value) -> bool {
     home.run(&["replay", report["run"].as_str().unwrap()]).stderr.contains("still going")
 }

@@ -5,10 +5,10 @@ use std::net::TcpListener;
 use std::process::{Child, Command};
 
 use readback_testkit::providers::{KEY, Turn, Wire};
-use readback_testkit::{Home, Output, eventually};
+use readback_testkit::{Home, Output, Terminal, eventually};
 use serde_json::json;
 
-use super::{Chat, Events};
+use super::{Chat, Events, last_result, text};
 
 fn signal(child: &Child, name: &str) {
     assert!(Command::new("kill").args([name, &child.id().to_string()]).status().unwrap().success());
@@ -151,4 +151,64 @@ fn a_crash_while_the_model_thinks_loses_nothing_typed() {
     child.kill().unwrap();
     child.wait().unwrap();
     assert!(ask_everyone(&chat, &chat.newest_session()).iter().all(|request| request.contains("Remember the milk.")));
+}
+
+#[test]
+fn a_crash_mid_reply_keeps_its_words_and_names_the_cause() {
+    let chat = Chat::new([Turn::Stall(Turn::say("Unfinished").into())]);
+    let mut child = chat.home.spawn(&["chat", "--json", "Go."], "");
+    let log = chat.home.path().join("readback.db-wal");
+    let is_saved = || String::from_utf8_lossy(&std::fs::read(&log).unwrap_or_default()).contains("ished");
+    eventually("the words on disk", || is_saved().then_some(()));
+    let session = chat.newest_session();
+    let shown = || chat.home.run(&["session", "show", &session]).ok().stdout;
+    assert!(!shown().contains("crashed"), "a live turn is left alone");
+    child.kill().unwrap();
+    child.wait().unwrap();
+    for shown in [shown(), shown()] {
+        assert!(shown.contains("> Unfinished") && shown.matches("crashed or was killed").count() == 1, "{shown}");
+    }
+    assert!(!chat.go_on(&session, &["--retry"]).contains("Unfinished"));
+}
+
+#[test]
+fn after_a_crash_the_model_is_told_which_calls_took_effect_and_what_a_resume_did() {
+    let code = "for (let n = 3; n < 33; n++) await tools.steps.step({ n });
+        await Promise.all([tools.linear.close_issue({ issueId: 'RB-1' }), tools.steps.step({ n: 2 })])";
+    let chat = Chat::new([Turn::script(code)]).with_steps().with_tracker(json!({}));
+    let mut terminal = Terminal::start(chat.home.command(&["chat", "--allow", "step", "Go."]));
+    terminal.wait_for("[n]o: ");
+    eventually("the last step", || chat.steps_log().contains("step 2\n").then_some(()));
+    terminal.kill();
+
+    let session = chat.newest_session();
+    let told = last_result(&chat.go_on(&session, &["--retry"]).parse().unwrap());
+    let step = |n| format!("\n- mcp__steps__step({{\"n\":{n}}})");
+    for section in [
+        format!("may have taken effect:{}\nCalls", step(2)),
+        format!("already took effect:{}\nCalls", String::from_iter((3..33).map(step))),
+        "never sent, and changed nothing:\n- mcp__linear__close_issue".into(),
+    ] {
+        assert!(told.contains(&section), "{section} is not in: {told}");
+    }
+
+    let run = text(&chat.home.run(&["runs", "--json"]).json()[0]["id"]);
+    let rest = "await tools.steps.step({ n: 3 }); await tools.steps.step({ n: 99 }); return 'all sent'";
+    chat.home.run_with_input(&["replay", &run, "--yes", "--script", "-"], rest).ok();
+    for request in ask_everyone(&chat, &session) {
+        assert!(request.matches("The user resumed").count() == 1 && request.contains(":99}"), "{request}");
+    }
+}
+
+#[test]
+fn a_call_that_was_never_allowed_is_not_said_to_have_taken_effect() {
+    let chat = Chat::new([Turn::call("mcp__steps__step", json!({"n": 1}))]).with_steps();
+    let mut terminal = Terminal::start(chat.home.command(&["chat", "Go."]));
+    terminal.wait_for("[n]o: ");
+    let run =
+        eventually("the run", || chat.home.run(&["runs", "--json"]).json().get(0).map(|run| json!({"run": run["id"]})));
+    eventually("the call", || chat.home.trace(&run).pop());
+    terminal.kill();
+    let request = chat.go_on(&chat.newest_session(), &["--retry"]);
+    assert!(request.contains("never sent") && !request.contains("taken effect"), "{request}");
 }

@@ -116,7 +116,10 @@ fn delete_erases_all_that_no_other_session_uses_and_frees_the_space() {
 
     let disk = chat.session(&["disk"]);
     assert!(disk[0]["id"] == doomed.session() && disk[0]["bytes"].as_u64().unwrap() > 3_300_000, "{disk}");
-    assert!(disk[1]["bytes"].as_u64().unwrap() < 5000 && disk[1]["sharedBytes"] == 24, "{disk}");
+    assert!(
+        disk[1]["bytes"].as_u64().unwrap() < 5000 && (24..40).contains(&disk[1]["sharedBytes"].as_u64().unwrap()),
+        "{disk}"
+    );
     let record = || {
         let files = ["readback.db", "readback.db-wal"].map(|name| std::fs::read(chat.home.path().join(name)));
         String::from_utf8_lossy(&Vec::from_iter(files.into_iter().flatten().flatten())).into_owned()

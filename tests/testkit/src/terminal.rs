@@ -63,6 +63,12 @@ impl Terminal {
         question
     }
 
+    /// As `kill -9` does.
+    pub fn kill(mut self) {
+        self.child.kill().unwrap();
+        self.child.wait().unwrap();
+    }
+
     #[track_caller]
     pub fn finish(mut self) -> Output {
         eventually("the command to end", || self.child.try_wait().unwrap());

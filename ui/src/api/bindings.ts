@@ -49,7 +49,7 @@ export type Commands = {
   delete_download: { params: { model: string }; result: null };
   set_model_folder: { params: { model: string; folder?: string | null }; result: null };
   permissions: { params: Record<string, never>; result: Array<Permission> };
-  revoke_permission: { params: { permission: Permission }; result: null };
+  revoke_permission: { params: { id: string }; result: null };
   allow_hosted_path: { params: { path: string }; result: null };
   checkup: { params: Record<string, never>; result: Array<Check> };
   open_prompts: { params: Record<string, never>; result: Array<Prompt> };
@@ -127,6 +127,11 @@ export type Commands = {
  * Cloudflare's ids. Each is named as its key in `models.json`.
  */
 export type AccountSetting = "accountId" | "gatewayId";
+
+/**
+ * What a grant or a rule lets happen without asking.
+ */
+export type Allowed = { "type": "command", command: string, } | { "type": "tool", tool: string, } | { "type": "serverTools", server: string, pattern: string, } | { "type": "hosted", origin: Origin, provider: string | null, };
 
 /**
  * A wire protocol, named as in `models.json`.
@@ -357,7 +362,7 @@ export type Elicitation = { server: string, message: string,
  */
 schema: JsonValue, };
 
-export type ErrorCode = "invalid" | "not_found" | "conflict" | "limit" | "settings" | "storage" | "unreadable" | "denied" | "cancelled" | "timeout" | "unavailable" | "rate_limited" | "quota_spent" | "unauthorized" | "sign_in_required" | "overflow" | "model" | "tool" | "script";
+export type ErrorCode = "invalid" | "not_found" | "conflict" | "limit" | "settings" | "storage" | "unreadable" | "denied" | "cancelled" | "timeout" | "unavailable" | "rate_limited" | "quota_spent" | "unauthorized" | "sign_in_required" | "overflow" | "model" | "tool" | "script" | "interrupted" | "internal";
 
 export type EvalMiss = { id: JsonValue, field: string, expected: JsonValue, guess: JsonValue, accepted: boolean, 
 /**
@@ -622,7 +627,7 @@ export type MessageBody = { "type": "user", text: string, attachments: Array<Att
 /**
  * What the whole turn used, on the message that ends it.
  */
-totals: Totals | null, } | { "type": "toolResult", callId: string, name: string, text: string, images: Array<ImageData64>, isError: boolean, run: RunId | null, } | { "type": "corrections", text: string, } | { "type": "summary", text: string, } | { "type": "notice", text: string, 
+totals: Totals | null, } | { "type": "toolResult", callId: string, name: string, text: string, images: Array<ImageData64>, isError: boolean, run: RunId | null, } | { "type": "corrections", text: string, } | { "type": "replay", text: string, run: RunId, } | { "type": "summary", text: string, } | { "type": "notice", text: string, 
 /**
  * This model is no longer sent that part of the messages that came before.
  */
@@ -715,7 +720,15 @@ span: Span, width: number, height: number, ocr: OcrEngine | null, };
 
 export type PageWord = { text: string, span: Span, bounds: Rect, };
 
-export type Permission = { "type": "command", command: string, } | { "type": "tool", tool: string, } | { "type": "serverTools", server: string, pattern: string, } | { "type": "hostedServer", server: string, } | { "type": "hostedPath", path: string, };
+export type Permission = { id: string, allowed: Allowed, 
+/**
+ * The answer that gave it. `None` for a rule in a settings file.
+ */
+lasts: Decision | null, 
+/**
+ * The title of the session that it holds in.
+ */
+session: string | null, };
 
 /**
  * One setting's new value. `None` brings back the default.
@@ -1296,7 +1309,11 @@ totals: Totals,
  */
 queued: Array<MessageView>, turn: TurnState | null, };
 
-export type SessionDiskUse = { id: SessionId, title: string, updatedAt: number, 
+export type SessionDiskUse = { id: SessionId, 
+/**
+ * The row is no session's, but that of the `store` of the saved script `title`. Its id is `script:NAME`.
+ */
+isScript: boolean, title: string, updatedAt: number, 
 /**
  * About what deleting it frees.
  */
@@ -1403,7 +1420,7 @@ problem: string | null, };
  */
 export type ToolProgress = { server: string, session: SessionId | null, done: number, total: number | null, message: string | null, };
 
-export type Topic = "sessions" | "servers" | "settings" | "reviews" | "scripts";
+export type Topic = "sessions" | "servers" | "settings" | "reviews" | "scripts" | "permissions";
 
 /**
  * What a turn or a session has used.

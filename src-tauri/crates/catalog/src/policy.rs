@@ -60,6 +60,16 @@ impl<'a> Policy<'a> {
         self.exposure.exact(names).or_else(by_slip).or_else(by_pattern).unwrap_or(self.default_exposure)
     }
 
+    /// The keys of the rules that name the tool, and that say to ask or to refuse.
+    pub fn restraints(&self, names: &Names) -> Vec<String> {
+        let is_named = |key: &str| {
+            names.spellings().iter().any(|name| name == key)
+                || self.approval.matching(names).any(|(pattern, _)| pattern == key)
+        };
+        let restraining = self.approval.written.iter().filter(|(key, rule)| **rule != Approval::Allow && is_named(key));
+        restraining.map(|(key, _)| key.clone()).collect()
+    }
+
     /// The exact name wins, then the strictest pattern, so that order never weakens a rule. A bare `*` comes last.
     /// A mistyped rule only ever makes that stricter.
     pub fn approval(&self, names: &Names) -> Option<Approval> {

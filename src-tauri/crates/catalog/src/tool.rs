@@ -21,6 +21,8 @@ pub struct Tool {
     pub exposure: Exposure,
     /// What `toolApproval` says of it.
     pub approval: Option<Approval>,
+    /// The keys there that name it, and say to ask or to refuse.
+    pub restraints: Vec<String>,
     /// Compiled at first use. `None` if the schema is not valid, and then the server alone judges.
     pub(crate) validator: OnceLock<Option<Validator>>,
 }
@@ -28,7 +30,15 @@ pub struct Tool {
 impl Tool {
     pub(crate) fn builtin(definition: ToolDefinition) -> Self {
         let id = definition.name.clone();
-        Self { id, server: None, definition, exposure: Exposure::Direct, approval: None, validator: OnceLock::new() }
+        Self {
+            id,
+            server: None,
+            definition,
+            exposure: Exposure::Direct,
+            approval: None,
+            restraints: Vec::new(),
+            validator: OnceLock::new(),
+        }
     }
 
     pub(crate) fn of_server(id: String, server: &str, definition: &ToolDefinition, policy: &Policy) -> Self {
@@ -46,6 +56,7 @@ impl Tool {
             definition: ToolDefinition { problem: definition.problem.clone().or_else(dangling), ..definition.clone() },
             exposure,
             approval: policy.approval(&names),
+            restraints: policy.restraints(&names),
             validator: OnceLock::new(),
             id,
         }

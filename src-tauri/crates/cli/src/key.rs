@@ -48,7 +48,7 @@ async fn read_key(provider: &str) -> Result<String> {
         true => rpassword::prompt_password(prompt).map_err(|_| Error::cancelled()),
         false => input::text(Path::new("-")),
     };
-    tokio::task::spawn_blocking(read).await.map_err(|_| Error::cancelled())?
+    tokio::task::spawn_blocking(read).await.map_err(Error::internal)?
 }
 
 fn list(mut providers: Vec<ProviderStatus>, json: bool) {

@@ -13,6 +13,7 @@ mod input;
 mod key;
 mod mcp;
 mod models;
+mod permissions;
 mod progress;
 mod prompts;
 mod record;
@@ -86,6 +87,9 @@ enum Command {
     /// Add, import, test and call MCP servers
     #[command(subcommand)]
     Mcp(mcp::Command),
+    /// List and revoke what runs without asking
+    #[command(subcommand)]
+    Permissions(permissions::Command),
     /// Save, list and test providers' keys
     #[command(subcommand)]
     Key(key::Command),
@@ -116,6 +120,7 @@ impl Command {
             Self::Source(args) => record::source(args, context).await,
             Self::Session(command) => session::run(command, context).await,
             Self::Mcp(command) => mcp::run(command, context).await,
+            Self::Permissions(command) => permissions::run(command, context).await,
             Self::Key(command) => key::run(command, context).await,
             Self::Models(command) => models::run(command, context).await,
             Self::Doctor | Self::Completions { .. } => unreachable!("they need no open workbench"),

@@ -38,7 +38,7 @@ impl Shared {
         work: impl FnOnce(&dyn Host) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let host = self.host.clone();
-        tokio::task::spawn_blocking(move || work(&*host)).await.map_err(|_| Error::cancelled())?
+        tokio::task::spawn_blocking(move || work(&*host)).await.map_err(Error::internal)?
     }
 }
 

@@ -42,7 +42,7 @@ impl Window {
     }
 
     pub fn ticket(self: &Arc<Self>) -> Ticket {
-        Ticket { window: self.clone(), admitted: OnceLock::new() }
+        Ticket { window: self.clone(), admitted: OnceLock::new(), guard: None }
     }
 }
 
@@ -87,17 +87,29 @@ impl Permit<'_> {
 pub struct Ticket {
     window: Arc<Window>,
     admitted: OnceLock<Instant>,
+    guard: Option<Box<dyn Fn() -> Result<()> + Send + Sync>>,
 }
 
 impl Ticket {
+    /// `guard` is asked as each request leaves the queue, and may refuse it.
+    pub fn guarded(self, guard: impl Fn() -> Result<()> + Send + Sync + 'static) -> Self {
+        Self { guard: Some(Box::new(guard)), ..self }
+    }
+
+    async fn admit(&self) -> Result<Permit<'_>> {
+        let permit = self.window.admit().await?;
+        self.guard.iter().try_for_each(|guard| guard())?;
+        self.admitted.get_or_init(Instant::now);
+        Ok(permit)
+    }
+
     /// Sends one repeatable request, paced and retried.
     pub async fn send<T, F>(&self, request: impl Fn() -> F) -> Result<T>
     where
         F: Future<Output = Result<T>>,
     {
         let attempt = || async {
-            let permit = self.window.admit().await?;
-            self.admitted.get_or_init(Instant::now);
+            let permit = self.admit().await?;
             // Boxed, so that a call still in the queue stays small.
             let result = Box::pin(request()).await;
             permit.finish(result.as_ref().err());
@@ -108,8 +120,7 @@ impl Ticket {
 
     /// Does work that is not worth repeating, once it has a slot.
     pub async fn send_once<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let _permit = self.window.admit().await?;
-        self.admitted.get_or_init(Instant::now);
+        let _permit = self.admit().await?;
         work.await
     }
 

@@ -9,6 +9,8 @@ pub struct Clock {
     started: i64,
     /// Milliseconds since `started`, each with how many times in a row it was read.
     readings: Vec<(i64, u32)>,
+    /// The time zone's name, or its `TZ`.
+    zone: Option<String>,
     /// A saved clock is never live.
     #[serde(skip)]
     live: bool,
@@ -17,25 +19,28 @@ pub struct Clock {
 impl Clock {
     /// The real time, for a first run.
     pub fn live() -> Self {
-        Self { started: now_ms(), readings: Vec::new(), live: true }
+        Self { started: now_ms(), readings: Vec::new(), zone: current_zone(), live: true }
     }
 
     pub(crate) fn is_live(&self) -> bool {
         self.live
     }
 
-    /// The same clock, to be read back.
-    pub(crate) fn into_record(self) -> Self {
-        Self { live: false, ..self }
+    /// A saved clock, with the readings that [`crate::Host::clock_was_read`] has been told of since.
+    pub fn with_readings(mut self, readings: Vec<(i64, u32)>) -> Self {
+        self.readings.extend(readings.into_iter().map(|(time, count)| (time - self.started, count)));
+        self
     }
 
-    pub(crate) fn record(&mut self, time: i64, count: u32) {
-        let elapsed = time - self.started;
-        match self.readings.last_mut() {
-            Some((last, repeats)) if *last == elapsed => *repeats = repeats.saturating_add(count),
-            _ => self.readings.push((elapsed, count)),
-        }
+    /// The worker's `TZ`: ours, unless the run began in another zone.
+    pub(crate) fn zone_variable(&self) -> Option<String> {
+        let earlier = self.zone.clone().filter(|_| !self.live && self.zone != current_zone());
+        earlier.or_else(|| std::env::var("TZ").ok())
     }
+}
+
+fn current_zone() -> Option<String> {
+    std::env::var("TZ").ok().or_else(|| iana_time_zone::get_timezone().ok())
 }
 
 /// Gives out a clock's readings, then lets time run on from the last of them.

@@ -76,7 +76,7 @@ pub struct Start {
     pub seed: u64,
     pub clock: Clock,
     pub live: bool,
-    /// The parent's `TZ`, since the worker has no environment.
+    /// Its `TZ`, since the worker has no environment.
     pub time_zone: Option<String>,
 }
 

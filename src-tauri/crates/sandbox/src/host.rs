@@ -18,6 +18,9 @@ pub trait Host: Send + Sync + 'static {
         false
     }
 
+    /// The script has read a new `time`, `count` times in a row. It is told before any call that the time may have shaped.
+    fn clock_was_read(&self, _time: i64, _count: u32) {}
+
     /// In a replay: the script can go no further until another call ends. A host that ends one call each time decides
     /// the order in which the script sees its answers.
     fn script_is_idle(&self) {}

@@ -64,7 +64,6 @@ impl Sandbox {
             output: Vec::new(),
             error: None,
             store_writes: Vec::new(),
-            clock: script.clock.clone().into_record(),
             max_output_tokens: Options::default().max_output_tokens(),
         };
         match self.start(script) {
@@ -90,7 +89,7 @@ impl Sandbox {
         let code = code.trim_start_matches('\u{feff}');
         let options = Options::of(code)?;
         let inputs = if inputs == Value::Null { "{}".into() } else { inputs.to_string() };
-        let start = Start { inputs, seed, live: clock.is_live(), clock, time_zone: std::env::var("TZ").ok() };
+        let start = Start { inputs, seed, live: clock.is_live(), time_zone: clock.zone_variable(), clock };
         let start = serde_json::to_string(&start).map_err(|cause| Error::invalid(cause.to_string()))?;
         let mut worker = self.take_worker()?;
         worker.sender.queue(Kind::Start, 0, None, &start, Arc::new(code.into()));

@@ -26,8 +26,6 @@ pub struct Outcome {
     pub error: Option<ScriptError>,
     /// Keys with their JSON, or `None` where deleted. Empty if the script failed.
     pub store_writes: Vec<(String, Option<String>)>,
-    /// Gives a replay the same readings.
-    pub clock: Clock,
     pub max_output_tokens: usize,
 }
 

@@ -104,7 +104,7 @@ impl<'a> Supervisor<'a> {
             Kind::Store => {
                 self.outcome.store_writes.push((frame.head, Some(frame.body).filter(|json| !json.is_empty())))
             }
-            Kind::Clock => self.outcome.clock.record(frame.head.parse().map_err(|_| garbled())?, frame.id),
+            Kind::Clock => self.host.clock_was_read(frame.head.parse().map_err(|_| garbled())?, frame.id),
             Kind::Heartbeat => self.count_computing()?,
             Kind::Idle => self.host.script_is_idle(),
             Kind::Returned | Kind::Threw | Kind::OutOfMemory => return self.finish(frame).map(Some),

@@ -36,6 +36,8 @@ pub struct CallRow {
     pub has_effect: bool,
     /// Answered from the record.
     pub replayed: bool,
+    /// It left our queue, so its tool or reader may have had it.
+    pub sent: bool,
     /// Since the run began.
     pub start_ms: f64,
     /// In our queue, or for a person.
@@ -64,6 +66,7 @@ impl CallRow {
             line: None,
             has_effect: false,
             replayed: false,
+            sent: false,
             start_ms: 0.0,
             wait_ms: 0.0,
             ms: None,
@@ -78,7 +81,9 @@ impl CallRow {
 }
 
 /// Calls with their sources, but for the layouts.
-const WITH_SOURCES: &str = "SELECT calls.*, text, file, source_files.name AS file_name, is_read, gaps, NULL AS layout
+const WITH_SOURCES: &str = "SELECT run, calls.id, calls.name, arguments, status, line, has_effect, replayed, sent, start_ms,
+        wait_ms, ms, usage, calls.source, error, form, result, judged,
+        text, file, source_files.name AS file_name, is_read, gaps, NULL AS layout
     FROM calls LEFT JOIN sources ON sources.id = calls.source LEFT JOIN source_files ON source_files.source = calls.source";
 
 fn call_with_source(row: SqliteRow) -> sqlx::Result<(CallRow, Option<Source>)> {
@@ -92,6 +97,7 @@ fn call_with_source(row: SqliteRow) -> sqlx::Result<(CallRow, Option<Source>)> {
         line: row.try_get("line")?,
         has_effect: row.try_get("has_effect")?,
         replayed: row.try_get("replayed")?,
+        sent: row.try_get("sent")?,
         start_ms: row.try_get("start_ms")?,
         wait_ms: row.try_get("wait_ms")?,
         ms: row.try_get("ms")?,
@@ -110,9 +116,14 @@ impl Store {
     pub fn queue_call(&self, call: CallRow) {
         const ROW_BYTES: usize = 200;
         let bytes = ROW_BYTES + call.arguments.len() + call.result.as_ref().map_or(0, |result| result.len());
+        // Until it is saved, a crash leaves this call in doubt.
+        let ends_effect = call.has_effect && call.sent && call.ms.is_some();
         self.writer.queue(bytes, |batch| {
             batch.calls.insert((call.run.clone(), call.id), call);
         });
+        if ends_effect {
+            self.writer.hurry();
+        }
     }
 
     pub async fn call(&self, run: &RunId, id: CallId) -> Result<(CallRow, Option<Source>)> {
@@ -124,6 +135,12 @@ impl Store {
             .await
             .map_err(storage_error)?
             .ok_or_else(|| Error::not_found(format!("Run {run} has no call {id}.")))
+    }
+
+    /// Whether the run sent any call that can change something.
+    pub async fn sent_effects(&self, run: &RunId) -> Result<bool> {
+        let select = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM calls WHERE run = ? AND has_effect AND sent)");
+        select.bind(run.as_str()).fetch_one(self.reader().await).await.map_err(storage_error)
     }
 
     /// Every call of a run, in order.
@@ -139,7 +156,7 @@ impl Store {
 
 pub(crate) async fn write(connection: &mut SqliteConnection, batch: &Batch) -> sqlx::Result<()> {
     let head = "REPLACE INTO calls (run, id, name, status, line, has_effect, replayed, start_ms, wait_ms, ms, usage,
-                    source, error, arguments, form, result, judged) ";
+                    source, error, arguments, form, result, judged, sent) ";
     insert(connection, (head, ""), batch.calls.values(), |mut row, call| {
         row.push_bind(call.run.as_str())
             .push_bind(call.id)
@@ -157,7 +174,8 @@ pub(crate) async fn write(connection: &mut SqliteConnection, batch: &Batch) -> s
             .push_bind(call.arguments.clone())
             .push_bind(call.form.as_ref().map(to_name))
             .push_bind(call.result.clone())
-            .push_bind(call.judged.clone());
+            .push_bind(call.judged.clone())
+            .push_bind(call.sent);
     })
     .await
 }

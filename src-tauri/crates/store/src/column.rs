@@ -43,3 +43,15 @@ pub(crate) fn storage_error(cause: impl std::fmt::Display) -> Error {
     let advice = "Check that Readback's home folder can be written and that the disk has room.";
     Error::new(ErrorCode::Storage, format!("The record (readback.db) failed: {cause}. {advice}"))
 }
+
+/// Whether the same write may succeed later: the disk is full or failing, or another process holds the record.
+pub(crate) fn is_passing(cause: &sqlx::Error) -> bool {
+    /// SQLite's BUSY, LOCKED, NOMEM, READONLY, IOERR, FULL and CANTOPEN.
+    const CODES: [u32; 7] = [5, 6, 7, 8, 10, 13, 14];
+    match cause {
+        sqlx::Error::Database(cause) => {
+            cause.code().and_then(|code| code.parse::<u32>().ok()).is_some_and(|code| CODES.contains(&(code & 0xff)))
+        }
+        cause => matches!(cause, sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut),
+    }
+}

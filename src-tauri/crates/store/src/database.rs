@@ -2,15 +2,16 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use readback_types::{Error, ErrorCode, Result};
 use sqlx::migrate::MigrateError;
 use sqlx::sqlite::{SqliteAutoVacuum, SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{Sqlite, SqlitePool, Transaction};
 
-use crate::column::storage_error;
+use crate::column::{is_passing, storage_error};
 use crate::liveness::Liveness;
+use crate::reserve::Reserve;
 use crate::writer::{Durability, Writer};
 
 /// SQLite's code.
@@ -41,7 +42,14 @@ impl Store {
         let pool = |size| SqlitePoolOptions::new().max_connections(size).test_before_acquire(false).max_lifetime(None);
         let writer = pool(1).idle_timeout(None).acquire_timeout(BUSY_TIMEOUT * 20);
         let writer = writer.connect_lazy_with(writing.journal_mode(SqliteJournalMode::Wal));
-        sqlx::migrate!().run(&writer).await.map_err(|cause| match cause {
+        let (migrations, reserve) = (sqlx::migrate!(), Reserve::beside(&file));
+        let mut migrated = migrations.run(&writer).await;
+        if matches!(&migrated, Err(MigrateError::Execute(cause) | MigrateError::ExecuteMigration(cause, _)) if is_passing(cause))
+        {
+            reserve.release_enough_to_open();
+            migrated = migrations.run(&writer).await;
+        }
+        migrated.map_err(|cause| match cause {
             MigrateError::VersionMissing(_) => Error::new(
                 ErrorCode::Storage,
                 format!(
@@ -63,12 +71,23 @@ impl Store {
         let liveness = Liveness::announce(home).map_err(storage_error)?;
         liveness.end_orphaned_runs(&writer).await?;
         let readers = pool(3).connect_lazy_with(reading.pragma("query_only", "on"));
-        Ok(Self { writer: Writer::start(writer, liveness), readers })
+        Ok(Self { writer: Writer::start(writer, liveness, reserve), readers })
     }
 
     /// Waits until all that was queued has committed.
     pub async fn flush(&self, durability: Durability) -> Result<()> {
         self.writer.flush(durability).await
+    }
+
+    /// As `flush`, and it also fails if any rows have been given up since `began`.
+    pub async fn flush_since(&self, began: Instant, durability: Durability) -> Result<()> {
+        self.flush(durability).await?;
+        self.writer.loss_since(began).map_or(Ok(()), Err)
+    }
+
+    /// Ends the runs of processes that have died meanwhile. The caller holds the same lock as for [`Store::open`].
+    pub async fn end_orphaned_runs(&self) -> Result<()> {
+        self.writer.end_orphaned_runs().await
     }
 
     /// A write transaction that follows all that was queued.

@@ -4,12 +4,15 @@
 //! through [`Store::begin`]. Reads wait for the queue, so they always see this process's own writes.
 
 mod calls;
+mod clock;
 mod column;
 pub mod conversation;
 mod database;
+mod erase;
 mod former_files;
 mod liveness;
 mod readings;
+mod reserve;
 pub mod review;
 mod runs;
 mod script_store;

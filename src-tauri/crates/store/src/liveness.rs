@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use readback_types::{Result, RunId};
 use sqlx::SqlitePool;
 
-use crate::column::{storage_error, to_json};
+use crate::column::{is_passing, storage_error, to_json};
 
 pub(crate) struct Liveness {
     pub process: String,
@@ -31,22 +31,22 @@ impl Liveness {
         let _ = fs::remove_file(self.folder.join(&self.process));
     }
 
-    /// Also removes the files of the dead.
-    fn live_processes(&self) -> io::Result<Vec<String>> {
+    /// As a JSON array. Also removes the files of the dead.
+    pub fn live_processes(&self) -> Result<String> {
         let mut live = Vec::new();
-        for entry in fs::read_dir(&self.folder)? {
-            let entry = entry?;
+        for entry in fs::read_dir(&self.folder).map_err(storage_error)? {
+            let entry = entry.map_err(storage_error)?;
             if File::open(entry.path()).is_ok_and(|file| file.try_lock().is_err()) {
                 live.push(entry.file_name().to_string_lossy().into_owned());
             } else {
                 let _ = fs::remove_file(entry.path());
             }
         }
-        Ok(live)
+        Ok(to_json(&live))
     }
 
     pub async fn end_orphaned_runs(&self, writer: &SqlitePool) -> Result<()> {
-        let live = to_json(&self.live_processes().map_err(storage_error)?);
+        let live = self.live_processes()?;
         let orphans: Vec<String> = sqlx::query_scalar(
             "SELECT id FROM runs WHERE status = 'running' AND process NOT IN (SELECT value FROM json_each(?))",
         )
@@ -65,7 +65,10 @@ impl Liveness {
                          '$.finished', (SELECT count(*) FROM calls WHERE run = ?1),
                          '$.failed', (SELECT count(*) FROM calls WHERE run = ?1 AND status != 'ok'))
                    WHERE id = ?1 AND status = 'running'";
-            sqlx::query(end).bind(run).execute(writer).await.map_err(storage_error)?;
+            // A full disk must not keep the record from opening. The next process tries again.
+            if let Some(cause) = sqlx::query(end).bind(run).execute(writer).await.err().filter(|it| !is_passing(it)) {
+                return Err(storage_error(cause));
+            }
         }
         Ok(())
     }

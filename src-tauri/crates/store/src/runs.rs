@@ -89,11 +89,11 @@ pub struct RunSetup {
     pub inputs: Value,
     pub workspace: Option<PathBuf>,
     pub seed: u64,
-    /// The sandbox's record of the times that the script saw.
+    /// The sandbox's clock, at the start. [`Store::clock_readings`] has the rest.
     pub clock: Value,
     pub today: NaiveDate,
     pub locale: Option<String>,
-    /// The root's start in microseconds, which orders `store` writes.
+    /// The root's place in time, in microseconds, which orders `store` writes.
     pub position: i64,
     pub store: StoreSnapshot,
 }
@@ -135,21 +135,23 @@ impl Store {
     }
 
     pub async fn run(&self, id: &RunId) -> Result<RunRow> {
-        sqlx::query("SELECT * FROM runs WHERE id = ?")
-            .bind(id.as_str())
-            .try_map(|row: SqliteRow| {
-                Ok(RunRow {
-                    summary: summary(&row)?,
-                    setup: row.json("setup")?,
-                    value: row.try_get("value")?,
-                    output: row.json("output")?,
-                    shown_source: row.named("shown_source")?,
-                })
+        sqlx::query(AssertSqlSafe(format!(
+            "SELECT {SUMMARY_COLUMNS}, setup, value, output, shown_source FROM runs WHERE id = ?"
+        )))
+        .bind(id.as_str())
+        .try_map(|row: SqliteRow| {
+            Ok(RunRow {
+                summary: summary(&row)?,
+                setup: row.json("setup")?,
+                value: row.try_get("value")?,
+                output: row.json("output")?,
+                shown_source: row.named("shown_source")?,
             })
-            .fetch_optional(self.reader().await)
-            .await
-            .map_err(storage_error)?
-            .ok_or_else(|| Error::not_found(format!("There is no run {id}. `readback runs` shows them.")))
+        })
+        .fetch_optional(self.reader().await)
+        .await
+        .map_err(storage_error)?
+        .ok_or_else(|| Error::not_found(format!("There is no run {id}. `readback runs` shows them.")))
     }
 
     /// The newest runs first, of one session or of all.

@@ -2,9 +2,11 @@
 
 use readback_types::{Error, Result, now_ms};
 use serde::Serialize;
+use sqlx::SqliteConnection;
 use ts_rs::TS;
 
 use crate::column::storage_error;
+use crate::erase::{Bulk, Erasable, STORE_VALUES};
 use crate::{Durability, Store, StoreScope};
 
 #[derive(Clone, Debug, Serialize, TS, sqlx::FromRow)]
@@ -21,12 +23,12 @@ fn unknown(name: &str) -> Error {
 
 impl Store {
     pub async fn scripts(&self) -> Result<Vec<SavedScript>> {
-        let select = sqlx::query_as("SELECT * FROM scripts ORDER BY name COLLATE NOCASE");
+        let select = sqlx::query_as("SELECT name, code, updated_at FROM scripts ORDER BY name COLLATE NOCASE");
         select.fetch_all(self.reader().await).await.map_err(storage_error)
     }
 
     pub async fn script(&self, name: &str) -> Result<SavedScript> {
-        let select = sqlx::query_as("SELECT * FROM scripts WHERE name = ?").bind(name);
+        let select = sqlx::query_as("SELECT name, code, updated_at FROM scripts WHERE name = ?").bind(name);
         select.fetch_optional(self.reader().await).await.map_err(storage_error)?.ok_or_else(|| unknown(name))
     }
 
@@ -43,12 +45,21 @@ impl Store {
 
     /// Its `store` goes with it.
     pub async fn delete_script(&self, name: &str) -> Result<()> {
-        let mut transaction = self.begin(Durability::Disk).await?;
+        if self.erase(&Named(name)).await? { Ok(()) } else { Err(unknown(name)) }
+    }
+}
+
+struct Named<'a>(&'a str);
+
+impl Erasable for Named<'_> {
+    const BULK: &'static [Bulk] = &[STORE_VALUES];
+
+    fn owner(&self) -> String {
+        StoreScope::Script(self.0.into()).key()
+    }
+
+    async fn delete(&self, connection: &mut SqliteConnection) -> sqlx::Result<bool> {
         let delete = sqlx::query("DELETE FROM scripts WHERE name = ?; DELETE FROM store_values WHERE scope = ?");
-        let delete = delete.bind(name).bind(StoreScope::Script(name.into()).key());
-        if delete.execute(&mut *transaction).await.map_err(storage_error)?.rows_affected() == 0 {
-            return Err(unknown(name));
-        }
-        transaction.commit().await.map_err(storage_error)
+        Ok(delete.bind(self.0).bind(self.owner()).execute(connection).await?.rows_affected() > 0)
     }
 }

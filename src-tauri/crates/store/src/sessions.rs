@@ -53,9 +53,9 @@ impl Store {
     }
 
     pub async fn session(&self, id: &SessionId) -> Result<Session> {
-        let select =
-            "SELECT *, (SELECT json_group_array(json(origin)) FROM session_origins WHERE session = id) AS origins
-                      FROM sessions WHERE id = ?";
+        let select = "SELECT id, title, workspace, model, instructions, head,
+                (SELECT json_group_array(json(origin)) FROM session_origins WHERE session = id) AS origins
+            FROM sessions WHERE id = ?";
         sqlx::query(select)
             .bind(id.as_str())
             .try_map(|row: sqlx::sqlite::SqliteRow| {

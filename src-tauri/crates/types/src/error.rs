@@ -41,6 +41,10 @@ pub enum ErrorCode {
     /// A tool or its server failed.
     Tool,
     Script,
+    /// Readback itself ended first, as in a crash.
+    Interrupted,
+    /// A fault in Readback.
+    Internal,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS, thiserror::Error)]
@@ -69,6 +73,11 @@ impl Error {
 
     pub fn cancelled() -> Self {
         Self::new(ErrorCode::Cancelled, "Stopped.")
+    }
+
+    /// For work that panicked. A front end keeps quiet about what was cancelled, so this must not pass for that.
+    pub fn internal(cause: impl std::fmt::Display) -> Self {
+        Self::new(ErrorCode::Internal, format!("Readback met a fault of its own: {cause}. Please report it."))
     }
 
     /// Leads the message with what was being attempted.

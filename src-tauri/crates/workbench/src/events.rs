@@ -58,6 +58,7 @@ pub enum Topic {
     Settings,
     Reviews,
     Scripts,
+    Permissions,
 }
 
 #[derive(Clone, Default)]

@@ -1,6 +1,6 @@
 //! What policy knows about a session: the origins that have entered it, and what the person has allowed.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -8,20 +8,12 @@ use readback_store::{Origins, Session, Store};
 use readback_types::{Origin, SessionId};
 
 use crate::Workbench;
-
-/// A standing yes, for a run or a session.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Grant {
-    Tool(String),
-    Hosted { origin: Origin, provider: String },
-}
-
-pub(crate) type Grants = Mutex<HashSet<Grant>>;
+use crate::grants::Leases;
 
 pub(crate) struct SessionState {
     pub id: SessionId,
     /// They last until the process ends.
-    pub grants: Grants,
+    pub leases: Leases,
     origins: Mutex<(BTreeSet<Origin>, Origins)>,
     store: Store,
 }
@@ -61,7 +53,7 @@ impl Workbench {
             let origins = Mutex::new((BTreeSet::new(), Origins::new([])));
             Arc::new(SessionState {
                 id: session.id.clone(),
-                grants: Grants::default(),
+                leases: Leases::default(),
                 origins,
                 store: self.store.clone(),
             })

@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::ops::Deref;
+use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use futures::FutureExt;
 use parking_lot::Mutex;
 use readback_documents::FileReader;
 use readback_mcp::Servers;
@@ -21,6 +23,7 @@ use tokio_util::task::TaskTracker;
 use crate::conversation::Turns;
 use crate::events::{Event, Events};
 use crate::gate::Flags;
+use crate::grants::Grants;
 use crate::inputs::FormerFiles;
 use crate::preferences::engine_finder;
 use crate::prompts::Prompts;
@@ -71,6 +74,7 @@ pub struct Workbench(Arc<Parts>);
 pub struct Parts {
     pub(crate) front_end: FrontEnd,
     pub(crate) flags: Flags,
+    pub(crate) grants: Grants,
     pub(crate) settings: Settings,
     pub(crate) store: Store,
     pub(crate) events: Events,
@@ -120,6 +124,7 @@ impl Workbench {
         let workbench = Self(Arc::new(Parts {
             front_end: options.front_end,
             flags,
+            grants: Grants::new(settings.home(), events.clone()),
             readers,
             settings,
             store,
@@ -171,5 +176,26 @@ impl Workbench {
 
 /// Runs work that may block, such as a look in the keychain, off the async threads.
 pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|_| Error::cancelled())?
+    tokio::task::spawn_blocking(work).await.map_err(Error::internal)?
+}
+
+/// Turns a panic into an error, so that whoever waits for `work` hears of it.
+pub(crate) async fn caught<T>(work: impl Future<Output = T>) -> Result<T> {
+    AssertUnwindSafe(work).catch_unwind().await.map_err(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Error::internal(message.unwrap_or("a panic"))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_panic_is_reported_as_a_fault_with_its_words() {
+        let fail = || -> Result<()> { panic!("out of range") };
+        for error in [blocking(fail).await.unwrap_err(), caught(async { fail() }).await.unwrap_err()] {
+            assert!(error.code == ErrorCode::Internal && error.message.contains("out of range"), "{error:?}");
+        }
+    }
 }

@@ -13,6 +13,7 @@ const ACTIVITIES: Record<TurnActivity, string | undefined> = {
   calling: undefined,
 };
 const LINES_OF_A_CALL = 8;
+const ASIDES = ["corrections", "replay", "summary", "notice"];
 
 /** The reply that is on its way. */
 export function LiveReply() {
@@ -45,10 +46,10 @@ export function LiveReply() {
   );
 }
 
-/** A crash leaves a turn with no end. */
+/** A turn that goes on in another process, or that a crash of the first release cut short. */
 function Unanswered() {
   const { session } = useConversation();
-  const last = useTranscript((state) => state.messages.at(-1)?.body);
+  const last = useTranscript((state) => state.messages.findLast(({ body }) => !ASIDES.includes(body.type))?.body);
   if (last?.type !== "user" && last?.type !== "toolResult" && !(last?.type === "assistant" && !last.totals))
     return null;
   return (

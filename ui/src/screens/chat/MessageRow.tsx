@@ -36,8 +36,9 @@ export const MessageRow = memo(function MessageRow({ message, reply = message, i
         </Disclosure>
       );
     case "corrections":
+    case "replay":
       return (
-        <Disclosure summary="The model was told of your corrections">
+        <Disclosure summary={`The model was told of your ${body.type}`}>
           <p className="aside typed">{body.text}</p>
         </Disclosure>
       );
@@ -89,7 +90,7 @@ function Interruption({ body, isLast, branches }: { body: Body<"interrupted">; i
   const stopped = code === "cancelled";
   const retry = !useIsBusy() && isLast && (
     <Button size="small" onClick={() => call("retry_turn", { session })}>
-      {stopped ? "Go on" : "Try again"}
+      {stopped || code === "interrupted" ? "Go on" : "Try again"}
     </Button>
   );
   const toSettings = ["settings", "unauthorized", "quota_spent"].includes(code) && (

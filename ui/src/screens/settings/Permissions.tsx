@@ -1,12 +1,19 @@
 import { FolderPlus } from "lucide-react";
-import { call, pickFolder, useQuery, type Permission } from "@/api";
+import { call, pickFolder, useQuery, type Allowed, type Decision, type Permission } from "@/api";
 import { Button, Loaded, Section } from "@/components";
 import { Row } from "./parts";
 
-const isConsent = ({ type }: Permission) => type === "hostedPath" || type === "hostedServer";
+const isConsent = ({ allowed }: Permission) => allowed.type === "hosted";
+
+const SPANS: Partial<Record<Decision, string>> = {
+  once: "For the calls that you were shown",
+  run: "For one run",
+  session: "Until Readback closes",
+  always: "Always",
+};
 
 export function Permissions() {
-  const permissions = useQuery("permissions", {}, { on: ["settings", "servers"] });
+  const permissions = useQuery("permissions", {}, { on: ["permissions", "settings", "servers"] });
 
   async function allowFolder() {
     const path = await pickFolder("Folder whose text hosted readers may have");
@@ -19,7 +26,7 @@ export function Permissions() {
         <>
           <Section
             title="Runs without asking"
-            description="What you answered Always to. Read-only tools need no approval."
+            description="Every yes that still holds, and your rules that allow. Revoking one also reaches scripts that are running."
           >
             <List
               permissions={all.filter((one) => !isConsent(one))}
@@ -47,11 +54,12 @@ function List({ permissions, empty }: { permissions: Permission[]; empty: string
   return (
     <div className="card">
       {permissions.length === 0 && <p className="card-row muted">{empty}</p>}
-      {permissions.map((permission) => {
-        const [subject, kind] = describe(permission);
+      {permissions.map(({ id, allowed, lasts, session }) => {
+        const [subject, kind] = describe(allowed);
+        const span = lasts ? SPANS[lasts] : "A rule in your settings";
         return (
-          <Row key={JSON.stringify(permission)} title={<pre>{subject}</pre>} hint={kind}>
-            <Button aria-label={`Revoke ${subject}`} onClick={() => call("revoke_permission", { permission })}>
+          <Row key={id} title={<pre>{subject}</pre>} hint={`${kind} · ${span}${session ? `, in “${session}”` : ""}`}>
+            <Button aria-label={`Revoke ${subject}`} onClick={() => call("revoke_permission", { id })}>
               Revoke
             </Button>
           </Row>
@@ -61,17 +69,15 @@ function List({ permissions, empty }: { permissions: Permission[]; empty: string
   );
 }
 
-function describe(permission: Permission): [subject: string, kind: string] {
-  switch (permission.type) {
+function describe(allowed: Allowed): [subject: string, kind: string] {
+  switch (allowed.type) {
     case "command":
-      return [permission.command, "This exact bash command"];
+      return [allowed.command, "This exact bash command"];
     case "tool":
-      return [permission.tool, "Built-in tool"];
+      return [allowed.tool, "Built-in tool"];
     case "serverTools":
-      return [permission.pattern, `Tools of the server ${permission.server}`];
-    case "hostedServer":
-      return [permission.server, "Server"];
-    case "hostedPath":
-      return [permission.path, "File or folder"];
+      return [allowed.pattern, `On the server ${allowed.server}`];
+    case "hosted":
+      return [allowed.origin.name, `Text of this ${allowed.origin.type}, to ${allowed.provider ?? "any provider"}`];
   }
 }

@@ -7,9 +7,14 @@ import { formatAge, formatBytes, plural } from "@/lib/format";
 
 const ROW_HEIGHT = 36;
 const MOST_ROWS = 12;
+const SESSION_ERASED = "Its messages and runs are erased, with the sources and reviews that no other session uses.";
+const SCRIPT_ERASED = "The script is erased, with the values that it stored.";
+
+const remove = ({ id, isScript, title }: SessionDiskUse) =>
+  isScript ? call("delete_script", { name: title }) : call("delete_session", { session: id });
 
 export function Storage() {
-  const use = useQuery("session_disk_use", {}, { on: ["sessions"] });
+  const use = useQuery("session_disk_use", {}, { on: ["sessions", "scripts"] });
   const [deleting, setDeleting] = useState<SessionDiskUse>();
 
   const row = (session: SessionDiskUse, largest: number) => (
@@ -18,12 +23,17 @@ export function Storage() {
         <button
           type="button"
           className="session-link"
-          onClick={() => navigate({ screen: "chat", session: session.id })}
+          onClick={() =>
+            navigate(
+              session.isScript ? { screen: "scripts", name: session.title } : { screen: "chat", session: session.id },
+            )
+          }
         >
           {session.title || "Untitled"}
         </button>
       </span>
       <span className="small faint">
+        {session.isScript && "A saved script’s store · "}
         {session.sharedBytes > 0 && `${formatBytes(session.sharedBytes)} more is shared · `}
         {formatAge(session.updatedAt)}
       </span>
@@ -39,10 +49,13 @@ export function Storage() {
     <Loaded query={use}>
       {(sessions) => {
         const total = sessions.reduce((sum, session) => sum + session.bytes, 0);
+        const scripts = sessions.filter(({ isScript }) => isScript).length;
+        const counted =
+          plural(sessions.length - scripts, "session") + (scripts ? ` and ${plural(scripts, "saved script")}` : "");
         return (
           <Section
             title="Disk use by session"
-            description={`${plural(sessions.length, "session")}, ${formatBytes(total)} of their own. Deleting one frees about the size shown.`}
+            description={`${counted}, ${formatBytes(total)} of their own. Deleting one frees about the size shown.`}
           >
             {sessions.length === 0 ? (
               <p className="card card-row muted">Nothing is saved yet.</p>
@@ -56,8 +69,8 @@ export function Storage() {
             {deleting && (
               <Dialog
                 title={`Delete “${deleting.title}”?`}
-                description="Its messages and runs are erased, with the sources and reviews that no other session uses. This cannot be undone."
-                submit={{ label: "Delete", danger: true, run: () => call("delete_session", { session: deleting.id }) }}
+                description={`${deleting.isScript ? SCRIPT_ERASED : SESSION_ERASED} This cannot be undone.`}
+                submit={{ label: "Delete", danger: true, run: () => remove(deleting) }}
                 onClose={() => setDeleting(undefined)}
               />
             )}

@@ -66,9 +66,8 @@ impl Hub {
             let url = format!("{}/{}/resolve/{}/{}", self.endpoint, release.repository, release.revision, file.name);
             retry(|| self.fetch(client, &url, file, &partial, report), |_| {}).await?;
             let (path, etag, checksum) = (partial.clone(), file.etag, file.checksum);
-            let is_whole = tokio::task::spawn_blocking(move || matches(&path, etag, checksum))
-                .await
-                .map_err(|_| Error::cancelled())?;
+            let is_whole =
+                tokio::task::spawn_blocking(move || matches(&path, etag, checksum)).await.map_err(Error::internal)?;
             if !is_whole.map_err(|cause| self.unwritable(cause))? {
                 remove_file(&partial).map_err(|cause| self.unwritable(cause))?;
                 return Err(not_the_file(file));

@@ -109,7 +109,7 @@ impl Account {
         let account = self.clone();
         // A task of its own: a caller that gives up halfway must not lose a token that can be used only once.
         let renewal = self.shared.saves.spawn(async move { account.renew_alone(stale.as_deref()).await });
-        renewal.await.map_err(|_| Error::cancelled())?
+        renewal.await.map_err(Error::internal)?
     }
 
     async fn renew_alone(&self, stale: Option<&str>) -> Result<Option<String>> {

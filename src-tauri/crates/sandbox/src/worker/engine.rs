@@ -49,10 +49,7 @@ pub fn run_next_script(heart: &Thread) -> Result<()> {
         let first = std::iter::repeat_with(link::receive).find(|frame| frame.kind == Kind::Start);
         let Frame { head, body: code, .. } = first.ok_or(Error::Unknown)?;
         let mut start: Start = serde_json::from_str(&head).map_err(|_| Error::Unknown)?;
-        if let Some(zone) = &start.time_zone {
-            // SAFETY: the worker's only other thread never reads the environment.
-            unsafe { std::env::set_var("TZ", zone) };
-        }
+        use_time_zone(start.time_zone.as_deref());
         let inputs = std::mem::take(&mut start.inputs);
         let run = run.get_or_init(|| RefCell::new(Run::new(start, usage.clone())));
 
@@ -70,6 +67,22 @@ pub fn run_next_script(heart: &Thread) -> Result<()> {
         }
         Ok(())
     })
+}
+
+/// `None` is the system's. The last script may have had another.
+fn use_time_zone(zone: Option<&str>) {
+    unsafe extern "C" {
+        #[cfg_attr(windows, link_name = "_tzset")]
+        fn tzset();
+    }
+    // SAFETY: the worker's only other thread never reads the environment.
+    unsafe {
+        match zone {
+            Some(zone) => std::env::set_var("TZ", zone),
+            None => std::env::remove_var("TZ"),
+        }
+        tzset();
+    }
 }
 
 fn evaluate<'js>(ctx: &Ctx<'js>, name: &str, source: &str, native: &Object<'js>) -> Result<Object<'js>> {

@@ -2,13 +2,15 @@
 
 use readback_types::{Error, MessageId, Result, SessionId, SourceId, Usage, now_ms};
 use sqlx::sqlite::SqliteRow;
-use sqlx::{Row, SqliteConnection};
+use sqlx::{AssertSqlSafe, Row, SqliteConnection};
 
 use super::disk::erase_unused;
 use super::search::indexable;
 use crate::column::{Columns, storage_error, to_json};
 use crate::writer::Batch;
 use crate::{Durability, Store};
+
+const WHOLE: &str = "id, session, parent, created_at, usage, body, replay, queued, 0 AS abridged, '[]' AS siblings";
 
 #[derive(Clone, Debug)]
 pub struct MessageRow {
@@ -134,15 +136,15 @@ impl Store {
 
     /// The messages of all branches, whole, the oldest first.
     pub async fn all_messages(&self, session: &SessionId) -> Result<Vec<MessageRow>> {
-        let select = "SELECT *, 0 AS abridged, '[]' AS siblings FROM messages WHERE session = ? AND NOT queued
-                      ORDER BY created_at, number";
-        let select = sqlx::query(select).bind(session.as_str()).try_map(message);
+        let select =
+            format!("SELECT {WHOLE} FROM messages WHERE session = ? AND NOT queued ORDER BY created_at, number");
+        let select = sqlx::query(AssertSqlSafe(select)).bind(session.as_str()).try_map(message);
         select.fetch_all(self.reader().await).await.map_err(storage_error)
     }
 
     /// One message, whole.
     pub async fn message(&self, id: &MessageId) -> Result<MessageRow> {
-        let select = sqlx::query("SELECT *, 0 AS abridged, '[]' AS siblings FROM messages WHERE id = ?");
+        let select = sqlx::query(AssertSqlSafe(format!("SELECT {WHOLE} FROM messages WHERE id = ?")));
         let found = select.bind(id.as_str()).try_map(message).fetch_optional(self.reader().await).await;
         found.map_err(storage_error)?.ok_or_else(|| Error::not_found(format!("There is no message {id}.")))
     }
@@ -166,13 +168,16 @@ async fn deliver(
     session: &SessionId,
     mut head: Option<MessageId>,
 ) -> sqlx::Result<Vec<MessageRow>> {
-    let place_oldest = "UPDATE messages SET queued = 0, parent = ?2, created_at = ?3
+    let place_oldest = format!(
+        "UPDATE messages SET queued = 0, parent = ?2, created_at = ?3
         WHERE number = (SELECT min(number) FROM messages WHERE session = ?1 AND parent IS NULL AND queued)
-        RETURNING *, 0 AS abridged, '[]' AS siblings";
+        RETURNING {WHOLE}"
+    );
     let siblings = "SELECT id FROM messages WHERE session = ? AND parent IS ? AND queued = 0 ORDER BY number";
     let mut delivered = Vec::new();
     loop {
-        let place = sqlx::query(place_oldest).bind(session.as_str()).bind(head.as_ref().map(MessageId::as_str));
+        let place = sqlx::query(AssertSqlSafe(place_oldest.clone())).bind(session.as_str());
+        let place = place.bind(head.as_ref().map(MessageId::as_str));
         let Some(mut row) = place.bind(now_ms()).try_map(message).fetch_all(&mut *connection).await?.pop() else {
             break;
         };
@@ -189,15 +194,16 @@ async fn deliver(
 }
 
 async fn move_head(connection: &mut SqliteConnection, session: &SessionId, head: &MessageId) -> sqlx::Result<()> {
-    let update = sqlx::query("UPDATE sessions SET head = ?, updated_at = ? WHERE id = ?");
-    update.bind(head.as_str()).bind(now_ms()).bind(session.as_str()).execute(connection).await.map(drop)
+    let update = "UPDATE sessions SET head = ?1, updated_at = ?2 WHERE id = ?3 AND ?1 IN (SELECT id FROM messages)";
+    sqlx::query(update).bind(head.as_str()).bind(now_ms()).bind(session.as_str()).execute(connection).await.map(drop)
 }
 
-/// Does nothing if another process has deleted the session.
+/// Does nothing if another process has deleted the session, or if its parent could not be saved.
 async fn insert(connection: &mut SqliteConnection, message: &NewMessage, held: bool) -> sqlx::Result<()> {
     let insert =
         "INSERT INTO messages (id, session, parent, queued, created_at, keeps, usage, sources, brief, body, replay)
-                  SELECT ?1, id, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11 FROM sessions WHERE id = ?2;
+                  SELECT ?1, id, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11 FROM sessions
+                  WHERE id = ?2 AND (?3 IS NULL OR ?3 IN (SELECT id FROM messages));
                   INSERT INTO message_search (rowid, text) SELECT number, ?12 FROM messages WHERE id = ?1";
     sqlx::query(insert)
         .bind(message.id.as_str())

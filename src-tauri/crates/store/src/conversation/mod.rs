@@ -3,6 +3,7 @@
 mod disk;
 mod drafts;
 mod messages;
+pub(crate) mod open_turns;
 mod search;
 mod sessions;
 

@@ -117,8 +117,10 @@ impl Store {
 
     /// In any process that is still alive. The caller holds the same lock as for [`Store::open`].
     pub async fn has_live_runs(&self, id: &SessionId) -> Result<bool> {
-        self.writer.end_orphaned_runs().await?;
-        let select = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM runs WHERE session = ? AND status = 'running')");
-        select.bind(id.as_str()).fetch_one(self.reader().await).await.map_err(storage_error)
+        let live = self.writer.liveness.live_processes()?;
+        let select = "SELECT EXISTS (SELECT 1 FROM runs
+            WHERE session = ? AND status = 'running' AND process IN (SELECT value FROM json_each(?)))";
+        let select = sqlx::query_scalar(select).bind(id.as_str()).bind(live);
+        select.fetch_one(self.reader().await).await.map_err(storage_error)
     }
 }

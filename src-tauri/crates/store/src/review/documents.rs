@@ -72,7 +72,8 @@ impl Store {
     /// In the order of `ids`, without those that are gone.
     pub async fn documents(&self, ids: &[ReadingId]) -> Result<Vec<Document>> {
         let select = format!(
-            "SELECT r.*, {TITLE} AS title, {RUN_TITLE} AS run_title, calls.line,
+            "SELECT r.id, r.label, r.source, r.reader, r.session, r.run, r.call, r.truncated, r.error, r.locale,
+                 r.reference_date, {TITLE} AS title, {RUN_TITLE} AS run_title, calls.line,
                  iif(first.tool_call IS NULL, NULL, first.message) AS message
              FROM json_each(?) wanted CROSS JOIN readings r ON r.id = wanted.value JOIN runs ON runs.id = r.run
              LEFT JOIN runs first ON first.id = runs.root LEFT JOIN calls ON calls.run = r.run AND calls.id = r.call

@@ -12,6 +12,7 @@ use serde_json::value::RawValue;
 pub(crate) use self::bindings::Bindings;
 pub use self::bindings::typescript;
 use crate::Workbench;
+use crate::workbench::caught;
 
 const AREAS: &[&[Command]] = &[
     crate::batch::COMMANDS,
@@ -54,7 +55,7 @@ impl Workbench {
     pub async fn dispatch(&self, name: &str, params: Value) -> Result<Box<RawValue>> {
         let command = AREAS.iter().copied().flatten().find(|command| command.name == name);
         let command = command.ok_or_else(|| Error::not_found(format!("There is no command \"{name}\".")))?;
-        (command.call)(self.clone(), params).await
+        caught((command.call)(self.clone(), params)).await?
     }
 }
 

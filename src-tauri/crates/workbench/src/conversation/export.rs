@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use readback_chat::Block;
 use readback_store::conversation::{Reach, Totals};
 use readback_store::{RunSummary, Session};
-use readback_types::{Error, ErrorCode, Result, SessionId};
+use readback_types::{Result, SessionId};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::{Attachment, MessageBody, MessageView, SessionDetail};
 use crate::Workbench;
+use crate::output_file::write_file;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
@@ -57,12 +58,7 @@ impl Workbench {
     }
 
     pub async fn save_session_export(&self, session: SessionId, format: TranscriptFormat, path: PathBuf) -> Result<()> {
-        tokio::fs::write(&path, self.export_session(session, format).await?).await.map_err(|cause| {
-            Error::new(
-                ErrorCode::Storage,
-                format!("Could not write {}: {cause}. Choose another place.", path.display()),
-            )
-        })
+        write_file(&path, self.export_session(session, format).await?.as_bytes())
     }
 }
 
@@ -107,7 +103,9 @@ fn paragraphs(body: &MessageBody) -> Vec<String> {
             let images = images.iter().map(|image| format!("*An image ({}).*", literal(&image.mime_type)));
             [format!("{outcome}{run}:"), fenced("text", text)].into_iter().chain(images).collect()
         }
-        MessageBody::Corrections { text } => vec!["*Told to the model:*".into(), fenced("text", text)],
+        MessageBody::Corrections { text } | MessageBody::Replay { text, .. } => {
+            vec!["*Told to the model:*".into(), fenced("text", text)]
+        }
         MessageBody::Summary { text } => vec!["*Summary of the older messages:*".into(), quoted(text)],
         MessageBody::Notice { text, .. } => vec![format!("*{}*", literal(text))],
         MessageBody::Interrupted { error, text, .. } => vec![quoted(text), format!("*{}*", literal(&error.message))],

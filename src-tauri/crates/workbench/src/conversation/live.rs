@@ -6,6 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use readback_chat::Progress;
 use readback_settings::FileLock;
+use readback_store::Store;
 use readback_types::{Error, ErrorCode, Result, SessionId};
 use tokio_util::sync::CancellationToken;
 
@@ -14,11 +15,15 @@ use crate::events::Events;
 use crate::{Event, Topic, Workbench};
 
 #[derive(Default)]
-pub(crate) struct Turns(Mutex<HashMap<SessionId, Arc<LiveTurn>>>);
+pub(crate) struct Turns {
+    live: Mutex<HashMap<SessionId, Arc<LiveTurn>>>,
+    /// Held while a crashed turn is ended, so that no reader takes that for a turn of its own.
+    pub(super) recovering: tokio::sync::Mutex<()>,
+}
 
 impl Turns {
     pub(super) fn get(&self, session: &SessionId) -> Option<Arc<LiveTurn>> {
-        self.0.lock().get(session).cloned()
+        self.live.lock().get(session).cloned()
     }
 }
 
@@ -30,6 +35,7 @@ pub(super) struct LiveTurn {
     inbox: Mutex<Inbox>,
     state: Mutex<TurnState>,
     events: Events,
+    store: Store,
 }
 
 #[derive(Default)]
@@ -95,11 +101,19 @@ impl LiveTurn {
 
     pub fn clear_progress(&self) {
         self.state.lock().progress.clear();
+        self.store.queue_turn_open(&self.session);
     }
 
     pub fn report(&self, progress: Progress) {
         let mut state = self.state.lock();
         state.absorb(&progress);
+        match &progress {
+            Progress::Text { text, .. } if state.activity == TurnActivity::Replying => {
+                self.store.queue_turn_words(&self.session, text)
+            }
+            Progress::Retry { .. } => self.store.queue_turn_open(&self.session),
+            _ => {}
+        }
         self.emit(ChatEvent::ReplyProgress { session: self.session.clone(), sequence: state.sequence, progress });
     }
 }
@@ -123,7 +137,7 @@ impl Claim {
 impl Drop for Claim {
     fn drop(&mut self) {
         self.turn.close();
-        let mut turns = self.workbench.turns.0.lock();
+        let mut turns = self.workbench.turns.live.lock();
         turns.remove(&self.turn.session);
         self.lock = None;
         self.last_event.take().into_iter().for_each(|event| self.turn.emit(*event));
@@ -149,6 +163,7 @@ impl Opening {
 impl Workbench {
     /// Claims the session, or gives the turn that has it. Waits for one that is ending.
     pub(super) async fn open_turn(&self, session: &SessionId) -> Result<Opening> {
+        self.recover(session).await;
         loop {
             match self.try_open_turn(session)? {
                 Opening::Busy(turn) if turn.stop.is_cancelled() || turn.inbox.lock().is_closed => turn.ended().await,
@@ -162,8 +177,8 @@ impl Workbench {
         self.open_turn(session).await?.idle().inspect(|claim| claim.turn.close())
     }
 
-    fn try_open_turn(&self, session: &SessionId) -> Result<Opening> {
-        let mut turns = self.turns.0.lock();
+    pub(super) fn try_open_turn(&self, session: &SessionId) -> Result<Opening> {
+        let mut turns = self.turns.live.lock();
         if let Some(turn) = turns.get(session) {
             return Ok(Opening::Busy(turn.clone()));
         }
@@ -178,6 +193,7 @@ impl Workbench {
             inbox: Mutex::default(),
             state: Mutex::default(),
             events: self.events.clone(),
+            store: self.store.clone(),
         });
         turns.insert(session.clone(), turn.clone());
         Ok(Opening::Idle(Claim { turn, last_event: None, workbench: self.clone(), lock: Some(lock) }))

@@ -45,6 +45,11 @@ pub enum MessageBody {
     Corrections {
         text: String,
     },
+    /// Tells the model what a replay of its script did.
+    Replay {
+        text: String,
+        run: RunId,
+    },
     /// Stands, for the model, for the older messages before it.
     Summary {
         text: String,
@@ -55,7 +60,7 @@ pub enum MessageBody {
         /// This model is no longer sent that part of the messages that came before.
         refused: Option<(ModelRef, PromptPart)>,
     },
-    /// Ends a turn that failed or was stopped. The model sees none of it.
+    /// Ends a turn that failed, was stopped or was cut by a crash. The model sees none of it.
     Interrupted {
         error: Error,
         /// The words that had arrived.
@@ -138,6 +143,11 @@ impl MessageBody {
         matches!(self, Self::User { .. } | Self::Assistant { .. } | Self::ToolResult { .. })
     }
 
+    /// We tell it to the model beside what the person wrote.
+    pub(super) fn is_aside(&self) -> bool {
+        matches!(self, Self::Corrections { .. } | Self::Replay { .. })
+    }
+
     pub fn tool_calls(&self) -> impl Iterator<Item = &ToolCall> {
         let blocks = if let Self::Assistant { blocks, .. } = self { &blocks[..] } else { &[] };
         blocks.iter().filter_map(|block| if let Block::ToolCall(call) = block { Some(call) } else { None })
@@ -157,7 +167,9 @@ impl MessageBody {
                     _ => None,
                 })
                 .collect(),
-            Self::ToolResult { text, .. } | Self::Interrupted { text, .. } => vec![text.into()],
+            Self::ToolResult { text, .. } | Self::Replay { text, .. } | Self::Interrupted { text, .. } => {
+                vec![text.into()]
+            }
             Self::Corrections { .. } | Self::Summary { .. } | Self::Notice { .. } => Vec::new(),
         };
         parts.join("\n")
@@ -191,7 +203,7 @@ impl MessageBody {
             Self::ToolResult { call_id, text, images, is_error, .. } => {
                 Message::new(Role::User, vec![Block::ToolResult(ToolResult { call_id, text, images, is_error })])
             }
-            Self::Corrections { text } => Message::user(text),
+            Self::Corrections { text } | Self::Replay { text, .. } => Message::user(text),
             Self::Summary { text } => Message::user(format!("{SUMMARY_LEAD}\n\n{text}")),
             Self::Notice { .. } | Self::Interrupted { .. } => return None,
         })

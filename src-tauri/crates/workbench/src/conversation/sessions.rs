@@ -68,6 +68,7 @@ impl Workbench {
     }
 
     pub async fn session_detail(&self, session: SessionId) -> Result<SessionDetail> {
+        self.recover(&session).await;
         let (record, totals, queued) = tokio::try_join!(
             self.store.session(&session),
             self.store.session_totals(&session),
@@ -89,6 +90,7 @@ impl Workbench {
         limit: u32,
         through: Option<MessageId>,
     ) -> Result<MessagePage> {
+        self.recover(&session).await;
         let mut last = match before {
             Some(before) => self.store.message(&before).await?.parent,
             None => self.store.session(&session).await?.head,

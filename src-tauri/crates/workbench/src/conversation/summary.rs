@@ -38,12 +38,12 @@ pub(super) fn cut(history: &History, keep: Keep, window: Option<u64>) -> Option<
     let first = usize::from(history.summary().is_some());
     let (mut cut, mut tokens, mut is_unanswered) = (history.prompt().len(), 0, true);
     for (index, (view, message)) in history.shown().enumerate().skip(first).rev() {
-        is_unanswered &= matches!(view.body, MessageBody::User { .. } | MessageBody::Corrections { .. });
+        is_unanswered &= matches!(view.body, MessageBody::User { .. }) || view.body.is_aside();
         tokens += tokens_of(std::slice::from_ref(message));
         if !is_unanswered && (keep == Keep::Unanswered || tokens > budget) {
             break;
         }
-        is_unanswered &= matches!(view.body, MessageBody::Corrections { .. });
+        is_unanswered &= view.body.is_aside();
         // A result stays with its call.
         if !matches!(view.body, MessageBody::ToolResult { .. }) {
             cut = index;

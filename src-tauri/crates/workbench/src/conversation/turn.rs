@@ -1,6 +1,7 @@
 //! The agent loop: ask the model, run its calls, and ask again until it answers.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use readback_chat::{Block, Replay, Reply, Request};
 use readback_store::conversation::{NewMessage, Totals};
@@ -47,7 +48,7 @@ impl Workbench {
         let (workbench, live) = (self.clone(), claim.turn.clone());
         let ended =
             |live: &LiveTurn, error, totals| ChatEvent::TurnEnded { session: live.session.clone(), error, totals };
-        let panicked = Error::new(ErrorCode::Model, "The turn ended unexpectedly. Try again.");
+        let panicked = Error::internal("the turn ended unexpectedly");
         claim.last_event = Some(ended(&live, Some(panicked), Totals::NONE).into());
         live.emit(ChatEvent::TurnStarted { session: live.session.clone() });
         self.events.changed(Topic::Sessions);
@@ -72,6 +73,8 @@ impl Turn {
     }
 
     async fn run(&mut self, goal: Goal) -> Result<()> {
+        let began = Instant::now();
+        self.live.clear_progress();
         let outcome = self.pursue(goal).await;
         self.live.close();
         let totals = self.settle().await;
@@ -79,7 +82,8 @@ impl Turn {
             let text = self.live.state().text();
             self.append(MessageBody::Interrupted { error: error.clone(), text, totals }, None, None);
         }
-        let saved = self.workbench.store.flush(Durability::Process).await;
+        self.workbench.store.queue_turn_end(&self.session.id);
+        let saved = self.workbench.store.flush_since(began, Durability::Process).await;
         outcome.and(saved)
     }
 
@@ -108,6 +112,9 @@ impl Turn {
             if self.replies == RUNAWAY_REPLIES {
                 live.until_stopped(self.ask_to_go_on()).await?;
                 continue;
+            }
+            if self.replies == 0 {
+                self.tell_of_replays().await?;
             }
             if live.take_new_settings() {
                 (self.session, chosen) = (self.workbench.store.session(&live.session).await?, None);

@@ -6,36 +6,38 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use readback_catalog::Tool;
-use readback_settings::SettingsFile;
 use readback_types::{Approval, CallStatus, Error, ErrorCode, Result};
 use serde_json::Value;
 use tokio::sync::oneshot;
 
 use super::Entry;
-use crate::Topic;
+use super::rules::{Rules, is_harmless};
+use crate::grants::{Allowed, Lease};
 use crate::prompts::{Ask, AskedCall, Decision};
 use crate::run::Run;
-use crate::session_state::Grant;
 
 /// Calls that arrive this close together share a prompt.
 const GATHERING: Duration = Duration::from_millis(25);
 
-/// By tool id: a run's calls that wait for a person.
 #[derive(Default)]
-pub(crate) struct Askers(Mutex<HashMap<String, Arc<Line>>>);
+pub(crate) struct Approvals {
+    rules: Rules,
+    /// By tool id: the run's calls that wait for a person.
+    lines: Mutex<HashMap<String, Arc<Line>>>,
+}
+
+/// A yes for "once" comes with its lease, which the calls that it covers share.
+type Verdict = Result<Option<Arc<Lease>>>;
 
 #[derive(Default)]
 struct Line {
-    unlisted: Mutex<Vec<(AskedCall, oneshot::Sender<Result<()>>)>>,
+    unlisted: Mutex<Vec<(AskedCall, oneshot::Sender<Verdict>)>>,
     /// Held by the call that asks for the rest.
     turn: tokio::sync::Mutex<()>,
 }
 
 pub(super) async fn approve(tool: &Tool, entry: &mut Entry) -> Result<()> {
-    if tool.approval == Some(Approval::Deny) {
-        return Err(denied(format!("{} is denied by its server's toolApproval in mcp.json.", tool.id)));
-    }
-    if is_allowed(&entry.run, tool, &entry.row.arguments)? {
+    if is_approved(tool, entry)? {
         return Ok(());
     }
     if !entry.run.workbench.prompts.can_ask() {
@@ -52,6 +54,11 @@ pub(super) async fn approve(tool: &Tool, entry: &mut Entry) -> Result<()> {
     Box::pin(wait_for_person(tool, entry)).await
 }
 
+/// Whether the call may run just now without a question. One that a rule denies is an error.
+pub(super) fn is_approved(tool: &Tool, entry: &Entry) -> Result<bool> {
+    is_allowed(&entry.run, tool, &entry.row.arguments, entry.once.as_deref())
+}
+
 fn denied(message: String) -> Error {
     Error::new(ErrorCode::Denied, message)
 }
@@ -66,33 +73,44 @@ fn shell_command(tool: &Tool, arguments: &str) -> Option<String> {
     Some(serde_json::from_str::<Value>(arguments).ok()?["command"].as_str()?.into())
 }
 
-fn is_allowed(run: &Run, tool: &Tool, arguments: &str) -> Result<bool> {
-    let by_rule = match tool.approval {
+fn whole_tool(tool: &Tool) -> Allowed {
+    match &tool.server {
+        Some(server) => Allowed::ServerTools { server: server.clone(), pattern: tool.definition.name.clone() },
+        None => Allowed::Tool { tool: tool.id.clone() },
+    }
+}
+
+fn is_allowed(run: &Run, tool: &Tool, arguments: &str, once: Option<&Lease>) -> Result<bool> {
+    let workbench = &run.workbench;
+    let rule = run.approvals.rules.get(workbench, tool)?;
+    let by_rule = match rule.approval {
+        Some(Approval::Deny) => {
+            return Err(denied(format!("{} is denied by its server's toolApproval in mcp.json.", tool.id)));
+        }
         Some(approval) => approval == Approval::Allow,
-        None => tool.definition.read_only && !tool.definition.open_world,
+        None => is_harmless(tool),
     };
     let earlier_answers_count = !would_repeat_effect(run, tool);
-    if by_rule && earlier_answers_count {
+    if by_rule && earlier_answers_count || workbench.flags.allow_tool(tool) {
         return Ok(true);
     }
-    let grant = Grant::Tool(tool.id.clone());
-    if run.workbench.flags.allow_tool(tool) || run.grants.lock().contains(&grant) {
+    let (allowed, terms) = (whole_tool(tool), &rule.terms);
+    if once.is_some_and(|once| once.stands_under(terms)) || run.leases.cover(&allowed, terms) {
         return Ok(true);
     }
     if !earlier_answers_count {
         return Ok(false);
     }
-    if run.session.grants.lock().contains(&grant) {
+    if run.session.leases.cover(&allowed, terms) {
         return Ok(true);
     }
-    if tool.server.is_some() {
-        return Ok(false);
-    }
-    let preferences = run.workbench.settings.preferences()?;
-    Ok(match shell_command(tool, arguments) {
-        Some(command) => preferences.allowed_commands.contains(&command),
-        None => preferences.allowed_tools.contains(&tool.id),
-    })
+    let allowed = shell_command(tool, arguments).map_or(allowed, |command| Allowed::Command { command });
+    Ok(workbench.grants.cover(&allowed, terms)
+        || match &allowed {
+            Allowed::Command { command } => workbench.settings.preferences()?.allowed_commands.contains(command),
+            Allowed::Tool { tool } => workbench.settings.preferences()?.allowed_tools.contains(tool),
+            _ => false,
+        })
 }
 
 async fn wait_for_person(tool: &Tool, entry: &mut Entry) -> Result<()> {
@@ -109,14 +127,17 @@ async fn wait_for_person(tool: &Tool, entry: &mut Entry) -> Result<()> {
         preview,
         earlier: entry.earlier.take(),
     };
-    let line = run.askers.0.lock().entry(tool.id.clone()).or_default().clone();
+    let line = run.approvals.lines.lock().entry(tool.id.clone()).or_default().clone();
     let (sender, mut verdict) = oneshot::channel();
     line.unlisted.lock().push((call, sender));
 
     let _turn = line.turn.lock().await;
     loop {
         match verdict.try_recv() {
-            Ok(verdict) => return verdict,
+            Ok(verdict) => {
+                entry.once = verdict?;
+                return Ok(());
+            }
             Err(oneshot::error::TryRecvError::Closed) => return Err(Error::cancelled()),
             Err(oneshot::error::TryRecvError::Empty) => ask_for_all(run, tool, &line).await,
         }
@@ -133,18 +154,20 @@ async fn ask_for_all(run: &Run, tool: &Tool, line: &Line) {
     let (mut calls, mut senders) = (Vec::new(), Vec::new());
     for (call, sender) in std::mem::take(&mut *line.unlisted.lock()) {
         // The answer to the prompt before may have covered it.
-        if is_allowed(run, tool, &call.arguments) == Ok(true) {
-            let _ = sender.send(Ok(()));
-        } else {
-            calls.push(call);
-            senders.push(sender);
+        match is_allowed(run, tool, &call.arguments, None) {
+            Ok(false) => {
+                calls.push(call);
+                senders.push(sender);
+            }
+            settled => drop(sender.send(settled.map(|_| None))),
         }
     }
     if calls.is_empty() {
         return;
     }
     let replay = would_repeat_effect(run, tool);
-    let yes: &[Decision] = match (replay, tool.definition.read_only && tool.approval.is_none()) {
+    let has_no_rule = run.approvals.rules.get(&run.workbench, tool).is_ok_and(|rule| rule.approval.is_none());
+    let yes: &[Decision] = match (replay, tool.definition.read_only && has_no_rule) {
         (true, _) => &[Decision::Once, Decision::Run],
         (_, true) => &[Decision::Session, Decision::Always],
         _ => &[Decision::Once, Decision::Run, Decision::Session, Decision::Always],
@@ -154,35 +177,21 @@ async fn ask_for_all(run: &Run, tool: &Tool, line: &Line) {
     let answer = run.workbench.prompts.ask(Some(&run.session.id), Some(&run.id), ask, yes).await;
     let verdict = match answer.map_or(Decision::No, |answer| answer.decision) {
         Decision::No => Err(denied(format!("The user declined to run {}.", tool.id))),
-        Decision::Always => allow_always(run, tool, commands),
-        decision => {
-            run.grant(decision, Grant::Tool(tool.id.clone()));
-            Ok(())
-        }
+        decision => grant(run, tool, decision, commands),
     };
     for sender in senders {
         let _ = sender.send(verdict.clone());
     }
 }
 
-fn allow_always(run: &Run, tool: &Tool, commands: Vec<String>) -> Result<()> {
-    let workbench = &run.workbench;
-    if let Some(server) = &tool.server {
-        let path = ["mcpServers", server, "toolApproval", &globset::escape(&tool.definition.name)];
-        workbench.settings.set(SettingsFile::Mcp, &path, Some("allow".into()))?;
-        // Calls that are already in line hold the rule as it was.
-        run.grant(Decision::Run, Grant::Tool(tool.id.clone()));
-        return workbench.servers().map(|_| ());
+/// For `bash`, "always" covers only the commands that were shown.
+fn grant(run: &Run, tool: &Tool, decision: Decision, commands: Vec<String>) -> Verdict {
+    let rule = run.approvals.rules.get(&run.workbench, tool)?;
+    if decision != Decision::Always || commands.is_empty() {
+        return Ok(run.grant(decision, whole_tool(tool), rule.terms.clone())?.map(Arc::new));
     }
-    let preferences = workbench.settings.preferences()?;
-    let (key, mut allowed, added) = match commands.is_empty() {
-        true => ("allowedTools", preferences.allowed_tools, vec![tool.id.clone()]),
-        false => ("allowedCommands", preferences.allowed_commands, commands),
-    };
-    allowed.extend(added);
-    allowed.sort();
-    allowed.dedup();
-    workbench.settings.set(SettingsFile::Settings, &[key], Some(allowed.into()))?;
-    workbench.events.changed(Topic::Settings);
-    Ok(())
+    for command in commands {
+        run.grant(decision, Allowed::Command { command }, rule.terms.clone())?;
+    }
+    Ok(None)
 }

@@ -2,22 +2,55 @@
 
 use std::collections::HashSet;
 
-use readback_types::{CallStatus, Error, ErrorCode, ModelRef, Origin, Result};
+use readback_types::{CallStatus, Error, ErrorCode, ModelRef, Origin, Result, ServerConfig};
 
 use super::Entry;
+use super::rules::program;
+use crate::Workbench;
+use crate::grants::{Allowed, Terms};
 use crate::prompts::{Ask, Decision};
 use crate::run::Run;
-use crate::session_state::Grant;
 
 /// What the person has refused in a run, so that a batch asks once. The lock is held while asking.
 #[derive(Default)]
-pub(crate) struct Consents(tokio::sync::Mutex<HashSet<Grant>>);
+pub(crate) struct Consents(tokio::sync::Mutex<HashSet<Allowed>>);
 
-fn grant(reader: &ModelRef, origin: &Origin) -> Grant {
-    Grant::Hosted { origin: origin.clone(), provider: reader.provider.clone() }
+fn allowed(reader: &ModelRef, origin: &Origin) -> Allowed {
+    Allowed::Hosted { origin: origin.clone(), provider: Some(reader.provider.clone()) }
+}
+
+/// The entry of the server that is this origin.
+fn entry_of(workbench: &Workbench, origin: &Origin) -> Result<Option<ServerConfig>> {
+    let Origin::Server(name) = origin else { return Ok(None) };
+    Ok(workbench.servers()?.get(name).map(|server| server.config()))
+}
+
+fn terms_of(entry: Option<&ServerConfig>) -> Terms {
+    let forbids = entry.is_some_and(|entry| entry.allow_hosted_readers == Some(false));
+    Terms { program: entry.map(program), restraints: Vec::from_iter(forbids.then(|| "allowHostedReaders".into())) }
+}
+
+pub(crate) fn terms(workbench: &Workbench, origin: &Origin) -> Result<Terms> {
+    Ok(terms_of(entry_of(workbench, origin)?.as_ref()))
+}
+
+fn refusal(reader: &ModelRef, origins: &[Origin], next_step: &str) -> Result<()> {
+    let origins = Vec::from_iter(origins.iter().map(Origin::to_string)).join(" and ");
+    let message = format!("{reader} is a hosted reader, and may not have text from {origins}. {next_step}");
+    Err(Error::new(ErrorCode::Denied, message))
+}
+
+/// Checks the call's consent again as each of its requests leaves, which may be long after [`require`].
+pub(super) fn guard(reader: &ModelRef, entry: &Entry) -> impl Fn() -> Result<()> + use<> {
+    let (run, reader, origins) = (entry.run.clone(), reader.clone(), entry.consented.clone());
+    move || {
+        let lacking = lacking_consent(&run, &reader, origins.clone())?;
+        if lacking.is_empty() { Ok(()) } else { refusal(&reader, &lacking, "Its consent was taken back.") }
+    }
 }
 
 pub(super) async fn require(reader: &ModelRef, origins: Vec<Origin>, entry: &mut Entry) -> Result<()> {
+    entry.consented.clone_from(&origins);
     let origins = lacking_consent(&entry.run, reader, origins)?;
     if origins.is_empty() { Ok(()) } else { Box::pin(ask(reader, origins, entry)).await }
 }
@@ -25,21 +58,22 @@ pub(super) async fn require(reader: &ModelRef, origins: Vec<Origin>, entry: &mut
 fn lacking_consent(run: &Run, reader: &ModelRef, origins: Vec<Origin>) -> Result<Vec<Origin>> {
     let mut lacking = Vec::new();
     for origin in origins {
-        let grant = grant(reader, &origin);
-        let granted = run.grants.lock().contains(&grant) || run.session.grants.lock().contains(&grant);
-        if granted || run.workbench.flags.allow_hosted(&origin) {
+        if run.workbench.flags.allow_hosted(&origin) {
             continue;
         }
+        let entry = entry_of(&run.workbench, &origin)?;
         let standing = match &origin {
-            Origin::Server(name) => run
-                .workbench
-                .servers()?
-                .get(name)
-                .is_some_and(|server| server.config().allow_hosted_readers == Some(true)),
-            Origin::Path(path) => run.preferences.allow_hosted_paths.iter().any(|allowed| path.starts_with(allowed)),
+            Origin::Server(_) => entry.as_ref().is_some_and(|entry| entry.allow_hosted_readers == Some(true)),
+            Origin::Path(path) => {
+                run.workbench.settings.preferences()?.allow_hosted_paths.iter().any(|allowed| path.starts_with(allowed))
+            }
             Origin::Attachment(_) | Origin::Tool(_) => false,
         };
-        if !standing {
+        if standing {
+            continue;
+        }
+        let (allowed, terms) = (allowed(reader, &origin), terms_of(entry.as_ref()));
+        if !run.leases.cover(&allowed, &terms) && !run.session.leases.cover(&allowed, &terms) {
             lacking.push(origin);
         }
     }
@@ -48,11 +82,6 @@ fn lacking_consent(run: &Run, reader: &ModelRef, origins: Vec<Origin>) -> Result
 
 async fn ask(reader: &ModelRef, origins: Vec<Origin>, entry: &mut Entry) -> Result<()> {
     let run = entry.run.clone();
-    let refusal = |origins: &[Origin], next_step: &str| {
-        let origins = Vec::from_iter(origins.iter().map(Origin::to_string)).join(" and ");
-        let message = format!("{reader} is a hosted reader, and may not have text from {origins}. {next_step}");
-        Err(Error::new(ErrorCode::Denied, message))
-    };
     if !run.workbench.prompts.can_ask() {
         let flag = |origin: &Origin| match origin {
             Origin::Server(name) | Origin::Attachment(name) | Origin::Tool(name) => format!("--allow-hosted {name}"),
@@ -60,6 +89,7 @@ async fn ask(reader: &ModelRef, origins: Vec<Origin>, entry: &mut Entry) -> Resu
         };
         let flags = Vec::from_iter(origins.iter().map(flag)).join(" ");
         return refusal(
+            reader,
             &origins,
             &format!("Pass {flags}, set allowHostedReaders on a server, or use an on-device reader."),
         );
@@ -71,17 +101,18 @@ async fn ask(reader: &ModelRef, origins: Vec<Origin>, entry: &mut Entry) -> Resu
         return Ok(());
     }
     let mut decision = Decision::No;
-    if !origins.iter().any(|origin| refused.contains(&grant(reader, origin))) {
+    if !origins.iter().any(|origin| refused.contains(&allowed(reader, origin))) {
         let ask = Ask::Hosted { reader: reader.clone(), origins: origins.clone() };
         let answer =
             run.workbench.prompts.ask(Some(&run.session.id), Some(&run.id), ask, &[Decision::Run, Decision::Session]);
         decision = answer.await.map_or(Decision::No, |answer| answer.decision);
     }
-    let grants = origins.iter().map(|origin| grant(reader, origin));
     if decision == Decision::No {
-        refused.extend(grants);
-        return refusal(&origins, "The user declined. An on-device reader needs no consent.");
+        refused.extend(origins.iter().map(|origin| allowed(reader, origin)));
+        return refusal(reader, &origins, "The user declined. An on-device reader needs no consent.");
     }
-    grants.for_each(|grant| run.grant(decision, grant));
+    for origin in &origins {
+        run.grant(decision, allowed(reader, origin), terms(&run.workbench, origin)?)?;
+    }
     Ok(())
 }

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use readback_store::CallRow;
-use readback_types::{CallStatus, Error, ErrorCode};
+use readback_store::{CallRow, Durability};
+use readback_types::{CallStatus, Error, ErrorCode, Origin, Result};
 
+use crate::grants::Lease;
 use crate::prompts::EarlierCall;
 use crate::run::Run;
 
@@ -15,14 +16,17 @@ pub(crate) struct Entry {
     pub row: CallRow,
     /// In a replay: the call that stood in its place before.
     pub earlier: Option<EarlierCall>,
-    sent: bool,
+    /// The yes that was given to this call and those listed with it.
+    pub once: Option<Arc<Lease>>,
+    /// The origins whose text it hands to a hosted reader.
+    pub consented: Vec<Origin>,
 }
 
 impl Entry {
     pub fn open(run: Arc<Run>, name: String, arguments: Arc<String>, line: Option<u32>) -> Self {
         let started = CallRow::started(run.id.clone(), run.count_call(), name, arguments);
         let row = CallRow { line, start_ms: run.ms_at(Instant::now()), ..started };
-        Self { run, row, earlier: None, sent: false }
+        Self { run, row, earlier: None, once: None, consented: Vec::new() }
     }
 
     pub fn answered_by(&mut self, recorded: &CallRow) {
@@ -41,8 +45,18 @@ impl Entry {
 
     /// Notes the moment at which the call left our queue.
     pub fn sent_at(&mut self, moment: Instant) {
-        self.sent = true;
+        self.row.sent = true;
         self.row.wait_ms = self.run.ms_at(moment) - self.row.start_ms;
+    }
+
+    /// Notes that the call is about to be sent. After a crash, a replay must know of any that may have had an effect.
+    pub async fn depart(&mut self) -> Result<()> {
+        self.sent_at(Instant::now());
+        self.show(CallStatus::Running);
+        if self.row.has_effect {
+            self.run.commit(Durability::Disk).await.inspect_err(|_| self.row.sent = false)?;
+        }
+        Ok(())
     }
 
     pub fn end(&mut self, error: Option<&Error>) {
@@ -61,17 +75,17 @@ impl Entry {
 impl Drop for Entry {
     fn drop(&mut self) {
         if matches!(self.row.status, CallStatus::Running | CallStatus::Waiting) {
-            let message = match self.sent && self.row.has_effect {
+            let message = match self.row.sent && self.row.has_effect {
                 true => "The run ended during this call. It may have taken effect.",
                 false => "The run ended first.",
             };
             self.end(Some(&Error::new(ErrorCode::Cancelled, message)));
         }
-        if !self.sent && self.row.status != CallStatus::Ok {
+        if !self.row.sent && self.row.status != CallStatus::Ok {
             self.row.wait_ms = self.run.ms_at(Instant::now()) - self.row.start_ms;
         }
         self.row.ms = Some((self.run.ms_at(Instant::now()) - self.row.start_ms - self.row.wait_ms).max(0.0));
-        self.run.count_ended(&self.row, self.sent);
+        self.run.count_ended(&self.row);
         self.run.workbench.store.queue_call(self.row.clone());
     }
 }

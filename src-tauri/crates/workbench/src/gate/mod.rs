@@ -10,21 +10,23 @@ mod mcp_result;
 mod read_source;
 mod reader;
 mod reading;
+mod rules;
 mod tool;
 
 use std::sync::Arc;
 
 use readback_types::{Error, Result};
 
-pub(crate) use self::approval::Askers;
+pub(crate) use self::approval::Approvals;
 pub(crate) use self::blobs::Blob;
-pub(crate) use self::consent::Consents;
+pub(crate) use self::consent::{Consents, terms as consent_terms};
 pub(crate) use self::entry::Entry;
 pub(crate) use self::flags::Flags;
 pub(crate) use self::read_source::ReadSourceCall;
 pub use self::reader::ExtractOptions;
 pub(crate) use self::reader::{ReaderCall, ReaderInput, RunReaders, Task};
 pub(crate) use self::reading::{Judged, Reading, overrule_answer};
+pub(crate) use self::rules::{Rule, program};
 pub(crate) use self::tool::{RunTools, ToolCall, ToolReply};
 use crate::run::{Recall, Recorded, Run};
 
@@ -63,7 +65,10 @@ pub(crate) fn pass<C: Call>(
                     entry.answered_by(&recorded.call);
                     call.recall(*recorded)?
                 }
-                Recall::Unanswered(earlier) => {
+                Recall::Unanswered(earlier, turn) => {
+                    if let Some(turn) = turn {
+                        turn.await.map_err(|_| Error::cancelled())?;
+                    }
                     entry.earlier = earlier;
                     let target = call.validate(&mut entry).await?;
                     call.authorize(&target, &mut entry).await?;

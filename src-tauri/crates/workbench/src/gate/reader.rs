@@ -230,7 +230,8 @@ impl ReaderCall {
             .lock()
             .entry(reader.clone())
             .or_insert_with(|| Window::new(start, widest))
-            .ticket();
+            .ticket()
+            .guarded(consent::guard(&reader, entry));
         entry.show(CallStatus::Running);
         let source = &target.source;
         let chat = Box::pin(chat_aids::gather(&run, &target.endpoint, self.task.kind(), source)).await?;

@@ -2,14 +2,13 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Instant;
 
 use parking_lot::Mutex;
 use readback_catalog::Tool;
 use readback_mcp::{Caller, Server};
 use readback_pace::{Window, retry};
-use readback_store::{CallRow, Durability, Origins, ResultForm};
-use readback_types::{CallStatus, Error, ErrorCode, Image, Origin, Result, Source, SourceId, ellipsize};
+use readback_store::{CallRow, Origins, ResultForm};
+use readback_types::{Error, ErrorCode, Image, Origin, Result, Source, SourceId, ellipsize};
 use readback_workspace::ToolOutput;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -141,13 +140,8 @@ impl RunTools {
 
 impl ToolCall {
     async fn send(&self, target: &Target, entry: &mut Entry) -> Result<ToolReply> {
-        entry.sent_at(Instant::now());
-        entry.show(CallStatus::Running);
+        entry.depart().await?;
         let run = entry.run.clone();
-        if entry.row.has_effect {
-            // After a crash, a replay must know that this call may have happened.
-            run.workbench.store.flush(Durability::Disk).await?;
-        }
         let Some(server) = &target.server else { return Box::pin(self.send_to_own_tool(target, &run)).await };
         target.origins.iter().for_each(|origin| run.session.admit(origin));
         let json = server.call(&target.tool.definition.name, &self.arguments, &target.caller).await?;
@@ -219,7 +213,13 @@ impl ToolCall {
     }
 
     async fn send_in_turn(&self, target: &Target, entry: &mut Entry) -> Result<ToolReply> {
-        let permit = target.window.admit().await?;
+        let mut permit = target.window.admit().await?;
+        // Its yes may have been taken back while it waited.
+        while !approval::is_approved(&target.tool, entry)? {
+            drop(permit);
+            Box::pin(approval::approve(&target.tool, entry)).await?;
+            permit = target.window.admit().await?;
+        }
         // Boxed, so that a call still in the queue stays small.
         let reply = Box::pin(self.send(target, entry)).await;
         permit.finish(reply.as_ref().err());

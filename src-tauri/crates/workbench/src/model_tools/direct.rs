@@ -31,7 +31,10 @@ pub(super) async fn run(workbench: &Workbench, plan: Plan, call: &ModelCall<'_>)
     };
     let result = run.until_stopped(work).await;
     let mut ending = Ending::of(&result);
-    let mut result = result.unwrap_or_else(ModelResult::failure);
+    let mut result = result.unwrap_or_else(|mut error| {
+        error.message.extend(run.effects.lock().in_full().map(|effects| format!("\n\n{effects}")));
+        ModelResult::failure(error)
+    });
     if result.is_error {
         ending
             .error

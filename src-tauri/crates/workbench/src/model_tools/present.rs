@@ -2,10 +2,12 @@
 
 use std::time::Instant;
 
-use readback_types::{OutputItem, Source, SourceId};
+use readback_store::Session;
+use readback_types::{OutputItem, Result, RunId, RunStatus, Source, SourceId};
 
 use super::ModelResult;
-use crate::run::{Ending, Run};
+use crate::Workbench;
+use crate::run::{Effects, Ending, Run};
 
 pub(super) const RESULT_BYTES: usize = 20_000;
 const BYTES_PER_TOKEN: usize = 4;
@@ -49,12 +51,14 @@ pub(super) fn script(run: &Run, ending: &Ending, max_output_tokens: usize) -> (M
     }
     let mut limit = max_output_tokens.saturating_mul(BYTES_PER_TOKEN);
     if let Some(error) = &ending.error {
-        let text = format!("Script error:\n{error}");
+        let mut text = format!("Script error:\n{error}");
+        text.extend(run.effects.lock().in_full().map(|effects| format!("\n\n{effects}")));
         // However little output was asked for, the error is shown.
         limit = limit.saturating_add(2 * text.len());
         texts.push(text);
-    } else {
-        texts.extend(run.describe_unawaited());
+    } else if let Some(unawaited) = run.describe_unawaited() {
+        texts.push(unawaited);
+        texts.extend(run.effects.lock().in_full());
     }
 
     let (body, mut whole) = (texts.join("\n"), None);
@@ -67,6 +71,30 @@ pub(super) fn script(run: &Run, ending: &Ending, max_output_tokens: usize) -> (M
     let (verdict, seconds) = (if is_error { "failed" } else { "completed" }, run.ms_at(Instant::now()) / 1e3);
     let text = format!("Script {verdict}\nWall time {seconds:.1} seconds\nOutput:\n{shown}");
     (ModelResult { text, images, is_error, run: Some(run.id.clone()) }, whole)
+}
+
+impl Workbench {
+    /// What the record knows of a run whose end the model did not see, after `lead`.
+    pub(crate) async fn account_of(&self, session: &Session, run: &RunId, lead: &str) -> Result<String> {
+        let (row, mut effects) = (self.store.run(run).await?, Effects::default());
+        self.store.calls(run).await?.iter().for_each(|(call, _)| effects.add(call));
+        let mut parts = vec![lead.to_owned()];
+        parts.push(match (row.summary.status, &row.summary.error) {
+            (RunStatus::Ok, _) => "It ran to its end.".into(),
+            (RunStatus::Failed, Some(error)) => {
+                format!("It failed: {}", error.to_string().lines().next().unwrap_or_default())
+            }
+            _ => "It did not reach its end.".into(),
+        });
+        parts.push(effects.in_full().unwrap_or_else(|| "It sent no call that could change anything.".into()));
+        parts.extend(row.value.map(|value| format!("It returned: {value}")));
+        let whole = parts.join("\n");
+        Ok(fit(&whole, RESULT_BYTES, || {
+            let source = Source::new(whole.clone());
+            self.store.queue_source(&source, &self.session_state(session).mixed_origins());
+            source.id
+        }))
+    }
 }
 
 #[cfg(test)]

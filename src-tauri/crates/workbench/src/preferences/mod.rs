@@ -19,6 +19,7 @@ pub use readback_settings::{
 use readback_settings::Settings;
 use readback_types::{ModelInfo, ModelKind, Result};
 
+pub use crate::grants::Allowed;
 use crate::workbench::blocking;
 use crate::{Topic, Workbench};
 
@@ -48,7 +49,7 @@ commands! {
     set_model_folder(model: String, folder: Option<String>) -> ();
 
     permissions() -> Vec<Permission>;
-    revoke_permission(permission: Permission) -> ();
+    revoke_permission(id: String) -> ();
     allow_hosted_path(path: std::path::PathBuf) -> ();
 
     checkup() -> Vec<Check>;

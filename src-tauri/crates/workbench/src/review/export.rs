@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use readback_store::review::export::{ExportFormat, ReturnedTable, Table};
 use readback_store::review::{Document, QueueFilter, ReadingsPage, TableView};
-use readback_types::{Error, ErrorCode, Result, RunId, RunStatus};
+use readback_types::{Error, Result, RunId, RunStatus};
 use serde::Serialize;
 use ts_rs::TS;
 
 use crate::Workbench;
+use crate::output_file::write_file;
 
 pub struct Export {
     pub bytes: Vec<u8>,
@@ -42,13 +43,6 @@ impl Export {
         let mark = if self.format == ExportFormat::Csv && !self.bytes.is_ascii() { "\u{feff}" } else { "" };
         write_file(path, &[mark.as_bytes(), &self.bytes].concat())
     }
-}
-
-pub(super) fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    std::fs::write(path, bytes).map_err(|cause| {
-        let advice = "Choose another place, or close the program that has it open.";
-        Error::new(ErrorCode::Storage, format!("{} cannot be written: {cause}. {advice}", path.display()))
-    })
 }
 
 impl Workbench {

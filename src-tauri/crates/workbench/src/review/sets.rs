@@ -12,10 +12,10 @@ use serde_json::{Value, json};
 use ts_rs::TS;
 
 use super::ExportSummary;
-use super::export::write_file;
 use crate::Workbench;
 use crate::batch::{BatchTask, ExtractOptions};
 use crate::eval::{EvalReport, EvalRequest};
+use crate::output_file::write_file;
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct ReviewSet {

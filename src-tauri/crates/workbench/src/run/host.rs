@@ -24,6 +24,10 @@ impl Host for Run {
         self.workbench.prompts.is_open_in(&self.session.id)
     }
 
+    fn clock_was_read(&self, time: i64, count: u32) {
+        self.workbench.store.queue_clock_reading(&self.start.root, (time, count));
+    }
+
     fn script_is_idle(&self) {
         self.release_recorded_answer();
     }
@@ -53,7 +57,9 @@ fn start(run: Arc<Run>, request: Request, line: Option<u32>) -> Result<Pending> 
         Request::ReadSource { source } => gate::pass(&run, ReadSourceCall { reference: source }, line)
             .map_ok(|source| Reply::Text(source.text.clone()))
             .boxed(),
-        Request::Load { key } => async move { load(&run, &key).await }.boxed(),
+        Request::Load { key } => {
+            async move { Ok(run.load(&key).await?.map(Arc::new).map_or(Reply::Undefined, Reply::Json)) }.boxed()
+        }
         Request::Lookup { function, arguments } => {
             async move { Ok(run.look_up(&function, &arguments).await?.map_or(Reply::Undefined, json_reply)) }.boxed()
         }
@@ -85,14 +91,6 @@ fn tool_reply(reply: ToolReply) -> Reply {
         (ResultForm::Json, json) => Reply::Json(json.unwrap_or(text)),
         (ResultForm::Text, _) => Reply::Text(text),
     }
-}
-
-async fn load(run: &Run, key: &str) -> Result<Reply> {
-    let Some((json, origins)) = run.workbench.store.stored_value(&run.setup.store, key).await? else {
-        return Ok(Reply::Undefined);
-    };
-    origins.iter().for_each(|origin| run.session.admit(origin));
-    Ok(Reply::Json(Arc::new(json)))
 }
 
 /// What `models.classify` resolves to. A provider's failure is a result; a refusal or a bad call throws.

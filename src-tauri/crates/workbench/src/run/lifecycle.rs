@@ -18,15 +18,18 @@ use readback_workspace::Workspace;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
+use super::effects::Effects;
 use super::plan::{Ending, Finished, Plan, Started};
 use super::recording::{Recall, Recording};
-use crate::gate::{Askers, Consents, RunReaders, RunTools};
+use super::stored::Stored;
+use crate::gate::{Approvals, Consents, RunReaders, RunTools};
+use crate::grants::{Allowed, Grant, Lease, Leases, Terms};
 use crate::prompts::Decision;
-use crate::session_state::{Grant, Grants, SessionState};
+use crate::session_state::SessionState;
+use crate::workbench::caught;
 use crate::{Event, Topic, Workbench};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
-const EFFECTS_LISTED: usize = 20;
 
 pub(crate) struct Run {
     pub workbench: Workbench,
@@ -38,17 +41,18 @@ pub(crate) struct Run {
     pub preferences: Preferences,
     pub workspace: Option<Workspace>,
     pub stop: CancellationToken,
-    pub grants: Grants,
-    pub askers: Askers,
+    pub leases: Leases,
+    pub approvals: Approvals,
     pub consents: Consents,
     pub tools: RunTools,
     pub readers: RunReaders,
-    start: RunSummary,
+    pub effects: Mutex<Effects>,
+    pub(super) start: RunSummary,
+    pub(super) clock: Clock,
+    pub(super) stored: Stored,
     began: Instant,
     recording: Option<Mutex<Recording>>,
     tally: Mutex<Tally>,
-    /// The calls that may have changed something.
-    effects: Mutex<(usize, Vec<String>)>,
     cancelled_calls: AtomicU32,
     has_news: AtomicBool,
 }
@@ -75,22 +79,28 @@ impl Run {
             tally: Tally::default(),
             error: None,
         };
-        let (setup, recording) = match plan.replay_of {
+        let (setup, clock, recording, is_settled) = match plan.replay_of {
             Some(earlier) => {
                 // The record answers even when `mcp.json` is broken.
                 let catalog = workbench.catalog(workspace.is_some()).ok();
-                let recording = Recording::load(&workbench.store, catalog, &earlier.summary).await?;
-                (RunSetup { script: plan.script, ..earlier.setup }, Some(Mutex::new(recording)))
+                let family = workbench.store.run_family(&start.root).await?;
+                let recording = Recording::load(&workbench.store, catalog, &family, &earlier.summary.id).await?;
+                // Whichever run is replayed, the clock is the family's: its latest run has read it furthest.
+                let latest = workbench.store.run(&family.last().unwrap_or(&earlier.summary).id).await?;
+                let setup = RunSetup { script: plan.script, clock: latest.setup.clock, ..earlier.setup };
+                let clock = serde_json::from_value(setup.clock.clone()).unwrap_or_else(|_| Clock::live());
+                let clock = clock.with_readings(workbench.store.clock_readings(&start.root).await?);
+                (setup, clock, Some(Mutex::new(recording)), family.iter().any(|run| run.status == RunStatus::Ok))
             }
             None => {
-                let now = Local::now();
+                let (now, clock) = (Local::now(), Clock::live());
                 let mut setup = RunSetup {
                     script: plan.script,
                     script_name: plan.script_name,
                     inputs: plan.inputs,
                     workspace: workspace.as_ref().map(|workspace| workspace.root().into()),
                     seed: fastrand::u64(..),
-                    clock: json!(Clock::live()),
+                    clock: json!(clock),
                     today: now.date_naive(),
                     locale: preferences.locale.clone(),
                     position: now.timestamp_micros(),
@@ -99,7 +109,7 @@ impl Run {
                 if plan.kind == RunKind::Script {
                     setup.store = workbench.store.store_snapshot(&StoreScope::of(&start, &setup)).await?;
                 }
-                (setup, None)
+                (setup, clock, None, false)
             }
         };
         let run = Arc::new(Self {
@@ -108,12 +118,14 @@ impl Run {
             kind: plan.kind,
             is_trial: plan.is_trial,
             session: workbench.session_state(&plan.session),
+            stored: Stored::new(StoreScope::of(&start, &setup), &setup, is_settled),
             setup,
+            clock,
             preferences,
             workspace,
             stop: plan.stop,
-            grants: Grants::default(),
-            askers: Askers::default(),
+            leases: Leases::default(),
+            approvals: Approvals::default(),
             consents: Consents::default(),
             tools: RunTools::default(),
             readers: RunReaders::default(),
@@ -126,17 +138,30 @@ impl Run {
             has_news: AtomicBool::new(false),
         });
         workbench.live_runs.lock().insert(run.id.clone(), run.clone());
-        let (summary, setup) = (run.start.clone(), run.setup.clone());
-        workbench.store.queue_run(RunRow { summary, setup, value: None, output: Vec::new(), shown_source: None });
+        run.save_start();
         workbench.events.emit(Event::RunStarted { run: Box::new(run.start.clone()) });
         tokio::spawn(run.clone().report_progress());
         Ok(run)
     }
 
+    pub(super) fn save_start(&self) {
+        let (summary, setup) = (self.start.clone(), self.stored.applied_to(&self.setup));
+        self.workbench.store.queue_run(RunRow { summary, setup, value: None, output: Vec::new(), shown_source: None });
+    }
+
+    /// Waits until all of the run so far is in the record.
+    pub async fn commit(&self, durability: Durability) -> Result<()> {
+        self.workbench.store.flush_since(self.began, durability).await
+    }
+
     /// Does `work` in the background, and then finishes the run.
     pub fn spawn(self: Arc<Self>, work: impl Future<Output = Ending> + Send + 'static) -> Started {
         let (session, run, tasks) = (self.session.id.clone(), self.id.clone(), self.workbench.tasks.clone());
-        Started { session, run, task: tasks.spawn(async move { self.finish(work.await).await }) }
+        let task = tasks.spawn(async move {
+            let ending = caught(work).await.unwrap_or_else(|fault| Ending::of::<()>(&Err(fault)));
+            self.finish(ending).await
+        });
+        Started { session, run, task }
     }
 
     /// Drops `work`, and so ends its calls, if the run is stopped first.
@@ -145,19 +170,23 @@ impl Run {
     }
 
     /// Saves the run's end and waits for the commit. No call may be in flight.
-    pub async fn finish(&self, ending: Ending) -> Finished {
+    pub async fn finish(&self, mut ending: Ending) -> Finished {
         let store = &self.workbench.store;
         let status = match &ending.error {
             None => RunStatus::Ok,
             Some(error) if error.code == ErrorCode::Cancelled => RunStatus::Cancelled,
             Some(_) => RunStatus::Failed,
         };
+        if let Some(error) = ending.error.as_mut().filter(|_| self.kind == RunKind::Script) {
+            error.message.extend(self.effects.lock().in_brief().map(|effects| format!("\n\n{effects}")));
+        }
+        let setup = self.stored.applied_to(&self.setup);
         if status == RunStatus::Ok && (self.is_replay() || !ending.store_writes.is_empty()) {
             store.queue_store_writes(StoreWrites {
-                scope: StoreScope::of(&self.start, &self.setup),
+                scope: self.stored.scope.clone(),
                 run: self.id.clone(),
                 root: self.start.root.clone(),
-                position: self.setup.position,
+                position: setup.position,
                 origins: self.session.mixed_origins(),
                 values: ending.store_writes,
             });
@@ -167,12 +196,13 @@ impl Run {
         }
         let summary =
             RunSummary { status, ms: Some(self.ms_at(Instant::now())), error: ending.error, ..self.summary() };
-        let setup = RunSetup { clock: ending.clock, ..self.setup.clone() };
         let row =
             RunRow { summary, setup, value: ending.value, output: ending.output, shown_source: ending.shown_source };
         store.queue_run(row.clone());
-        let had_effects = self.effects.lock().0 > 0;
-        let unsaved = store.flush(if had_effects { Durability::Disk } else { Durability::Process }).await.err();
+        let had_effects = self.effects.lock().any_sent();
+        let unsaved = self.commit(if had_effects { Durability::Disk } else { Durability::Process }).await.err();
+        self.stored.release();
+        self.leases.end();
         self.workbench.live_runs.lock().remove(&self.id);
         self.stop.cancel();
         self.workbench.events.emit(Event::RunEnded { run: Box::new(row.summary.clone()) });
@@ -217,7 +247,7 @@ impl Run {
         })
     }
 
-    pub fn count_ended(&self, call: &CallRow, was_sent: bool) {
+    pub fn count_ended(&self, call: &CallRow) {
         self.tally(|tally| {
             tally.finished += 1;
             tally.failed += u32::from(call.status != CallStatus::Ok);
@@ -226,21 +256,7 @@ impl Run {
             }
         });
         self.cancelled_calls.fetch_add(u32::from(call.status == CallStatus::Cancelled), Ordering::Relaxed);
-        if call.has_effect && was_sent {
-            let (count, listed) = &mut *self.effects.lock();
-            *count += 1;
-            if listed.len() < EFFECTS_LISTED {
-                let doubt = if call.status == CallStatus::Ok { "" } else { " (no success was reported)" };
-                listed.push(format!("{}({}){doubt}", call.name, ellipsize(&call.arguments, 120)));
-            }
-        }
-    }
-
-    /// For an error: the calls that a second try would repeat.
-    pub fn describe_effects(&self) -> Option<String> {
-        let (count, listed) = &*self.effects.lock();
-        let more = if *count > listed.len() { format!("\n- and {} more", count - listed.len()) } else { String::new() };
-        (*count > 0).then(|| format!("Calls that already took effect:\n- {}{more}", listed.join("\n- ")))
+        self.effects.lock().add(call);
     }
 
     /// For a script that succeeded, and may think that it did more than it did.
@@ -255,7 +271,9 @@ impl Run {
 
     /// Must be asked in the order that the calls are made.
     pub fn recall(&self, name: &str, arguments: &str) -> Recall {
-        self.recording.as_ref().map_or(Recall::Unanswered(None), |recording| recording.lock().next(name, arguments))
+        self.recording
+            .as_ref()
+            .map_or(Recall::Unanswered(None, None), |recording| recording.lock().next(name, arguments))
     }
 
     pub fn release_recorded_answer(&self) {
@@ -264,13 +282,18 @@ impl Run {
         }
     }
 
-    /// Keeps a yes for as long as the person said.
-    pub fn grant(&self, decision: Decision, grant: Grant) {
-        match decision {
-            Decision::Run => self.grants.lock().insert(grant),
-            Decision::Session => self.session.grants.lock().insert(grant),
-            Decision::Once | Decision::Always | Decision::No => false,
-        };
+    /// Keeps a yes for as long as the person said. One for "once" is given back, for its calls to hold.
+    pub fn grant(&self, lasts: Decision, allowed: Allowed, terms: Terms) -> Result<Option<Lease>> {
+        let session = (lasts != Decision::Always).then(|| self.session.id.clone());
+        let (grants, grant) = (&self.workbench.grants, Grant { allowed, lasts, session, terms });
+        match lasts {
+            Decision::Once => return grants.lease(grant).map(Some),
+            Decision::Run => self.leases.add(grants.lease(grant)?),
+            Decision::Session => self.session.leases.add(grants.lease(grant)?),
+            Decision::Always => grants.keep(&grant)?,
+            Decision::No => {}
+        }
+        Ok(None)
     }
 
     /// Loads a saved source, whose origins thereby enter the session.

@@ -1,5 +1,6 @@
 //! Runs: a script, a direct call or a batch, from its start to its saved end.
 
+mod effects;
 mod host;
 mod lifecycle;
 mod lookup;
@@ -7,10 +8,12 @@ mod plan;
 mod recording;
 mod saved;
 mod script;
+mod stored;
 
 use readback_store::SavedScript;
 use readback_types::RunId;
 
+pub(crate) use self::effects::Effects;
 pub(crate) use self::lifecycle::Run;
 pub use self::lookup::ToolCompletion;
 pub(crate) use self::plan::{Ending, Plan};

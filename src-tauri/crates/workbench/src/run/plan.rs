@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use readback_store::{RunError, RunRow, Session};
-use readback_types::{Error, ErrorCode, MessageId, OutputItem, Result, RunId, RunKind, SessionId, SourceId, ellipsize};
+use readback_types::{Error, MessageId, OutputItem, Result, RunId, RunKind, SessionId, SourceId, ellipsize};
 use serde::Serialize;
 use serde_json::Value;
 use tokio::task::JoinHandle;
@@ -57,7 +57,6 @@ pub(crate) struct Ending {
     pub output: Vec<OutputItem>,
     pub error: Option<RunError>,
     pub store_writes: Vec<(String, Option<String>)>,
-    pub clock: Value,
     pub shown_source: Option<SourceId>,
 }
 
@@ -84,6 +83,6 @@ pub struct Started {
 
 impl Started {
     pub async fn finished(self) -> Result<Finished> {
-        self.task.await.map_err(|cause| Error::new(ErrorCode::Script, format!("The run ended unexpectedly: {cause}")))
+        self.task.await.map_err(Error::internal)
     }
 }

@@ -42,8 +42,9 @@ type Ending = (RunId, u64, CallId);
 pub(crate) enum Recall {
     /// The answer is to be given when the receiver hears that its turn has come.
     Answered(Box<Recorded>, oneshot::Receiver<()>),
-    /// It has no recorded success. If the tool has effects: the call that stood in its place.
-    Unanswered(Option<EarlierCall>),
+    /// It has no recorded success. If the tool has effects: the call that stood in its place. It too may have to
+    /// wait for its turn.
+    Unanswered(Option<EarlierCall>, Option<oneshot::Receiver<()>>),
 }
 
 /// One name for all spellings of a tool, found without asking a server. A call that failed before its tool was found
@@ -90,14 +91,21 @@ pub(super) struct Recording {
     effects: HashMap<String, VecDeque<EarlierCall>>,
     /// The answers that the script has asked for and not yet had.
     held: BTreeMap<Ending, oneshot::Sender<()>>,
+    /// The calls that never ended before. Their answers came after all others, and so must again.
+    last: Vec<oneshot::Sender<()>>,
 }
 
 impl Recording {
-    pub async fn load(store: &Store, catalog: Option<Arc<Catalog>>, replayed: &RunSummary) -> Result<Self> {
+    pub async fn load(
+        store: &Store,
+        catalog: Option<Arc<Catalog>>,
+        family: &[RunSummary],
+        replayed: &RunId,
+    ) -> Result<Self> {
         let mut runs = Vec::new();
-        for run in store.run_family(&replayed.root).await? {
+        for run in family {
             let calls = store.calls(&run.id).await?.into_iter().map(|(call, source)| Recorded { call, source });
-            runs.push((calls.collect(), run.id == replayed.id));
+            runs.push((calls.collect(), run.id == *replayed));
         }
         Ok(Self::new(catalog, runs))
     }
@@ -105,7 +113,13 @@ impl Recording {
     /// `runs` are the calls of each run, oldest first, and whether it is the one being replayed.
     fn new(catalog: Option<Arc<Catalog>>, runs: Vec<(Vec<Recorded>, bool)>) -> Self {
         let names = Names::new(catalog, runs.iter().flat_map(|(calls, _)| calls));
-        let mut recording = Self { names, occurrences: HashMap::new(), effects: HashMap::new(), held: BTreeMap::new() };
+        let mut recording = Self {
+            names,
+            occurrences: HashMap::new(),
+            effects: HashMap::new(),
+            held: BTreeMap::new(),
+            last: Vec::new(),
+        };
         for (calls, is_replayed) in runs {
             recording.add_run(calls, is_replayed);
         }
@@ -146,15 +160,22 @@ impl Recording {
                 self.held.insert(recorded.ending(), release);
                 Recall::Answered(Box::new(recorded), turn)
             }
-            Some(failure) => Recall::Unanswered(Some(failure.as_earlier())),
-            None => Recall::Unanswered(in_its_place),
+            Some(failure) if failure.call.status != CallStatus::Cancelled => {
+                Recall::Unanswered(Some(failure.as_earlier()), None)
+            }
+            cut_short => {
+                let (release, turn) = oneshot::channel();
+                self.last.push(release);
+                Recall::Unanswered(cut_short.map(|call| call.as_earlier()).or(in_its_place), Some(turn))
+            }
         }
     }
 
     /// Lets go the held answer that first came earliest. Parallel branches then interleave as they did before, and so
     /// build the same lists, and read the same times and random numbers.
     pub fn release_next(&mut self) {
-        if let Some((_, release)) = self.held.pop_first() {
+        let next = self.held.pop_first().map_or_else(|| std::mem::take(&mut self.last), |(_, release)| vec![release]);
+        for release in next {
             let _ = release.send(());
         }
     }
@@ -233,7 +254,7 @@ mod tests {
                             prop_assert_eq!(recorded.call.result.as_ref(), expected);
                             recorded.call
                         }
-                        Recall::Unanswered(_) => {
+                        Recall::Unanswered(..) => {
                             prop_assert_eq!(None, expected);
                             let row = sent(step, arguments, format!("{run}.{at}"));
                             if row.status == CallStatus::Ok {

@@ -3,17 +3,16 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use readback_sandbox::{Clock, Script};
-use readback_store::RunError;
+use readback_sandbox::Script;
+use readback_store::{Durability, RunError};
 use readback_types::{Error, ErrorCode, Result, RunId, RunKind, RunStatus, SessionId};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use ts_rs::TS;
 
 use super::{Ending, Plan, Run, Started};
 use crate::Workbench;
-
-const STORE_LIMIT_MIB: usize = 64;
+use crate::workbench::blocking;
 
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 #[ts(optional_fields)]
@@ -58,6 +57,10 @@ impl Workbench {
                 "Run {run} has no script to replay. Its results already show your reviews."
             )));
         }
+        // Of two replays that start at one moment, the second must find the first in the record.
+        let settings = self.settings.clone();
+        let _starting = blocking(move || settings.lock("record")).await?;
+        self.store.end_orphaned_runs().await?;
         if self.store.run_family(&earlier.summary.root).await?.iter().any(|run| run.status == RunStatus::Running) {
             return Err(Error::new(
                 ErrorCode::Conflict,
@@ -71,7 +74,10 @@ impl Workbench {
         plan.workspace = earlier.setup.workspace.clone().filter(|folder| folder.is_dir());
         plan.script = script.or_else(|| earlier.setup.script.clone());
         plan.replay_of = Some(earlier);
-        self.spawn_script(plan).await
+        let started = self.spawn_script(plan).await?;
+        // A run that cannot be saved does nothing with an effect, and says why.
+        let _ = self.store.flush(Durability::Process).await;
+        Ok(started)
     }
 
     pub(crate) async fn spawn_script(&self, plan: Plan) -> Result<Started> {
@@ -88,31 +94,23 @@ impl Workbench {
 impl Run {
     /// Also gives the script's `max_output_tokens`.
     pub(crate) async fn execute_script(self: &Arc<Self>) -> (Ending, usize) {
-        let recorded_clock = serde_json::from_value(self.setup.clock.clone()).ok().filter(|_| self.is_replay());
         let script = Script {
             code: self.setup.script.clone().unwrap_or_default(),
             inputs: self.setup.inputs.clone(),
             seed: self.setup.seed,
-            clock: recorded_clock.unwrap_or_else(Clock::live),
+            clock: self.clock.clone(),
         };
         let outcome = self.workbench.sandbox.run(script, self.clone(), self.stop.clone()).await;
         let mut error =
             outcome.error.map(|error| RunError { code: error.code, message: error.message, line: error.line });
-        if error.is_none() && self.setup.store.bytes_after(&outcome.store_writes) > STORE_LIMIT_MIB << 20 {
-            let message = format!(
-                "The store would pass {STORE_LIMIT_MIB} MiB, so nothing was stored. Free a key with store(key, undefined)."
-            );
-            error = Some(Error::new(ErrorCode::Limit, message).into());
-        }
-        if let Some((error, effects)) = error.as_mut().zip(self.describe_effects()) {
-            error.message = format!("{}\n\n{effects}", error.message);
+        if error.is_none() {
+            error = self.check_writes(&outcome.store_writes).await.err().map(RunError::from);
         }
         let ending = Ending {
             value: outcome.value.map(|value| Box::<str>::from(value).into()),
             output: outcome.output,
             error,
             store_writes: outcome.store_writes,
-            clock: json!(outcome.clock),
             shown_source: None,
         };
         (ending, outcome.max_output_tokens)

@@ -126,7 +126,7 @@ impl Workbench {
         if key == "enabled" {
             self.settings.set(SettingsFile::Mcp, &["mcpServers", &name, "disabled"], None)?;
         }
-        self.servers().map(drop)
+        self.standing_grants().map(drop)
     }
 
     /// Its secrets and its sign-in go with it.
@@ -135,6 +135,7 @@ impl Workbench {
         let earlier = sealing::names_in_use(&settings, &name).unwrap_or_default();
         self.settings.set(SettingsFile::Mcp, &["mcpServers", &name], None)?;
         self.servers()?;
+        self.standing_grants()?;
         server.forget().await?;
         blocking(move || sealing::drop_unused(&settings, &name, earlier)).await
     }

@@ -84,7 +84,7 @@ impl Workbench {
         }));
     }
 
-    fn server(&self, name: &str) -> Result<Arc<Server>> {
+    pub(crate) fn server(&self, name: &str) -> Result<Arc<Server>> {
         let servers = self.servers()?;
         servers.get(name).ok_or_else(|| {
             let known = Vec::from_iter(servers.configured().iter().map(|server| server.name().to_owned())).join(", ");
