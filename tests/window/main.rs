@@ -7,6 +7,7 @@ mod chat;
 mod harness;
 mod inspector;
 mod long_session;
+mod permissions;
 #[expect(dead_code, reason = "included for its unit test")]
 #[path = "../../src-tauri/src/renderer.rs"]
 mod renderer;

@@ -1,5 +1,6 @@
 //! The Scripts screen.
 
+use readback_testkit::Home;
 use serde_json::json;
 
 use crate::harness::Window;
@@ -71,4 +72,26 @@ async fn a_script_is_completed_run_saved_and_deleted() {
     window.click("Delete").await;
     window.wait_for_no("Daily order").await;
     assert_eq!(window.command("saved_scripts", json!({})).await, json!([]));
+}
+
+#[tokio::test]
+async fn a_double_click_runs_a_script_or_a_tool_once() {
+    let home = Home::new().with_tracker(json!({"toolApproval": {"*": "allow"}}));
+    let window = Window::open(&home.path()).await;
+    window.go_to("Scripts").await;
+    for (issue, pause_ms) in [("RB-1", 0), ("RB-2", 300)] {
+        window
+            .fill(EDITOR, &format!("await tools.linear.close_issue({{ issueId: '{issue}' }}); return 'did {issue}'"))
+            .await;
+        window.double_click("Run", pause_ms).await;
+        window.wait_until(&format!("document.querySelector('.run-value')?.innerText.includes('did {issue}')")).await;
+    }
+    window.go_to("Servers").await;
+    window.click("Tools").await;
+    window.fill("Filter tools", "close").await;
+    window.fill("issueId", "RB-3").await;
+    window.double_click("Run", 300).await;
+    window.wait_for("Done").await;
+    assert_eq!(window.command("runs", json!({"limit": 9})).await.as_array().unwrap().len(), 3);
+    assert_eq!(home.effects(), ["close_issue RB-1", "close_issue RB-2", "close_issue RB-3"]);
 }

@@ -158,6 +158,14 @@ async fn permissions_are_revoked_sessions_deleted_and_a_broken_file_named() {
     window.click_css("[aria-label='Sessions by size'] .icon-button").await;
     window.click("Delete").await;
     window.wait_for("Nothing is saved yet").await;
+    home.script("store('ids', 'x'.repeat(50000))", &["--save", "Daily"]);
+    let session = home.run(&["session", "list", "--json"]).json()[0]["id"].take();
+    window.command("delete_session", json!({"session": session})).await;
+    window.wait_for("0 sessions and 1 saved script, 50").await;
+    window.click("Delete Daily").await;
+    window.wait_for("cannot be undone").await;
+    window.click("Delete").await;
+    window.wait_for("Nothing is saved yet").await;
 
     fs::write(home.path().join("models.json"), "{\n\"providers\": oops }").unwrap();
     window.click("Check-up").await;

@@ -82,3 +82,55 @@ async fn a_replay_shows_the_earlier_call_and_a_server_gets_its_form_back() {
     window.click_css(".prompt [type=submit]").await;
     window.wait_until("[...document.querySelectorAll('.run-card code')].at(-1).innerText === 'true'").await;
 }
+
+/// The question's arguments have room, and a click on each answer would reach it.
+const CAN_BE_READ_AND_ANSWERED: &str = "document.querySelectorAll('.prompt').length === 1
+    && [...document.querySelectorAll('.arguments dd, .prompt-answers button')].every((part) => {
+      const { left, top } = part.getBoundingClientRect();
+      return !part.disabled && part.contains(document.elementFromPoint(left + 4, top + 8));
+    })";
+
+#[tokio::test]
+async fn in_a_small_window_a_question_is_never_answered_blind() {
+    let home = Home::new().with_tracker(json!({}));
+    let _model = model_for(&home, []);
+    let window = Window::open(&home.path()).await;
+    window.resize(860, 540).await;
+    let ask = async |title: &str, issue: &str| {
+        let code = format!("await tools.linear.close_issue({{ issueId: '{issue}', why: 'Done', by: 'Me' }})");
+        window.command("start_script", json!({"request": {"code": code, "title": title}})).await
+    };
+    let (mine, _other) = (ask("Mine", "RB-1").await, ask("Weekly tidy", "RB-2").await);
+    window.navigate(json!({"screen": "chat", "session": mine["session"], "run": mine["run"]})).await;
+    window.fill("Message", &"A long draft.\n".repeat(40)).await;
+    window.fill("Search sessions", "nothing has this").await;
+    window.wait_for("A question waits in “Weekly tidy”").await;
+    window.wait_until(CAN_BE_READ_AND_ANSWERED).await;
+    window.check_appearance("prompt-crowded").await;
+
+    // With no sidebar, or in the inspector of another screen, the other session's question still covers nothing.
+    window.press("ctrl+b").await;
+    window.wait_until(&format!("!document.querySelector('.sidebar') && {CAN_BE_READ_AND_ANSWERED}")).await;
+    window.press("ctrl+b").await;
+    window.navigate(json!({"screen": "scripts", "run": mine["run"]})).await;
+    window.wait_until(&format!("document.querySelector('.inspector .prompt') && {CAN_BE_READ_AND_ANSWERED}")).await;
+    window.screenshot("prompt-inspector-small").await;
+    window.click("Deny").await;
+    window.wait_for("In the session “Weekly tidy”").await;
+    window.click("Deny").await;
+    window.wait_until("!document.querySelector('.prompt')").await;
+
+    window.go_to("Servers").await;
+    window.click("Tools").await;
+    window.fill("Filter tools", "close").await;
+    window.fill("issueId", "RB-3").await;
+    window.click("Run").await;
+    window.wait_until(CAN_BE_READ_AND_ANSWERED).await;
+    window.screenshot("prompt-try-small").await;
+    window.eval("document.querySelector('.prompt').closest('.scroll').scrollTop = 0").await;
+    window.wait_for_css(".prompt-answers button:first-child:disabled").await;
+    window.press("alt+y").await;
+    window.press("alt+n").await;
+    window.wait_for("declined").await;
+    assert_eq!(home.effects(), [""; 0]);
+}

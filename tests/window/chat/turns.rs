@@ -99,6 +99,54 @@ async fn a_newcomer_adds_a_server_picks_a_model_chats_and_stops() {
 }
 
 #[tokio::test]
+async fn the_model_pickers_field_stays_under_the_pointer_while_its_list_loads_and_narrows() {
+    const HOLD_THE_LIST: &str = "const { fetch } = window;
+        const held = new Promise((release) => (window.releaseModels = release));
+        window.fetch = async (address, request) => {
+          if (String(request?.body).includes('usable_models')) await held;
+          return fetch(address, request);
+        };";
+    const PLACE: &str = "return Math.round(document.querySelector('[cmdk-input]').getBoundingClientRect().top)";
+    let home = Home::new();
+    let _model = model_for(&home, []);
+    let window = Window::open(&home.path()).await;
+    window.eval(HOLD_THE_LIST).await;
+    window.click("Model: ").await;
+    window.fill("Find a model", "").await;
+    assert!(window.texts("[cmdk-item]").await.is_empty());
+    let place = window.eval(PLACE).await;
+
+    window.eval("releaseModels()").await;
+    window.wait_for("Add a provider").await;
+    window.type_text("sonnet").await;
+    window.wait_until("document.querySelector('[cmdk-item][data-selected=true]')?.innerText.includes('Sonnet')").await;
+    window
+        .wait("the field at its place", async || {
+            (window.eval(PLACE).await == place).then_some(()).ok_or("it has moved".into())
+        })
+        .await;
+}
+
+#[tokio::test]
+async fn a_reply_cut_by_a_crash_keeps_its_words_names_the_cause_and_goes_on() {
+    let home = Home::new();
+    let _model = model_for(&home, [stalled("Half a thought"), Turn::say("A whole one.")]);
+    let mut window = Window::open(&home.path()).await;
+    window.send("Think").await;
+    window.wait_for("Half a thought").await;
+    // A read waits for all that is queued.
+    window.command("sessions", json!({})).await;
+
+    window.restart().await;
+    window.click("Think").await;
+    window.wait_for("Half a thought").await;
+    window.wait_for("Readback crashed or was killed").await;
+    window.screenshot("chat-crashed").await;
+    window.click("Go on").await;
+    window.wait_for("A whole one.").await;
+}
+
+#[tokio::test]
 async fn nothing_typed_is_lost_to_a_retry_a_failure_or_a_crash() {
     let home = Home::new();
     let busy = Turn::Raw(429, "retry-after: 30\r\n", json!({"error": {"message": "Slow down"}}).to_string());

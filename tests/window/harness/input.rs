@@ -8,6 +8,7 @@ use super::Window;
 
 const CLICKABLE: &str = "button, a, summary, label, input[type=checkbox], [role=option], [role=menuitem], [role=row]";
 const TYPEABLE: &str = "input, textarea, [contenteditable=true]";
+const NEXT_FRAME: &str = "await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));";
 
 impl Window {
     /// Clicks the control with this text or label. An exact match wins, and an open dialog or menu hides the rest.
@@ -36,6 +37,7 @@ impl Window {
     /// Replaces the text of the field with this label or placeholder.
     pub async fn fill(&self, label: &str, text: &str) {
         self.click_match(TYPEABLE, Some(label)).await;
+        self.wait_until(&format!("document.activeElement.matches({})", json!(TYPEABLE))).await;
         self.press("ctrl+a").await;
         self.run("document.execCommand(args[0] ? 'insertText' : 'delete', false, args[0])", json!([text])).await;
     }
@@ -97,8 +99,21 @@ impl Window {
     }
 
     async fn keyboard(&self, strokes: Vec<Value>) {
+        // Keys are bound, and the focus moves, a moment after what they belong to is drawn.
+        self.eval(NEXT_FRAME).await;
         let actions = json!({"actions": [{"type": "key", "id": "keyboard", "actions": strokes}]});
         self.driver.post("actions", actions).await.unwrap();
+    }
+
+    /// Two clicks on a control, with this pause between them.
+    pub async fn double_click(&self, name: &str, pause_ms: u32) {
+        const TWICE: &str = "const click = (detail) =>
+              args[0].dispatchEvent(new MouseEvent('click', { bubbles: true, cancelable: true, detail }));
+            click(1);
+            await new Promise((done) => setTimeout(done, args[1]));
+            click(2);";
+        let control = self.wait(name, async || self.find(CLICKABLE, Some(name)).await).await;
+        self.run(TWICE, json!([control, pause_ms])).await;
     }
 
     async fn click_match(&self, selector: &str, name: Option<&str>) {
@@ -110,10 +125,20 @@ impl Window {
         .await;
     }
 
+    /// Only what stands still is found, since a click lands where its target was a moment before.
     async fn find(&self, selector: &str, name: Option<&str>) -> Result<Value, String> {
-        let script = json!({"script": include_str!("find.js"), "args": [selector, name]});
-        let element = self.driver.post("execute/sync", script).await?;
-        if element.is_null() { Err("nothing matches".into()) } else { Ok(element) }
+        let body = format!(
+            "function find() {{ {} }}
+            const place = (element) => JSON.stringify(element.getBoundingClientRect());
+            const found = find(...args);
+            if (!found) throw new Error('nothing matches');
+            const before = place(found);
+            {NEXT_FRAME}
+            if (find(...args) !== found || place(found) !== before) throw new Error('it is still moving');
+            return found;",
+            include_str!("find.js")
+        );
+        self.try_run(&body, json!([selector, name])).await
     }
 }
 

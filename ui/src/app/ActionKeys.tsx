@@ -27,12 +27,13 @@ function Binding({ keys, action }: { keys: string; action: Action }) {
   return null;
 }
 
-/** A key is not ours if an input method, an open overlay or the focused control has a use for it. */
+/** A key is not ours if an input method, an open overlay or the focused control has a use for it. Nor is a held Enter. */
 function belongsElsewhere(event: KeyboardEvent) {
   const activates = (event.key === "Enter" || event.key === " ") && !event.ctrlKey && !event.metaKey;
   return (
     event.defaultPrevented ||
     isComposing(event) ||
+    (event.repeat && event.key === "Enter") ||
     document.querySelector("[role=dialog], [role=menu]") !== null ||
     (activates && event.target instanceof Element && event.target.matches("button, a, summary"))
   );

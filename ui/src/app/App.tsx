@@ -47,14 +47,13 @@ export function App() {
     <div className="app">
       {sidebarOpen && <Sidebar route={route} onOpenPalette={() => setPaletteOpen(true)} />}
       <main className="app-main">
+        <StrayPrompts leavesInPlace={route.screen === "chat"} />
         <Boundary key={route.screen}>
           <View {...route} />
         </Boundary>
         {route.screen !== "chat" && <DropToRead />}
       </main>
       {paletteOpen && <Palette onClose={() => setPaletteOpen(false)} />}
-      {/* While one chats, the sidebar points to the questions of other sessions. */}
-      <StrayPrompts except={({ session }) => session !== null && route.screen === "chat" && sidebarOpen} />
       <ActionKeys />
       <Toasts />
     </div>

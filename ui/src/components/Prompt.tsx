@@ -1,9 +1,13 @@
 // Questions that wait for the person. Each is shown in one place: the view that it belongs to, else a corner.
+// One that is not shown is pointed to.
 import { useEffect, useId } from "react";
 import { create } from "zustand";
 import { useQuery, type Event, type Prompt } from "@/api";
+import { navigate } from "@/app/routes";
+import { formatCount } from "@/lib/format";
 import { loadedOnUse } from "@/lib/loadedOnUse";
-import { Boundary } from "./States";
+import { Button } from "./Button";
+import { Boundary, Notice } from "./States";
 
 const PromptCard = loadedOnUse(() => import("./PromptCard"));
 
@@ -36,23 +40,52 @@ export function Prompts({ session, run }: Scope) {
   return <Queue prompts={mine} />;
 }
 
-/** The questions that no view shows. `except` leaves out those that are pointed to in some other way. */
-export function StrayPrompts({ except }: { except: (prompt: Prompt) => boolean }) {
+/**
+ * The questions that no view shows. Beside another question, or if `leavesInPlace`, one is only pointed to, from a bar
+ * that covers nothing.
+ */
+export function StrayPrompts({ leavesInPlace }: { leavesInPlace: boolean }) {
   const { places } = usePlaces();
   const open = useOpenPrompts();
-  const isPlaced = (prompt: Prompt) => places.some((place) => covers(place, prompt));
+  const strays = open.filter((prompt) => !places.some((place) => covers(place, prompt)));
+  const sessions = useQuery("sessions", strays.length > 0 ? {} : undefined, { on: ["sessions"] }).data;
+  const titleOf = (prompt?: Prompt) => sessions?.find(({ id }) => id === prompt?.session)?.title;
+
+  const isAlone = strays.length === open.length;
+  const shown = strays.filter(({ session }) => isAlone && (session === null || !leavesInPlace));
+  const [first, ...more] = strays.filter((prompt) => !shown.includes(prompt));
+  const session = first?.session;
   return (
-    <div className="stray-prompts">
-      <Queue prompts={open.filter((prompt) => !isPlaced(prompt) && !except(prompt))} hasKeys={!open.some(isPlaced)} />
-    </div>
+    <>
+      {first && (
+        <div className="prompt-pointer">
+          <Notice
+            tone="warning"
+            actions={
+              session && (
+                <Button size="small" onClick={() => navigate({ screen: "chat", session })}>
+                  Go to it
+                </Button>
+              )
+            }
+          >
+            {session ? `A question waits in “${titleOf(first) ?? "another session"}”` : "Another question waits"}
+            {more.length > 0 && `, and ${formatCount(more.length)} more`}.
+          </Notice>
+        </div>
+      )}
+      <div className="stray-prompts">
+        <Queue prompts={shown} sessionTitle={titleOf(shown[0])} />
+      </div>
+    </>
   );
 }
 
-function Queue({ prompts: [first, ...rest], hasKeys = true }: { prompts: Prompt[]; hasKeys?: boolean }) {
+function Queue({ prompts: [first, ...rest], sessionTitle }: { prompts: Prompt[]; sessionTitle?: string }) {
   return (
     first && (
       <Boundary key={first.id}>
-        <PromptCard prompt={first} waiting={rest.length} hasKeys={hasKeys} />
+        <PromptCard prompt={first} waiting={rest.length} sessionTitle={sessionTitle} />
       </Boundary>
     )
   );

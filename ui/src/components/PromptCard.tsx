@@ -1,5 +1,5 @@
 import { Cloud, MessageCircleQuestion, ShieldQuestion, type LucideIcon } from "lucide-react";
-import { useEffect, useState, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { call, type Ask, type Decision, type Origin, type Prompt, type PromptAnswer } from "@/api";
 import { useActions } from "@/app/actions";
 import { loadedOnUse } from "@/lib/loadedOnUse";
@@ -8,12 +8,10 @@ import { Button } from "./Button";
 import { Badge } from "./Indicators";
 import { AskedCalls } from "./PromptCalls";
 import { attempt } from "./Toasts";
+import { useInView } from "./useInView";
 import "./Prompt.css";
 
 const SchemaForm = loadedOnUse(async () => ({ default: (await import("./SchemaForm")).SchemaForm }));
-
-/** A question takes no answer at first, so that a second click meant for the one before cannot allow it unseen. */
-const ARMING_MS = 350;
 
 const KEYS: Record<Decision, string> = { once: "alt+y", run: "alt+r", session: "alt+s", always: "alt+a", no: "alt+n" };
 
@@ -21,26 +19,24 @@ interface PromptCardProps {
   prompt: Prompt;
   /** How many questions are in line behind it. */
   waiting: number;
-  hasKeys: boolean;
+  /** Given where the card stands outside its session. */
+  sessionTitle?: string;
 }
 
-export default function PromptCard({ prompt: { id, ask, choices }, waiting, hasKeys }: PromptCardProps) {
-  const [armed, setArmed] = useState(false);
-  useEffect(() => {
-    const timer = setTimeout(() => setArmed(true), ARMING_MS);
-    return () => clearTimeout(timer);
-  }, []);
+export default function PromptCard({ prompt: { id, ask, choices }, waiting, sessionTitle }: PromptCardProps) {
+  const { card, isArmed, isInView } = useInView();
+  const isOffered = (decision: Decision) => isArmed && (isInView || decision === "no");
 
   const answer = (given: PromptAnswer) => call("answer_prompt", { id, answer: given });
   const submitsForm = (decision: Decision) => ask.type === "form" && decision !== "no";
-  const keysOf = (decision: Decision) => (hasKeys && !submitsForm(decision) ? KEYS[decision] : undefined);
+  const keysOf = (decision: Decision) => (submitsForm(decision) ? undefined : KEYS[decision]);
   useActions(
     "Question",
     choices.map((decision) => ({
       title: wordFor(decision, ask),
       keys: keysOf(decision),
       whileTyping: true,
-      enabled: armed && keysOf(decision) !== undefined,
+      enabled: isOffered(decision) && keysOf(decision) !== undefined,
       run: () => answer({ decision }),
     })),
   );
@@ -54,7 +50,7 @@ export default function PromptCard({ prompt: { id, ask, choices }, waiting, hasK
           variant={index === 0 ? "primary" : undefined}
           type={submitsForm(decision) ? "submit" : "button"}
           keys={index === 0 || decision === "no" ? keysOf(decision) : undefined}
-          disabled={!armed}
+          disabled={!isOffered(decision)}
           onClick={submitsForm(decision) ? undefined : () => answer({ decision })}
         >
           {wordFor(decision, ask)}
@@ -65,10 +61,13 @@ export default function PromptCard({ prompt: { id, ask, choices }, waiting, hasK
 
   const { icon: Icon, title, body } = describe(ask);
   return (
-    <section className="prompt" aria-label="Question">
+    <section ref={card} className="prompt" aria-label="Question">
       <header role="alert">
         <Icon />
-        <h2 className="grow">{title}</h2>
+        <div className="grow">
+          <h2>{title}</h2>
+          {sessionTitle && <p className="small truncate">In the session “{sessionTitle}”</p>}
+        </div>
         {waiting > 0 && <Badge tone="warning">{formatCount(waiting)} more waiting</Badge>}
       </header>
       {body && (

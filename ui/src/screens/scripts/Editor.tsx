@@ -5,6 +5,7 @@ import { useActions } from "@/app/actions";
 import { navigate } from "@/app/routes";
 import { Badge, Button, Dialog, Menu, type MenuItem } from "@/components";
 import { Code } from "@/components/Code";
+import { useOnce } from "@/lib/useOnce";
 import { LINE_LINKS, useLineLinks } from "../inspector/lineLinks";
 import { useCompletion } from "./completion";
 import { changeDraft, draftOf, dropDraft, UNSAVED, useDraft } from "./drafts";
@@ -45,16 +46,16 @@ export function Editor({ saved, code, run }: EditorProps) {
   const isEdited = code !== (saved?.code ?? "");
   const show = (run: string) => navigate({ screen: "scripts", name: saved?.name, run });
 
-  async function runNow() {
-    const given = readInputs(names, inputs) as ScriptRequest["inputs"];
-    const started = await start({ code, name: saved?.name, inputs: given, workspace, session });
-    changeDraft(name, { session: started.session });
-    show(started.run);
-  }
-
-  async function replay() {
-    if (run) show((await call("start_replay", { run, script: code })).run);
-  }
+  const { once, resting } = useOnce();
+  const runNow = () =>
+    once([code, inputs, workspace], async () => {
+      const given = readInputs(names, inputs) as ScriptRequest["inputs"];
+      const started = await start({ code, name: saved?.name, inputs: given, workspace, session });
+      changeDraft(name, { session: started.session });
+      show(started.run);
+    });
+  const replay = () => run && once(code, async () => show((await call("start_replay", { run, script: code })).run));
+  const canRun = !isBlank && !(shown?.script === code && shown.summary.status === "running");
 
   const save = () => (saved ? call("save_script", { name, code }) : setDialog("save"));
 
@@ -90,7 +91,7 @@ export function Editor({ saved, code, run }: EditorProps) {
     { title: "Delete the script…", icon: Trash2, danger: true, enabled: !!saved, run: () => setDialog("delete") },
   ];
   useActions("Script", [
-    { title: "Run the script", keys: "mod+enter", enabled: !isBlank, run: runNow },
+    { title: "Run the script", keys: "mod+enter", enabled: canRun, run: runNow },
     { title: "Save the script", keys: "mod+s", enabled: isEdited, run: save },
     ...more,
   ]);
@@ -105,7 +106,15 @@ export function Editor({ saved, code, run }: EditorProps) {
         <Button size="small" disabled={!isEdited} onClick={save}>
           Save
         </Button>
-        <Button size="small" variant="primary" icon={Play} keys="mod+enter" disabled={isBlank} onClick={runNow}>
+        <Button
+          size="small"
+          variant="primary"
+          icon={Play}
+          keys="mod+enter"
+          disabled={!canRun}
+          busy={resting}
+          onClick={runNow}
+        >
           Run
         </Button>
         <Menu label="More for this script" items={more} />

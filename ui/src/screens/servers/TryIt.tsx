@@ -8,6 +8,7 @@ import { Prompts } from "@/components/Prompt";
 import { SchemaForm } from "@/components/SchemaForm";
 import { formatDuration } from "@/lib/format";
 import { indentJson } from "@/lib/jsonText";
+import { useOnce } from "@/lib/useOnce";
 
 interface TryItProps {
   /** Without it, `tool` is one of Readback's own. */
@@ -41,8 +42,10 @@ export function TryIt({ server, tool, schema, action }: TryItProps) {
     }
   });
 
-  async function run(written: string) {
-    if (running) return;
+  const { once, resting } = useOnce();
+  const run = (written: string) => !running && once(written, () => send(written));
+
+  async function send(written: string) {
     setJson(written);
     setAttempt({ running: true });
     try {
@@ -57,7 +60,7 @@ export function TryIt({ server, tool, schema, action }: TryItProps) {
       <Button
         variant="primary"
         icon={Play}
-        busy={running}
+        busy={resting}
         {...(mode === "form" ? { type: "submit" } : { onClick: () => void run(json) })}
       >
         {action}
