@@ -1,5 +1,5 @@
 import { Ban, EyeOff, TriangleAlert } from "lucide-react";
-import type { Approval, ServerDetails, ServerTool } from "@/api";
+import { useQuery, type Approval, type ServerDetails, type ServerTool } from "@/api";
 import { Badge, CopyButton, Disclosure, Field, Notice, Select, type Choice } from "@/components";
 import { formatCount } from "@/lib/format";
 import { Picker } from "./Picker";
@@ -31,6 +31,10 @@ export function Tools({ server, change }: { server: ServerDetails; change: Chang
 
 function Tool({ server, tool, change }: { server: string; tool: ServerTool; change: Change }) {
   const { name, description, inputSchema, readOnly, openWorld, problem } = tool.definition;
+  const isGranted = useQuery("permissions", {}, { on: ["permissions"] }).data?.some(
+    ({ allowed, lasts }) =>
+      lasts !== null && allowed.type === "serverTools" && allowed.server === server && allowed.pattern === name,
+  );
   const byHints = !readOnly ? "ask" : openWorld ? "ask once" : "allow";
   const approvals: Choice<Approval | "">[] = [
     { value: "", label: `Default (${byHints})` },
@@ -55,7 +59,10 @@ function Tool({ server, tool, change }: { server: string; tool: ServerTool; chan
             onValue={(value) => change({ key: "toolExposure", tool: name, value })}
           />
         </Field>
-        <Field label="Approval">
+        <Field
+          label="Approval"
+          hint={isGranted ? "You have answered yes. Settings → Permissions revokes that." : undefined}
+        >
           <Select
             value={tool.approval ?? ""}
             options={approvals}
