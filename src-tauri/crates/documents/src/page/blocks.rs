@@ -11,8 +11,8 @@ use super::rows::{self, Row};
 use super::{Rules, direction};
 
 const NARROWEST_GUTTER: f32 = 0.7;
-/// How far above its block a heading may stand.
-const HEADING_GAP: f32 = 2.0;
+/// A heading may stand this far above its block, and an address may have such a gap within it.
+const BLANK_LINE: f32 = 2.0;
 const MOST_COLUMNS: usize = 8;
 
 /// What stands on one side of a gutter.
@@ -81,7 +81,9 @@ fn splits(rows: &[Row], rules: &Rules) -> Vec<Split> {
             let is_clear = |row: &&Row| row.phrases.iter().all(|it| it.bounds.right < left || it.bounds.left > x);
             *end = at + rows[at..].iter().take_while(is_clear).count();
             let start = at - rows[..at].iter().rev().take_while(is_clear).count();
-            splits.extend(splits_along(rows, start..*end, x, rules));
+            for parting in [rows::PARAGRAPH_GAP, BLANK_LINE] {
+                splits.extend(splits_along(rows, start..*end, x, parting, rules));
+            }
         }
     }
     splits
@@ -89,13 +91,13 @@ fn splits(rows: &[Row], rules: &Rules) -> Vec<Split> {
     splits
 }
 
-/// Judges each paragraph of the rows that a gutter runs through.
-fn splits_along(rows: &[Row], gutter: Range<usize>, x: f32, rules: &Rules) -> Vec<Split> {
+/// Judges each paragraph of the rows that a gutter runs through. A blank as tall as `parting` ends one.
+fn splits_along(rows: &[Row], gutter: Range<usize>, x: f32, parting: f32, rules: &Rules) -> Vec<Split> {
     let mut splits: Vec<Split> = Vec::new();
     // Whether the last split is of prose that the next paragraph may carry on.
     let mut is_flowing = false;
     let (mut start, mut heading) = (gutter.start, None);
-    for band in rows[gutter].chunk_by(|a, b| b.follows(a) && !rules.divide(a.line, b.line, x)) {
+    for band in rows[gutter].chunk_by(|a, b| b.gap_to(a) < parting && !rules.divide(a.line, b.line, x)) {
         let (end, [left, right]) = (start + band.len(), sides(band, x));
         let is_plain = left.iter().chain(&right).all(|line| line.len() == 1 && !line[0].is_figure());
         let kinds = (kind(&left), kind(&right));
@@ -108,7 +110,7 @@ fn splits_along(rows: &[Row], gutter: Range<usize>, x: f32, rules: &Rules) -> Ve
         if let Some(last) = splits.last_mut().filter(|_| is_flowing && is_more_prose) {
             last.rows.end = end;
         } else if stand_alone(kinds) {
-            let heading = heading.filter(|&at: &usize| band[0].gap_to(&rows[at]) < HEADING_GAP);
+            let heading = heading.filter(|&at: &usize| band[0].gap_to(&rows[at]) < BLANK_LINE);
             splits.push(Split { rows: heading.unwrap_or(start)..end, x });
             is_flowing = kinds == (Block::Prose, Block::Prose);
         } else {

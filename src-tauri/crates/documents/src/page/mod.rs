@@ -1,14 +1,15 @@
 //! From words with boxes to a page's text and layout, for PDFs and scans alike.
 //!
-//! Words join into `phrases`, and phrases into `rows`. `blocks` takes apart what only stands side by side, and
-//! `tables` mends wrapped cells and numbers the columns. Distances are in heights of the type, so any unit will do.
+//! Words join into `phrases`, and phrases into `rows`. `blocks` takes apart what only stands side by side, `wraps`
+//! mends a table's rows, and `columns` numbers its cells. Distances are in heights of the type, so any unit will do.
 
 mod blocks;
+mod columns;
 mod direction;
 mod phrases;
 mod rows;
 mod rules;
-mod tables;
+mod wraps;
 
 use readback_types::{BETWEEN_CELLS, Cell, Page, Rect, Region, RegionKind, Word};
 
@@ -33,9 +34,10 @@ pub(crate) struct PlacedWord {
 pub(crate) fn write(builder: &mut Builder, page: Page, mut words: Vec<PlacedWord>, rules: &[Rect]) {
     words.retain(|word| !word.text.is_empty() && <[f32; 4]>::from(word.level).iter().all(|side| side.is_finite()));
     let rules = Rules::new(rules);
-    let mut rows = tables::unwrapped(blocks::in_order(phrases::of(&words, &rules), &rules), &rules);
+    let rows = blocks::in_order(phrases::of(&words, &rules), &rules);
+    let mut rows = wraps::unwrapped(wraps::top_aligned(rows, &rules), &rules);
     let is_leftward = direction::is_leftward(words.iter().filter_map(|word| direction::initial(&word.text)));
-    tables::number_columns(&mut rows, is_leftward);
+    columns::number(&mut rows, is_leftward);
 
     if !rows.is_empty() {
         builder.end_paragraph();

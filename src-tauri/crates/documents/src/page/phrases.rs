@@ -111,12 +111,18 @@ fn justified_space(run: &[&PlacedWord]) -> Option<f32> {
     (is_stretched && alike >= 3 && 3 * alike >= 2 * gaps.len() && 2 * lower_case >= run.len()).then_some(usual)
 }
 
-/// Whether a cell in a row nearby ends where `a` does, or starts where `b` does. `cells` are sorted from the top.
+/// Whether a gap that is wider than a space parts two figures, or lies at the edge of a cell in a row nearby.
+/// `cells` are sorted from the top.
 fn is_tight_column_edge(a: &PlacedWord, b: &PlacedWord, cells: &[Rect]) -> bool {
     let (height, y) = (a.level.height(), middle(a.level));
     let is_typewriter_space = (gap(a, b) - pitch(a, b)).abs() < 0.02 * height;
     if gap(a, b) < TIGHT_CELL_GAP * height || is_typewriter_space || a.confidence.is_some() {
         return false;
+    }
+    let is_figure =
+        |word: &PlacedWord| word.text.contains(char::is_numeric) && !word.text.contains(char::is_alphabetic);
+    if is_figure(a) && is_figure(b) && pitch(a, b) < 0.58 * height {
+        return true;
     }
     let first = cells.partition_point(|cell| middle(*cell) < y - 4.0 * height);
     let mut nearby = cells[first..].iter().take_while(|cell| middle(**cell) < y + 4.0 * height);

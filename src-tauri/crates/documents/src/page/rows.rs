@@ -6,7 +6,7 @@ use super::phrases::Phrase;
 use super::{middle, share_a_line, shared_width};
 
 /// More blank space than this between two lines starts a paragraph.
-const PARAGRAPH_GAP: f32 = 1.1;
+pub const PARAGRAPH_GAP: f32 = 1.1;
 
 pub struct Row<'a> {
     /// From the left, and never empty.

@@ -4,21 +4,19 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use hayro::hayro_interpret::font::{self, FontData, GlyphRun};
+use hayro::hayro_interpret::font::GlyphRun;
 use hayro::hayro_interpret::hayro_cmap::BfString;
 use hayro::hayro_interpret::{
     BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, FillRule, Image, ImageDrawProps, InterpreterCache,
     InterpreterSettings, InterpreterWarning, Paint, RenderContent, SoftMask, TransformExt, interpret_page,
 };
+use hayro::hayro_syntax::object::Dict;
 use hayro::hayro_syntax::page::Page;
-use hayro::kurbo::{Affine, BezPath, PathEl, PathSeg, Rect, Shape as _, Vec2};
-use unicode_normalization::UnicodeNormalization;
+use hayro::kurbo::{Affine, BezPath, PathEl, PathSeg, Rect, Shape as _};
 
 use super::glyph::{Glyph, Layer, UNKNOWN};
-use crate::page::in_reading_order;
+use super::{fonts, forms};
 
-/// Fonts give their measures in thousandths of the type's size.
-const EM: f64 = 1000.0;
 const THICKEST_RULE: f64 = 2.5;
 const SHORTEST_RULE: f64 = 4.0;
 const TALLEST_OUTLINED_LETTER: f64 = 30.0;
@@ -81,15 +79,17 @@ pub struct Drawing {
     pub outlines: usize,
     pub lacks_a_font: bool,
     layer: Layer,
+    frame: u32,
     state: State,
     outer: Vec<State>,
+    /// For each open span of marked content: its first run, and the text that it says it shows.
+    spans: Vec<(usize, Option<String>)>,
 }
 
 impl Drawing {
     /// `cache` holds fonts with no outlines, so it must never be used to render.
     pub fn of<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Self {
-        let (width, height) = page.render_dimensions();
-        let bounds = Rect::new(0.0, 0.0, width.into(), height.into());
+        let bounds = super::paper(page);
         let mut drawing = Self {
             page: bounds,
             glyphs: Vec::new(),
@@ -99,8 +99,10 @@ impl Drawing {
             outlines: 0,
             lacks_a_font: false,
             layer: Layer::Page,
+            frame: 0,
             state: State { clip: bounds, is_clip_exact: true, opacity: 1.0, is_mixed: false },
             outer: Vec::new(),
+            spans: Vec::new(),
         };
         let lacks_a_font = Arc::new(AtomicBool::new(false));
         for (layer, render_content) in
@@ -108,7 +110,7 @@ impl Drawing {
         {
             let lacks_a_font = lacks_a_font.clone();
             let settings = InterpreterSettings {
-                font_resolver: Arc::new(|_| Some((empty_font(), 0))),
+                font_resolver: Arc::new(|_| Some((fonts::empty_font(), 0))),
                 warning_sink: Arc::new(move |warning| {
                     lacks_a_font.fetch_or(matches!(warning, InterpreterWarning::UnsupportedFont), Ordering::Relaxed);
                 }),
@@ -120,7 +122,7 @@ impl Drawing {
             drawing.layer = layer;
             interpret_page(page, &mut context, &mut drawing);
         }
-        drawing.rules.extend(super::forms::strike_outs(page));
+        drawing.rules.extend(forms::strike_outs(page));
         drawing.lacks_a_font = lacks_a_font.load(Ordering::Relaxed);
         drawing
     }
@@ -180,22 +182,15 @@ fn is_square_on(transform: Affine) -> bool {
 impl<'a> Device<'a> for Drawing {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, mode: &DrawMode) {
         let first = self.glyphs.len();
-        let scale = type3_scale(run);
-        for glyph in run.glyphs() {
-            let [a, b, c, d, x, y] = (props.transform * glyph.transform()).as_coeffs();
-            let unit = (a * a + b * b).sqrt();
-            let (along, size) = (Vec2::new(a, b) / unit, (a * d - b * c).abs() / unit * EM * scale);
-            let (start, width) = ((x, y).into(), advance(glyph) * unit);
-            if (x + y + size + width).is_finite() {
-                spell(
-                    glyph.as_unicode(),
-                    Glyph { letter: UNKNOWN, start, along, width, size, layer: self.layer },
-                    &mut self.glyphs,
-                );
-            }
+        let clip = self.state.clip;
+        if self.runs.last().is_none_or(|last| last.clip != clip) {
+            self.frame += 1;
+            // A cell's edge parts it from its neighbour, though no line is drawn.
+            self.add_rule(Rect { x1: clip.x0, ..clip });
         }
+        fonts::add_glyphs(run, props.transform, self.layer, self.frame, &mut self.glyphs);
         let ink = if matches!(mode, DrawMode::Invisible) { Ink::None } else { self.ink(&props) };
-        self.runs.push(Run { glyphs: first..self.glyphs.len(), ink, clip: self.state.clip, over: self.shapes.len() });
+        self.runs.push(Run { glyphs: first..self.glyphs.len(), ink, clip, over: self.shapes.len() });
     }
 
     fn draw_rect(&mut self, rect: &Rect, props: DrawProps<'a>, mode: &DrawMode) {
@@ -255,6 +250,30 @@ impl<'a> Device<'a> for Drawing {
         );
     }
 
+    fn begin_marked_content(&mut self, _: &[u8], properties: Option<&Dict<'_>>) {
+        let text = properties.and_then(|properties| forms::text_of(properties.get("ActualText")?));
+        self.spans.push((self.runs.len(), text));
+    }
+
+    /// A span's own text may differ from what it shows, so it stands in only for glyphs that their font cannot name.
+    fn end_marked_content(&mut self) {
+        let Some((first_run, Some(text))) = self.spans.pop() else { return };
+        let Some(start) = self.runs.get(first_run).map(|run| run.glyphs.start) else { return };
+        let span = &self.glyphs[start..];
+        let (Some(&first), Some(last)) = (span.first(), span.last()) else { return };
+        let (reach, is_unnamed) = (last.end() - first.start, span.iter().any(|glyph| glyph.letter == UNKNOWN));
+        if is_unnamed && reach.cross(first.along).abs() < first.size {
+            self.glyphs.truncate(start);
+            fonts::spell(
+                Some(BfString::String(text)),
+                Glyph { width: reach.dot(first.along), ..first },
+                &mut self.glyphs,
+            );
+            self.runs.truncate(first_run + 1);
+            self.runs[first_run].glyphs.end = self.glyphs.len();
+        }
+    }
+
     fn push_clip_rect(&mut self, rect: &Rect) {
         self.push(State { clip: self.state.clip.intersect(rect.abs()), ..self.state });
     }
@@ -284,65 +303,4 @@ impl<'a> Device<'a> for Drawing {
     fn pop_transparency_group(&mut self) {
         self.pop();
     }
-}
-
-fn advance(glyph: &font::Glyph) -> f64 {
-    let advance = match glyph {
-        font::Glyph::Outline(glyph) => glyph.advance_width(),
-        font::Glyph::Type3(glyph) => glyph.advance_width(),
-    };
-    advance.map_or(EM / 2.0, f64::from)
-}
-
-/// A Type 3 font may be drawn at any scale, so its stated size means little. Its widths tell what to multiply that by.
-fn type3_scale(run: &GlyphRun) -> f64 {
-    if !run.glyphs().first().is_some_and(|glyph| matches!(**glyph, font::Glyph::Type3(_))) {
-        return 1.0;
-    }
-    let mean = run.glyphs().iter().map(|glyph| advance(glyph)).sum::<f64>() / run.glyphs().len() as f64 / EM;
-    if mean <= 0.0 || (0.15..1.5).contains(&mean) { 1.0 } else { 2.0 * mean }
-}
-
-/// Adds a glyph's letters, which share its width if it is a ligature.
-fn spell(text: Option<BfString>, place: Glyph, glyphs: &mut Vec<Glyph>) {
-    let is_presentation_form = |c: char| matches!(c, '\u{fb00}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}');
-    let plain = |letter: char| match letter {
-        _ if letter.is_whitespace() || matches!(letter, '\u{200b}' | '\u{feff}') => ' ',
-        '\u{ad}' => '-',
-        '\u{e000}'..='\u{f8ff}' => UNKNOWN,
-        _ if letter.is_control() => UNKNOWN,
-        _ => letter,
-    };
-    let mut letters = match text {
-        None => return glyphs.push(place),
-        Some(BfString::Char(c)) if !is_presentation_form(c) => return glyphs.push(Glyph { letter: plain(c), ..place }),
-        Some(BfString::Char(c)) => Vec::from_iter(c.nfkc()),
-        Some(BfString::String(text)) => Vec::from_iter(text.chars()),
-    };
-    // Glyphs are kept from the left, whichever way they are read.
-    in_reading_order(&mut letters, |letter| Some(*letter));
-    let width = place.width / letters.len() as f64;
-    for (at, letter) in letters.into_iter().enumerate() {
-        let start = place.start + place.along * (width * at as f64);
-        glyphs.push(Glyph { letter: plain(letter), start, width, ..place });
-    }
-}
-
-/// hayro stretches a substitute font's glyphs to the PDF's widths, which would count each width twice. It does not
-/// stretch a glyph of no width, so fonts that are not embedded are replaced by this TrueType font of one blank.
-fn empty_font() -> FontData {
-    let table = |set_at: usize, value: u16| {
-        let mut table = [0; 56];
-        table[set_at..set_at + 2].copy_from_slice(&value.to_be_bytes());
-        table
-    };
-    let (units_per_em, metric_count, glyph_count) = (table(18, 1000), table(34, 1), table(4, 1));
-    let tables = [(b"head", units_per_em), (b"hhea", metric_count), (b"hmtx", [0; 56]), (b"maxp", glyph_count)];
-    let mut font = vec![0, 1, 0, 0, 0, 4, 0, 0, 0, 0, 0, 0];
-    for (at, (tag, _)) in (0..).zip(&tables) {
-        let (checksum, offset, length) = (0_u32, 12 + 4 * 16 + 56 * at, 56);
-        font.extend([**tag, checksum.to_be_bytes(), u32::to_be_bytes(offset), u32::to_be_bytes(length)].concat());
-    }
-    font.extend(tables.iter().flat_map(|(_, table)| table));
-    Arc::new(font)
 }

@@ -111,8 +111,7 @@ fn fields(page: &Page) -> Vec<Field> {
     let mut widgets = annotations(page, "Widget").peekable();
     let form = widgets.peek().and_then(|_| super::catalog(page)?.get::<Dict>("AcroForm"));
     let is_stale = form.and_then(|form| form.get::<bool>("NeedAppearances")).unwrap_or(false);
-    let (to_page, (width, height)) = (page.initial_transform(true).to_kurbo(), page.render_dimensions());
-    let paper = Rect::new(0.0, 0.0, width.into(), height.into());
+    let (to_page, paper) = (page.initial_transform(true).to_kurbo(), super::paper(page));
     let fields = widgets.filter_map(|widget| Field::of(&widget, to_page, is_stale));
     fields.filter(|field| field.bounds.area() > 1.0 && paper.contains(field.bounds.center())).collect()
 }
@@ -149,14 +148,14 @@ impl Field {
         let (bounds, largest) = (self.bounds, LARGEST_TYPE.min(self.bounds.height()));
         let glyph = |letter, x, top, size| {
             let (start, along) = (Point::new(x, top + ASCENT * size), Vec2::new(1.0, 0.0));
-            Glyph { letter, start, along, width: PITCH * size, size, layer: Layer::Annotation }
+            Glyph { letter, start, along, width: PITCH * size, size, layer: Layer::Annotation, frame: 0 }
         };
         let (text, is_multiline) = match &self.value {
             Value::Text { text, is_multiline } => (text, *is_multiline),
             Value::Tick(is_on) => {
                 let Point { x, y } = bounds.center();
-                let at = |letter, step: f64| glyph(letter, x + step * PITCH * largest, y - largest / 2.0, largest);
-                return vec![at(if *is_on { TICKED } else { UNTICKED }, -0.5)];
+                let letter = if *is_on { TICKED } else { UNTICKED };
+                return vec![glyph(letter, x - PITCH * largest / 2.0, y - largest / 2.0, largest)];
             }
         };
         // The type shrinks until the value fits.
@@ -223,7 +222,7 @@ fn has_text(drawing: &Stream) -> bool {
     false
 }
 
-fn text_of(value: Object) -> Option<String> {
+pub fn text_of(value: Object) -> Option<String> {
     let text = match value {
         Object::String(text) => decode(text.as_bytes()),
         Object::Stream(text) => decode(&text.decoded().ok()?),

@@ -18,6 +18,8 @@ pub struct Glyph {
     pub width: f64,
     pub size: f64,
     pub layer: Layer,
+    /// Which of the page's clipped boxes it was drawn in. Reports often give each cell its own.
+    pub frame: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,6 +4,7 @@
 //! filled in. `words` joins the glyphs, `scans` adds what OCR reads, and `placing` sets it all upright for `page`.
 
 mod drawing;
+mod fonts;
 mod forms;
 mod glyph;
 mod picture;
@@ -18,6 +19,7 @@ use hayro::hayro_interpret::InterpreterCache;
 use hayro::hayro_syntax::object::{Dict, Object, Stream};
 use hayro::hayro_syntax::page::Page as PdfPage;
 use hayro::hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
+use hayro::kurbo::Rect;
 use image::RgbImage;
 use readback_types::{Document, Error, ErrorCode, Page, Result};
 
@@ -65,7 +67,7 @@ pub(crate) fn render(file: &File, index: usize, width: u32) -> Result<RgbImage> 
     let pdf = open(file)?;
     let missing = || Error::not_found(format!("{} has no page {}.", file.name, index + 1));
     let page = pdf.pages().get(index).ok_or_else(missing)?;
-    Ok(picture::of(page, width as f32 / page.render_dimensions().0))
+    Ok(picture::of(page, paper(page), width as f32 / page.render_dimensions().0))
 }
 
 fn open(file: &File) -> Result<Pdf> {
@@ -79,6 +81,12 @@ fn open(file: &File) -> Result<Pdf> {
         _ => "it is damaged or is not a PDF. Get a new copy of the file.",
     };
     Err(unreadable(&file.name, cause))
+}
+
+/// The page as it is shown, in points.
+fn paper(page: &PdfPage) -> Rect {
+    let (width, height) = page.render_dimensions();
+    Rect::new(0.0, 0.0, width.into(), height.into())
 }
 
 fn catalog<'a>(page: &PdfPage<'a>) -> Option<Dict<'a>> {
@@ -119,3 +127,6 @@ fn has_broken_content(page: &PdfPage) -> bool {
         _ => page.raw().get_ref("Contents").is_some(),
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -3,7 +3,7 @@
 use hayro::hayro_interpret::TransformExt;
 use hayro::hayro_syntax::Pdf;
 use hayro::hayro_syntax::page::Page;
-use hayro::kurbo::Affine;
+use hayro::kurbo::{Affine, Rect};
 use hayro::vello_cpu::color::palette::css::WHITE;
 use hayro::vello_cpu::{Pixmap, RasterizerSettings, RenderContext, Resources, TargetInit};
 use hayro::{RenderCache, render_into};
@@ -14,12 +14,13 @@ use super::forms;
 const MOST_PIXELS: f32 = 16e6;
 const LONGEST_SIDE: f32 = 16_000.0;
 
-/// On white, at `scale` pixels to a point unless that would be very large.
-pub fn of<'a>(page: &'a Page<'a>, scale: f32) -> RgbImage {
-    let (width, height) = page.render_dimensions();
+/// An `area` of the page on white, at `scale` pixels to a point unless that would be very large.
+pub fn of<'a>(page: &'a Page<'a>, area: Rect, scale: f32) -> RgbImage {
+    let (width, height) = (area.width() as f32, area.height() as f32);
     let scale = scale.min((MOST_PIXELS / width / height).sqrt()).min(LONGEST_SIDE / width.max(height));
     let [across, down] = [width, height].map(|side| ((side * scale).round() as u16).max(1));
-    let to_pixels = Affine::scale_non_uniform((f32::from(across) / width).into(), (f32::from(down) / height).into());
+    let to_pixels = Affine::scale_non_uniform((f32::from(across) / width).into(), (f32::from(down) / height).into())
+        * Affine::translate(-area.origin().to_vec2());
 
     let mut context = RenderContext::new(across, down);
     paint(page, to_pixels, &mut context);

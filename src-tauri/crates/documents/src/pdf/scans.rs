@@ -17,6 +17,8 @@ pub const FEWEST_PIXELS: f64 = 10_000.0;
 const PIXELS_TO_A_POINT: f32 = 200.0 / 72.0;
 /// A stamp, a header or a caption has fewer letters than this. A page that is set on a letterhead has more.
 const FEW_LETTERS: usize = 150;
+/// Fewer unseen letters are only a label, and no reading of the scan.
+const SMALLEST_LAYER: usize = 40;
 
 fn pictures(drawing: &Drawing) -> impl Iterator<Item = kurbo::Rect> {
     // Some scanners store a page as thin strips, so it is the detail that counts and not the size.
@@ -34,13 +36,14 @@ pub fn needs_ocr(drawing: &Drawing, glyphs: &[Glyph]) -> bool {
     let letters = || glyphs.iter().filter(|glyph| !glyph.is_space());
     let (count, share) = (letters().count(), pictured_share(drawing));
     let unknown = letters().filter(|glyph| glyph.letter == UNKNOWN).count();
-    if 10 * unknown > count || glyphs.windows(3).any(|three| three.iter().all(|glyph| glyph.letter == UNKNOWN)) {
+    if 10 * unknown > count.max(20) || glyphs.windows(3).any(|three| three.iter().all(|glyph| glyph.letter == UNKNOWN))
+    {
         return true;
     }
     if count == 0 {
         return drawing.outlines > 2 || drawing.shapes.iter().any(|shape| matches!(shape.fill, Fill::Picture { .. }));
     }
-    if letters().filter(|glyph| glyph.layer == Layer::Scan).count() >= 10 {
+    if letters().filter(|glyph| glyph.layer == Layer::Scan).count() >= SMALLEST_LAYER {
         return false;
     }
     let is_under_little_text = || {
@@ -58,7 +61,7 @@ pub fn needs_ocr(drawing: &Drawing, glyphs: &[Glyph]) -> bool {
 /// The page's own words, with those that only OCR can read.
 pub fn read<'a>(page: &'a Page<'a>, mut words: Vec<Word>, rules: &[kurbo::Rect], ocr: &Ocr) -> Sheet {
     words.retain(|word| !word.text.contains(UNKNOWN));
-    let scan = match ocr.read(&picture::of(page, PIXELS_TO_A_POINT)) {
+    let scan = match ocr.read(&picture::of(page, super::paper(page), PIXELS_TO_A_POINT)) {
         Ok(scan) => scan,
         Err(error) => return Sheet { unread: Some(error.message), ..Sheet::new(page, words, rules, None) },
     };

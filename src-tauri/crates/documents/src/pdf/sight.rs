@@ -1,7 +1,5 @@
 //! Which glyphs a person can see. The shapes over and under a glyph mostly tell, and the page's pixels tell the rest.
 
-use std::cell::LazyCell;
-
 use hayro::hayro_interpret::FillRule;
 use hayro::hayro_syntax::page::Page;
 use hayro::kurbo::{Point, Rect, Shape as _};
@@ -9,7 +7,7 @@ use image::RgbImage;
 
 use super::drawing::{Colour, Drawing, Fill, Ink, Run, Shape};
 use super::glyph::{Glyph, Layer};
-use super::{picture, scans};
+use super::{picture, scans, words};
 
 /// In points.
 const SMALLEST_TYPE: f64 = 1.2;
@@ -22,6 +20,8 @@ const WHITE: Colour = [1.0; 4];
 enum Sight {
     Seen,
     Hidden,
+    /// Outside its clipping box.
+    Cut,
     /// Seen if the page has ink there.
     Unsure,
     /// It is an OCR layer's text if the picture there has ink.
@@ -40,25 +40,62 @@ pub fn visible<'a>(drawing: &Drawing, page: &'a Page<'a>) -> Vec<Glyph> {
         judged.extend(glyphs.iter().map(|glyph| (glyph, judge(glyph, run, &under, &over, is_scan))));
     }
 
+    keep_words_whole(&mut judged);
+
     // Where most of a scan's text is unseen, that is its OCR layer, and decoding the picture would only be slow.
-    let has_layer = is_scan && 2 * judged.iter().filter(|(_, sight)| *sight == Sight::OnPicture).count() > judged.len();
-    let pixels = LazyCell::new(|| picture::of(page, PIXELS_TO_A_POINT));
-    let shows = |area: Rect| has_ink(&pixels, area.scale_from_origin(f64::from(pixels.width()) / drawing.page.width()));
-    let seen = judged.into_iter().filter_map(|(glyph, sight)| match sight {
-        _ if glyph.is_space() && sight != Sight::Hidden => Some(*glyph),
-        Sight::Seen => Some(*glyph),
-        Sight::Hidden => None,
-        Sight::Unsure => shows(glyph.bounds()).then_some(*glyph),
-        Sight::OnPicture => (has_layer || shows(glyph.bounds().inflate(glyph.size, 0.0)))
-            .then_some(Glyph { layer: Layer::Scan, ..*glyph }),
+    let count = |kind: Sight| judged.iter().filter(|(_, sight)| *sight == kind).count();
+    let (seen, on_pictures) = (count(Sight::Seen), count(Sight::OnPicture));
+    let has_layer = is_scan && on_pictures > seen;
+    // An OCR program also reads the stamps that were already text.
+    let stamps = judged.iter().filter(|(glyph, sight)| on_pictures > 0 && *sight == Sight::Seen && !glyph.is_space());
+    let stamps = Vec::from_iter(stamps.map(|(glyph, _)| glyph.bounds().inflate(0.3 * glyph.size, 0.0)));
+
+    let to_inspect = |glyph: &Glyph, sight: &Sight| match sight {
+        Sight::Unsure if !glyph.is_space() => Some(glyph.bounds()),
+        Sight::OnPicture if !glyph.is_space() && !has_layer => Some(glyph.bounds().inflate(glyph.size, 0.0)),
+        _ => None,
+    };
+    let area = judged.iter().filter_map(|(glyph, sight)| to_inspect(glyph, sight)).reduce(|a, b| a.union(b));
+    let area = area.map(|area| area.inflate(1.0, 1.0).intersect(drawing.page));
+    let pixels = area.map(|area| (area, picture::of(page, area, PIXELS_TO_A_POINT)));
+    let shows = |spot: Rect| {
+        pixels.as_ref().is_some_and(|(area, pixels)| {
+            has_ink(
+                pixels,
+                (spot - area.origin().to_vec2()).scale_from_origin(f64::from(pixels.width()) / area.width()),
+            )
+        })
+    };
+    let kept = judged.iter().filter(|(glyph, sight)| to_inspect(glyph, sight).is_none_or(shows));
+    let kept = kept.filter_map(|(glyph, sight)| match sight {
+        Sight::Hidden | Sight::Cut => None,
+        Sight::OnPicture if stamps.iter().any(|stamp| stamp.contains(glyph.centre())) => None,
+        Sight::OnPicture => Some(Glyph { layer: Layer::Scan, ..**glyph }),
+        Sight::Seen | Sight::Unsure => Some(**glyph),
     });
-    seen.collect()
+    kept.collect()
+}
+
+/// A word that overruns its cell is read to its end, since part of a number is a wrong number.
+fn keep_words_whole(judged: &mut [(&Glyph, Sight)]) {
+    let are_joined = |a: &Glyph, b: &Glyph| {
+        let (gap, rise) = a.step_to(b);
+        a.frame == b.frame && !a.is_space() && !b.is_space() && gap.abs().max(rise.abs()) < words::WORD_GAP
+    };
+    for word in judged.chunk_by_mut(|a, b| are_joined(a.0, b.0)) {
+        if word.iter().any(|(_, sight)| *sight == Sight::Seen) {
+            word.iter_mut().filter(|(_, sight)| *sight == Sight::Cut).for_each(|(_, sight)| *sight = Sight::Seen);
+        }
+    }
 }
 
 fn judge(glyph: &Glyph, run: &Run, under: &[&Shape], over: &[&Shape], is_scan: bool) -> Sight {
     let (centre, slack) = (glyph.centre(), 0.1 * glyph.size);
-    if glyph.size < SMALLEST_TYPE || run.clip.area() < 1.0 || !run.clip.inflate(slack, slack).contains(centre) {
+    if glyph.size < SMALLEST_TYPE || run.clip.area() < 1.0 {
         return Sight::Hidden;
+    }
+    if !run.clip.inflate(slack, slack).contains(centre) {
+        return Sight::Cut;
     }
     let core = Rect::from_center_size(centre, glyph.bounds().size() * 0.5);
     let mut is_unsure = false;

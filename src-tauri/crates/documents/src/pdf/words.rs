@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::glyph::{ASCENT, Glyph, Layer, UNKNOWN};
 use crate::page::in_reading_order;
 
-const WORD_GAP: f64 = 0.14;
+pub const WORD_GAP: f64 = 0.14;
 const WIDEST_LETTER_SPACING: f64 = 0.7;
 /// Wider spacing among figures alone may be the gaps of a table.
 const WIDEST_FIGURE_SPACING: f64 = 0.2;
@@ -14,6 +14,8 @@ const WIDEST_FIGURE_SPACING: f64 = 0.2;
 const OVERLAP: f64 = 0.3;
 const RISE: f64 = 0.6;
 const CENTS_GAP: f64 = 0.35;
+/// Pieces that were not drawn one after the other are one word only if they meet this exactly.
+const SEAM: std::ops::Range<f64> = -0.1..0.04;
 
 pub struct Word {
     pub text: String,
@@ -48,6 +50,12 @@ pub fn of(glyphs: Vec<Glyph>) -> Vec<Word> {
             }));
         }
         for (at, part) in parts.iter().enumerate() {
+            // A lone glyph with no name, before a word, is a bullet or an icon. Elsewhere it may be a sign or a figure.
+            let is_before_word = parts.get(at + 1).is_some_and(|next| !next[0].letter.is_numeric());
+            let is_after_figure = at > 0 && parts[at - 1].iter().any(|glyph| glyph.letter.is_numeric());
+            if matches!(part, [Glyph { letter: UNKNOWN, .. }]) && is_before_word && !is_after_figure {
+                continue;
+            }
             let neighbours = &parts[at.saturating_sub(1)..parts.len().min(at + 2)];
             words.extend(word(part, || neighbours.iter().any(|part| names_a_currency(part))));
         }
@@ -103,33 +111,41 @@ fn follows(a: &Glyph, b: &Glyph) -> bool {
     // Type of one size that is off the baseline is on another line.
     let most_rise = if (a.size / b.size - 1.0).abs() < 0.1 { 0.3 } else { RISE };
     let is_same_layer = (a.layer == Layer::Annotation) == (b.layer == Layer::Annotation);
-    a.along.dot(b.along) > 0.99 && (-overlap..1.5).contains(&gap) && rise.abs() < most_rise && is_same_layer
+    a.along.dot(b.along) > 0.99 && (-overlap..1.0).contains(&gap) && rise.abs() < most_rise && is_same_layer
 }
 
 /// Glyphs that follow one another on a line, from the left, in whatever order they were drawn.
 fn chains(glyphs: &[Glyph]) -> Vec<Vec<Glyph>> {
+    /// A chain that a piece could still join.
+    struct Open {
+        chain: usize,
+        last: Glyph,
+        /// When its last piece was drawn.
+        order: usize,
+        reach: f64,
+    }
     let place = |glyph: &Glyph| glyph.start.to_vec2().dot(glyph.along.round().normalize());
-    let pieces = glyphs.chunk_by(|a, b| follows(a, b) && a.step_to(b).0 < WORD_GAP);
-    let mut pieces = Vec::from_iter(pieces.map(|piece| (place(&piece[0]), piece)));
+    let pieces = glyphs.chunk_by(|a, b| a.frame == b.frame && follows(a, b) && a.step_to(b).0 < WORD_GAP);
+    let mut pieces = Vec::from_iter(pieces.enumerate().map(|(order, piece)| (place(&piece[0]), order, piece)));
     pieces.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut chains: Vec<Vec<Glyph>> = Vec::new();
-    // Each chain that a piece could still join: its last glyph, and the place where it is out of reach.
-    let mut open: Vec<(usize, Glyph, f64)> = Vec::new();
-    for (start, piece) in pieces {
+    let (mut chains, mut open): (Vec<Vec<Glyph>>, Vec<Open>) = Default::default();
+    for (start, order, piece) in pieces {
         let (first, last) = (&piece[0], piece[piece.len() - 1]);
-        open.retain(|(.., reach)| start < *reach);
-        let is_near = |end: &Glyph| (first.start - end.start).cross(end.along).abs() < end.size.max(first.size);
-        let before = open.iter().enumerate().filter(|(_, (_, end, _))| is_near(end) && follows(end, first));
-        let distance = |end: &Glyph| Vec2::from(end.step_to(first)).hypot2();
-        let chain = match before.min_by(|a, b| distance(&a.1.1).total_cmp(&distance(&b.1.1))) {
-            Some((at, _)) => open.swap_remove(at).0,
-            None => {
-                chains.push(Vec::new());
-                chains.len() - 1
-            }
+        open.retain(|it| start < it.reach);
+        let is_before = |Open { last, order: drawn, .. }: &Open| {
+            (first.start - last.start).cross(last.along).abs() < last.size.max(first.size)
+                && follows(last, first)
+                && ((drawn + 1 == order && last.frame == first.frame)
+                    || SEAM.contains(&last.step_to(first).0)
+                    || is_small_figure(last, first))
         };
+        let distance = |at: &usize| Vec2::from(open[*at].last.step_to(first)).hypot2();
+        let before =
+            (0..open.len()).filter(|at| is_before(&open[*at])).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        let chain = before.map_or(chains.len(), |at| open.swap_remove(at).chain);
+        chains.resize(chains.len().max(chain + 1), Vec::new());
         chains[chain].extend(piece);
-        open.push((chain, last, place(&last) + last.width + 1.5 * last.size));
+        open.push(Open { chain, last, order, reach: place(&last) + last.width + last.size });
     }
     chains
 }
@@ -175,11 +191,7 @@ fn accent(glyph: &Glyph) -> Option<char> {
     }
 }
 
-/// A lone glyph that no font explains is a bullet or an icon, and no word.
 fn word(glyphs: &[Glyph], is_money: impl Fn() -> bool) -> Option<Word> {
-    if matches!(glyphs, [Glyph { letter: UNKNOWN, .. }]) {
-        return None;
-    }
     let (first, main) = (glyphs[0], glyphs.iter().max_by(|a, b| a.size.total_cmp(&b.size))?);
     let reach = |point: Point| (point - main.start).dot(main.along);
     let (from, to) = (reach(first.start), glyphs.iter().map(|glyph| reach(glyph.end())).fold(f64::MIN, f64::max));

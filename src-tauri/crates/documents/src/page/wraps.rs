@@ -1,14 +1,11 @@
-//! Makes a table read as it would from a spreadsheet: each row on one line, and each cell in its column.
-
-use readback_types::Rect;
+//! Puts a table's row on one line, though its cells wrap or are centred.
 
 use super::phrases::Phrase;
 use super::rows::Row;
 use super::{Rules, middle, shared_width};
 
-/// The most blank space between the lines of one cell, and between the rows of one table.
+/// The most blank space between the lines of one cell.
 const LINE_GAP: f32 = 0.65;
-const ROW_GAP: f32 = 3.0;
 
 /// Joins the lines of each wrapped cell.
 pub fn unwrapped<'a>(rows: Vec<Row<'a>>, rules: &Rules) -> Vec<Row<'a>> {
@@ -29,6 +26,62 @@ pub fn unwrapped<'a>(rows: Vec<Row<'a>>, rules: &Rules) -> Vec<Row<'a>> {
         }
     }
     joined
+}
+
+/// Moves what is centred beside a cell of several lines up to that cell's first line.
+pub fn top_aligned<'a>(mut rows: Vec<Row<'a>>, rules: &Rules) -> Vec<Row<'a>> {
+    let mut at = 1;
+    while at + 1 < rows.len() {
+        let is_tight = |upper: &Row, lower: &Row| {
+            let x = lower.phrases[0].bounds.right;
+            (-1.0..LINE_GAP).contains(&lower.gap_to(upper)) && !rules.divide(upper.line, lower.line, x)
+        };
+        let is_under =
+            |row: &Row, phrase: &Phrase| row.phrases.iter().any(|it| shared_width(it.bounds, phrase.bounds) > 0.0);
+        let [upper, row, lower] = &rows[at - 1..=at + 1] else { break };
+        let is_stack = is_tight(upper, lower) || (is_tight(upper, row) && is_tight(row, lower));
+        let is_stack = is_stack && lower.phrases.iter().all(|phrase| is_under(upper, phrase));
+        let is_alone = |phrase: &Phrase| !is_under(upper, phrase);
+        let is_wordy = |row: &Row| !row.phrases.iter().any(|it| it.is_figure() || it.ends_with_colon());
+        if is_stack && is_tight(upper, lower) && is_wordy(upper) && row.phrases.iter().all(is_alone) {
+            // It stands between two lines. The cell may have more above and below.
+            let carries_on =
+                |line: &Row, next: &Row| is_wordy(next) && next.phrases.iter().all(|it| is_under(line, it));
+            let goes_on = |step: &usize| {
+                let (Some(above), Some(below)) = (at.checked_sub(step + 1), rows.get(at + step + 1)) else {
+                    return false;
+                };
+                let pitch = middle(lower.line) - middle(upper.line);
+                let is_next =
+                    |a: &Row, b: &Row| is_tight(a, b) && (middle(b.line) - middle(a.line) - pitch).abs() < 0.1 * pitch;
+                is_next(&rows[above], &rows[above + 1])
+                    && is_next(&rows[at + step], below)
+                    && carries_on(upper, &rows[above])
+                    && carries_on(lower, below)
+            };
+            let first = at - 1 - (1..).take_while(goes_on).count();
+            let row = rows.remove(at);
+            lift(&mut rows[first], row.phrases);
+        } else if is_stack
+            && upper.phrases.len() >= 3
+            && is_item(upper)
+            && let [stacked, last] = &row.phrases[..]
+            && !is_alone(stacked)
+            && is_under(lower, stacked)
+            && last.is_figure()
+            && last.bounds.left > upper.bounds.right
+        {
+            let last = rows[at].phrases.split_off(1);
+            lift(&mut rows[at - 1], last);
+        }
+        at += 1;
+    }
+    rows
+}
+
+fn lift<'a>(row: &mut Row<'a>, phrases: Vec<Phrase<'a>>) {
+    row.phrases.extend(phrases);
+    row.phrases.sort_by(|a, b| a.bounds.left.total_cmp(&b.bounds.left));
 }
 
 /// A row with figures that a wrapped cell can belong to.
@@ -113,71 +166,4 @@ fn join<'a>(upper: &mut Row<'a>, lower: Row<'a>) {
         }
     }
     upper.phrases.sort_by(|a, b| a.bounds.left.total_cmp(&b.bounds.left));
-}
-
-/// Finds each run of rows whose cells line up, and numbers its columns. A leftward page's rows are then reversed.
-pub fn number_columns(rows: &mut [Row], is_leftward: bool) {
-    let mut start = 0;
-    while start < rows.len() {
-        let mut columns = Vec::from_iter(rows[start].phrases.iter().map(|phrase| phrase.bounds));
-        let mut end = start + 1;
-        while let Some(row) = rows.get(end)
-            && rows[start].phrases.len() > 1
-            && (-1.0..ROW_GAP).contains(&row.gap_to(&rows[end - 1]))
-            && (row.phrases.len() > 1 || row.follows(&rows[end - 1]))
-            && let Some(wider) = with_row(&columns, row)
-        {
-            columns = wider;
-            rows[end].continues_table = true;
-            end += 1;
-        }
-        for row in &mut rows[start..end] {
-            let mut next = 0;
-            for phrase in &mut row.phrases {
-                let place = columns.partition_point(|column| column.right <= phrase.bounds.left);
-                phrase.column = next.max(place as u32);
-                next = phrase.column + 1;
-            }
-            if is_leftward {
-                row.phrases.reverse();
-            }
-        }
-        start = end;
-    }
-}
-
-/// The columns widened by a row, unless one of its cells spans two, or two share one, or most are in none.
-fn with_row(columns: &[Rect], row: &Row) -> Option<Vec<Rect>> {
-    let (mut wider, mut last, mut matched) = (columns.to_vec(), None, 0);
-    for Phrase { bounds, .. } in &row.phrases {
-        let first = columns.partition_point(|column| column.right <= bounds.left);
-        match columns[first..].iter().take_while(|column| column.left < bounds.right).count() {
-            0 => wider.push(*bounds),
-            1 if last != Some(first) => {
-                wider[first] = wider[first].union(*bounds);
-                (last, matched) = (Some(first), matched + 1);
-            }
-            _ => return None,
-        }
-    }
-    wider.sort_by(|a, b| a.left.total_cmp(&b.left));
-    (2 * matched >= row.phrases.len().min(columns.len())).then(|| without_strays(wider, row))
-}
-
-/// A heading that is set to the left of its figures overlaps none of them. Where a row has a cell in a new column and
-/// none in the old one beside it, and is otherwise full, the two are one column.
-fn without_strays(mut columns: Vec<Rect>, row: &Row) -> Vec<Rect> {
-    let is_filled = |column: Rect| row.phrases.iter().any(|phrase| shared_width(phrase.bounds, column) > 0.0);
-    let is_new = |column: Rect| row.phrases.iter().any(|phrase| phrase.bounds == column);
-    let new = columns.iter().filter(|column| is_new(**column)).count();
-    if columns.len() == row.phrases.len() + new {
-        columns.dedup_by(|right, left| {
-            let is_one = !is_filled(*left) && is_new(*right);
-            if is_one {
-                *left = left.union(*right);
-            }
-            is_one
-        });
-    }
-    columns
 }
