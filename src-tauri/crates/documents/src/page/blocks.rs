@@ -164,13 +164,17 @@ fn ends_with_amount(line: &&[Phrase]) -> bool {
 /// Long lines, which either break in mid-sentence or are too long for a table's cells.
 fn is_prose(lines: &Lines) -> bool {
     let phrases = || lines.iter().copied().flatten();
+    let length = |phrase: &Phrase| phrase.texts().map(|word| word.len() + 1).sum::<usize>();
+    let all = phrases().map(length).sum::<usize>() as f32;
     let share =
-        |test: &dyn Fn(&Phrase) -> bool| phrases().filter(|it| test(it)).count() as f32 / phrases().count() as f32;
-    let is_long =
-        |phrase: &Phrase| phrase.texts().map(|word| word.len() + 1).sum::<usize>() > 20 && !phrase.is_figure();
+        |test: &dyn Fn(&Phrase) -> bool| phrases().filter(|it| test(it)).map(length).sum::<usize>() as f32 / all;
+    let is_long = |phrase: &Phrase| length(phrase) > 20;
     let runs_on = |phrase: &Phrase| phrase.words[0].text.starts_with(|c: char| c.is_alphabetic() && !c.is_uppercase());
     let is_sentence = |phrase: &Phrase| phrase.words.len() >= 5;
-    share(&is_long) >= 0.6 && (share(&runs_on) >= 0.25 || (lines.len() >= 3 && share(&is_sentence) >= 0.75))
+    let has_figures = 4 * phrases().filter(|phrase| phrase.is_figure()).count() > lines.len();
+    !has_figures
+        && share(&is_long) >= 0.7
+        && (share(&runs_on) >= 0.25 || (lines.len() >= 3 && share(&is_sentence) >= 0.8))
 }
 
 /// One address, or several side by side.

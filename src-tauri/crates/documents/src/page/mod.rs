@@ -4,6 +4,7 @@
 //! mends a table's rows, and `columns` numbers its cells. Distances are in heights of the type, so any unit will do.
 
 mod blocks;
+mod boxes;
 mod columns;
 mod direction;
 mod phrases;
@@ -34,8 +35,10 @@ pub(crate) struct PlacedWord {
 pub(crate) fn write(builder: &mut Builder, page: Page, mut words: Vec<PlacedWord>, rules: &[Rect]) {
     words.retain(|word| !word.text.is_empty() && <[f32; 4]>::from(word.level).iter().all(|side| side.is_finite()));
     let rules = Rules::new(rules);
+    let words = boxes::with_combs_joined(words, &rules);
     let rows = blocks::in_order(phrases::of(&words, &rules), &rules);
     let mut rows = wraps::unwrapped(wraps::top_aligned(rows, &rules), &rules);
+    boxes::widen(&mut rows, &rules, page.width);
     let is_leftward = direction::is_leftward(words.iter().filter_map(|word| direction::initial(&word.text)));
     columns::number(&mut rows, is_leftward);
 

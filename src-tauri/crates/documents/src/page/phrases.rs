@@ -44,14 +44,16 @@ pub fn of<'a>(words: &'a [PlacedWord], rules: &Rules) -> Vec<Phrase<'a>> {
     let runs = runs(words, rules);
     let mut parts = Vec::new();
     for run in &runs {
-        let space = justified_space(run).unwrap_or(0.0);
-        parts.extend(run.chunk_by(|a, b| gap(a, b) < cell_gap(a, b).max(1.1 * space)).map(|part| (part, space)));
+        let stretched = stretched_spaces(run);
+        let is_stretched = |a: &PlacedWord, b: &PlacedWord| stretched.iter().any(|space| are_alike(*space, gap(a, b)));
+        let split = run.chunk_by(|a, b| gap(a, b) < cell_gap(a, b) || is_stretched(a, b));
+        parts.extend(split.map(|part| (part, !stretched.is_empty())));
     }
-    let mut boxes = Vec::from_iter(parts.iter().map(|(part, _)| part[0].level.union(part[part.len() - 1].level)));
-    boxes.sort_by(|a, b| middle(*a).total_cmp(&middle(*b)));
-    let phrases = parts.iter().flat_map(|&(part, space)| {
-        let boxes = &boxes;
-        part.chunk_by(move |a, b| space > 0.0 || !is_tight_column_edge(a, b, boxes))
+    let mut cells = Vec::from_iter(parts.iter().map(|(part, _)| part[0].level.union(part[part.len() - 1].level)));
+    cells.sort_by(|a, b| middle(*a).total_cmp(&middle(*b)));
+    let phrases = parts.iter().flat_map(|&(part, is_justified)| {
+        let cells = &cells;
+        part.chunk_by(move |a, b| is_justified || !is_tight_column_edge(a, b, cells))
     });
     phrases.map(Phrase::new).collect()
 }
@@ -100,15 +102,21 @@ fn cell_gap(a: &PlacedWord, b: &PlacedWord) -> f32 {
     (CELL_GAP * a.level.height().max(b.level.height())).max(1.4 * pitch(a, b))
 }
 
-/// The width of the spaces in a line of prose, where most are stretched alike.
-fn justified_space(run: &[&PlacedWord]) -> Option<f32> {
-    let mut gaps = Vec::from_iter(run.windows(2).map(|pair| gap(pair[0], pair[1])));
-    gaps.sort_by(f32::total_cmp);
-    let usual = *gaps.get(gaps.len() / 2)?;
-    let alike = gaps.iter().filter(|gap| (**gap - usual).abs() < 0.1 * usual).count();
-    let lower_case = run.iter().filter(|word| word.text.starts_with(char::is_lowercase)).count();
-    let is_stretched = usual > TIGHT_CELL_GAP * run[0].level.height();
-    (is_stretched && alike >= 3 && 3 * alike >= 2 * gaps.len() && 2 * lower_case >= run.len()).then_some(usual)
+fn are_alike(gap: f32, other: f32) -> bool {
+    (gap - other).abs() < 0.08 * gap
+}
+
+/// The widths of the spaces in justified prose, where three or more in a row are stretched alike.
+fn stretched_spaces(run: &[&PlacedWord]) -> Vec<f32> {
+    let steps = Vec::from_iter(run.windows(2).map(|pair| (gap(pair[0], pair[1]), pair[0], pair[1])));
+    let is_prose = |steps: &&[(f32, &PlacedWord, &PlacedWord)]| {
+        let (space, a, b) = steps[0];
+        let lower_case = steps.iter().filter(|(.., word)| word.text.starts_with(char::is_lowercase)).count();
+        // A typewriter parts its cells with two spaces.
+        let is_stretched = space > TIGHT_CELL_GAP * a.level.height() && (space / pitch(a, b) - 2.0).abs() > 0.01;
+        is_stretched && steps.len() >= 3 && 2 * lower_case >= steps.len()
+    };
+    steps.chunk_by(|a, b| are_alike(a.0, b.0)).filter(is_prose).map(|steps| steps[0].0).collect()
 }
 
 /// Whether a gap that is wider than a space parts two figures, or lies at the edge of a cell in a row nearby.

@@ -44,6 +44,18 @@ impl Rules {
         within(&self.level, middle(upper)..middle(lower), middle).any(|rule| rule.left <= x && x <= rule.right)
     }
 
+    /// The sides of the small box that is drawn around some words, if both lie in `room`.
+    pub fn walls(&self, words: Rect, room: Range<f32>) -> Option<Range<f32>> {
+        let (y, reach, slack) = (middle(words), 4.0 * words.height(), 0.1 * words.height());
+        let walls =
+            |range| within(&self.upright, range, centre).filter(|it| it.top < y && y < it.bottom).map(|it| centre(*it));
+        let sides = walls(room.start - 1.0..words.left + slack).last()?..walls(words.right - slack..room.end).next()?;
+        let is_closed = |range| {
+            within(&self.level, range, middle).any(|rule| rule.left < sides.start + 2.0 && sides.end - 2.0 < rule.right)
+        };
+        (is_closed(y - reach..y) && is_closed(y..y + reach)).then_some(sides)
+    }
+
     /// Whether a line runs through a word. One that meets an upright line is a box's edge, which the word overran.
     pub fn strike(&self, word: Rect) -> bool {
         let (height, slack) = (word.height(), 0.2 * word.width());

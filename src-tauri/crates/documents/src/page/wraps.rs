@@ -6,6 +6,7 @@ use super::{Rules, middle, shared_width};
 
 /// The most blank space between the lines of one cell.
 const LINE_GAP: f32 = 0.65;
+const MOST_LINES: usize = 12;
 
 /// Joins the lines of each wrapped cell.
 pub fn unwrapped<'a>(rows: Vec<Row<'a>>, rules: &Rules) -> Vec<Row<'a>> {
@@ -109,12 +110,12 @@ fn lines_of_item(rows: &[Row], at: usize, free: usize, rules: &Rules) -> (usize,
         row.phrases.len() <= item.phrases.len() && !row.phrases.iter().any(|it| it.is_figure() || clashes(it))
     };
     let below = (at + 1..rows.len()).take_while(|&line| gap_under(line - 1) < LINE_GAP && is_words_alone(&rows[line]));
-    let last = below.last().unwrap_or(at);
-    // Figures stand level with a cell's first line, or with its middle.
+    let last = below.take(MOST_LINES).last().unwrap_or(at);
+    // Figures stand level with a cell's last line, its middle or its first.
     let above = (free..at).rev().take_while(|&line| gap_under(line) < LINE_GAP && is_words_alone(&rows[line]));
-    let first = above.take(last - at + 1).last().unwrap_or(at);
+    let highest = above.take(MOST_LINES).last().unwrap_or(at);
 
-    for first in [first, at] {
+    for first in highest..=at {
         let inner = (first..last).map(gap_under).fold(f32::MIN, f32::max);
         let outer = gap_under(last).min(first.checked_sub(1).map_or(f32::INFINITY, gap_under));
         let is_set_apart = outer > inner + 0.15;
@@ -145,12 +146,12 @@ fn wraps(lines: &[Row], item: &Row, nearby: &[Row], is_set_apart: bool) -> bool 
     };
     let later = lines.iter().enumerate().skip(1).flat_map(|(at, row)| row.phrases.iter().map(move |it| (at, it)));
     let verdicts = Vec::from_iter(later.filter_map(|(at, phrase)| carries_on(at, phrase)));
-    let others = lines.iter().filter(|row| !std::ptr::eq(*row, item)).flat_map(|row| &row.phrases);
+    let mut others = lines.iter().filter(|row| !std::ptr::eq(*row, item)).flat_map(|row| &row.phrases);
     let phrases = || lines.iter().flat_map(|row| &row.phrases);
     let is_stacked = |phrase: &Phrase| phrases().filter(|it| shared_width(it.bounds, phrase.bounds) > 0.0).count() > 1;
     !verdicts.is_empty()
         && !verdicts.contains(&false)
-        && others.into_iter().all(is_stacked)
+        && others.all(is_stacked)
         && nearby.iter().filter(has_its_columns).count() >= 2
 }
 

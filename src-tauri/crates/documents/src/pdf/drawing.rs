@@ -174,6 +174,12 @@ fn shows(ink: Ink) -> bool {
     !matches!(ink, Ink::Flat([red, green, blue, opacity]) if (1.0 - red.min(green).min(blue)) * opacity < 0.03)
 }
 
+/// Filling and clipping close each part of a path.
+fn closed(path: &BezPath) -> BezPath {
+    let parts = path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)));
+    parts.flat_map(|part| part.iter().copied().chain([PathEl::ClosePath])).collect()
+}
+
 fn is_square_on(transform: Affine) -> bool {
     let [a, b, c, d, ..] = transform.as_coeffs();
     (a * b).abs() + (c * d).abs() < 1e-3 * transform.determinant().abs()
@@ -207,6 +213,7 @@ impl<'a> Device<'a> for Drawing {
 
     fn draw_path(&mut self, path: &BezPath, props: DrawProps<'a>, mode: &DrawMode) {
         let (path, ink) = (props.transform * path, self.ink(&props));
+        let path = if matches!(mode, DrawMode::Stroke(_)) { path } else { closed(&path) };
         let bounds = path.control_box();
         let is_curved = path.elements().iter().any(|part| matches!(part, PathEl::CurveTo(..) | PathEl::QuadTo(..)));
         let (is_line, fill) = match mode {
@@ -280,7 +287,8 @@ impl<'a> Device<'a> for Drawing {
 
     fn push_clip_path(&mut self, clip: &ClipPath) {
         let bounds = clip.path.control_box();
-        let is_clip_exact = self.state.is_clip_exact && (clip.path.area().abs() / bounds.area() - 1.0).abs() < 0.001;
+        let is_clip_exact =
+            self.state.is_clip_exact && (closed(&clip.path).area().abs() / bounds.area() - 1.0).abs() < 0.001;
         self.push(State { clip: self.state.clip.intersect(bounds), is_clip_exact, ..self.state });
     }
 

@@ -31,7 +31,7 @@ fn advance(glyph: &font::Glyph) -> f64 {
         font::Glyph::Outline(glyph) => glyph.advance_width(),
         font::Glyph::Type3(glyph) => glyph.advance_width(),
     };
-    advance.map_or(EM / 2.0, f64::from)
+    advance.unwrap_or(0.0).into()
 }
 
 /// A Type 3 font may be drawn at any scale, so its stated size means little. Its widths tell what to multiply that by.

@@ -62,7 +62,8 @@ pub fn overlay(page: &Page) -> Option<Vec<u8>> {
             }
             _ => {}
         }
-        for Glyph { letter, start: Point { x, y }, size, .. } in field.glyphs() {
+        for Glyph { letter, start: Point { x, y }, width, size, .. } in field.glyphs() {
+            let x = x + (width - PITCH * size) / 2.0;
             let letter = if letter == TICKED { 'X' } else { letter }.to_string();
             let (bytes, _, is_missing) = encoding_rs::WINDOWS_1252.encode(&letter);
             let code = if is_missing { b'?' } else { bytes[0] };
@@ -153,9 +154,10 @@ impl Field {
         let (text, is_multiline) = match &self.value {
             Value::Text { text, is_multiline } => (text, *is_multiline),
             Value::Tick(is_on) => {
-                let Point { x, y } = bounds.center();
                 let letter = if *is_on { TICKED } else { UNTICKED };
-                return vec![glyph(letter, x - PITCH * largest / 2.0, y - largest / 2.0, largest)];
+                // It spans the box's own outline, which would otherwise part it from its label.
+                let tick = glyph(letter, bounds.x0 - PADDING, bounds.center().y - largest / 2.0, largest);
+                return vec![Glyph { width: bounds.width() + 2.0 * PADDING, ..tick }];
             }
         };
         // The type shrinks until the value fits.

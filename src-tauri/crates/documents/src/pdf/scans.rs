@@ -36,8 +36,9 @@ pub fn needs_ocr(drawing: &Drawing, glyphs: &[Glyph]) -> bool {
     let letters = || glyphs.iter().filter(|glyph| !glyph.is_space());
     let (count, share) = (letters().count(), pictured_share(drawing));
     let unknown = letters().filter(|glyph| glyph.letter == UNKNOWN).count();
-    if 10 * unknown > count.max(20) || glyphs.windows(3).any(|three| three.iter().all(|glyph| glyph.letter == UNKNOWN))
-    {
+    // A few on a full page are mostly a bar code. They stay in the text, where no value with one is accepted.
+    let has_unknown_word = || glyphs.windows(3).any(|three| three.iter().all(|glyph| glyph.letter == UNKNOWN));
+    if 10 * unknown > count.max(20) || (60 * unknown > count && has_unknown_word()) {
         return true;
     }
     if count == 0 {

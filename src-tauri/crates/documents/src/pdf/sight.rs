@@ -107,7 +107,7 @@ fn judge(glyph: &Glyph, run: &Run, under: &[&Shape], over: &[&Shape], is_scan: b
             Fill::Picture { .. } if run.ink == Ink::None => return Sight::OnPicture,
             Fill::Picture { is_opaque: true, .. } => return Sight::Hidden,
             Fill::Flat([.., opacity]) if opacity > 1.0 - FAINTEST => {
-                if shape.outline.is_none() {
+                if [core.origin(), Point::new(core.x1, core.y1)].iter().all(|corner| holds(shape, *corner)) {
                     return Sight::Hidden;
                 }
                 is_unsure = true;

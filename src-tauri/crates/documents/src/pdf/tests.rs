@@ -1,45 +1,12 @@
 //! Pages drawn by hand. `tests/product/documents/pdf.rs` has the worker process, OCR and the reader.
 
+use readback_testkit::pdf::pdf_with;
 use readback_types::RegionKind;
 
 use super::*;
 
-/// Objects that any page may use. They are numbered from 3.
-const SHARED: [&str; 4] = [
-    "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding << /BaseEncoding /WinAnsiEncoding \
-     /Differences [1 /fi /nameless /afii57664 /afii57665 /afii57666] >> >>",
-    "<< /Type /Font /Subtype /TrueType /BaseFont /NotEmbedded /Encoding /WinAnsiEncoding /FirstChar 77 /LastChar 79 \
-     /Widths [500 1200 600] /FontDescriptor << /Flags 32 >> >>",
-    "<< /Subtype /Image /Width 1 /Height 1 /ColorSpace /DeviceGray /BitsPerComponent 8 /Filter /ASCIIHexDecode \
-     /Length 3 >>\nstream\n20>\nendstream",
-    "<< /Subtype /Form /BBox [0 0 200 16] /Length 35 >>\nstream\nBT /F 12 Tf 2 4 Td (Al Drawn) Tj ET\nendstream",
-];
-
-/// Each page has extra entries and a content stream.
 fn pdf(catalog: &str, pages: &[(&str, &str)]) -> File {
-    let stream =
-        |entries: &str, body: &str| format!("<< {entries} /Length {} >>\nstream\n{body}\nendstream", body.len());
-    let kids = String::from_iter((0..pages.len()).map(|page| format!("{} 0 R ", 8 + 2 * page)));
-    let resources = "/Font << /F 3 0 R /G 4 0 R >> /XObject << /Dark 5 0 R /Scan 7 0 R >> \
-        /ExtGState << /Clear << /ca 0 >> /Marker << /BM /Multiply >> >>";
-    let mut objects = vec![
-        format!("<< /Type /Catalog /Pages 2 0 R {catalog} >>"),
-        format!(
-            "<< /Type /Pages /Count {} /Kids [{kids}] /MediaBox [0 0 600 800] /Resources << {resources} >> >>",
-            pages.len()
-        ),
-    ];
-    objects.extend(SHARED.map(String::from));
-    let scan = "/Subtype /Image /Width 400 /Height 400 /ColorSpace /DeviceGray /BitsPerComponent 1";
-    objects.push(stream(scan, &"U".repeat(400 * 400 / 8)));
-    for (entries, content) in pages {
-        objects.push(format!("<< /Type /Page /Parent 2 0 R /Contents {} 0 R {entries} >>", objects.len() + 2));
-        objects.push(stream("", content));
-    }
-    let body = String::from_iter(
-        objects.iter().zip(1..).map(|(object, number)| format!("{number} 0 obj\n{object}\nendobj\n")),
-    );
-    File::new("a.pdf", format!("%PDF-1.4\n{body}trailer\n<< /Root 1 0 R >>\n%%EOF\n").into()).unwrap()
+    File::new("a.pdf", pdf_with(catalog, pages).into()).unwrap()
 }
 
 fn at(x: i32, y: i32, text: &str) -> String {
@@ -80,9 +47,9 @@ fn glyphs_make_the_words_that_a_person_sees() {
         ("(Bill 11.00) Tj 0.4 0 Td (Bill 11.00) Tj 0 0.4 Td (Bill 11.00) Tj", "Bill 11.00"),
         ("2 Tr (1100) Tj", "1100"),
         ("11.12 0 Td (.50) Tj -11.12 0 Td (42) Tj", "42.50"),
-        (r"(A) Tj /Span << /ActualText (-) >> BDC (\002) Tj EMC (7) Tj", "A-7"),
+        (r"(A) Tj /Span << /ActualText (-) >> BDC /H 10 Tf (\002) Tj EMC /F 10 Tf (7) Tj", "A-7"),
         ("/Span << /ActualText (900) >> BDC (100) Tj EMC", "100"),
-        (r"(\005\004 12.50 \004\003) Tj", "אב 12.50 בג"),
+        (r"/H 10 Tf (\005\004) Tj /F 10 Tf ( 12.50 ) Tj /H 10 Tf (\004\003) Tj", "אב 12.50 בג"),
     ] {
         assert_eq!(text(&format!("BT /F 10 Tf 50 700 Td {shown} ET")), expected, "{shown}");
     }
@@ -155,7 +122,7 @@ fn a_scan_needs_ocr_unless_it_has_a_text_layer() {
     }
     let outlines =
         String::from_iter((0..90).map(|x| format!("{0} 400 m {0} 408 {1} 408 {1} 400 c f ", 6 * x, 6 * x + 5)));
-    for unread in [scan, &outlines, &at(50, 700, r"\002\002\002")] {
+    for unread in [scan, &outlines, r"BT /H 10 Tf 50 700 Td (\002\002\002) Tj ET"] {
         let footed = document("", &format!("{unread} {}", at(50, 20, "Scanned by us")));
         assert_eq!((footed.text.as_str(), footed.gaps[0].what.as_str()), ("Scanned by us", "part of page 1"));
     }
@@ -232,6 +199,30 @@ fn a_table_has_the_cells_that_a_spreadsheet_would() {
         let places = Vec::from_iter(table.layout.cells.iter().map(|cell| (cell.row, cell.column)));
         assert_eq!(places, [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (2, 0), (2, 2)]);
     }
+}
+
+#[test]
+fn a_boxed_value_is_under_its_label_and_a_comb_is_one_word() {
+    let boxes = String::from("50 690 120 30 re 170 690 120 30 re S ");
+    let Document { text: words, layout, .. } = document(
+        "",
+        &(boxes + &grid(&[52, 172], 710, 0, &["Wages|Tax"]) + &grid(&[130, 256], 694, 0, &["500.00|60.00"])),
+    );
+    assert_eq!(*words, "Wages  Tax\n500.00  60.00");
+    let extents = Vec::from_iter(layout.cells.iter().map(|cell| (cell.column, cell.left, cell.right)));
+    assert_eq!(extents, [(0, 50.5, 169.5), (1, 170.5, 289.5)].repeat(2));
+
+    let comb = (0..6)
+        .map(|digit| format!("{} 696 14 16 re S {}", 120 + 14 * digit, at(124 + 14 * digit, 700, &digit.to_string())));
+    assert_eq!(text(&(at(50, 700, "Account") + &String::from_iter(comb))), "Account  012345");
+}
+
+#[test]
+fn the_wide_spaces_of_a_justified_line_part_no_cells() {
+    assert_eq!(
+        text(&format!("8 Tw {}", at(50, 700, "The tenant shall pay Acme Ltd the rent"))),
+        "The tenant shall pay Acme Ltd the rent"
+    );
 }
 
 #[test]
