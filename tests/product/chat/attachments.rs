@@ -69,10 +69,10 @@ fn an_image_that_the_model_refuses_does_not_block_the_session() {
 #[test]
 fn what_cannot_be_sent_is_refused_before_anything_is_saved() {
     let chat = Chat::new([]);
-    chat.home.file("latin.txt", b"caf\xe9");
+    chat.home.file("data.bin", b"\x01\0\x02");
     chat.home.file("huge.png", [PNG, &vec![0; 32 << 20]].concat());
     for (file, words) in
-        [("gone.txt", "does not exist"), ("latin.txt", "UTF-8"), ("huge.png", "32 MiB"), (".", "folder")]
+        [("gone.txt", "does not exist"), ("data.bin", "binary data"), ("huge.png", "32 MiB"), (".", "folder")]
     {
         chat.home.run(&["chat", "--attach", file, "Look."]).fails(1, &[words]);
     }

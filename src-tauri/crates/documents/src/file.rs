@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 use readback_types::{Error, ErrorCode, Result};
 
+use crate::{Format, format};
+
 pub const MAX_FILE_BYTES: u64 = 128 << 20;
 
 /// Cheap to clone.
@@ -22,6 +24,11 @@ impl File {
         let name = name.into();
         check_size(&name, bytes.len() as u64)?;
         Ok(Self { name, bytes: Arc::new(bytes) })
+    }
+
+    /// A tool's text as a file that is read in the format that `Format::of_text` gave.
+    pub fn of_text(text: &str, format: Format) -> Result<Self> {
+        Self::new(format!("text.{}", format.usual_extension()), text.into())
     }
 
     pub async fn open(path: &Path) -> Result<Self> {
@@ -40,7 +47,7 @@ impl File {
     }
 
     pub(crate) fn extension(&self) -> String {
-        Path::new(&self.name).extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+        format::extension(&self.name)
     }
 }
 
@@ -62,4 +69,9 @@ pub fn read_error(name: &str, cause: io::Error) -> Error {
 
 pub fn unreadable(name: &str, cause: impl Display) -> Error {
     Error::new(ErrorCode::Unreadable, format!("Could not read {name}: {cause}"))
+}
+
+/// What `unreadable` was told.
+pub(crate) fn cause_of<'a>(name: &str, error: &'a Error) -> &'a str {
+    error.message.strip_prefix(&unreadable(name, "").message).unwrap_or(&error.message)
 }

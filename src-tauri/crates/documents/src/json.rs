@@ -1,5 +1,12 @@
 //! JSON with its words spelled out.
 
+/// Whether this is JSON that `unescaped` may change.
+pub fn has_escapes(text: &str) -> bool {
+    text.trim_start().starts_with(['{', '[', '"'])
+        && (text.contains("\\u") || text.contains("\\/"))
+        && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
+}
+
 /// The same JSON with `\u00fc` as `ü` and `\/` as `/`, so that a reader finds and quotes the real value.
 /// Layout and numbers stay as written.
 pub fn unescaped(json: String) -> String {

@@ -1,17 +1,23 @@
 //! Any ordinary file as one `Document`: its text in reading order, its layout, and what could not be read.
 
 mod builder;
+mod csv;
+mod enclosed;
 mod file;
+mod flow;
 mod format;
 mod html;
 mod json;
 mod mail;
 mod ocr;
+mod office;
 mod page;
 mod pdf;
 mod picture;
 mod plain;
+mod table;
 mod worker;
+mod xml;
 
 use std::path::PathBuf;
 
@@ -19,7 +25,7 @@ pub use readback_ocr::{Engines, Tesseract, Weights};
 use readback_types::{Document, Error, ErrorCode, Image, Page, Result, Source};
 
 pub use file::{File, MAX_FILE_BYTES, read_error, unreadable};
-pub use format::Format;
+pub use format::{Format, is_binary_text};
 use ocr::Ocr;
 pub use plain::{decode, layout_of};
 use worker::Workers;

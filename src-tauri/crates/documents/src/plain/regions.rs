@@ -21,6 +21,7 @@ struct MailWords {
     subject: Vec<String>,
     original: Vec<String>,
     forwarded: Vec<String>,
+    wrote: Vec<String>,
     forward_prefixes: Vec<String>,
 }
 
@@ -96,9 +97,8 @@ fn older_messages(text: &str) -> Vec<Region> {
             let introduced = introduction(&lines[..at]);
             let is_comparison =
                 marked == 1 && line[1..].trim_start().starts_with(|c: char| c.is_ascii_digit() || c == '=');
-            let is_announced = [before.unwrap_or_default(), line.trim_start_matches('>')]
-                .into_iter()
-                .any(|line| banner(line) == Some(RegionKind::Forwarded));
+            let is_announced =
+                [before.unwrap_or_default(), line.trim_start_matches('>')].into_iter().any(announces_forward);
             if introduced.is_some() || !is_comparison {
                 let kind = if is_announced { RegionKind::Forwarded } else { RegionKind::Quoted };
                 regions.push(Region { range: introduced.unwrap_or(start)..last_start + last.len(), kind });
@@ -117,12 +117,7 @@ fn older_messages(text: &str) -> Vec<Region> {
             to_the_end(start, RegionKind::Forwarded);
         } else if is_older || announced.is_some() && !is_next_marked {
             to_the_end(start, by_subject);
-        } else if !is_next_marked
-            && line.trim_end().ends_with(':')
-            && line.contains('<')
-            && has_address(line)
-            && has_time(line)
-        {
+        } else if !is_next_marked && is_surely_introduction(line) {
             to_the_end(start, RegionKind::Quoted);
         }
         is_forward = headers.as_ref().map_or(is_forward, |headers| headers.is_forward);
@@ -144,6 +139,19 @@ fn introduction(lines: &[(usize, &str)]) -> Option<usize> {
         is_next_to && !has_year(last) && !has_time(last) && has_year(line) && has_time(line) && header(line).is_none()
     });
     wrapped.map(|&(start, _)| start).or(names_a_message(last).then_some(start))
+}
+
+/// One that needs no quote marks under it to be known.
+fn is_surely_introduction(line: &str) -> bool {
+    let has_verb = || line.split(|c: char| !c.is_alphabetic()).any(|word| is_among(word, &WORDS.wrote));
+    line.trim_end().ends_with(':')
+        && line.len() < LONGEST_INTRODUCTION
+        && (line.contains('<') && has_address(line) && has_time(line)
+            || (has_year(line) || has_time(line)) && has_verb())
+}
+
+pub fn announces_forward(line: &str) -> bool {
+    banner(line) == Some(RegionKind::Forwarded)
 }
 
 /// Such as "-----Original Message-----" or "Begin forwarded message:".

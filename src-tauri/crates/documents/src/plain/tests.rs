@@ -52,6 +52,7 @@ fn older_messages_are_marked_in_each_mail_programs_style() {
         (Quoted, "Now £5.\n\n", "On Fri, 4 Dec 2026, Owen wrote:\n> Price: £7\n>\n> Owen"),
         (Quoted, "Now £5.\n\n", "On Fri, 4 Dec 2026 at 10:00, Owen <o@example.com>\nwrote:\n\n> £7"),
         (Quoted, "Now £5.\n", "Am 04.12.2026 um 10:00 schrieb Owen <o@example.com>:\n£7"),
+        (Quoted, "Now £5.\n", "On 4 Dec 2026, Owen wrote:\nPrice: £7"),
         (Quoted, "Thursday.\n\n", "-----Original Message-----\nTime: 10:00"),
         (Quoted, "Ja.\n\n", "Von: Owen\nGesendet: Freitag, 4. Dezember 2026 10:00\nAn: Pat\nBetreff: Preis\n\n7 €"),
         (
