@@ -573,6 +573,10 @@ guess: JsonValue, confidence: number | null, reason: Reason | null,
  */
 furtherDoubt?: Reason, 
 /**
+ * The weightiest first. A guess of low confidence has them too.
+ */
+objections?: Array<Objection>, 
+/**
  * Why it was rejected.
  */
 problem: string | null, 
@@ -696,6 +700,15 @@ export type NewProvider = { id: string, baseUrl: string, api: Api,
  * It goes to the secret store, never to `models.json`.
  */
 key: string | null, };
+
+/**
+ * What a rule has against a guess.
+ */
+export type Objection = { rule: Rule, 
+/**
+ * The words that raised it.
+ */
+span: Span | null, };
 
 export type OcrEngine = "pp-ocr" | "tesseract";
 
@@ -1033,6 +1046,11 @@ title: string, kind: ModelKind, documents: number, reviews: number,
  * Who read its documents.
  */
 readers: Array<ModelRef>, };
+
+/**
+ * A rule of the judge. Each comment says what the words of its objection are.
+ */
+export type Rule = "not_in_source" | "illegible" | "struck" | "set_aside" | "placeholder" | "rough" | "questioned" | "doubted" | "alternative" | "range_end" | "other_kind" | "other_scale" | "unsettled" | "leftover" | "replaced" | "stated_otherwise" | "rival_in_row" | "newer_message" | "disagreement" | "unparsed";
 
 export type RunCorrections = { 
 /**

@@ -3,6 +3,7 @@
 use readback_types::{FieldSpec, FieldType};
 
 use crate::glossary::{Family, Terms, label_terms, list, related, terms, words};
+use crate::lang::Lexicon;
 use crate::local::grammar::asked_noun;
 
 /// What a value looks like, which decides where its candidates come from.
@@ -25,7 +26,8 @@ pub enum Shape {
 }
 
 /// One end of a journey or a period.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum End {
     First,
     Last,
@@ -35,6 +37,8 @@ pub struct Intent {
     /// The field's name as it was given.
     pub key: String,
     pub spec: FieldSpec,
+    /// The name and the whole description, in lower-case words.
+    pub wording: String,
     /// Its type, or that of its items.
     pub kind: FieldType,
     pub is_list: bool,
@@ -100,6 +104,7 @@ impl Intent {
         let mut intent = Self {
             key,
             spec: spec.clone(),
+            wording: words(&format!("{named} {}", spec.description.as_deref().unwrap_or_default())).join(" "),
             kind,
             is_list: spec.kind.item().is_some(),
             shape,
@@ -140,6 +145,22 @@ impl Intent {
         let name = (!self.name.is_subset(self.implied) && !is_narrowed).then_some(name);
         let all = [meaning.clone()].into_iter().chain(name).chain(chosen);
         all.map(|wording| self.core(&wording)).filter(|wording| !wording.is_empty()).collect()
+    }
+
+    /// Whether its name or description has one of these phrases.
+    pub fn asks(&self, phrases: &Lexicon) -> bool {
+        phrases.is_in(&self.wording)
+    }
+
+    /// How many of its terms these words have.
+    pub fn terms_in(&self, words: &str) -> usize {
+        terms(words).intersection(&self.all).count()
+    }
+
+    /// Whether these words are a label for it and no more.
+    pub fn is_named_by(&self, words: &str) -> bool {
+        let said = terms(words);
+        !said.is_empty() && said.is_subset(&(&self.all | self.implied))
     }
 
     /// Its values have a strict look, so the models only choose among them.

@@ -6,7 +6,8 @@ use readback_types::{Error, FieldSpec, FieldType, ReferenceDate, Result, ellipsi
 use serde_json::{Value, json};
 
 use crate::find::text::places;
-use crate::find::{Document, Form, Mention, json_number, overlapping};
+use crate::find::{Document, Form, Mention, amount, json_number, overlapping};
+use crate::intent::Intent;
 
 /// The type with its article, for messages.
 pub(crate) fn noun(kind: FieldType) -> &'static str {
@@ -45,7 +46,8 @@ pub fn parse_value(
     locale: Option<&str>,
 ) -> Result<Value> {
     let source = Document::new(Arc::new(source.into()), reference_date, locale);
-    let parser = Parser { spec, locale, mentions: source.mentions("", spec), source };
+    let intent = Intent::new("", spec);
+    let parser = Parser { mentions: source.mentions(&intent), intent, source };
     let text = text.trim();
     if spec.kind.item().is_none() {
         return parser.item(text);
@@ -56,66 +58,51 @@ pub fn parse_value(
             text.split([';', '\n']).map(|item| item.trim().trim_start_matches("- ").into()).collect()
         }
         Err(_) if spec.kind == FieldType::List => {
-            parser.alone(text).list_items(0..text.len()).into_iter().map(|item| text[item].into()).collect()
+            parser.source.alone(text).list_items(0..text.len()).into_iter().map(|item| text[item].into()).collect()
         }
-        Err(_) => match parser.alone(text).mentions("", spec) {
-            mentions if mentions.is_empty() => vec![text.into()],
-            mentions => {
-                return mentions
-                    .iter()
-                    .map(|mention| {
-                        parser.in_source(&text[mention.range.clone()]).map_or_else(|| parser.settled(text, mention), Ok)
-                    })
-                    .collect();
-            }
-        },
+        Err(_) => Vec::from_iter(parser.mentions_of(text).into_iter().map(|mention| text[mention.range].into())),
     };
     let items: Vec<Value> =
         items.iter().filter(|item| !item.is_empty()).map(|item| parser.item(item)).collect::<Result<_>>()?;
-    if items.is_empty() { Err(empty()) } else { Ok(items.into()) }
+    if items.is_empty() { Err(parser.item(text).err().unwrap_or_else(empty)) } else { Ok(items.into()) }
 }
 
 fn empty() -> Error {
     Error::invalid("The value is empty. Type one, or mark the field as absent.")
 }
 
-struct Parser<'a> {
-    spec: &'a FieldSpec,
-    locale: Option<&'a str>,
+struct Parser {
+    intent: Intent,
     source: Document,
     mentions: Vec<Mention>,
 }
 
-impl Parser<'_> {
-    fn kind(&self) -> FieldType {
-        self.spec.kind.item().unwrap_or(self.spec.kind)
-    }
-
-    fn alone(&self, text: &str) -> Document {
-        Document::new(Arc::new(text.into()), ReferenceDate::Given(self.source.reference_day()), self.locale)
+impl Parser {
+    fn mentions_of(&self, text: &str) -> Vec<Mention> {
+        self.source.alone(text).mentions(&self.intent)
     }
 
     fn item(&self, text: &str) -> Result<Value> {
         if text.is_empty() {
             return Err(empty());
         }
-        if self.kind() == FieldType::Text {
+        if self.intent.kind == FieldType::Text {
             return Ok(text.split_whitespace().collect::<Vec<_>>().join(" ").into());
         }
         if let Some(value) = self.in_source(text).or_else(|| self.canonical(text)) {
             return Ok(value);
         }
-        let mentions = self.alone(text).mentions("", self.spec);
+        let mentions = self.mentions_of(text);
         match mentions.as_slice() {
             [only] if only.form != Form::Embedded && !self.has_stray_digits(text, only) => self.settled(text, only),
-            _ => Err(self.refusal(text, &format!("is not {}", noun(self.kind())))),
+            _ => Err(self.refusal(text, &format!("is not {}", noun(self.intent.kind)))),
         }
     }
 
     /// A date may have its time beside it, but "1.5x2" is not a number.
     fn has_stray_digits(&self, text: &str, mention: &Mention) -> bool {
         let outside = [&text[..mention.range.start], &text[mention.range.end..]];
-        let is_calendar = matches!(self.kind(), FieldType::Date | FieldType::Time | FieldType::Datetime);
+        let is_calendar = matches!(self.intent.kind, FieldType::Date | FieldType::Time | FieldType::Datetime);
         !is_calendar && outside.iter().any(|part| part.contains(|c: char| c.is_ascii_digit()))
     }
 
@@ -126,14 +113,9 @@ impl Parser<'_> {
                 // Typing "5" must not become the source's "-5" or "5 million". Only a currency may be added.
                 [only] if !only.is_unsettled && only.form != Form::Embedded => {
                     let is_covered = place.start <= only.range.start && only.range.end <= place.end;
-                    let is_same_amount = || {
-                        let own = self.alone(text).mentions("", self.spec);
-                        let amount = |value: &Value| value.get("amount").unwrap_or(value).clone();
-                        own.iter()
-                            .flat_map(|own| &own.readings)
-                            .any(|reading| amount(reading) == amount(&only.readings[0]))
-                    };
-                    (is_covered || is_same_amount()).then(|| only.readings[0].clone())
+                    let is_same =
+                        |own: &Mention| own.readings.iter().any(|own| amount(own) == amount(&only.readings[0]));
+                    (is_covered || self.mentions_of(text).iter().any(is_same)).then(|| only.readings[0].clone())
                 }
                 _ => None,
             }
@@ -144,15 +126,15 @@ impl Parser<'_> {
     fn canonical(&self, text: &str) -> Option<Value> {
         let number = |text: &str| {
             // Under a locale that groups with points, "1.234" is left to the locale.
-            let by_locale =
-                self.alone(text).mentions("", &FieldSpec { kind: FieldType::Number, unit: None, ..self.spec.clone() });
+            let plain = FieldSpec { kind: FieldType::Number, unit: None, ..self.intent.spec.clone() };
+            let by_locale = self.source.alone(text).mentions(&Intent::new("", &plain));
             let value = serde_json::from_str::<f64>(text).ok().filter(|value| value.abs() < 9e15)?;
             let is_grouped = by_locale.first().is_some_and(|only| {
                 !only.is_unsettled && only.readings[0].as_f64() == Some((value * 1000.0).round()) && value != 0.0
             });
-            (!is_grouped).then(|| json_number(value, self.spec.decimals))
+            (!is_grouped).then(|| json_number(value, self.intent.spec.decimals))
         };
-        match self.kind() {
+        match self.intent.kind {
             FieldType::Number | FieldType::Duration => number(text),
             FieldType::Integer => number(text).filter(Value::is_i64),
             FieldType::Money => match serde_json::from_str::<Value>(text) {
@@ -172,7 +154,7 @@ impl Parser<'_> {
     }
 
     fn settled(&self, text: &str, mention: &Mention) -> Result<Value> {
-        let plain = |value: &Value| value.get("amount").unwrap_or(value).to_string().replace('"', "");
+        let plain = |value: &Value| amount(value).to_string().replace('"', "");
         match mention.readings.as_slice() {
             [first, second, ..] => {
                 Err(self
@@ -193,6 +175,6 @@ impl Parser<'_> {
     }
 
     fn refusal(&self, text: &str, why: &str) -> Error {
-        Error::invalid(format!("\"{}\" {why}. Write it like {}.", ellipsize(text, 60), example(self.kind())))
+        Error::invalid(format!("\"{}\" {why}. Write it like {}.", ellipsize(text, 60), example(self.intent.kind)))
     }
 }

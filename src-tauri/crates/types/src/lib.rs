@@ -22,7 +22,9 @@ pub use field::{FieldSpec, FieldType, Fields};
 pub use id::{CallId, FieldId, MessageId, PromptId, ReadingId, RunId, SessionId};
 pub use model::{Api, Endpoint, Metered, ModelInfo, ModelKind, ModelRef, Price, Usage};
 pub use question::{Answer, Classification, Question, Questions};
-pub use reading::{Candidate, DEFAULT_THRESHOLD, Extraction, FieldStatus, JudgedField, Reason, ReferenceDate};
+pub use reading::{
+    Candidate, DEFAULT_THRESHOLD, Extraction, FieldStatus, JudgedField, Objection, Reason, ReferenceDate, Rule,
+};
 pub use run::{CallStatus, OutputItem, RunKind, RunStatus};
 pub use server::{Approval, Exposure, ServerConfig};
 pub use source::{FileId, Origin, Source, SourceFile, SourceId};

@@ -49,6 +49,74 @@ pub enum Reason {
     Illegible,
 }
 
+/// A rule of the judge. Each comment says what the words of its objection are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Rule {
+    /// The value, which is cut from a longer token. With no words, it is nowhere in the source.
+    NotInSource,
+    /// The value, which OCR may have misread.
+    Illegible,
+    /// The value, which is struck out.
+    Struck,
+    /// What makes it an example, or calls it off.
+    SetAside,
+    /// A blank to fill, or what makes it only part of a code.
+    Placeholder,
+    /// What makes it an estimate or a limit.
+    Rough,
+    /// The question mark.
+    Questioned,
+    /// What doubts or denies it.
+    Doubted,
+    /// The other choice that is offered, or the "or".
+    Alternative,
+    /// The other end of its range.
+    RangeEnd,
+    /// What makes it another kind of thing than the field asks for, such as a count or a subtotal.
+    OtherKind,
+    /// What puts it in cents or in thousands.
+    OtherScale,
+    /// The value, which can be read in more than one way, or has a unit or time zone that would be lost.
+    Unsettled,
+    /// A word or figure beside it that was not understood.
+    Leftover,
+    /// What replaces it, or marks it as an earlier value.
+    Replaced,
+    /// Another value under the same label.
+    StatedOtherwise,
+    /// Another value in the same row.
+    RivalInRow,
+    /// What a newer message says in its place.
+    NewerMessage,
+    /// Another confident answer of the reader.
+    Disagreement,
+    /// The words under the field's label, which are no value of its type.
+    Unparsed,
+}
+
+impl Rule {
+    pub fn reason(self) -> Reason {
+        use Rule::*;
+        match self {
+            NotInSource => Reason::NotInSource,
+            Illegible => Reason::Illegible,
+            Struck | SetAside | Placeholder | Rough | Questioned | Doubted | Alternative => Reason::Hedged,
+            RangeEnd | OtherKind | OtherScale | Unsettled | Leftover => Reason::Ambiguous,
+            Replaced | StatedOtherwise | RivalInRow | NewerMessage | Disagreement => Reason::Conflict,
+            Unparsed => Reason::Unparsed,
+        }
+    }
+}
+
+/// What a rule has against a guess.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Objection {
+    pub rule: Rule,
+    /// The words that raised it.
+    pub span: Option<Span>,
+}
+
 /// Another value that the field could have.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Candidate {
@@ -69,6 +137,10 @@ pub struct JudgedField {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub further_doubt: Option<Reason>,
+    /// The weightiest first. A guess of low confidence has them too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<Objection>>", optional)]
+    pub objections: Vec<Objection>,
     /// Why it was rejected.
     pub problem: Option<String>,
     /// The words of the guess: one span, or one for each item of a list.

@@ -2,18 +2,30 @@
 
 use std::ops::Range;
 
-use super::cursor::{ends_with_escape, is_digit};
-use super::lexicon::lexicon;
+use serde::Deserialize;
+
+use super::cursor::{Cursor, ends_with_escape, is_digit};
+use crate::lang::words;
 
 /// How far from a value its context reaches, in bytes.
 const REACH: usize = 160;
 
-lexicon!(ABBREVIATIONS = "approx|prob|poss|ca|est|no|nr|mr|mrs|ms|dr|st|vs|incl|excl|env|aprox|ggf|evtl|vsl|e.g|i.e");
+words!(context: ABBREVIATIONS, pub LINKS: Link, pub PARTICLES, pub ONE, pub HARMLESS);
 
-lexicon!(
-    /// Words between two values that share a unit, as in "2-3pm" or "10 to 15 million".
-    pub RANGE_LINKS = "-|–|—|~|to|until|till|and|or|bis|oder|à"
-);
+/// What the words between two values make of them.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Link {
+    Or,
+    To,
+    And,
+    Becomes,
+}
+
+/// Past an "and" and the spaces after it.
+pub fn past_and(here: Cursor<'_>) -> Option<Cursor<'_>> {
+    LINKS.at(here).filter(|(link, _)| *link == Link::And).map(|(_, end)| end.spaces())
+}
 
 fn ends_sentence(text: &str, at: usize, c: char) -> bool {
     let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);

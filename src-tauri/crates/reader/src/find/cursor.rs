@@ -13,6 +13,12 @@ pub struct Cursor<'a> {
     pub at: usize,
 }
 
+impl<'a> From<&'a str> for Cursor<'a> {
+    fn from(text: &'a str) -> Self {
+        Self { text, at: 0 }
+    }
+}
+
 impl<'a> Cursor<'a> {
     pub fn new(text: &'a str, at: usize) -> Self {
         Self { text, at }
@@ -139,13 +145,14 @@ pub fn ends_with_escape(text: &str) -> bool {
     matches!(text.as_bytes(), [.., b'\\', b'n' | b'r' | b't'])
 }
 
-/// The value of a Western, Arabic, Devanagari or full-width digit.
+/// The value of a Western, Arabic, Indic, Thai or full-width digit.
 pub fn digit(c: char) -> Option<u32> {
     let zero = match c {
         '0'..='9' => '0',
         '٠'..='٩' => '٠',
         '۰'..='۹' => '۰',
-        '०'..='९' => '०',
+        '०'..='൯' if (0x66..=0x6F).contains(&(c as u32 % 0x80)) => return Some(c as u32 % 0x80 - 0x66),
+        '๐'..='๙' => '๐',
         '０'..='９' => '０',
         _ => return None,
     };
@@ -156,8 +163,9 @@ pub fn is_digit(c: char) -> bool {
     digit(c).is_some()
 }
 
+/// Marks of direction count, as they take no room.
 pub fn is_space(c: char) -> bool {
-    c.is_whitespace() && c != '\n' && c != '\r'
+    c.is_whitespace() && c != '\n' && c != '\r' || matches!(c, '\u{200b}'..='\u{200f}')
 }
 
 /// A letter of a script that puts spaces between words. In the others, each character is a token.

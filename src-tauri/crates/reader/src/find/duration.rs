@@ -2,47 +2,33 @@
 
 use std::ops::Range;
 
-use super::context::RANGE_LINKS;
+use super::context::{LINKS, ONE, past_and};
 use super::cursor::{Cursor, scan};
-use super::lexicon::lexicon;
 use super::locale::DecimalMark;
 use super::numeral::{fraction, numeral, vulgar_fraction};
+use super::units::{AND_A_PART, MONTHS, PERIODS, WORKING_TIME};
 use super::{Document, tidy};
+use crate::lang::words;
 
-const MINUTE: f64 = 60.0;
+pub const MINUTE: f64 = 60.0;
 const HOUR: f64 = 3600.0;
-const DAY: f64 = 86_400.0;
+pub const DAY: f64 = 86_400.0;
 /// The calendar's mean month.
-const MONTH: f64 = 2_629_746.0;
+pub const MONTH: f64 = 2_629_746.0;
 
-lexicon!(
-    /// In seconds.
-    UNITS: f64 = [
-        ("ms|millisecond|milliseconds", 0.001),
-        ("s|sec|secs|second|seconds|sekunde|sekunden|secondes|segundos|secondi|秒", 1.0),
-        ("m|min|mins|minute|minutes|minuten|minutos|minuti|минут|分|分間|分钟", MINUTE),
-        ("h|hr|hrs|hour|hours|std|stunde|stunden|heure|heures|hora|horas|ore|uur|часа|часов|時間|小时", HOUR),
-        ("d|day|days|night|nights|tag|tage|tagen|werktage|werktagen|jour|jours|día|días|giorno|giorni|dia|dias|dagen|дня|дней|日間|天", DAY),
-        ("w|wk|wks|week|weeks|woche|wochen|semaine|semaines|semana|semanas|settimana|settimane|weken|недели|週間|周", 7.0 * DAY),
-        ("fortnight", 14.0 * DAY),
-        ("mo|mos|month|months|monat|monate|monaten|mois|mes|meses|mese|mesi|maanden|месяца|месяцев|か月|ヶ月|个月", MONTH),
-        ("y|yr|yrs|year|years|jahr|jahre|jahren|ans|año|años|anno|anni|anos|jaar|года|лет|年間", 12.0 * MONTH),
-    ]
-);
-lexicon!(FRACTIONS: f64 = [
-    ("a|an|eine|einen|einer|une|una", 1.0), ("half a|half an|a half|half|eine halbe|une demi|media", 0.5),
-    ("quarter of an|a quarter of an", 0.25), ("three quarters of an", 0.75), ("anderthalb|eineinhalb", 1.5),
-]);
-lexicon!(QUALIFIERS = "business|working|calendar|full|consecutive|more|whole");
-lexicon!(AND_A_HALF = "and a half|et demie|y media|半");
-lexicon!(AND_A_QUARTER = "and a quarter|et quart|y cuarto");
-lexicon!(NET = "net");
-lexicon!(JOINERS = ",|.|and|, and|und|et|y");
+words!(duration: FRACTIONS: f64, QUALIFIERS, TERMS);
 
 #[derive(Clone, Debug)]
 pub struct Duration {
     pub range: Range<usize>,
     length: Length,
+    /// It counts business days or hours, which are no fixed stretch of the calendar.
+    pub is_working_time: bool,
+}
+
+/// A unit of time, in seconds.
+pub fn period(here: Cursor<'_>) -> Option<(f64, Cursor<'_>)> {
+    PERIODS.at(here).map(|((dimension, size), end)| (if dimension == MONTHS { size * MONTH } else { size }, end))
 }
 
 /// Months are kept apart, as they have no fixed number of seconds.
@@ -63,7 +49,7 @@ impl Length {
 impl Duration {
     /// Each length that it can be in `unit`, and whether the conversion is exact.
     pub fn in_unit(&self, unit: Option<&str>) -> (Vec<f64>, bool) {
-        let unit = unit.and_then(|unit| UNITS.whole(unit)).unwrap_or(1.0);
+        let unit = unit.and_then(|unit| period(unit.into())).map_or(1.0, |(unit, _)| unit);
         let Length { seconds, months, rival } = self.length;
         let count = (seconds + months * MONTH) / unit;
         let is_exact = if unit >= MONTH { seconds == 0.0 } else { months == 0.0 };
@@ -73,18 +59,17 @@ impl Duration {
 
 pub fn find(document: &Document) -> Vec<Duration> {
     let text = document.text();
-    let read = |here: Cursor<'_>| {
-        let is_own_token = !here.follows_letter() && !here.continues_from(".,:/");
-        let found = is_own_token.then(|| {
-            iso(here)
-                .or_else(|| stopwatch(here))
-                .or_else(|| in_words(here, document))
-                .or_else(|| range_start(here, document))
-                .or_else(|| payment_terms(here))
-        })?;
-        found.map(|(length, end)| (length, Cursor::new(text, end.at)))
+    let read = |here| {
+        let here = Some(here).filter(|here: &Cursor<'_>| !here.follows_letter() && !here.continues_from(".,:/"))?;
+        let worded = || in_words(here, document).or_else(|| range_start(here, document));
+        iso(here).or_else(|| stopwatch(here)).or_else(worded).or_else(|| payment_terms(here))
     };
-    scan(text, 0..text.len(), read).map(|(range, length)| Duration { range, length }).collect()
+    let duration = |(range, length): (Range<usize>, Length)| {
+        // The start of "3-5 business days" has its unit further on.
+        let unit = PERIODS.all(&text[range.start..text.floor_char_boundary(range.end + 32)]).next();
+        Duration { is_working_time: unit.is_some_and(|(_, (dimension, _))| dimension == WORKING_TIME), range, length }
+    };
+    scan(text, 0..text.len(), read).map(duration).collect()
 }
 
 /// `PT1H30M` or `P2W`.
@@ -111,7 +96,7 @@ fn iso(start: Cursor<'_>) -> Option<(Length, Cursor<'_>)> {
 
 /// "Net 30".
 fn payment_terms(start: Cursor<'_>) -> Option<(Length, Cursor<'_>)> {
-    let (days, end) = NET.past(start)?.maybe(" -").digits(1..=3)?;
+    let (days, end) = TERMS.past(start)?.maybe(" -").digits(1..=3)?;
     let is_alone = !end.continues_with(".,") && !end.spaces().at_letter();
     is_alone.then_some((Length { seconds: f64::from(days) * DAY, ..Length::default() }, end))
 }
@@ -121,7 +106,7 @@ fn stopwatch(start: Cursor<'_>) -> Option<(Length, Cursor<'_>)> {
     let (first, end) = start.digits(1..=3)?;
     let (second, end) = end.eat(":")?.digits(2..=2).filter(|(count, _)| *count < 60)?;
     let minutes = f64::from(first * 60 + second);
-    let (seconds, rival, end) = match (end.eat(":").and_then(|next| next.digits(2..=2)), UNITS.at(end.spaces())) {
+    let (seconds, rival, end) = match (end.eat(":").and_then(|next| next.digits(2..=2)), period(end.spaces())) {
         (Some((third, end)), _) => (minutes * MINUTE + f64::from(third), None, end),
         (None, Some((unit, end))) if unit == HOUR || unit == MINUTE => (minutes * unit / 60.0, None, end),
         _ => (minutes * MINUTE, Some(1.0 / 60.0), end),
@@ -139,12 +124,14 @@ fn term<'a>(start: Cursor<'a>, document: &Document) -> Option<(f64, Option<f64>,
         let both = numeral.both().filter(|_| document.conventions.mark.is_none());
         (count, both.map(|(small, large)| if count == large { small / large } else { large / small }), end)
     } else {
-        let (count, end) =
-            vulgar_fraction(start).or_else(|| FRACTIONS.at(start)).or_else(|| document.spelled().cardinal(start))?;
+        let (count, end) = vulgar_fraction(start)
+            .or_else(|| FRACTIONS.at(start))
+            .or_else(|| document.spelled().cardinal(start))
+            .or_else(|| Some((1.0, ONE.past(start)?)))?;
         (count, None, end)
     };
     let part = vulgar_fraction(end.maybe(" ")).or_else(|| fraction(end.eat(" ")?));
-    if let Some((part, part_end)) = part.or_else(|| AND_A_HALF.past(end.gap()).map(|end| (0.5, end))) {
+    if let Some((part, part_end)) = part.or_else(|| AND_A_PART.at(end.gap())) {
         (count, end) = (count + part, part_end);
     }
     // Contracts say it twice: "thirty (30) days".
@@ -153,7 +140,7 @@ fn term<'a>(start: Cursor<'a>, document: &Document) -> Option<(f64, Option<f64>,
         end = repeat_end.eat(")")?;
     }
     let unit_start = QUALIFIERS.skip(end.eat("-").unwrap_or(end.gap()));
-    let (unit, unit_end) = UNITS.at(unit_start)?;
+    let (unit, unit_end) = period(unit_start)?;
     let is_initial = unit_end.at - unit_start.at == 1;
     (!is_initial || start.at_digit() && (unit_start.at == end.at || unit == HOUR || unit == 1.0))
         .then_some((count, rival, unit, unit_end))
@@ -165,7 +152,7 @@ fn range_start<'a>(start: Cursor<'a>, document: &Document) -> Option<(Length, Cu
         true => numeral(start, false).map(|(numeral, end)| (numeral.under(DecimalMark::Point), end))?,
         false => document.spelled().cardinal(start)?,
     };
-    let (last, _, unit, _) = term(RANGE_LINKS.past(end.spaces())?.spaces(), document)?;
+    let (last, _, unit, _) = term(LINKS.past(end.spaces())?.spaces(), document)?;
     let mut length = Length::default();
     length.add(count, unit);
     (count < last).then_some((length, end))
@@ -176,19 +163,20 @@ fn in_words<'a>(start: Cursor<'a>, document: &Document) -> Option<(Length, Curso
     let (count, rival, mut unit, mut end) = term(start, document)?;
     let mut length = Length { rival, ..Length::default() };
     length.add(count, unit);
+    let next_term = |end: Cursor<'a>| {
+        let next = end.spaces().maybe(",.").spaces();
+        term(past_and(next).unwrap_or(next), document)
+    };
     // "3 days, 2 nights" is not five days, so each unit must be smaller than the last.
-    while let Some((count, _, smaller, term_end)) = term(JOINERS.skip(end.spaces()), document)
-        .filter(|term| term.2 < unit && (unit <= HOUR || end.peek() != Some('.')))
+    while let Some((count, _, smaller, term_end)) =
+        next_term(end).filter(|term| term.2 < unit && (unit <= HOUR || end.peek() != Some('.')))
     {
         length.add(count, smaller);
         (unit, end) = (smaller, term_end);
     }
-    if let Some(half_end) = AND_A_HALF.past(end.gap()) {
-        length.add(0.5, unit);
-        end = half_end;
-    } else if let Some(quarter_end) = AND_A_QUARTER.past(end.gap()) {
-        length.add(0.25, unit);
-        end = quarter_end;
+    if let Some((part, part_end)) = AND_A_PART.at(end.gap()) {
+        length.add(part, unit);
+        end = part_end;
     } else if let Some((minutes @ ..60, minutes_end)) = end.maybe(" ").digits(2..=2).filter(|_| unit == HOUR)
         && !minutes_end.continues_with(".,:/")
     {

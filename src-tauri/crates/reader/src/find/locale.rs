@@ -3,9 +3,16 @@
 use pure_rust_locales::{Locale, locale_match};
 use readback_types::{Error, Result};
 
-/// The main region of a language whose code differs from it.
-const HOME_REGIONS: &str =
-    "ar_EG ca_ES cs_CZ da_DK el_GR et_EE he_IL hi_IN ja_JP ko_KR ms_MY nb_NO sl_SI sv_SE uk_UA vi_VN zh_CN";
+use crate::lang::{self, Language};
+
+pub fn locales_of(language: &Language) -> impl Iterator<Item = Locale> {
+    language.phrases("language", "locales").map(|name| Locale::try_from(name).expect("a known locale"))
+}
+
+/// The locales whose names and signs are read. Each language's main one comes first.
+pub fn locales() -> impl Iterator<Item = Locale> {
+    lang::all().iter().flat_map(locales_of)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DecimalMark {
@@ -14,7 +21,8 @@ pub enum DecimalMark {
 }
 
 /// The part that a date in digits begins with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Order {
     Day,
     Month,
@@ -35,8 +43,9 @@ impl Conventions {
         let region = parts.find(|part| part.len() == 2).map(str::to_uppercase);
         let listed = |region: &str| Locale::try_from(format!("{language}_{region}").as_str()).ok();
         let home = || {
-            let unusual = HOME_REGIONS.split(' ').find_map(|name| name.strip_prefix(&language)?.strip_prefix('_'));
-            listed(unusual.unwrap_or(&language.to_uppercase()))
+            locales()
+                .find(|own| own.to_string().starts_with(&format!("{language}_")))
+                .or_else(|| listed(&language.to_uppercase()))
         };
         match (region.as_deref().and_then(listed), language.as_str(), region) {
             // The Philippines writes dates both ways, and bare "en" names no country.

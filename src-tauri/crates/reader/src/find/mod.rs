@@ -3,16 +3,17 @@
 //! They choose nothing. A reader picks among their mentions, and the judge checks a reader's answer against them.
 
 pub(crate) mod context;
+pub(crate) mod currency;
 pub(crate) mod cursor;
-mod date;
+pub(crate) mod date;
 mod duration;
 mod language;
-pub(crate) mod lexicon;
+
 mod locale;
 mod number;
 mod numeral;
 mod remainder;
-mod spelled;
+pub(crate) mod spelled;
 pub(crate) mod text;
 mod time;
 mod typed;
@@ -23,13 +24,14 @@ use std::sync::{Arc, OnceLock};
 
 use chrono::{Datelike, NaiveDate};
 pub(crate) use readback_types::overlapping;
-use readback_types::{FieldSpec, FieldType, ReferenceDate, Result};
+use readback_types::{FieldType, ReferenceDate, Result};
 use serde_json::Value;
 
-use self::language::Language;
+use self::language::Detected;
 use self::locale::Conventions;
 use self::spelled::Spelled;
-pub(crate) use self::typed::json_number;
+pub(crate) use self::typed::{amount, json_number};
+use crate::intent::Intent;
 use crate::lang;
 
 /// Words that state a value.
@@ -69,7 +71,7 @@ pub struct Document {
 
 #[derive(Default)]
 struct Found {
-    language: OnceLock<Language>,
+    language: OnceLock<Detected>,
     spelled: OnceLock<Spelled>,
     has_euro_sign: OnceLock<bool>,
     numbers: OnceLock<Vec<number::Number>>,
@@ -96,6 +98,14 @@ impl Document {
         Self { source, reference_date, conventions, found: Found::default() }
     }
 
+    /// Words that are said about this document, and so share its day and its locale.
+    pub(crate) fn alone(&self, words: &str) -> Self {
+        Self {
+            conventions: self.conventions,
+            ..Self::new(Arc::new(words.into()), ReferenceDate::Given(self.reference_day()), None)
+        }
+    }
+
     pub fn text(&self) -> &str {
         &self.source.text
     }
@@ -107,32 +117,36 @@ impl Document {
 
     /// The language that it is in, if that has a file in `lang/`. With too few words to tell, it is English.
     pub fn language(&self) -> Option<&'static lang::Language> {
-        let code = if let Language::Foreign(detected) = self.detected() { detected.code() } else { "eng" };
-        lang::all().iter().find(|language| language.phrases("language", "code").any(|own| own == code))
+        self.detected().file()
     }
 
     /// Every mention of the field's type (or item type), in order. Text has none.
-    pub fn mentions(&self, name: &str, spec: &FieldSpec) -> Vec<Mention> {
-        match spec.kind.item().unwrap_or(spec.kind) {
-            kind @ (FieldType::Number | FieldType::Integer | FieldType::Money) => {
-                typed::numbers(self, &context::plain_words(name), kind, spec)
-            }
-            FieldType::Date => typed::dates(self, &context::plain_words(name)),
-            FieldType::Time => typed::times(self),
-            FieldType::Datetime => typed::datetimes(self, &context::plain_words(name)),
-            FieldType::Duration => typed::durations(self, spec),
+    pub fn mentions(&self, intent: &Intent) -> Vec<Mention> {
+        match intent.kind {
+            FieldType::Number | FieldType::Integer | FieldType::Money => typed::numbers(self, intent),
+            FieldType::Date => typed::dates(self, intent),
+            FieldType::Time => typed::times(self, intent),
+            FieldType::Datetime => typed::datetimes(self, intent),
+            FieldType::Duration => typed::durations(self, intent),
             _ => Vec::new(),
         }
     }
 
     /// Codes such as `B-1001`, `INV/2026/0042` or `1Z999AA10123456784`, without a leading `#`.
     pub fn ids(&self) -> Vec<Range<usize>> {
-        let is_in_date = |code: &Range<usize>| {
-            let is_all_digits = self.text()[code.clone()].bytes().all(|byte| byte.is_ascii_digit()) && code.len() > 4;
-            let date = self.dates().get(self.dates().partition_point(|date| date.range.end < code.end));
-            !is_all_digits && date.is_some_and(|date| date.range.start <= code.start)
-        };
-        text::codes(self.text()).filter(|code| !is_in_date(code)).collect()
+        text::codes(self.text()).filter(|code| !self.is_date(code)).collect()
+    }
+
+    /// Whether these words are within a date. A long run of digits may as well be a code.
+    pub(crate) fn is_date(&self, words: &Range<usize>) -> bool {
+        let is_all_digits = self.text()[words.clone()].bytes().all(|byte| byte.is_ascii_digit()) && words.len() > 4;
+        let holds = |date: &date::Date| date.range.start <= words.start && words.end <= date.range.end;
+        !is_all_digits && overlapping(self.dates(), words, |date| &date.range).iter().any(holds)
+    }
+
+    /// Whether a date or a time of day has any of these words.
+    pub(crate) fn is_dated(&self, words: &Range<usize>) -> bool {
+        overlaps_any(self.dates(), words, |date| &date.range) || overlaps_any(self.times(), words, |time| &time.range)
     }
 
     /// The items of an enumeration such as "a, b and c", or of bulleted lines.
@@ -142,17 +156,12 @@ impl Document {
 
     /// Whether the text is clearly in a language other than English.
     pub fn is_foreign(&self) -> bool {
-        matches!(self.detected(), Language::Foreign(_))
+        matches!(self.detected(), Detected::Foreign(_))
     }
 
     /// The day that relative dates count from: the caller's, else the source's own, else today.
     pub(crate) fn reference_day(&self) -> NaiveDate {
         self.reference().date
-    }
-
-    /// Where an older mail begins that this one quotes or forwards.
-    pub(crate) fn quoted_from(&self) -> Option<usize> {
-        self.reference().quoted_from
     }
 
     /// The year in which the source is being read.
@@ -161,12 +170,12 @@ impl Document {
         day.year()
     }
 
-    fn detected(&self) -> Language {
-        *self.found.language.get_or_init(|| Language::of(self.text()))
+    fn detected(&self) -> Detected {
+        *self.found.language.get_or_init(|| Detected::of(self.text()))
     }
 
-    fn spelled(&self) -> &Spelled {
-        self.found.spelled.get_or_init(|| Spelled::new(self.detected()))
+    pub(crate) fn spelled(&self) -> &Spelled {
+        self.found.spelled.get_or_init(|| Spelled(self.detected().number_words()))
     }
 
     fn has_euro_sign(&self) -> bool {
@@ -186,7 +195,7 @@ impl Document {
     }
 
     fn reference(&self) -> date::Reference {
-        *self.found.reference.get_or_init(|| date::Reference::of(self.text(), self.reference_date, self.full_dates()))
+        *self.found.reference.get_or_init(|| date::Reference::of(&self.source, self.reference_date, self.full_dates()))
     }
 
     fn times(&self) -> &[time::Time] {

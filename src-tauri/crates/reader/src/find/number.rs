@@ -2,32 +2,19 @@
 
 use std::ops::Range;
 
-use super::context::{RANGE_LINKS, line_before};
+use super::context::{LINKS, line_before};
+use super::currency::{currency, decimals, is_code, is_point_grouped, may_be_same};
 use super::cursor::{Cursor, DASHES, is_digit, is_letter, scan};
-use super::language::Language;
-use super::lexicon::lexicon;
+use super::language::Detected;
 use super::locale::{DecimalMark, Evidence};
 use super::numeral::{Numeral, fraction, json_literal, numeral, vulgar_fraction};
 use super::remainder::has_remainder;
-use super::units::{CENTS, MEASURES, PERCENT, SCALES, currency};
-use super::{Document, Form, overlaps_any};
+use super::units::{CENTS, MEASURES, PERCENT, PERIODS, SCALES};
+use super::{Document, Form};
+use crate::lang::words;
 
 const MINUS: &str = "-−–";
-/// Amounts in these have three decimals.
-const THOUSANDTHS: &str = "KWD BHD OMR JOD TND BTC";
-/// Writers of amounts in these group thousands with a point.
-const POINT_GROUPED: &str = "EUR BRL IDR TRY VND DKK kr ARS CLP COP";
-
-lexicon!(SHORT_SCALES: i32 = [("k", 3), ("m|mm|mil|mill", 6), ("b|bil|md|mds", 9), ("tn", 12)]);
-lexicon!(IBERIAN_THOUSAND = "mil");
-lexicon!(RATE = "/|per|pro|je|par|por|a litre|a liter|a gallon");
-lexicon!(
-    /// Only a small unit has a price with three decimals.
-    PERIODS = "annum|year|month|week|yr|mo|jahr|monat|an|mois|año|mes"
-);
-lexicon!(COPULAS = "is|was|of|were|are|at|to");
-lexicon!(NEGATIVE = "minus|negative");
-lexicon!(COUNTERS = "x|pc|pcs|ea|st|nd|rd|th|h|hr|hrs|min|mins|s|ms|d|kb|mb|gb|tb|kw|kwh|w|v|mph|p|c|f");
+words!(number: SHORT_SCALES: i32, NO_SCALE, LONG_SCALE, RATE, COPULAS, NEGATIVE, COUNTERS);
 
 #[derive(Clone, Debug)]
 pub struct Number {
@@ -57,8 +44,7 @@ pub fn find(document: &Document) -> Vec<Number> {
     let text = document.text();
     let mut found: Vec<_> = scan(text, 0..text.len(), |here| read(here, document)).collect();
     for (range, written) in &mut found {
-        let is_dated = overlaps_any(document.dates(), range, |date| &date.range);
-        if written.currency.is_none() && (is_dated || overlaps_any(document.times(), range, |time| &time.range)) {
+        if written.currency.is_none() && document.is_dated(range) {
             written.form = Form::Embedded;
         }
     }
@@ -68,7 +54,7 @@ pub fn find(document: &Document) -> Vec<Number> {
             && low.exponent == 0
             && high.exponent > 0
             && low.numeral.under(DecimalMark::Point) < high.numeral.under(DecimalMark::Point)
-            && RANGE_LINKS.whole(&text[from.end..to.start]).is_some()
+            && LINKS.whole(&text[from.end..to.start]).is_some()
         {
             (low.exponent, low.rival) =
                 (high.exponent, Some((scaled(1.0, -high.exponent), 0.0)).filter(|_| high.currency_leads));
@@ -125,8 +111,9 @@ fn signed<'a>(start: Cursor<'a>, document: &Document) -> Option<(Written, Cursor
         .or_else(|| NEGATIVE.past(start).map(Cursor::spaces));
     let unsigned = sign.unwrap_or(start);
     // A currency's name follows its amount. Only a sign or a code leads one.
-    let leading = currency(unsigned).filter(|(_, end)| end.at - unsigned.at <= 5);
-    let after_currency = leading.map_or(unsigned, |(_, end)| end.spaces().maybe("$").spaces());
+    let leading = currency(unsigned).filter(|(_, end)| start.text[unsigned.to(*end)].chars().count() <= 5);
+    let leading = leading.map(|(code, end)| same_currency(code, end.spaces()).unwrap_or((code, end)));
+    let after_currency = leading.map_or(unsigned, |(_, end)| end.spaces());
     let inner_sign = leading.and(after_currency.eat("-−("));
     let first = inner_sign.unwrap_or(after_currency);
 
@@ -147,7 +134,8 @@ fn signed<'a>(start: Cursor<'a>, document: &Document) -> Option<(Written, Cursor
         written.rival = Some((-1.0, 0.0));
     }
     (written.currency, written.currency_leads) = (leading.map(|(code, _)| code), leading.is_some());
-    let end = suffixes(&mut written, end, document.detected());
+    let end = scale(&mut written, end, document.detected());
+    let end = suffixes(&mut written, end);
     written.numeral.is_exact &= !has_remainder(start, end, written.currency.is_some(), written.numeral.tail, document);
     if written.currency.is_some() {
         written.form = Form::Money;
@@ -155,6 +143,12 @@ fn signed<'a>(start: Cursor<'a>, document: &Document) -> Option<(Written, Cursor
         written.form = Form::Embedded;
     }
     Some((written, end))
+}
+
+/// A second sign for the currency, as in "AUD $5" or "$5 AUD". An ISO code says more than a shared sign.
+fn same_currency<'a>(first: &'static str, here: Cursor<'a>) -> Option<(&'static str, Cursor<'a>)> {
+    let (second, end) = currency(here).filter(|(second, _)| may_be_same(first, second))?;
+    Some((if is_code(second) { second } else { first }, end))
 }
 
 fn magnitude<'a>(start: Cursor<'a>, has_currency: bool, document: &Document) -> Option<(Written, Cursor<'a>)> {
@@ -214,17 +208,14 @@ fn spaced_rival(start: Cursor<'_>, own: Numeral, end: Cursor<'_>, is_labelled: b
     (is_own_word && thousands > 0).then_some((1.0, f64::from(thousands) * 1000.0))
 }
 
-/// Reads on through a scale, a currency, a percent sign or a trailing minus.
-fn suffixes<'a>(written: &mut Written, mut end: Cursor<'a>, language: Language) -> Cursor<'a> {
-    if let Some(dash) = end.eat(",.").and_then(|mark| mark.eat(DASHES)).filter(|dash| !dash.at_digit()) {
-        end = dash.maybe(DASHES);
-    }
+/// Reads on through a scale such as "million" or "k".
+fn scale<'a>(written: &mut Written, mut end: Cursor<'a>, language: Detected) -> Cursor<'a> {
     let scale_start = end.eat("-").unwrap_or(end.gap());
-    let is_other_word = ["Grand", "GRAND", "grand total"].iter().any(|word| scale_start.rest().starts_with(word));
-    let scale = SCALES.at(scale_start).filter(|_| !is_other_word);
+    // "Grand Hotel" is a name.
+    let is_scale = |word: &str| language.has_word(word) && !word.starts_with('G') && NO_SCALE.at(scale_start).is_none();
+    let scale = SCALES.at(scale_start).filter(|(_, scale_end)| is_scale(&end.text[scale_start.to(*scale_end)]));
     if let Some((exponent, scale_end)) = scale {
-        // A German or French "Billion" is a thousand English ones.
-        if language.is_day_first() && end.text[end.to(scale_end)].trim().eq_ignore_ascii_case("billion") {
+        if language.is_day_first() && LONG_SCALE.at(scale_start).is_some() {
             written.rival = Some((1000.0, 0.0));
         }
         (written.exponent, end) = (exponent, scale_end);
@@ -241,18 +232,18 @@ fn suffixes<'a>(written: &mut Written, mut end: Cursor<'a>, language: Language) 
             (written.numeral, written.exponent, end) =
                 (Numeral::exactly(upper + f64::from(lower)), exponent, lower_end);
         }
-    } else if let Some(scale_end) = IBERIAN_THOUSAND.past(end.gap()).filter(|_| language.is_iberian()) {
-        (written.exponent, end) = (3, scale_end);
     } else if let Some((exponent, scale_end)) = SHORT_SCALES.at(end.maybe(" ")).filter(|(_, end)| !end.at_digit()) {
         let is_money = written.currency.is_some() || currency(scale_end.spaces()).is_some();
         let is_attached = end.at_letter();
-        if is_money && !scale_end.rest().starts_with(['/', '&', '-']) || is_attached && exponent == 3 {
+        if is_money && !scale_end.rest().starts_with(['/', '&', '-']) && !scale_end.maybe(".").at_letter()
+            || is_attached && exponent == 3
+        {
             // A till prints a tax code after a price: "$3.99 B".
             let may_be_code = !is_attached && scale_end.at == end.at + 2 && written.numeral.tail == 2;
             written.rival = written.rival.or(may_be_code.then(|| (scaled(1.0, -exponent), 0.0)));
             // "Mil" is a thousand in Spanish and Portuguese.
-            if end.text[end.to(scale_end)].trim().eq_ignore_ascii_case("mil") && language != Language::EnglishProse {
-                written.rival = Some((0.001, 0.0));
+            if let Some((other, _)) = SCALES.at(end.spaces()).filter(|_| language != Detected::EnglishProse) {
+                written.rival = Some((scaled(1.0, other - exponent), 0.0));
             }
             (written.exponent, end) = (exponent, scale_end);
         } else if is_attached && matches!(end.peek(), Some('M' | 'B')) {
@@ -261,12 +252,16 @@ fn suffixes<'a>(written: &mut Written, mut end: Cursor<'a>, language: Language) 
             written.rival = Some((scaled(1.0, exponent), 0.0));
         }
     }
-    if let Some(minus) = end
-        .eat("-")
-        .filter(|minus| written.numeral.tail == 2 && currency(minus.spaces()).is_some_and(|(_, end)| end.at_line_end()))
-    {
-        (written.is_negative, end) = (true, minus);
+    end
+}
+
+/// Reads on through a currency, a percent sign or a trailing minus.
+fn suffixes<'a>(written: &mut Written, mut end: Cursor<'a>) -> Cursor<'a> {
+    // "50,-" has no cents.
+    if let Some(dash) = end.eat(",.:").and_then(|mark| mark.eat(DASHES)).filter(|dash| !dash.spaces().at_digit()) {
+        end = dash.maybe(DASHES);
     }
+    end = trailing_minus(written, end);
     let is_bare = written.numeral.separators == 0 && written.exponent == 0;
     let next =
         if written.exponent > 0 || end.gap().peek().is_some_and(char::is_lowercase) { end.gap() } else { end.spaces() };
@@ -275,28 +270,45 @@ fn suffixes<'a>(written: &mut Written, mut end: Cursor<'a>, language: Language) 
         return percent_end;
     }
     // In "2 RM 5.00" the currency belongs to the next number.
-    let is_ours =
-        |(_, after): &(_, Cursor<'_>)| !(after.at_digit() || is_bare && next.at > end.at && after.spaces().at_digit());
+    let is_ours = |(_, after): &(_, Cursor<'_>)| {
+        let is_attached = next.at == end.at;
+        !after.spaces().at_digit()
+            || !is_bare && !after.at_digit()
+            || is_bare && (is_attached || loose_cents(*after).is_some() && !after.at_digit())
+    };
     if let Some((code, currency_end)) = currency(next).filter(is_ours) {
-        if written
-            .currency
-            .is_none_or(|sign| sign != code && super::units::may_be_same_currency(sign, code) && code != "$")
-        {
-            (written.currency, end) = (Some(code), currency_end);
-        }
+        let read = written.currency.map_or(Some((code, currency_end)), |first| same_currency(first, next));
+        (written.currency, end) = read.map_or((written.currency, end), |(code, end)| (Some(code), end));
     } else if let Some(cents_end) =
         CENTS.past(next).or(end.eat("p").filter(|end| !end.at_letter())).filter(|_| written.currency.is_none())
     {
         (written.exponent, written.rival, written.form, end) = (-2, Some((100.0, 0.0)), Form::Money, cents_end);
     }
-    written.is_rate = RATE.past(end.spaces()).is_some_and(|end| PERIODS.at(end.spaces()).is_none());
-    match end.eat("-").filter(|minus| written.numeral.tail == 2 && minus.at_line_end()) {
-        Some(minus) => {
-            written.is_negative = true;
-            minus
-        }
-        None => end,
+    if let Some((cents, cents_end)) = loose_cents(end)
+        .filter(|_| written.currency.is_some() && written.exponent == 0 && [0, 3].contains(&written.numeral.tail))
+    {
+        let whole = written.numeral.both().map_or(written.numeral.under(DecimalMark::Point), |(_, large)| large);
+        (written.numeral, end) =
+            (Numeral { is_exact: false, ..Numeral::exactly(scaled(whole * 100.0 + cents, -2)) }, cents_end);
     }
+    // Only a small unit has a price with three decimals.
+    written.is_rate = RATE.past(end.spaces()).is_some_and(|end| PERIODS.at(end.spaces()).is_none());
+    trailing_minus(written, end)
+}
+
+/// Cents that were in small type, or are spoken: "$42 99", "$119. 95", "12€50" or "12 quid 50".
+fn loose_cents(here: Cursor<'_>) -> Option<(f64, Cursor<'_>)> {
+    let (cents, end) = here.maybe(".,").maybe(" ").digits(2..=2)?;
+    (!end.continues_with(".,:/-") && !end.spaces().at_letter() && PERCENT.at(end).is_none())
+        .then_some((cents.into(), end))
+}
+
+/// "5.00-", which ends its line but for a currency.
+fn trailing_minus<'a>(written: &mut Written, end: Cursor<'a>) -> Cursor<'a> {
+    let is_last = |minus: &Cursor<'_>| currency(minus.spaces()).map_or(*minus, |(_, end)| end).at_line_end();
+    let minus = end.eat("-").filter(|minus| written.numeral.tail == 2 && is_last(minus));
+    written.is_negative |= minus.is_some();
+    minus.unwrap_or(end)
 }
 
 /// Whether the digits are part of something such as `B-1001`, `4F2A` or `555-0100-12`.
@@ -338,12 +350,12 @@ impl Written {
 
     /// Prices have two decimals, so three digits after a currency's usual separator are thousands.
     fn mark_by_currency(&self, grouped_by: DecimalMark) -> Option<DecimalMark> {
-        let code = self.currency.filter(|code| !THOUSANDTHS.contains(code) && !self.is_rate && self.exponent == 0)?;
+        let code = self.currency.filter(|code| decimals(code) <= 2 && !self.is_rate && self.exponent == 0)?;
         let is_usual = match grouped_by {
-            DecimalMark::Point => self.currency_leads || !POINT_GROUPED.contains(code),
-            DecimalMark::Comma => POINT_GROUPED.contains(code) && (!self.currency_leads || code != "EUR"),
+            DecimalMark::Point => self.currency_leads || !is_point_grouped(code),
+            DecimalMark::Comma => is_point_grouped(code) && (!self.currency_leads || code != "EUR"),
         };
-        is_usual.then_some(grouped_by)
+        (is_usual || decimals(code) == 0).then_some(grouped_by)
     }
 
     fn settle(self, range: Range<usize>, evidence: Evidence<DecimalMark>, document: &Document) -> Number {
@@ -353,9 +365,11 @@ impl Written {
             let evidence = self.mark_by_currency(grouped_by).map_or(evidence, |mark| evidence.and(mark));
             let by_prose = || {
                 let is_usual = grouped_by == DecimalMark::Point || self.exponent != 0 || self.form == Form::Percent;
-                let is_spelled =
-                    !self.is_rate && document.text()[range.clone()].ends_with(" euros") && !document.is_foreign();
-                (is_usual && (is_spelled || document.detected() == Language::EnglishProse))
+                let is_spelled = !self.is_rate
+                    && self.currency.is_some()
+                    && document.text()[range.clone()].ends_with('s')
+                    && !document.is_foreign();
+                (is_usual && (is_spelled || document.detected() == Detected::EnglishProse))
                     .then_some(DecimalMark::Point)
             };
             match evidence.or(|| document.conventions.mark.or_else(by_prose)) {

@@ -109,9 +109,12 @@ pub fn numeral(start: Cursor<'_>, is_amount: bool) -> Option<(Numeral, Cursor<'_
     // "2 100.00" is as often a quantity and a price as it is one number.
     if written.len() <= 3 && end.continues_with(" ") && !start.continues_from(" ") {
         let is_one = |(spaced, written, end): &(Numeral, String, Cursor<'_>)| {
-            let has_currency = super::units::currency(end.spaces()).is_some();
+            let has_currency =
+                super::currency::currency(end.eat(",").and_then(|mark| mark.eat("-–")).unwrap_or(*end).spaces())
+                    .is_some();
+            let opens_value = start.before().trim_end_matches(' ').chars().next_back().is_none_or(|c| c == ':');
             let is_sure = is_amount || written.contains(" 0") || spaced.mark() == Some(DecimalMark::Comma);
-            written.contains(' ') && (is_sure || has_currency && spaced.mark().is_none())
+            written.contains(' ') && (is_sure || has_currency && (opens_value || spaced.mark().is_none()))
         };
         if let Some((spaced, _, end)) = read(".,' ").filter(is_one) {
             return Some((spaced, end));

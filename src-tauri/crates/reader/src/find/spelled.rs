@@ -3,20 +3,17 @@
 use text2num::digit_string::DigitString;
 use text2num::{LangInterpreter, text2digits};
 
+use super::context::ONE;
 use super::cursor::{Cursor, is_letter};
-use super::language::Language;
-use super::lexicon::lexicon;
-use super::units::SCALES;
+use super::units::{AND_A_PART, SCALES};
+use crate::lang::words;
 
 const MOST_WORDS: usize = 16;
 const LONGEST_WORD: usize = 48;
 
-lexicon!(IDIOMS: f64 = [("a dozen|one dozen|dozen", 12.0), ("half a dozen", 6.0), ("two dozen", 24.0), ("three dozen", 36.0), ("half a million", 5e5)]);
-lexicon!(AND_A_HALF = "and a half");
-lexicon!(ARTICLE = "a");
-lexicon!(DECIMAL_POINT = "point|komma|virgule|coma");
+words!(number: IDIOMS: f64, pub DECIMAL_POINT);
 
-pub struct Spelled(text2num::Language);
+pub struct Spelled(pub text2num::Language);
 
 fn word(start: Cursor<'_>) -> Option<(&str, Cursor<'_>)> {
     let length: usize = start.rest().chars().take(LONGEST_WORD).take_while(|c| is_letter(*c)).map(char::len_utf8).sum();
@@ -26,10 +23,6 @@ fn word(start: Cursor<'_>) -> Option<(&str, Cursor<'_>)> {
 }
 
 impl Spelled {
-    pub fn new(language: Language) -> Self {
-        Self(language.number_words())
-    }
-
     /// The longest run of words that is one number, and whether it is an ordinal.
     fn longest<'a>(&self, start: Cursor<'a>) -> Option<(f64, bool, Cursor<'a>)> {
         let (first, mut end) = word(start)?;
@@ -59,10 +52,10 @@ impl Spelled {
         if let Some(idiom) = IDIOMS.at(start) {
             return Some(idiom);
         }
-        let scale = ARTICLE.past(start).map(Cursor::gap).filter(|next| SCALES.at(*next).is_some());
+        let scale = ONE.past(start).map(Cursor::gap).filter(|next| SCALES.at(*next).is_some());
         let (mut value, _, mut end) = self.longest(scale.unwrap_or(start)).filter(|(_, is_ordinal, _)| !is_ordinal)?;
-        if let Some(half_end) = AND_A_HALF.past(end.gap()).filter(|_| value < 100.0) {
-            return Some((value + 0.5, half_end));
+        if let Some((part, part_end)) = AND_A_PART.at(end.gap()).filter(|_| value < 100.0) {
+            return Some((value + part, part_end));
         }
         let mut next = DECIMAL_POINT.past(end.gap());
         let mut place = 0.1;

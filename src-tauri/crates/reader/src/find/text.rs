@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::context::line_before;
 use super::cursor::{Cursor, ends_with_escape, is_digit, is_letter};
-use super::lexicon::lexicon;
+use crate::lang::words;
 
 /// More places than this add nothing to a judgement.
 const MOST_PLACES: usize = 200;
@@ -21,10 +21,7 @@ static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"[,;]\s+(?:(?:and|und|et) )?|\s(?:and|und|et|y)\s|[;、，\n]|,").expect("a fixed pattern")
 });
 
-lexicon!(
-    /// A comma or an "and" before one of these is inside a name.
-    NAME_ENDINGS = "inc|llc|llp|ltd|l.l.c|l.p|lp|co|corp|company|gmbh|plc|s.a|n.a|jr|sr|sons|phd"
-);
+words!(context: NAME_ENDINGS);
 
 fn is_word_part(c: char) -> bool {
     is_letter(c) || is_digit(c)

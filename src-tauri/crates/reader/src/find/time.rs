@@ -5,14 +5,16 @@ use std::ops::Range;
 use chrono::NaiveTime;
 
 use super::Document;
-use super::context::{RANGE_LINKS, line_before, sentence_after, sentence_before};
+use super::context::{LINKS, PARTICLES, line_before, sentence_after, sentence_before};
 use super::cursor::{Cursor, DASHES, scan};
-use super::lexicon::lexicon;
+use super::duration::{MINUTE, period};
+use crate::lang::words;
 
 /// How far before a time a word such as "dinner" puts its half of the day in doubt, in bytes.
 const EVENING_REACH: usize = 80;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Half {
     Morning,
     Afternoon,
@@ -23,35 +25,8 @@ pub enum Half {
     Unknown,
 }
 
-lexicon!(pub CLOCK_WORDS: Half = [
-    ("am|a.m.|a.m|(am)|in the morning|o'clock in the morning|uhr morgens|du matin|de la mañana", Half::Morning),
-    ("pm|p.m.|p.m|(pm)|noon|in the afternoon|in the evening|o'clock in the afternoon|o'clock in the evening|\
-      uhr abends|uhr nachmittags|du soir|de la tarde", Half::Afternoon),
-    ("at night|tonight|midnight|o'clock at night|o'clock tonight|uhr nachts|de la noche", Half::Night),
-    ("uhr|uur", Half::WholeDay),
-    ("o'clock|oclock", Half::Unknown),
-]);
-lexicon!(LEADING_HALVES: Half = [("午前|上午|早上|오전", Half::Morning), ("午後|下午|오후", Half::Afternoon), ("晚上|夜", Half::Night)]);
-lexicon!(NAMED: u32 = [("noon|midday|midi|mediodía|正午", 12), ("midnight|mitternacht|minuit|medianoche", 0)]);
-lexicon!(FRACTIONS: u32 = [("half", 30), ("quarter", 15)]);
-lexicon!(MINUTES = "minutes|mins|min");
-lexicon!(DIRECTIONS: i32 = [("past|after|nach", 1), ("to|before|vor", -1)]);
-lexicon!(
-    /// "Halb acht" is half past seven, and "half eight" half past eight.
-    HALF_HOUR = "half|halb|halv"
-);
-lexicon!(DAY_PARTS: Option<Half> = [
-    ("morning|breakfast|sunrise|morgens", Some(Half::Morning)),
-    ("afternoon|evening|dinner|supper|abends|nachmittags", Some(Half::Afternoon)),
-    ("tonight", Some(Half::Night)),
-    ("night|table|bar|pub|party|drinks|concert|show|movie|gig|doors", Some(Half::Unknown)),
-    ("good morning|good afternoon|good evening", None),
-]);
-lexicon!(NEW_CLAUSE = ",|;|so|but|and|then");
-lexicon!(BEFORE_LENGTH = "in|within|for|every|sous|en");
-lexicon!(BEFORE_COUNT = "for|of");
-lexicon!(BEFORE_HOUR = "at|@|by|until|till|around|um|à|a las|às|alle|om|kl|kl.");
-lexicon!(AFTER_HOUR = "on|tomorrow|today|sharp|then|and|or|if|in|at|for|with|to|instead|this|next|please");
+words!(time: pub CLOCK_WORDS: Half, LEADING_HALVES: Half, DAY_PARTS: Option<Half>, NAMED: u32, FRACTIONS: u32);
+words!(time: DIRECTIONS: i32, PAST, HALF_HOUR, NEW_CLAUSE, BEFORE_LENGTH, BEFORE_COUNT, BEFORE_HOUR, UNIVERSAL, ZONES);
 
 #[derive(Clone, Debug)]
 pub struct Time {
@@ -59,6 +34,14 @@ pub struct Time {
     /// The likeliest first.
     pub readings: Vec<NaiveTime>,
     pub has_seconds: bool,
+    pub zone: Option<Zone>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Zone {
+    pub range: Range<usize>,
+    /// Minutes ahead of UTC. A name such as "IST" or "Eastern" has several.
+    pub offset: Option<i64>,
 }
 
 #[derive(Clone, Copy)]
@@ -73,10 +56,15 @@ struct Clock {
 pub fn find(document: &Document) -> Vec<Time> {
     let text = document.text();
     let is_half_past = |range: &Range<usize>| HALF_HOUR.ending(line_before(text, range.start)).is_some();
-    let found: Vec<_> =
-        scan(text, 0..text.len(), |here| read(here, document)).filter(|(range, _)| !is_half_past(range)).collect();
-    let uses_whole_day = document.is_foreign() || found.iter().any(|(_, clock)| clock.hour > 12);
-    let settle = |(range, clock): (Range<usize>, Clock)| {
+    let zoned = |here| {
+        let (clock, end): (_, Cursor<'_>) = read(here, document)?;
+        let zone = zone(end, clock.seconds.is_some() || here.previous() == Some('T'));
+        let end = zone.as_ref().map_or(end, |zone| Cursor::new(text, zone.range.end));
+        Some(((clock, zone), end))
+    };
+    let found: Vec<_> = scan(text, 0..text.len(), zoned).filter(|(range, _)| !is_half_past(range)).collect();
+    let uses_whole_day = document.is_foreign() || found.iter().any(|(_, (clock, _))| clock.hour > 12);
+    let settle = |(range, (clock, zone)): (Range<usize>, (Clock, Option<Zone>))| {
         let half = match clock.half {
             Half::Unknown => half_in_context(text, &range, clock.hour, uses_whole_day),
             // In speech, "um 3 Uhr" and "abends um 8 Uhr" are after noon.
@@ -99,16 +87,38 @@ pub fn find(document: &Document) -> Vec<Time> {
                     + chrono::TimeDelta::minutes(clock.minutes.into()),
             )
         };
-        Time { range, readings: hours.into_iter().filter_map(at).collect(), has_seconds: clock.seconds.is_some() }
+        Time { range, readings: hours.into_iter().filter_map(at).collect(), has_seconds: clock.seconds.is_some(), zone }
     };
     found.into_iter().map(settle).filter(|time| !time.readings.is_empty()).collect()
+}
+
+/// "Z", "+02:00", "GMT-5" or "EST". Only after a machine's time (`is_stamp`) is a lone minus no range.
+fn zone(end: Cursor<'_>, is_stamp: bool) -> Option<Zone> {
+    let start = end.maybe(" ").maybe("(");
+    let named =
+        ZONES.past(start).filter(|_| start.peek().is_some_and(char::is_uppercase) || !start.rest().starts_with("e"));
+    let universal = UNIVERSAL.past(start);
+    let sign = universal.map_or(start, |end| end.maybe(" "));
+    let offset = || {
+        let first = sign.eat(if is_stamp || universal.is_some() { "+-−" } else { "+" })?;
+        let packed = first.digits(4..=4).map(|(packed, end)| (packed / 100 * 60 + packed % 100, end));
+        let (minutes, end) = packed.or_else(|| {
+            let (hours, end) = first.digits(1..=2)?;
+            let (minutes, end) = end.eat(":").and_then(|next| next.digits(2..=2)).unwrap_or((0, end));
+            Some((hours * 60 + minutes, end))
+        })?;
+        let ahead = if sign.peek() == Some('+') { 1 } else { -1 };
+        (minutes <= 14 * 60 && !end.continues_with(":")).then_some((Some(ahead * i64::from(minutes)), end))
+    };
+    let (offset, end) = offset().or(universal.map(|end| (Some(0), end))).or(named.map(|end| (None, end)))?;
+    Some(Zone { range: start.to(end), offset })
 }
 
 fn is_spoken_hour(words: &str) -> bool {
     !words.starts_with('0') && words.ends_with('r')
 }
 
-/// Without "am" or "pm", "9:30" and "at 10" are taken as written, and an earlier hour may be either.
+/// Without "am" or "pm", a time from 9:00 on is on the 24-hour clock. An earlier one, or "at 10", may be either.
 fn half_in_context(text: &str, range: &Range<usize>, hour: u32, uses_whole_day: bool) -> Half {
     let (before, after) = (sentence_before(text, range.start), sentence_after(text, range.end));
     let before = &before[NEW_CLAUSE.all(before).last().map_or(0, |(word, ())| word.end)..];
@@ -126,7 +136,7 @@ fn half_in_context(text: &str, range: &Range<usize>, hour: u32, uses_whole_day: 
         {
             Half::Unknown
         }
-        _ if hour >= 10 || hour == 9 && has_minutes || hour >= 7 && uses_whole_day && text[range.clone()].len() > 2 => {
+        _ if hour == 12 || hour >= 9 && has_minutes || hour >= 7 && uses_whole_day && text[range.clone()].len() > 2 => {
             Half::WholeDay
         }
         _ => Half::Unknown,
@@ -137,9 +147,9 @@ fn half_in_context(text: &str, range: &Range<usize>, hour: u32, uses_whole_day: 
 fn offset<'a>(start: Cursor<'a>, document: &Document) -> Option<(i32, Cursor<'a>)> {
     let (minutes, end) =
         FRACTIONS.at(start).or_else(|| document.spelled().count(start).filter(|(count, _)| *count < 30))?;
-    let unit_end = MINUTES.past(end.spaces());
+    let unit_end = period(end.spaces()).filter(|(unit, _)| *unit == MINUTE).map(|(_, end)| end);
     let (direction, end) = DIRECTIONS.at(unit_end.unwrap_or(end).spaces())?;
-    let is_past = start.text[start.to(end)].ends_with("past");
+    let is_past = PAST.ending(&start.text[start.to(end)]).is_some();
     let is_minutes = is_past || unit_end.is_some() || start.at_letter() && (direction > 0 || minutes > 12);
     (is_minutes && (unit_end.is_some() || minutes % 5 == 0)).then_some((direction * minutes as i32, end))
 }
@@ -186,9 +196,8 @@ fn read<'a>(start: Cursor<'a>, document: &Document) -> Option<(Clock, Cursor<'a>
         _ => {}
     }
     // The start of "2-3pm" takes its half of the day from the end.
-    let range_end = RANGE_LINKS
-        .past(end.spaces())
-        .and_then(|link| digits(link.spaces()).or_else(|| words(link.spaces(), document)));
+    let range_end =
+        LINKS.past(end.spaces()).and_then(|link| digits(link.spaces()).or_else(|| words(link.spaces(), document)));
     if let Some((last, (half, _))) = range_end.and_then(|(last, _, end)| Some((last, CLOCK_WORDS.at(end.spaces())?))) {
         let half = match half {
             _ if clock.hour > 12 => Half::WholeDay,
@@ -201,10 +210,10 @@ fn read<'a>(start: Cursor<'a>, document: &Document) -> Option<(Clock, Cursor<'a>
     }
     let is_introduced = || {
         let is_last = !end.spaces().at_letter() && !end.rest().starts_with(['%', '/', '€', '-'])
-            || AFTER_HOUR.at(end.spaces()).is_some();
+            || PARTICLES.at(end.spaces()).is_some();
         is_last && !end.continues_with(".,:") && BEFORE_HOUR.ending(sentence_before(start.text, start.at)).is_some()
     };
-    let is_counted = end.spaces().at_letter() && AFTER_HOUR.at(end.spaces()).is_none();
+    let is_counted = end.spaces().at_letter() && PARTICLES.at(end.spaces()).is_none();
     (is_clock || offset.is_some() && !is_counted || clock.hour > 0 && is_introduced()).then_some((clock, end))
 }
 
@@ -253,7 +262,8 @@ fn digits(start: Cursor<'_>) -> Option<(Clock, bool, Cursor<'_>)> {
     if seconds.is_some() {
         (clock.seconds, clock.half) = (seconds.map(|(seconds, _)| seconds), Half::WholeDay);
     }
-    let end = at(seconds.map_or(end, |(_, end)| end));
+    let fraction = |end: Cursor<'_>| Some(end.eat(".")?.digits(1..=9)?.1.at);
+    let end = at(seconds.map_or(end, |(_, end)| fraction(at(end)).unwrap_or(end)));
     let is_dotted = hour_end.peek() == Some('.');
     (!end.continues_with(if is_dotted { ".:" } else { ":" })).then_some((clock, !is_dotted, end))
 }

@@ -1,16 +1,16 @@
 //! Gives a reader's pick its type, and finds its words in the source.
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use readback_types::{FieldType, Reason, ReferenceDate, Region, RegionKind, Word, ellipsize};
+use readback_types::{FieldType, Rule, ellipsize};
 use serde_json::{Value, json};
 
+use super::leftover::NO_VALUE;
+use super::rules::Spot;
 use super::{Case, Finding};
 use crate::find::context::sentence_before;
 use crate::find::text::{is_whole, places, trimmed};
-use crate::find::{Document, Form, Mention, json_number};
-use crate::lang::words;
+use crate::find::{Form, Mention, amount, json_number};
 use crate::parse::noun;
 use crate::proposal::Pick;
 use crate::score::is_same_time;
@@ -18,77 +18,80 @@ use crate::score::is_same_time;
 /// Of a value's places in the source, this many are weighed.
 const MOST_PLACES: usize = 50;
 
-words!(ground: pub NO_VALUE);
-
 impl Case<'_> {
     /// `Err` says why the pick cannot be a value of this field. `None` is a way of saying "absent".
     pub(super) fn ground(&self, pick: &Pick, earlier: &[Finding]) -> Result<Option<Finding>, String> {
         let range = pick.range.clone().filter(|range| self.text.get(range.clone()).is_some());
+        let is_text = self.intent.kind == FieldType::Text;
         let finding = match (&pick.value, range) {
-            (Some(Value::Null), _) | (None, None) => None,
-            (None, Some(range)) if self.kind == FieldType::Text => self.words_at(trimmed(self.text, range)),
-            (None, Some(range)) => Some(self.value_at(&range)?),
-            (Some(value), range) if self.kind == FieldType::Text => self.find_words(value, range)?,
-            (Some(value), range) => Some(self.find_value(value, range, earlier)?),
+            (Some(Value::Null), _) | (None, None) => return Ok(None),
+            (None, Some(range)) if is_text => self.checked(self.words_finding(&self.text[trimmed(self.text, range)])),
+            (None, Some(range)) => self.value_at(&range)?,
+            (Some(value), range) if is_text => self.find_words(value, range)?,
+            (Some(value), range) => self.find_value(value, range, earlier)?,
+        };
+        let is_blank = |words: &str| {
+            words.chars().all(|c| c.is_whitespace() || "-–—_.?".contains(c)) || NO_VALUE.whole(words).is_some()
         };
         let confidence = pick.confidence.filter(|confidence| (0.0..=1.0).contains(confidence));
-        Ok(finding.map(|finding| Finding { confidence, ..finding }))
+        Ok((!finding.value.as_str().is_some_and(is_blank)).then_some(Finding { confidence, ..finding }))
     }
 
-    fn words_at(&self, range: Range<usize>) -> Option<Finding> {
-        let words = self.text[range.clone()].split_whitespace().collect::<Vec<_>>().join(" ");
-        let doubt = if is_whole(self.text, &range) { self.doubt(&range) } else { Some(Reason::NotInSource) };
-        says_something(&words).then(|| Finding { range: Some(range), doubt, ..unplaced(words.into()) })
+    pub(super) fn words_finding(&self, words: &str) -> Finding {
+        let value = words.split_whitespace().collect::<Vec<_>>().join(" ").into();
+        Finding { value, range: Some(self.range_of(words)), ..Finding::default() }
     }
 
-    fn find_words(&self, value: &Value, hint: Option<Range<usize>>) -> Result<Option<Finding>, String> {
+    /// With what the rules have against its place.
+    fn checked(&self, finding: Finding) -> Finding {
+        let Some(spot) = finding.range.clone().map(|range| Spot::new(self, range)) else { return finding };
+        let is_cut_out = spot.mention.is_none_or(|own| own.form == Form::Embedded) && !is_whole(self.text, &spot.range);
+        let doubts = if is_cut_out { vec![(Rule::NotInSource, Some(spot.range))] } else { spot.doubts() };
+        Finding { doubts, ..finding }
+    }
+
+    fn find_words(&self, value: &Value, hint: Option<Range<usize>>) -> Result<Finding, String> {
         let words = value.as_str().ok_or_else(|| self.wrong_type(value))?.trim();
         let near = hint.map(|hint| places(self.text, words, hint)).filter(|near| !near.is_empty());
         let places = near.unwrap_or_else(|| places(self.text, words, 0..self.text.len()));
-        let found = places.into_iter().map(|range| Finding {
-            doubt: self.doubt(&range),
-            range: Some(range),
-            ..unplaced(words.into())
-        });
-        Ok(says_something(words).then(|| self.likeliest(found).unwrap_or_else(|| unplaced(words.into()))))
+        let found =
+            places.into_iter().map(|range| Finding { value: words.into(), range: Some(range), ..Finding::default() });
+        Ok(self.likeliest(found).unwrap_or_else(|| unplaced(words.into())))
     }
 
     fn value_at(&self, range: &Range<usize>) -> Result<Finding, String> {
-        match self.mentions_in(range) {
-            [] => Err(self.wrong_type(&self.text[range.clone()].into())),
-            [only] => Ok(self.finding(only, &only.readings[0])),
-            [first, ..] => Ok(Finding { doubt: Some(Reason::Ambiguous), ..self.finding(first, &first.readings[0]) }),
-        }
+        let [first, rest @ ..] = self.mentions_in(range) else {
+            return Err(self.wrong_type(&self.text[range.clone()].into()));
+        };
+        let mut finding = self.checked(Finding::of(first, &first.readings[0]));
+        finding.doubts.splice(..0, rest.first().map(|second| (Rule::Leftover, Some(second.range.clone()))));
+        Ok(finding)
     }
 
     fn find_value(&self, value: &Value, hint: Option<Range<usize>>, earlier: &[Finding]) -> Result<Finding, String> {
         let meanings = self.meanings(value).ok_or_else(|| self.wrong_type(value))?;
-        let near = hint.map(|hint| self.mentions_in(&hint)).unwrap_or_default();
         let search = |mentions: &[Mention]| {
             let mut found = mentions.iter().filter_map(|mention| {
-                let reading = meanings
-                    .iter()
-                    .find_map(|meaning| mention.readings.iter().find(|reading| is_reading(meaning, reading)))?;
-                Some(self.finding(mention, reading))
+                let reading = |meaning| mention.readings.iter().find(|reading| is_reading(meaning, reading));
+                Some(Finding::of(mention, meanings.iter().find_map(reading)?))
             });
-            if !self.is_list() {
+            if !self.intent.is_list {
                 return self.likeliest(found);
             }
             // A list's items follow one another, so a repeated value takes its next place.
             let passed = earlier.last().and_then(|item| item.range.as_ref()).map_or(0, |range| range.end);
             let first = found.next()?;
             let is_ahead = |item: &Finding| item.range.as_ref().is_some_and(|range| range.start >= passed);
-            Some(if is_ahead(&first) { first } else { found.find(is_ahead).unwrap_or(first) })
+            Some(self.checked(if is_ahead(&first) { first } else { found.find(is_ahead).unwrap_or(first) }))
         };
-        let guess = match self.kind {
-            FieldType::Money => json!({ "amount": meanings[0], "currency": null }),
-            _ => meanings[0].clone(),
-        };
+        let near = hint.map(|hint| self.mentions_in(&hint)).unwrap_or_default();
         Ok(search(near).or_else(|| search(&self.mentions)).unwrap_or_else(|| {
+            let is_money = self.intent.kind == FieldType::Money;
+            let guess = if is_money { json!({ "amount": meanings[0], "currency": null }) } else { meanings[0].clone() };
             // The same words with another sign or year are found, but their meaning is in dispute.
             match self.mentions.iter().find(|mention| is_nearly(&meanings[0], mention)) {
-                Some(mention) => {
-                    Finding { value: guess, doubt: Some(Reason::Ambiguous), ..self.finding(mention, &Value::Null) }
+                Some(own) => {
+                    Finding { doubts: vec![(Rule::Unsettled, Some(own.range.clone()))], ..Finding::of(own, &guess) }
                 }
                 None => unplaced(guess),
             }
@@ -97,76 +100,31 @@ impl Case<'_> {
 
     /// What a reader's value can mean in the field's type. For money, that is its amount.
     fn meanings(&self, value: &Value) -> Option<Vec<Value>> {
-        if let FieldType::Date | FieldType::Time | FieldType::Datetime = self.kind {
-            let written = value.as_str()?.trim();
-            let reference = ReferenceDate::Given(self.document.reference_day());
-            let mut mentions = Document::new(Arc::new(written.into()), reference, None).mentions(self.name, self.spec);
+        if let FieldType::Date | FieldType::Time | FieldType::Datetime = self.intent.kind {
+            let mut mentions = self.document.alone(value.as_str()?.trim()).mentions(&self.intent);
             return mentions.pop().filter(|_| mentions.is_empty()).map(|mention| mention.readings);
         }
-        let number = if self.kind == FieldType::Money { amount(value) } else { value }.as_f64()?;
-        (self.kind != FieldType::Integer || number.fract() == 0.0)
-            .then(|| vec![json_number(number, self.spec.decimals)])
-    }
-
-    pub(super) fn finding(&self, mention: &Mention, reading: &Value) -> Finding {
-        let is_cut_out = mention.form == Form::Embedded && !is_whole(self.text, &mention.range);
-        let doubt = is_cut_out.then_some(Reason::NotInSource).or_else(|| self.doubt(&mention.range));
-        Finding {
-            value: reading.clone(),
-            range: Some(mention.range.clone()),
-            confidence: None,
-            doubt: doubt.or(mention.is_unsettled.then_some(Reason::Ambiguous)),
-            reference_date: mention.reference_date,
-        }
-    }
-
-    fn doubt(&self, range: &Range<usize>) -> Option<Reason> {
-        let mention = self.mentions_in(range).first();
-        let source = self.document.source();
-        let is_illegible =
-            self.text[range.clone()].contains('\u{fffd}') || source.words_in(range).iter().any(Word::is_illegible);
-        let is_struck = |region: &Region| {
-            region.kind == RegionKind::Struck && region.range.start < range.end && range.start < region.range.end
-        };
-        (is_illegible.then_some(Reason::Illegible))
-            .or_else(|| {
-                (source.layout.regions.iter().any(is_struck) || self.is_hedged(range)).then_some(Reason::Hedged)
-            })
-            .or_else(|| self.doubt_from_neighbours(range))
-            .or_else(|| self.is_misfit(range, mention).then_some(Reason::Ambiguous))
+        let number = if self.intent.kind == FieldType::Money { amount(value) } else { value }.as_f64()?;
+        (self.intent.kind != FieldType::Integer || number.fract() == 0.0)
+            .then(|| vec![json_number(number, self.intent.spec.decimals)])
     }
 
     /// Of a value's places: one that the field's words lead up to, and among equals one with no doubt on it.
     fn likeliest(&self, places: impl Iterator<Item = Finding>) -> Option<Finding> {
-        places.take(MOST_PLACES).min_by_key(|place| {
-            let is_named =
-                place.range.as_ref().is_some_and(|range| self.is_named_in(sentence_before(self.text, range.start)));
-            (place.doubt == Some(Reason::NotInSource), !is_named, place.doubt.is_some())
+        places.take(MOST_PLACES).map(|place| self.checked(place)).min_by_key(|place| {
+            let leading = place.range.as_ref().map_or("", |range| sentence_before(self.text, range.start));
+            let first = place.doubts.first().map(|(rule, _)| *rule);
+            (first == Some(Rule::NotInSource), self.intent.terms_in(leading) == 0, first.is_some())
         })
     }
 
-    /// The other values that a finding's words can mean.
-    pub(super) fn other_readings(&self, finding: &Finding) -> Vec<Finding> {
-        let mentions = finding.range.iter().flat_map(|range| self.mentions_in(range));
-        let readings = mentions.flat_map(|mention| &mention.readings);
-        readings.map(|reading| Finding { value: reading.clone(), confidence: None, ..finding.clone() }).collect()
-    }
-
     fn wrong_type(&self, value: &Value) -> String {
-        format!("{} is not {}.", ellipsize(&value.to_string(), 80), noun(self.kind))
+        format!("{} is not {}.", ellipsize(&value.to_string(), 80), noun(self.intent.kind))
     }
 }
 
 fn unplaced(value: Value) -> Finding {
-    Finding { value, range: None, confidence: None, doubt: Some(Reason::NotInSource), reference_date: None }
-}
-
-fn says_something(words: &str) -> bool {
-    words.contains(|c: char| !c.is_whitespace() && !"-–—_.?".contains(c)) && NO_VALUE.whole(words).is_none()
-}
-
-fn amount(value: &Value) -> &Value {
-    value.get("amount").unwrap_or(value)
+    Finding { value, doubts: vec![(Rule::NotInSource, None)], ..Finding::default() }
 }
 
 fn is_reading(meaning: &Value, reading: &Value) -> bool {

@@ -1,22 +1,30 @@
 //! The one judge of every extractor's answers. It accepts a value only if the value has its type, is confident enough,
-//! and stands in the source with nothing there against it.
+//! and stands in the source with no rule's objection against it.
 
-mod conflict;
 mod fit;
 mod ground;
 mod hedge;
+mod leftover;
 mod revision;
+mod rivals;
+mod rules;
 
 use std::cell::OnceCell;
+use std::collections::HashSet;
 use std::ops::Range;
 
 use chrono::NaiveDate;
-use readback_types::{Candidate, Extraction, FieldSpec, FieldStatus, FieldType, Fields, JudgedField, Reason, Span};
+use readback_types::{
+    Candidate, Extraction, FieldStatus, FieldType, Fields, JudgedField, Objection, Reason, Rule, Span,
+};
 use serde_json::Value;
 
+use self::rules::Spot;
 use crate::find::context::plain_words;
+use crate::find::text::has_digit;
 use crate::find::{Document, Mention, overlapping};
-use crate::proposal::{Pick, Proposal, Proposals};
+use crate::intent::Intent;
+use crate::proposal::{Proposal, Proposals};
 use crate::score::{letters_and_digits, same_value};
 
 const MOST_CANDIDATES: usize = 5;
@@ -25,77 +33,69 @@ const MOST_CANDIDATES: usize = 5;
 struct Case<'a> {
     document: &'a Document,
     text: &'a str,
-    name: &'a str,
-    spec: &'a FieldSpec,
-    /// The field's type, or its items' type.
-    kind: FieldType,
-    /// Its name and description, in plain words.
-    words: String,
+    intent: Intent,
     mentions: Vec<Mention>,
     /// The document's words of revision, such as "correction". They are found once for all fields.
     revisions: &'a OnceCell<Vec<Range<usize>>>,
 }
 
+/// An objection, with its words in bytes.
+type Doubt = (Rule, Option<Range<usize>>);
+
 /// A pick, typed and placed.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 struct Finding {
     value: Value,
     range: Option<Range<usize>>,
     confidence: Option<f64>,
-    doubt: Option<Reason>,
+    doubts: Vec<Doubt>,
     reference_date: Option<NaiveDate>,
+}
+
+impl Finding {
+    fn of(mention: &Mention, reading: &Value) -> Self {
+        Self {
+            value: reading.clone(),
+            range: Some(mention.range.clone()),
+            reference_date: mention.reference_date,
+            ..Self::default()
+        }
+    }
 }
 
 pub fn judge(document: &Document, fields: &Fields, proposals: Proposals, threshold: f64) -> Extraction {
     let revisions = OnceCell::new();
-    let is_unread = proposals.truncated || !document.source().gaps.is_empty();
+    let unread = (proposals.truncated || !document.source().gaps.is_empty()).then_some(Reason::Unread);
     let judged = fields.iter().zip(proposals.fields).map(|((name, spec), proposal)| {
-        let threshold = spec.threshold.unwrap_or(threshold);
-        let mut field = Case::new(document, name, spec, &proposal, &revisions).judge(&proposal, threshold);
-        // A field is absent only if the whole source was read, and understood.
-        let unearned = proposal
-            .doubt
-            .or(is_unread.then_some(Reason::Unread))
-            .or(proposal.unknown_language.then_some(Reason::Language));
-        if field.status == FieldStatus::Absent && unearned.is_some() {
-            (field.status, field.reason) = (FieldStatus::Uncertain, unearned);
+        let intent = Intent::new(name, spec);
+        let is_empty = proposal.picks.is_empty() && proposal.alternatives.is_empty();
+        let mentions = if is_empty { Vec::new() } else { document.mentions(&intent) };
+        let case = Case { document, text: document.text(), intent, mentions, revisions: &revisions };
+        let mut field = case.judge(&proposal, spec.threshold.unwrap_or(threshold));
+        // A field is absent only if the whole source was read and understood, and has no label for it.
+        if field.status == FieldStatus::Absent {
+            let unparsed =
+                (case.intent.kind != FieldType::Text).then(|| case.unparsed(name, fields.len() == 1)).flatten();
+            field.objections =
+                case.objections(unparsed.map(|words| (Rule::Unparsed, Some(case.range_of(words)))).as_slice());
+            let unknown = proposal.unknown_language.then_some(Reason::Language);
+            field.reason = proposal.doubt.or(unparsed.map(|_| Reason::Unparsed)).or(unread).or(unknown);
+            field.status = field.reason.map_or(FieldStatus::Absent, |_| FieldStatus::Uncertain);
         }
         (name.clone(), field)
     });
     Extraction { fields: judged.collect(), truncated: proposals.truncated }
 }
 
-impl<'a> Case<'a> {
-    fn new(
-        document: &'a Document,
-        name: &'a str,
-        spec: &'a FieldSpec,
-        proposal: &Proposal,
-        revisions: &'a OnceCell<Vec<Range<usize>>>,
-    ) -> Self {
-        let is_empty = proposal.picks.is_empty() && proposal.alternatives.is_empty();
-        Self {
-            document,
-            text: document.text(),
-            name,
-            spec,
-            kind: spec.kind.item().unwrap_or(spec.kind),
-            words: plain_words(&format!("{name} {}", spec.description.as_deref().unwrap_or_default())),
-            mentions: if is_empty { Vec::new() } else { document.mentions(name, spec) },
-            revisions,
-        }
-    }
-
-    fn is_list(&self) -> bool {
-        self.spec.kind.item().is_some()
-    }
-
+impl Case<'_> {
     fn mentions_in(&self, range: &Range<usize>) -> &[Mention] {
         overlapping(&self.mentions, range, |mention| &mention.range)
     }
 
-    fn is_amount(&self) -> bool {
-        matches!(self.kind, FieldType::Number | FieldType::Integer | FieldType::Money)
+    /// Where `words`, which are a part of the text, stand in it.
+    fn range_of(&self, words: &str) -> Range<usize> {
+        let start = words.as_ptr().addr() - self.text.as_ptr().addr();
+        start..start + words.len()
     }
 
     fn judge(&self, proposal: &Proposal, threshold: f64) -> JudgedField {
@@ -107,40 +107,32 @@ impl<'a> Case<'a> {
             }
         }
         let is_confident = |confidence: Option<f64>| confidence.is_some_and(|confidence| confidence >= threshold);
-        let (mut field, mut rivals) = match problem {
-            _ if findings.is_empty() || self.is_list() && problem.is_some() => {
-                let status = if problem.is_some() { FieldStatus::Rejected } else { FieldStatus::Absent };
-                (JudgedField { status, problem, ..JudgedField::default() }, Vec::new())
-            }
-            _ => {
-                let (mut field, rivals) = if self.is_list() {
-                    (self.join(findings), Vec::new())
-                } else {
-                    self.choose(findings, is_confident)
-                };
-                // An answer that could not be read might have been a rival.
-                let doubt = field
-                    .reason
-                    .or(problem.map(|_| Reason::Conflict))
-                    .or(proposal.unknown_language.then_some(Reason::Language));
-                field.reason = proposal.doubt.or(doubt.filter(|_| is_confident(field.confidence)));
-                field.further_doubt = doubt.filter(|_| field.reason.is_none());
-                let is_accepted = is_confident(field.confidence) && field.reason.is_none();
-                field.status = if is_accepted { FieldStatus::Accepted } else { FieldStatus::Uncertain };
-                (field, rivals)
-            }
+        let (mut field, mut rivals) = if findings.is_empty() || self.intent.is_list && problem.is_some() {
+            let status = if problem.is_some() { FieldStatus::Rejected } else { FieldStatus::Absent };
+            (JudgedField { status, problem, ..JudgedField::default() }, Vec::new())
+        } else {
+            let (mut field, rivals) = if self.intent.is_list {
+                (self.join(findings), Vec::new())
+            } else {
+                self.choose(findings, is_confident)
+            };
+            // An answer that could not be read might have been a rival.
+            let doubt = (field.objections.first().map(|first| first.rule.reason()))
+                .or(problem.map(|_| Reason::Conflict))
+                .or(proposal.unknown_language.then_some(Reason::Language));
+            field.reason = proposal.doubt.or(doubt.filter(|_| is_confident(field.confidence)));
+            field.further_doubt = doubt.filter(|_| field.reason.is_none());
+            let is_accepted = is_confident(field.confidence) && field.reason.is_none();
+            field.status = if is_accepted { FieldStatus::Accepted } else { FieldStatus::Uncertain };
+            (field, rivals)
         };
-        if !self.is_list() {
-            rivals.extend(proposal.alternatives.iter().filter_map(|pick: &Pick| self.ground(pick, &[]).ok()?));
+        if !self.intent.is_list {
+            rivals.extend(proposal.alternatives.iter().filter_map(|pick| self.ground(pick, &[]).ok()?));
         }
-        for rival in rivals {
-            let is_listed = field.candidates.iter().any(|candidate| same_value(&candidate.value, &rival.value));
-            if field.candidates.len() < MOST_CANDIDATES && !is_listed && !same_value(&field.guess, &rival.value) {
-                field.candidates.push(Candidate {
-                    span: self.span(&rival),
-                    value: rival.value,
-                    confidence: rival.confidence,
-                });
+        for Finding { value, range, confidence, .. } in rivals {
+            let is_listed = field.candidates.iter().any(|candidate| same_value(&candidate.value, &value));
+            if field.candidates.len() < MOST_CANDIDATES && !is_listed && !same_value(&field.guess, &value) {
+                field.candidates.push(Candidate { span: self.span(&range), value, confidence });
             }
         }
         field
@@ -154,32 +146,53 @@ impl<'a> Case<'a> {
     ) -> (JudgedField, Vec<Finding>) {
         findings.sort_by(|a, b| b.confidence.unwrap_or(-1.0).total_cmp(&a.confidence.unwrap_or(-1.0)));
         let best = findings.remove(0);
-        let stated_otherwise = self.stated_otherwise(&best);
-        let disagrees = |other: &Finding| is_confident(other.confidence) && !agree(&best.value, &other.value);
-        let is_contested = !stated_otherwise.is_empty() || findings.iter().any(disagrees) || self.is_revised(&best);
+        let (mut doubts, mut others) = (best.doubts.clone(), Vec::new());
+        let against = |rule, rival: Option<&Finding>| rival.map(|rival| (rule, rival.range.clone()));
+        if let Some(spot) = best.range.clone().map(|range| Spot::new(self, range)) {
+            let (stated, in_row) = (rivals::stated_otherwise(&spot, &best), rivals::in_row(&spot));
+            let revised = revision::revised(&spot, &best).map(|cue| (Rule::Replaced, Some(cue)));
+            let newer = revision::in_newer_message(&spot, &best).map(|rival| (Rule::NewerMessage, Some(rival)));
+            let rivals = [against(Rule::StatedOtherwise, stated.first()), against(Rule::RivalInRow, in_row.first())];
+            doubts.extend(rivals.into_iter().chain([revised, newer.clone()]).flatten());
+            if doubts.is_empty() {
+                doubts.extend(leftover::leftover(&spot));
+            }
+            let newer = newer.and_then(|(_, rival)| self.mentions_in(&rival?).first());
+            others.extend(
+                spot.mention
+                    .into_iter()
+                    .chain(newer)
+                    .flat_map(|own| own.readings.iter().map(|reading| Finding::of(own, reading))),
+            );
+            others.extend(stated.into_iter().chain(in_row));
+        }
+        let disagrees = |other: &&Finding| is_confident(other.confidence) && !agree(&best.value, &other.value);
+        doubts.extend(against(Rule::Disagreement, findings.iter().find(disagrees)));
         let field = JudgedField {
             confidence: best.confidence,
-            reason: best.doubt.or(is_contested.then_some(Reason::Conflict)),
-            spans: self.span(&best).into_iter().collect(),
+            objections: self.objections(&doubts),
+            spans: self.span(&best.range).into_iter().collect(),
             reference_date: best.reference_date,
-            guess: best.value.clone(),
+            guess: best.value,
             ..JudgedField::default()
         };
-        (field, [self.other_readings(&best), stated_otherwise, findings].concat())
+        (field, [others, findings].concat())
     }
 
     /// A list is as sure as its least sure item.
     fn join(&self, mut findings: Vec<Finding>) -> JudgedField {
         findings.sort_by_key(|item| item.range.as_ref().map_or(usize::MAX, |range| range.start));
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         // Windows overlap, so an item can come twice. Equal numbers in two places are two items.
         findings.retain(|item| match &item.value {
-            Value::String(words) if self.kind == FieldType::Text => seen.insert((letters_and_digits(words), None)),
+            Value::String(words) if self.intent.kind == FieldType::Text => {
+                seen.insert((letters_and_digits(words), None))
+            }
             value => seen.insert((value.to_string(), item.range.clone())),
         });
         JudgedField {
             confidence: findings.iter().try_fold(1.0, |least, item| Some(item.confidence?.min(least))),
-            reason: findings.iter().find_map(|item| item.doubt),
+            objections: self.objections(findings.iter().flat_map(|item| &item.doubts).take(MOST_CANDIDATES)),
             spans: self.spans(&findings),
             reference_date: findings.iter().find_map(|item| item.reference_date),
             guess: findings.into_iter().map(|item| item.value).collect(),
@@ -187,8 +200,12 @@ impl<'a> Case<'a> {
         }
     }
 
-    fn span(&self, finding: &Finding) -> Option<Span> {
-        finding.range.clone().map(|range| Span::from_bytes(self.text, range))
+    fn objections<'a>(&self, doubts: impl IntoIterator<Item = &'a Doubt>) -> Vec<Objection> {
+        doubts.into_iter().map(|(rule, words)| Objection { rule: *rule, span: self.span(words) }).collect()
+    }
+
+    fn span(&self, range: &Option<Range<usize>>) -> Option<Span> {
+        range.clone().map(|range| Span::from_bytes(self.text, range))
     }
 
     /// Counts on from one item to the next, as a long list in a long text would be slow otherwise.
@@ -206,11 +223,6 @@ impl<'a> Case<'a> {
 
 /// "Acme" does not contradict "Acme Inc".
 fn agree(one: &Value, other: &Value) -> bool {
-    let extends = |long: &Value, short: &Value| {
-        long.as_str()
-            .zip(short.as_str())
-            .is_some_and(|(long, short)| plain_words(long).starts_with(&(plain_words(short) + " ")))
-    };
-    let is_name = |value: &Value| value.as_str().is_some_and(|words| !words.contains(|c: char| c.is_ascii_digit()));
-    same_value(one, other) || is_name(one) && is_name(other) && (extends(one, other) || extends(other, one))
+    let name = |value: &Value| value.as_str().filter(|words| !has_digit(words)).map(|words| plain_words(words) + " ");
+    same_value(one, other) || name(one).zip(name(other)).is_some_and(|(a, b)| a.starts_with(&b) || b.starts_with(&a))
 }

@@ -1,174 +1,87 @@
-//! Whether the writer replaces a value: at once, further down, or in a reply that quotes it.
+//! Whether the writer replaces a value: at once, further down, or in a newer message.
 
 use std::ops::Range;
 
-use readback_types::FieldType;
+use readback_types::RegionKind;
 
-use super::{Case, Finding};
-use crate::find::context::{line_before, plain_words, sentence_after, sentence_around, sentence_before, word_count};
-use crate::find::cursor::{Cursor, scan};
-use crate::find::lexicon::lexicon;
+use super::Finding;
+use super::rivals::{FROM, asked_end, link};
+use super::rules::Spot;
+use crate::find::context::{Link, plain_words, sentence_after, sentence_around, sentence_before, word_count};
+use crate::find::cursor::Cursor;
+use crate::find::date::is_in_header;
 use crate::find::text::{codes, has_digit};
-use crate::find::{Form, Mention, overlapping};
+use crate::find::{Form, Mention, amount, overlapping};
+use crate::intent::End;
+use crate::lang::words;
 
 /// How far after a value its correction may come, in bytes.
 const CORRECTION_REACH: usize = 120;
 /// How many words may stand between "moved" or "sorry" and the new value.
 const REPLACEMENT_WORDS: usize = 4;
+/// How much of the text under a quoted passage is taken for the answer to it, in bytes.
+const ANSWER_REACH: usize = 300;
 
-lexicon!(
-    RETRACTIONS = "actually|correction|i mean|i meant|scratch that|make that|make it|no wait|wait no|oops|typo|my mistake|\
-    my bad|never mind|nevermind|or rather|change of plan|change of plans|changed to|switched to|switching to|changed it to|\
-    replaced by|superseded by|korrektur"
-);
-lexicon!(REPLACEMENTS: bool = [
-    ("now|sorry|should be|should read|should have been|moved|rescheduled|postponed|pushed|delayed|brought forward|\
-      extended to|changed|updated to|update|revised|corrected|amended|reduced to|lowered to|raised to|increased to|down to|\
-      new date|new time|new total|new price|edit|but charged|but billed|but it's|but it is|but they say|jetzt|verschoben|\
-      reporté", true),
-    ("order now|pay now|buy now|shop now|book now|call now|now and", false),
-]);
-lexicon!(
-    /// Between two values and nothing else, these put the second in place of the first.
-    SECOND_THOUGHTS = "no|no it s|no its|nope|wait|sorry|now|err|er"
-);
-lexicon!(
-    REVISIONS = "correction|corrected|revised|updated|update|new|actually|changed|now|edit|rescheduled|postponed|moved|delayed|\
-    korrektur|korrigiert|geändert"
-);
-lexicon!(
-    /// These revise the day or the hour without naming it.
-    DELAYS = "rescheduled|postponed|delayed|new date|new time"
-);
-lexicon!(AFTER_DELAY = "to|until|till|by|for|a|one|two|again|due|is|indefinitely");
-lexicon!(
-    /// They say nothing of which field a sentence is about.
-    VAGUE_WORDS = "date|time|number|no|id|name|amount|value|of|the|your|our|my|to|for|on|is|was|has|been|will|be"
-);
-lexicon!(pub FROM = "from|from the|von|vom");
-lexicon!(ASKS_PAST = "order|ordered|invoice|issue|issued|purchase|purchased|sent|created|paid");
+words!(revision: pub CHANGES, FORMERLY, STILL_HOLDS, EARLIER, EARLIER_LABELS, RETRACTIONS, REPLACEMENTS: bool, INSTEAD: bool);
+words!(revision: SECOND_THOUGHTS, REVISIONS, pub VAGUE_WORDS, DELAYS, AFTER_DELAY, SUPPOSING);
+words!(asks: FORMER, FORMER_BY_NAME, PAST_EVENT, ORIGIN);
 
-impl Case<'_> {
-    /// Whether the writer goes on to replace the value: "$40, sorry, I meant $45". `place` is its own among the mentions.
-    pub(super) fn is_corrected(&self, range: &Range<usize>, place: usize) -> bool {
-        let reach = self.text.floor_char_boundary(range.end + CORRECTION_REACH);
-        let rest = sentence_after(self.text, range.end);
-        let next_sentence = sentence_after(self.text, Cursor::new(self.text, range.end + rest.len()).gap().gap().at);
-        let opening = RETRACTIONS.past(Cursor::new(next_sentence, 0));
-        let Some(own) = self.mentions.get(place) else {
-            let is_near = |(cue, ()): (Range<usize>, ())| word_count(&rest[..cue.start]) <= 3;
-            return RETRACTIONS.all(rest).next().is_some_and(is_near)
-                || opening.is_some()
-                || self.is_followed_by_rival(range, reach);
-        };
-        let mut later = self.mentions[place + 1..].iter().take_while(|next| next.range.start < reach);
-        let is_alike =
-            |next: &&Mention| next.form != Form::Embedded && (own.form != Form::Money || next.form != Form::Worded);
-        match later.find(is_alike) {
-            Some(next) => next.readings != own.readings && self.is_replaced_by(range, &next.range),
-            // "Scratch that."
-            None => opening.is_some_and(|end| word_count(end.rest()) <= 2 && !next_sentence.starts_with("Actually")),
-        }
-    }
+fn asks_former(spot: &Spot<'_>) -> bool {
+    spot.intent.asks(&FORMER) || FORMER_BY_NAME.is_in(&spot.intent.named)
+}
 
-    fn is_replaced_by(&self, own: &Range<usize>, next: &Range<usize>) -> bool {
-        let (gap, after) = (&self.text[own.end..next.start], sentence_after(self.text, next.end));
-        let leads_to_next = |(cue, replaces): (Range<usize>, bool)| {
-            replaces && word_count(&gap[cue.end..]) <= REPLACEMENT_WORDS && !FROM.is_in(&gap[cue.end..])
-        };
-        let is_other_key = gap.contains("\":");
-        !is_other_key
-            && (RETRACTIONS.is_in(gap)
-                || REPLACEMENTS.all(gap).any(leads_to_next)
-                || is_second_thought(gap) && word_count(after) == 0
-                || after.trim_start().starts_with("instead") && !after.contains("instead of"))
-    }
+/// "Originally $50", "moved from Nov 2" and "$40, sorry, I meant $45".
+pub(super) fn replaced<'a>(spot: &Spot<'a>) -> Option<&'a str> {
+    let clause = spot.before.rsplit([',', ';']).next()?;
+    let is_label = |word: &&str| spot.intent.is_named_by(&clause.trim_start()[word.len()..]);
+    let has_successor = spot.mention.is_some() || spot.after.starts_with(" to ");
+    let is_arrow =
+        link(spot.text, spot.mention, spot.later.first()) == Some(Link::Becomes) && asked_end(spot).is_none();
+    (FORMERLY.first(clause).filter(|_| !STILL_HOLDS.is_in(clause)))
+        .or_else(|| EARLIER.ending(spot.before))
+        .or_else(|| EARLIER_LABELS.opening(clause).filter(is_label))
+        .or_else(|| spot.later.first().filter(|_| is_arrow).map(|next| &spot.text[next.range.clone()]))
+        .or_else(|| FROM.ending(spot.before).filter(|_| has_successor).and_then(|_| CHANGES.first(spot.before)))
+        .or_else(|| correction(spot))
+        .filter(|_| !asks_former(spot))
+}
 
-    /// "UPS → DHL" or "UPS, sorry, DHL".
-    fn is_followed_by_rival(&self, range: &Range<usize>, reach: usize) -> bool {
-        let rest = &self.text[range.end..reach];
-        let Some(at) = rest.find(|c: char| c.is_uppercase() || c.is_numeric()) else { return false };
-        let (gap, rival) = (&rest[..at], sentence_after(rest, at));
-        // "Leeds → York" is a route.
-        let is_arrow = ["->", "→", "=>"].contains(&gap.trim()) && !self.asks_start();
-        let is_alike = has_digit(rival) == has_digit(&self.text[range.clone()])
-            && !rival.split_whitespace().any(|word| word.starts_with(char::is_lowercase));
-        is_alike && (is_arrow || is_second_thought(gap))
-    }
+fn correction<'a>(spot: &Spot<'a>) -> Option<&'a str> {
+    let (text, end) = (spot.text, spot.range.end);
+    let reach = text.floor_char_boundary(end + CORRECTION_REACH);
+    let next_sentence = sentence_after(text, Cursor::new(text, end + spot.after.len()).gap().gap().at);
+    let opening = RETRACTIONS.opening(next_sentence);
+    let Some(own) = spot.mention else {
+        let near = RETRACTIONS.all(spot.after).next().filter(|(cue, ())| word_count(&spot.after[..cue.start]) <= 3);
+        return near.map(|(cue, ())| &spot.after[cue]).or(opening).or_else(|| next_name(spot, &text[end..reach]));
+    };
+    let is_alike =
+        |next: &&Mention| next.form != Form::Embedded && (own.form != Form::Money || next.form != Form::Worded);
+    let Some(next) = spot.later.iter().take_while(|next| next.range.start < reach).find(is_alike) else {
+        // "Scratch that."
+        return opening.filter(|cue| word_count(next_sentence) <= word_count(cue) + 2 && word_count(cue) > 1);
+    };
+    let (gap, after) = (&text[end..next.range.start], sentence_after(text, next.range.end));
+    let leads_to_next = |(cue, replaces): (Range<usize>, bool)| {
+        replaces && word_count(&gap[cue.end..]) <= REPLACEMENT_WORDS && !FROM.is_in(&gap[cue.end..])
+    };
+    let is_replaced = RETRACTIONS.is_in(gap)
+        || REPLACEMENTS.all(gap).any(leads_to_next)
+        || is_second_thought(gap) && word_count(after) == 0
+        || INSTEAD.at(Cursor::from(after).spaces()).is_some_and(|(replaces, _)| replaces);
+    // In JSON, the next value has a key of its own.
+    (is_replaced && next.readings != own.readings && !gap.contains("\":")).then(|| &text[next.range.clone()])
+}
 
-    /// Whether another part of the source revises the value: "Revised total: $45", or a reply to the mail that states it.
-    pub(super) fn is_revised(&self, finding: &Finding) -> bool {
-        let Some(range) = finding.range.as_ref().filter(|_| !self.asks_former()) else { return false };
-        let cues = self.revisions.get_or_init(|| {
-            let is_key = |cue: &Range<usize>| self.text[cue.end..].starts_with(['"', '_']);
-            REVISIONS.all(self.text).map(|(cue, ())| cue).filter(|cue| !is_key(cue)).collect()
-        });
-        // A reply is newer than what it quotes, and otherwise the later words are the newer.
-        let quote = self.document.quoted_from().unwrap_or(self.text.len());
-        let is_quoted = quote < range.start;
-        let own_end = sentence_around(self.text, range).end;
-        let newer =
-            if is_quoted { 0..quote - line_before(self.text, quote).len() } else { own_end..quote.max(own_end) };
-        let revises = |cue: &Range<usize>| {
-            let sentence = sentence_around(self.text, cue);
-            let is_ours = |rival: usize| is_quoted || rival > cue.start && self.leads_to_revision(rival);
-            (self.is_delay(cue) || self.rivals_in(&sentence, range).into_iter().any(is_ours))
-                && !self.is_stated_in(&sentence, finding)
-        };
-        let is_answered = || {
-            let reply = &self.text[newer.clone()];
-            (RETRACTIONS.is_in(reply) || reply.contains(" instead")) && !self.is_stated_in(&newer, finding)
-        };
-        overlapping(cues, &newer, |cue| cue).iter().any(revises) || is_quoted && is_answered()
-    }
-
-    /// "It has been postponed", but not "if delayed" or "delayed payments".
-    fn is_delay(&self, cue: &Range<usize>) -> bool {
-        let stands_alone = |end: Cursor<'_>| !end.spaces().at_letter() || AFTER_DELAY.at(end.spaces()).is_some();
-        let is_supposed = |word: &str| ["if", "not", "be"].contains(&word);
-        matches!(self.kind, FieldType::Date | FieldType::Time | FieldType::Datetime)
-            && DELAYS.past(Cursor::new(self.text, cue.start)).is_some_and(stands_alone)
-            && !ASKS_PAST.is_in(&plain_words(self.name))
-            && !plain_words(sentence_before(self.text, cue.start)).split(' ').any(is_supposed)
-    }
-
-    /// Whether the words right before `at` are the field's name and a word of revision, and nothing of weight besides.
-    fn leads_to_revision(&self, at: usize) -> bool {
-        let (name, before) = (plain_words(self.name), plain_words(sentence_before(self.text, at)));
-        let is_vague = |word: &&str| VAGUE_WORDS.whole(word).is_some();
-        let head = name.rsplit(' ').find(|word| !is_vague(word)).unwrap_or(&name);
-        let belongs = |word: &&str| is_vague(word) || REVISIONS.is_in(word) || name.split(' ').any(|own| own == *word);
-        let run: Vec<_> = before.rsplit(' ').take_while(belongs).collect();
-        run.contains(&head) && run.iter().any(|word| REVISIONS.is_in(word))
-    }
-
-    fn is_stated_in(&self, part: &Range<usize>, finding: &Finding) -> bool {
-        match finding.value.as_str().filter(|_| self.kind == FieldType::Text) {
-            Some(words) => plain_words(&self.text[part.clone()]).contains(&plain_words(words)),
-            None => self.mentions_in(part).iter().any(|mention| mention.readings.contains(&finding.value)),
-        }
-    }
-
-    /// Where `sentence` has something of the same kind as the value at `own`.
-    fn rivals_in(&self, sentence: &Range<usize>, own: &Range<usize>) -> Vec<usize> {
-        let words = &self.text[sentence.clone()];
-        let capital = |here: Cursor<'_>| {
-            let end =
-                here.take(char::is_uppercase).filter(|_| !here.follows_letter() && REVISIONS.at(here).is_none())?;
-            (word_count(&words[..here.at]) > 0 && end.at_letter()).then_some(((), Cursor::new(words, end.at)))
-        };
-        match self.mentions_in(own).first() {
-            Some(own) => {
-                let is_alike = |other: &&Mention| other.form == own.form || !self.is_amount();
-                self.mentions_in(sentence).iter().filter(is_alike).map(|other| other.range.start).collect()
-            }
-            None if has_digit(&self.text[own.clone()]) => codes(words)
-                .filter(|code| !self.is_date(&words[code.clone()]))
-                .map(|code| sentence.start + code.start)
-                .collect(),
-            None => scan(words, 0..words.len(), capital).map(|(name, ())| sentence.start + name.start).collect(),
-        }
-    }
+/// "UPS → DHL" or "UPS, sorry, DHL". "Leeds → York" is a route.
+fn next_name<'a>(spot: &Spot<'a>, rest: &'a str) -> Option<&'a str> {
+    let at = rest.find(|c: char| c.is_uppercase() || c.is_numeric())?;
+    let (gap, rival) = (&rest[..at], sentence_after(rest, at));
+    let is_route = || asked_end(spot) == Some(End::First) || spot.intent.asks(&ORIGIN);
+    let is_arrow = ["->", "→", "=>"].contains(&gap.trim()) && !is_route();
+    let is_alike =
+        has_digit(rival) == has_digit(spot.words) && !rival.split(' ').any(|word| word.starts_with(char::is_lowercase));
+    (is_alike && (is_arrow || is_second_thought(gap))).then_some(rival)
 }
 
 /// ", no, ", ". Wait, " or a new line that opens with the `*` of a correction.
@@ -177,4 +90,100 @@ fn is_second_thought(gap: &str) -> bool {
     let said = gap.rsplit_once(": ").map_or(gap, |(_speaker, said)| said);
     is_set_off && SECOND_THOUGHTS.whole(&plain_words(said)).is_some() && !gap.trim_end().ends_with(['.', ':'])
         || gap.trim_start_matches('\r') == "\n*"
+}
+
+/// A word further down in the same message that revises the value: "Revised total: $45".
+pub(super) fn revised(spot: &Spot<'_>, own: &Finding) -> Option<Range<usize>> {
+    let (text, regions) = (spot.text, &spot.case.document.source().layout.regions);
+    let cues = spot.case.revisions.get_or_init(|| {
+        REVISIONS.all(text).map(|(cue, ())| cue).filter(|cue| !text[cue.end..].starts_with(['"', '_'])).collect()
+    });
+    let start = spot.range.end + spot.after.len();
+    let older = regions.iter().find(|region| region.kind != RegionKind::Struck && region.range.start >= start);
+    let revises = |cue: &&Range<usize>| {
+        let sentence = sentence_around(text, cue);
+        let is_ours = |rival: &Range<usize>| rival.start > cue.start && leads_to_revision(spot, rival.start);
+        (is_delay(spot, cue) || likes_in(spot, &sentence).iter().any(is_ours)) && !is_stated_in(spot, &sentence, own)
+    };
+    let below = start..older.map_or(text.len(), |older| older.range.start);
+    overlapping(cues, &below, |cue| cue).iter().find(revises).filter(|_| !asks_former(spot)).cloned()
+}
+
+/// For a value in an older message: what stands against it in the newer words, unless they repeat it.
+pub(super) fn in_newer_message(spot: &Spot<'_>, own: &Finding) -> Option<Range<usize>> {
+    let (text, regions) = (spot.text, &spot.case.document.source().layout.regions);
+    let older = overlapping(regions, &spot.range, |region| &region.range).first().filter(|_| !asks_former(spot))?;
+    let next =
+        regions.iter().find(|next| next.range.start >= older.range.end).map_or(text.len(), |next| next.range.start);
+    let answer = older.range.end..text.floor_char_boundary(next.min(older.range.end + ANSWER_REACH));
+    let newer = [0..older.range.start, answer];
+    // The names of the writers, and the like, stand in the older message too.
+    let is_new = |rival: &Range<usize>| {
+        !is_in_header(text, rival.start)
+            && !(spot.is_text() && text[older.range.clone()].contains(&text[rival.clone()]))
+    };
+    let against = |part: &Range<usize>| {
+        let cues = RETRACTIONS.all(&text[part.clone()]).map(|(cue, ())| cue);
+        let cues = cues
+            .chain(INSTEAD.all(&text[part.clone()]).map(|(cue, _)| cue))
+            .map(|cue| part.start + cue.start..part.start + cue.end);
+        let delay =
+            overlapping(spot.case.revisions.get()?, part, |cue| cue).iter().filter(|cue| is_delay(spot, cue)).cloned();
+        likes_in(spot, part).into_iter().chain(cues).chain(delay).find(is_new)
+    };
+    newer.iter().find_map(against).filter(|_| !newer.iter().any(|part| is_stated_in(spot, part, own)))
+}
+
+/// "It has been postponed", but not "if delayed" or "delayed payments".
+fn is_delay(spot: &Spot<'_>, cue: &Range<usize>) -> bool {
+    let stands_alone = |end: Cursor<'_>| !end.spaces().at_letter() || AFTER_DELAY.at(end.spaces()).is_some();
+    spot.is_calendar()
+        && DELAYS.past(Cursor::new(spot.text, cue.start)).is_some_and(stands_alone)
+        && !PAST_EVENT.is_in(&spot.intent.named)
+        && !SUPPOSING.is_in(sentence_before(spot.text, cue.start))
+}
+
+/// Whether the words right before `at` are the field's name and a word of revision, and nothing of weight besides.
+fn leads_to_revision(spot: &Spot<'_>, at: usize) -> bool {
+    let (name, before) = (&spot.intent.named, plain_words(sentence_before(spot.text, at)));
+    let is_vague = |word: &&str| VAGUE_WORDS.whole(word).is_some();
+    let head = name.rsplit(' ').find(|word| !is_vague(word)).unwrap_or(name);
+    let belongs = |word: &&str| is_vague(word) || REVISIONS.is_in(word) || name.split(' ').any(|own| own == *word);
+    let run: Vec<_> = before.rsplit(' ').take_while(belongs).collect();
+    run.contains(&head) && run.iter().any(|word| REVISIONS.is_in(word))
+}
+
+fn is_stated_in(spot: &Spot<'_>, part: &Range<usize>, own: &Finding) -> bool {
+    let states = |mention: &Mention| mention.readings.iter().any(|reading| amount(reading) == amount(&own.value));
+    match own.value.as_str().filter(|_| spot.is_text()) {
+        Some(words) => plain_words(&spot.text[part.clone()]).contains(&plain_words(words)),
+        None => spot
+            .case
+            .mentions_in(part)
+            .iter()
+            .any(|mention| states(mention) && !is_in_header(spot.text, mention.range.start)),
+    }
+}
+
+/// Where `part` has something of the same kind as the value: a mention of its form, a code, or a name.
+fn likes_in(spot: &Spot<'_>, part: &Range<usize>) -> Vec<Range<usize>> {
+    let (case, words) = (spot.case, &spot.text[part.clone()]);
+    if let Some(own) = spot.mention {
+        let is_alike = |other: &&Mention| {
+            other.form == own.form || !spot.is_amount() || other.form == Form::Money && spot.intent.is_money
+        };
+        return case.mentions_in(part).iter().filter(is_alike).map(|other| other.range.clone()).collect();
+    }
+    if spot.is_code() {
+        return codes(words)
+            .map(|code| case.range_of(&words[code]))
+            .filter(|code| !case.document.is_date(code))
+            .collect();
+    }
+    let capitalised = words
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| word.len() > 1 && word.starts_with(char::is_uppercase));
+    let is_name =
+        |word: &Range<usize>| word_count(sentence_before(spot.text, word.start)) > 0 && !case.document.is_dated(word);
+    capitalised.filter(|word| !REVISIONS.is_in(word)).map(|word| case.range_of(word)).filter(is_name).collect()
 }

@@ -18,7 +18,7 @@ struct Node<T> {
 fn fold(c: char) -> char {
     match c {
         '’' => '\'',
-        _ if c.is_whitespace() => ' ',
+        _ if c.is_whitespace() || c == '␣' => ' ',
         _ if c.is_ascii() => c.to_ascii_lowercase(),
         _ => c.to_lowercase().next().unwrap_or(c),
     }
@@ -28,12 +28,11 @@ impl<T: Copy> Lexicon<T> {
     /// A phrase that is listed twice keeps its first meaning.
     pub fn new<S: AsRef<str>>(entries: impl IntoIterator<Item = (S, T)>) -> Self {
         let mut lexicon = Self(vec![Node { next: Vec::new(), meaning: None }]);
-        for (phrases, meaning) in entries {
-            for phrase in phrases.as_ref().split('|') {
-                lexicon.insert(phrase.chars(), meaning);
-                if !phrase.is_ascii() {
-                    lexicon.insert(phrase.nfd(), meaning);
-                }
+        for (phrase, meaning) in entries {
+            let phrase = phrase.as_ref();
+            lexicon.insert(phrase.chars(), meaning);
+            if !phrase.is_ascii() {
+                lexicon.insert(phrase.nfd(), meaning);
             }
         }
         lexicon
@@ -83,18 +82,29 @@ impl<T: Copy> Lexicon<T> {
         scan(text, 0..text.len(), |here| self.at(here).filter(|(_, end)| !(end.at_digit() && end.follows_letter())))
     }
 
+    /// The first phrase in `text`.
+    pub fn first<'a>(&self, text: &'a str) -> Option<&'a str> {
+        self.all(text).next().map(|(range, _)| &text[range])
+    }
+
     pub fn is_in(&self, text: &str) -> bool {
-        self.all(text).next().is_some()
+        self.first(text).is_some()
     }
 
     pub fn last_in(&self, text: &str) -> Option<T> {
         self.all(text).last().map(|(_, meaning)| meaning)
     }
 
-    /// The meaning of a phrase with which `text` ends, spaces aside.
-    pub fn ending(&self, text: &str) -> Option<T> {
+    /// The phrase with which `text` opens, spaces aside.
+    pub fn opening<'a>(&self, text: &'a str) -> Option<&'a str> {
+        let start = Cursor::from(text).spaces();
+        self.past(start).map(|end| &text[start.to(end)])
+    }
+
+    /// The phrase with which `text` ends, spaces aside.
+    pub fn ending<'a>(&self, text: &'a str) -> Option<&'a str> {
         let text = text.trim_end();
-        self.all(text).last().filter(|(range, _)| range.end == text.len()).map(|(_, meaning)| meaning)
+        self.all(text).last().filter(|(range, _)| range.end == text.len()).map(|(range, _)| &text[range])
     }
 
     /// The meaning of `text` as a whole, spaces aside.

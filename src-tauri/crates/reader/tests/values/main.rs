@@ -1,21 +1,30 @@
 //! The finders and the judge, with a reader that is sure of whatever it is told to point at.
 
 mod properties;
+mod strings;
 mod typed_in;
 
 use std::sync::Arc;
 
 use chrono::NaiveDate;
+use readback_documents::layout_of;
 use readback_reader::find::Document;
 use readback_reader::judge;
 use readback_reader::proposal::{Pick, Proposal, Proposals};
-use readback_types::{FieldStatus, Fields, JudgedField, ReferenceDate};
+use readback_types::{FieldStatus, Fields, Gap, JudgedField, ReferenceDate, Rule, Word};
 use serde_json::{Value, json};
 
 /// A Saturday.
 const DAY: NaiveDate = NaiveDate::from_ymd_opt(2026, 10, 24).unwrap();
 
-const TABLES: [&str; 8] = ["numbers", "units", "dates", "tenses", "times", "doubts", "revisions", "lookalikes"];
+const TABLES: [&str; 9] =
+    ["labels", "numbers", "units", "dates", "tenses", "times", "doubts", "revisions", "lookalikes"];
+
+/// With the layout that the gate gives to bare text.
+fn document(text: &str, reference: ReferenceDate, locale: Option<&str>) -> Document {
+    let source = readback_types::Document { layout: layout_of(text), ..text.to_owned().into() };
+    Document::of(Arc::new(source), reference, locale)
+}
 
 fn fields(name: &str, spec: Value) -> Fields {
     Fields::try_from(json!({ name: spec })).unwrap()
@@ -61,7 +70,7 @@ fn check(name: &str) {
         let pick = Pick::at(marked.find('«').unwrap()..marked.find('»').unwrap() - '«'.len_utf8(), 0.99);
         let reference =
             option("today").map_or(ReferenceDate::Given(DAY), |day| ReferenceDate::Today(day.parse().unwrap()));
-        let document = Document::new(Arc::new(marked.replace(['«', '»'], "")), reference, option("locale"));
+        let document = document(&marked.replace(['«', '»'], ""), reference, option("locale"));
         let found =
             outcome(judged(&document, &fields(heading[0], json!({"type": heading[1], "unit": option("unit")})), pick));
         if found != expected {
@@ -97,6 +106,11 @@ fn what_only_looks_like_a_doubt_withholds_nothing() {
 }
 
 #[test]
+fn leftovers_and_rivals_under_a_label() {
+    check("labels");
+}
+
+#[test]
 fn dates() {
     check("dates");
 }
@@ -128,7 +142,7 @@ fn a_quote_is_found_only_as_whole_tokens() {
         ("7,ann,1001,5", "1001", true),
     ];
     for (text, quote, is_found) in cases {
-        let document = Document::new(Arc::new(text.into()), ReferenceDate::Given(DAY), None);
+        let document = document(text, ReferenceDate::Given(DAY), None);
         let pick = Pick { value: Some(quote.into()), range: None, confidence: Some(0.99) };
         let field = judged(&document, &fields("x", "text".into()), pick);
         assert_eq!(field.status == FieldStatus::Accepted, is_found, "{quote} in {text}");
@@ -136,9 +150,55 @@ fn a_quote_is_found_only_as_whole_tokens() {
 }
 
 #[test]
+fn an_objection_names_its_rule_and_its_words() {
+    let cases = [
+        ("Price: maybe $40", "$40", Rule::Doubted, "maybe"),
+        ("Prix: environ 40 €", "40 €", Rule::Rough, "environ"),
+        ("Price: ₹7 lkh", "₹7", Rule::Leftover, "lkh"),
+        ("Price  £10.00  £12.00", "£10.00", Rule::RivalInRow, "£12.00"),
+        ("We can do £11.\n\nOn 4 Dec 2026, Owen wrote:\n> Price: £13", "£13", Rule::NewerMessage, "£11"),
+    ];
+    for (text, picked, rule, words) in cases {
+        let pick = Pick::at(text.find(picked).map(|at| at..at + picked.len()).unwrap(), 0.99);
+        let field = judged(&document(text, ReferenceDate::Given(DAY), None), &fields("price", "money".into()), pick);
+        let raised: Vec<_> =
+            field.objections.iter().map(|own| (own.rule, own.span.and_then(|span| span.slice(text)))).collect();
+        assert_eq!(raised, [(rule, Some(words))], "{text}");
+    }
+}
+
+#[test]
+fn absence_is_earned() {
+    let outcome_of = |text: &str, gaps, proposal, truncated| {
+        let source = Arc::new(readback_types::Document { gaps, ..text.to_owned().into() });
+        let (document, proposals) =
+            (Document::of(source, ReferenceDate::Given(DAY), None), Proposals { fields: vec![proposal], truncated });
+        outcome(judge(&document, &fields("due_date", "date".into()), proposals, 0.8).fields["due_date"].clone())
+    };
+    let (gap, none) = (Gap { what: "page 2".into(), cause: "it is damaged.".into() }, Proposal::default);
+    assert_eq!(outcome_of("Total 42.10", vec![], none(), false), "absent");
+    assert_eq!(outcome_of("Due date: n/a", vec![], none(), false), "absent");
+    assert_eq!(outcome_of("Total 42.10", vec![gap], none(), false), "unread");
+    assert_eq!(outcome_of("Total 42.10", vec![], none(), true), "unread");
+    assert_eq!(outcome_of("Due date: 31/02/2026", vec![], none(), false), "unparsed");
+    assert_eq!(outcome_of(r#"{"due_date":1798675200}"#, vec![], none(), false), "unparsed");
+    assert_eq!(outcome_of("ご注文の品", vec![], Proposal { unknown_language: true, ..none() }, false), "language");
+}
+
+#[test]
+fn a_word_that_ocr_is_unsure_of_is_never_accepted() {
+    for (confidence, expected) in [(0.99, "42.1"), (0.5, "illegible")] {
+        let mut source = readback_types::Document::from("Total 42.10".to_owned());
+        source.layout.words.push(Word { range: 6..11, bounds: Default::default(), confidence: Some(confidence) });
+        let document = Document::of(Arc::new(source), ReferenceDate::Given(DAY), None);
+        assert_eq!(outcome(judged(&document, &fields("total", "number".into()), Pick::at(6..11, 0.99))), expected);
+    }
+}
+
+#[test]
 fn codes_and_list_items() {
     let words = |text: &str, find: fn(&Document) -> Vec<std::ops::Range<usize>>| {
-        let document = Document::new(Arc::new(text.into()), ReferenceDate::Given(DAY), None);
+        let document = document(text, ReferenceDate::Given(DAY), None);
         find(&document).into_iter().map(|range| &text[range]).collect::<Vec<_>>().join("|")
     };
     let text = "Order #B-1001 of 2026-11-02, 3 items, $42.10, INV/2026/0042, No.77120, 1Z999AA10123456784.";

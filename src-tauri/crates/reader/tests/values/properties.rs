@@ -1,18 +1,17 @@
 //! Seeded properties: what is written is read back, and no text breaks a finder or the judge.
 
-use std::sync::Arc;
-
 use chrono::{Days, NaiveDate};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
-use readback_reader::find::{Document, Mention};
+use readback_reader::find::Mention;
+use readback_reader::intent::Intent;
 use readback_reader::parse_value;
 use readback_reader::proposal::Pick;
 use readback_types::ReferenceDate;
 use serde_json::json;
 
-use crate::{DAY, TABLES, fields, judged, table};
+use crate::{DAY, TABLES, document, fields, judged, table};
 
 const TYPES: [&str; 9] = ["text", "number", "integer", "money", "date", "time", "datetime", "duration", "list.date"];
 /// Parts of values, and characters of every width, to be thrown together.
@@ -20,8 +19,7 @@ const PIECES: &str = "0|1|2|12|31|000|234|2026|99999999999|１２|٣|.|,|:|-|–
     Nov|may|März|the|3rd|of|to|or|and|am|pm|next|Friday|in|days|ago|two|hundred|point|a|half|maybe|not|now|Total|?|~~|🧾|한|İ|e\u{301}";
 
 fn mentions(text: &str, kind: &str, locale: Option<&str>) -> Vec<Mention> {
-    Document::new(Arc::new(text.into()), ReferenceDate::Given(DAY), locale)
-        .mentions("x", &fields("x", kind.into())["x"])
+    document(text, ReferenceDate::Given(DAY), locale).mentions(&Intent::new("x", &fields("x", kind.into())["x"]))
 }
 
 fn grouped(whole: u64, separator: &str) -> String {
@@ -52,14 +50,14 @@ fn damaged_case() -> impl Strategy<Value = String> {
 }
 
 fn search_and_judge(text: &str) {
-    let document = Document::new(Arc::new(text.into()), ReferenceDate::Today(DAY), None);
+    let document = document(text, ReferenceDate::Today(DAY), None);
     let words =
         text.split_whitespace().map(|word| word.as_ptr().addr() - text.as_ptr().addr()).zip(text.split_whitespace());
     let words = words.map(|(at, word)| at..at + word.len()).collect();
     let parts = [document.ids(), document.list_items(0..text.len()), words].concat();
     for kind in TYPES {
         let fields = fields("total", kind.into());
-        let found = document.mentions("total", &fields["total"]);
+        let found = document.mentions(&Intent::new("total", &fields["total"]));
         assert!(found.windows(2).all(|pair| pair[0].range.end <= pair[1].range.start));
         for range in
             found.iter().map(|mention| &mention.range).chain(parts.iter().filter(|_| kind == "text" || kind == "date"))

@@ -12,29 +12,25 @@ use std::ops::Range;
 use chrono::{Datelike, NaiveDate, Weekday};
 
 use self::names::MONTHS;
+pub use self::names::{WEEKDAY_INITIALS, WEEKDAYS};
 use self::reference::Basis;
-pub use self::reference::Reference;
+pub use self::reference::{Reference, is_in_header};
 use self::relative::{Relative, Which, named_week};
 use self::tense::{Tense, tense, tense_after};
-use self::written::{LINKS, Parts, Shape, Written, Year};
+use self::written::{Parts, Shape, Written, Year};
 use self::yearless::Yearless;
 use super::Document;
-use super::context::{sentence_after, sentence_around, sentence_before};
+use super::context::{LINKS, sentence_after, sentence_around, sentence_before};
 use super::cursor::{Cursor, scan};
-use super::lexicon::lexicon;
 use super::locale::{Evidence, Order};
+use crate::lang::words;
 
 /// A weekday this many bytes from a date is that date's own: "Friday at 3pm, Nov 6".
 const WEEKDAY_REACH: usize = 14;
 /// A two-digit year lies at most this far ahead.
 const YEARS_AHEAD: i32 = 25;
 
-lexicon!(STATED_ORDERS: Option<Order> = [
-    ("dd/mm|dd.mm|dd-mm|tt.mm|jj/mm", Some(Order::Day)),
-    ("mm/dd|mm-dd", Some(Order::Month)),
-    // It holds "mm-dd", and says nothing of a date that ends with its year.
-    ("yyyy-mm-dd|yyyy/mm/dd", None),
-]);
+words!(date: STATED_ORDERS: Option<Order>);
 
 #[derive(Clone, Debug)]
 pub struct Date {
@@ -45,6 +41,7 @@ pub struct Date {
     weekday: Option<Weekday>,
     /// It ends a range that began at the date before it.
     follows_link: bool,
+    is_unsettled: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -82,7 +79,7 @@ pub fn find(document: &Document) -> Vec<Date> {
     let shown = found.iter().filter_map(|(_, written)| order_shown(&written.shape, document));
     let evidence: Evidence<Order> = shown.chain(STATED_ORDERS.all(text).filter_map(|(_, order)| order)).collect();
     let mut dates: Vec<Date> = Vec::with_capacity(found.len());
-    for (range, Written { shape, weekday }) in found {
+    for (range, Written { shape, weekday, is_unsettled }) in found {
         let (options, relative) = match shape {
             Shape::Named(parts) => (vec![parts], None),
             Shape::Digits { orders, separator } => (choose_order(orders, separator, evidence, document), None),
@@ -90,7 +87,7 @@ pub fn find(document: &Document) -> Vec<Date> {
         };
         let gap = dates.last().map(|last| &text[last.range.end..range.start]).filter(|gap| gap.len() < 16);
         let follows_link = gap.is_some_and(|gap| LINKS.whole(gap).is_some() || gap.trim() == ",");
-        dates.push(Date { range, options, relative, weekday, follows_link });
+        dates.push(Date { range, options, relative, weekday, follows_link, is_unsettled });
     }
     for second in (1..dates.len()).chain((1..dates.len()).rev()) {
         if let [first, second] = &mut dates[second - 1..=second]
@@ -222,7 +219,7 @@ fn resolve(date: &Date, document: &Document, field_tense: Option<Tense>, range_s
             own => own,
         }
     };
-    let mut resolved = Resolved::default();
+    let mut resolved = Resolved { is_unsettled: date.is_unsettled, ..Resolved::default() };
     if let Some(relative) = date.relative {
         let reference = document.reference();
         let start = range_start
@@ -259,7 +256,7 @@ fn resolve(date: &Date, document: &Document, field_tense: Option<Tense>, range_s
                             !month.is_weak && leading()[range.start..].starts_with(char::is_uppercase)
                         })
                         .last()
-                        .map(|(_, month)| month.meaning)
+                        .map(|(_, month)| month.number)
                 });
                 Yearless { document, date, parts: Parts { month, ..parts }, tense: tense() }
                     .complete(range_start, &mut resolved);

@@ -4,14 +4,15 @@
 
 use crate::find::context::word_count;
 use crate::find::cursor::{Cursor, scan};
-use crate::find::lexicon::lexicon;
 use crate::find::text::has_digit;
+use crate::lang::words;
 
 /// How many words may stand between a verb and its date, and between an auxiliary and its verb.
 const VERB_REACH: usize = 3;
 const AUXILIARY_REACH: usize = 2;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Tense {
     Past,
     /// The verb is past, but may belong to something else: "Bought tickets to the show on Friday".
@@ -34,45 +35,13 @@ enum Cue {
     Break,
 }
 
-lexicon!(CUES: Cue = [
-    ("will|ll|shall|going to|gonna|to be|let's|wird|werden|sera|seront|será|serán|sarà|verrà|zal", Cue::Auxiliary(Tense::Future)),
-    ("was|were|had|did|has been|have been|wurde|wurden|war|a été|ont été|fue|è stato|foi|werd", Cue::Auxiliary(Tense::Past)),
-    ("should have|would have|must have|could have", Cue::Auxiliary(Tense::LikelyPast)),
-    ("is|are|i am|i'm|we're|you're|they're|get|gets|getting|being|should|must|please|can|could|need to|needs to|ist|sind",
-      Cue::Auxiliary(Tense::Present)),
-    ("arrives|arrive|arriving|ships|delivers|starts|begins|ends|opens|closes|renews|expires|leaves|departs|returns|launches|\
-      comes|upcoming|takes place|extended to|runs out|rescheduled|postponed|moved to|pushed to|booked for|see you|join us|save the date|\
-      rsvp|kommt|erfolgt|llega|llegará|arriverà|予定", Cue::Word(Tense::Future)),
-    ("due|deadline|pay by|payable|until|valid|expiry|expiration|renewal|next|is on|it's on|coming|scheduled|planned|expected|\
-      expect|expecting|estimated|eta|fällig|zahlbar|bis|voraussichtlich|échéance|prévue|prévu|vence|vencimiento|scadenza",
-      Cue::Word(Tense::Due)),
-    ("ordered|placed|paid|shipped|sent|received|issued|delivered|arrived|purchased|bought|signed|created|opened|started|began|\
-      ended|expired|went|came|met|saw|took|happened|occurred|charged|refunded|posted|filed|submitted|completed|joined|visited|\
-      dispatched|founded|got married|born|dated|is dated|since|order date|invoice date|purchase date|issue date|bestellt|\
-      bezahlt|versandt|geliefert|erhalten|bekommen|seit|bestellung vom|rechnung vom|depuis|payé|expédié|commandé|reçu|\
-      enviado|pagado|recibido|recibí", Cue::Word(Tense::Past)),
-    ("thanks for coming|great to see you|good to see you|nice to see you|nice to meet you|\
-      following up|overdue|unpaid", Cue::Word(Tense::LikelyPast)),
-    ("said|told|spoke|wrote|made|found|lost|broke|gave|got|left|ran|flew|fell|sold|spent|won|heard|rang|drove|\
-      thanks for|thank you for",
-      Cue::Word(Tense::Unclear)),
-    (",|;|- |–|—|/ |·|•|and|but|so|back|delivery|pickup|pick-up|check-in|und|et", Cue::Break),
-]);
-lexicon!(
-    /// "Ordered a cake for Friday" is past, but its Friday need not be.
-    LOOKS_AHEAD = "for|for the|to|to the|by|by the|until|till|confirmed|confirmed on|booked|booked on|reserved on|closed|closed on"
-);
-lexicon!(
-    /// "I will refund the order from May 3" is to come, but its May 3 is not.
-    LOOKS_BACK = "order from|order of|invoice from|invoice of|email from|email of|letter from|letter of|message from|\
-    message of|statement from|purchase from|charge from|notes from|minutes from|call from"
-);
-
-lexicon!(OTHER_PHRASES = "for|to|about|re|with|at|that|which|if|when|whether");
+words!(tense: AUXILIARIES: Tense, VERBS: Tense, BREAKS, LOOKS_AHEAD, LOOKS_BACK, OTHER_PHRASES);
 
 fn cue(here: Cursor<'_>) -> Option<(Cue, Cursor<'_>)> {
-    // The bar that parts columns also parts a lexicon's phrases.
-    CUES.at(here).or_else(|| here.eat("|").map(|end| (Cue::Break, end))).or_else(|| {
+    let verb = VERBS.at(here).map(|(tense, end)| (Cue::Word(tense), end));
+    let auxiliary = AUXILIARIES.at(here).map(|(tense, end)| (Cue::Auxiliary(tense), end));
+    let listed = [verb, auxiliary, BREAKS.past(here).or(here.eat("|")).map(|end| (Cue::Break, end))];
+    listed.into_iter().flatten().max_by_key(|(_, end)| end.at).or_else(|| {
         let word = here.rest().split(|c: char| !c.is_ascii_alphabetic()).next()?;
         let is_past_form = word.len() > 4 && word.ends_with("ed") && !word.ends_with("eed");
         is_past_form.then(|| (Cue::Word(Tense::Unclear), Cursor::new(here.text, here.at + word.len())))

@@ -2,32 +2,21 @@
 
 use chrono::{NaiveDate, Weekday};
 
-use super::names::{MONTHS, WEEKDAYS};
-use super::relative::{Relative, relative};
+use super::names::{MONTHS, WEEKDAYS, inflected_month};
+use super::relative::{Relative, relative, weekday_of};
 use super::yearless::NAMED_MONTHS;
 use crate::find::Document;
+use crate::find::context::{LINKS, PARTICLES, line_before};
+use crate::find::currency::currency;
 use crate::find::cursor::{Cursor, DASHES};
-use crate::find::lexicon::lexicon;
 use crate::find::locale::Order;
-use crate::find::units::{PERCENT, SCALES, currency};
+use crate::find::units::{COUNTED, PERCENT, SCALES};
+use crate::lang::words;
 
-lexicon!(ORDINAL_ENDINGS = "st|nd|rd|th|er|º|°|ᵗʰ");
-lexicon!(DAY_TO_MONTH = "of|day of|de|del|di");
-lexicon!(MONTH_TO_YEAR = "of|de|del|in");
-lexicon!(THE = "the");
-lexicon!(
-    /// After these, four digits are no year.
-    COUNTED = "hrs|hours|units|items|pcs|pieces|people|guests|attendees|copies|shares|kg"
-);
-lexicon!(
-    /// Words that join the two ends of a range, or two days of a month.
-    pub LINKS = "-|–|—|‐|~|〜|～|to|to the|until|until the|till|til|through|through the|thru|and|and the|&|or|or the|bis|bis zum|\
-    und|au|et|al|a|y|tot|t/m|から|至|到"
-);
-lexicon!(
-    /// What may follow "the 3rd" when it is a date, and not "the 3rd floor".
-    AFTER_BARE_DAY = "to|until|till|through|thru|and|or|at|by|for|if|but|so|in|is|was|will|we|i|you|please|then|with|from|after|before|as|though|instead|works"
-);
+words!(date: ORDINAL_ENDINGS, FILLERS, THE, VERBS);
+
+/// What the Buddhist era, which Thailand counts in, is ahead.
+const BUDDHIST_YEARS: u32 = 543;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Year {
@@ -70,6 +59,8 @@ pub struct Written {
     pub shape: Shape,
     /// The weekday written beside it.
     pub weekday: Option<Weekday>,
+    /// Its month or its year may be another.
+    pub is_unsettled: bool,
 }
 
 /// `previous` is where the last date ended, if it named its month first, as in "Nov 2-5".
@@ -77,24 +68,38 @@ pub fn read<'a>(start: Cursor<'a>, previous: Option<usize>, document: &Document)
     let weekday = WEEKDAYS.at(start);
     let first = weekday.map_or(start, |(_, end)| THE.skip(end.maybe(".").maybe(",").spaces().maybe("(").spaces()));
     let named = || {
-        let (parts, end) = year_first(first)
+        let (parts, end) = year_first(first, document)
             .or_else(|| day_first(first, document))
             .or_else(|| month_first(first, document))
             .or_else(|| bare_day(first, previous, weekday.is_some(), document))?;
         parts.exists().then_some((Shape::Named(parts), end))
     };
-    match in_digits(first).or_else(named) {
-        Some((shape, end)) => {
-            // "Nov 3 (Tuesday)" is one date.
-            let bracketed = end.spaces().eat("(").and_then(|inside| WEEKDAYS.at(inside));
-            let trailing = bracketed.and_then(|(name, end)| Some((name, end.eat(")")?)));
-            let closed = end.eat(")").filter(|_| first.previous() == Some('(') && first.at > start.at);
-            let end = trailing.map(|(_, end)| end).or(closed).unwrap_or(end);
-            Some((Written { shape, weekday: weekday.or(trailing).map(|(name, _)| name.meaning) }, end))
+    let Some((mut shape, mut end)) = in_digits(first).or_else(named) else {
+        let (relative, end) = relative(start, document)?;
+        return Some((Written { shape: Shape::Relative(relative), weekday: None, is_unsettled: false }, end));
+    };
+    let words = &start.text[first.to(end)];
+    let mut is_unsettled = MONTHS.all(words).any(|(_, month)| month.is_disputed);
+    // Four digits that are no year of ours may be one of another calendar.
+    if let Shape::Named(Parts { year: year @ None, month: Some(_), .. }) = &mut shape
+        && let Some((other, other_end)) =
+            before_year(end).digits(4..=4).filter(|(_, end)| COUNTED.at(end.spaces()).is_none())
+    {
+        is_unsettled |= !words.contains(|c| ('ก'..='ฮ').contains(&c)) && !end.at_line_end();
+        if (2400..2700).contains(&other) {
+            (*year, end) = (Some(Year::Full((other - BUDDHIST_YEARS) as i32)), other_end);
         }
-        None => relative(start, document)
-            .map(|(relative, end)| (Written { shape: Shape::Relative(relative), weekday: None }, end)),
     }
+    // "Nov 3 (Tuesday)" is one date.
+    let bracketed = end.spaces().eat("(").and_then(|inside| WEEKDAYS.at(inside));
+    let trailing = bracketed.and_then(|(name, end)| Some((name, end.eat(")")?)));
+    let closed = end.eat(")").filter(|_| first.previous() == Some('(') && first.at > start.at);
+    let weekday = weekday.or(trailing).map(|(name, _)| weekday_of(name));
+    Some((Written { shape, weekday, is_unsettled }, trailing.map(|(_, end)| end).or(closed).unwrap_or(end)))
+}
+
+fn before_year(end: Cursor<'_>) -> Cursor<'_> {
+    FILLERS.skip(end.maybe(".").spaces().maybe(",،").gap())
 }
 
 fn full_year(here: Cursor<'_>) -> Option<(Year, Cursor<'_>)> {
@@ -117,12 +122,12 @@ fn is_quantity(end: Cursor<'_>) -> bool {
 
 /// Whether no noun follows that the digits could be counting.
 fn is_complete(end: Cursor<'_>) -> bool {
-    !end.spaces().at_letter() || AFTER_BARE_DAY.at(end.spaces()).is_some() || NAMED_MONTHS.at(end.spaces()).is_some()
+    !end.spaces().at_letter() || PARTICLES.at(end.spaces()).is_some() || NAMED_MONTHS.at(end.spaces()).is_some()
 }
 
 /// `03/04/2026`, `3.4.26`, `11/2`, `2.11.` or `20261102`.
 fn in_digits(start: Cursor<'_>) -> Option<(Shape, Cursor<'_>)> {
-    if !start.at_digit() || start.follows_letter() || start.continues_from("./") {
+    if !start.at_digit() || start.follows_letter() || start.continues_from(".") {
         return None;
     }
     if let Some((packed, end)) = start.digits(8..=8).filter(|(packed, _)| (1990..2100).contains(&(packed / 10_000))) {
@@ -137,23 +142,24 @@ fn in_digits(start: Cursor<'_>) -> Option<(Shape, Cursor<'_>)> {
         return (is_alone && parts.exists()).then_some((Shape::Named(parts), end));
     }
     let (first, after_first) = start.digits(1..=2)?;
-    let separator = after_first.peek().filter(|c| "/.-".contains(*c))?;
-    let second_start = after_first.take(|_| true)?;
-    let is_spaced = separator == '.' && second_start.peek() == Some(' ');
-    let (second, after_second) = second_start.maybe(if is_spaced { " " } else { "" }).digits(1..=2)?;
-    let closed = after_second.take(|c| c == separator);
-    let year = closed.and_then(|closed| if is_spaced { full_year(closed.maybe(" ")) } else { any_year(closed) });
+    // A slash before it parts it from a number only if it has none of its own: "70402918/26.06.2025".
+    let separator =
+        after_first.maybe(" ").peek().filter(|c| "/.-".contains(*c) && (*c == '.' || !start.continues_from("/")))?;
+    let second_start = after_first.maybe(" ").take(|_| true)?.maybe(" ");
+    let is_spaced = second_start.at > after_first.at + 1;
+    let (second, after_second) = second_start.digits(1..=2)?;
+    let closed = after_second.maybe(if is_spaced { " " } else { "" }).take(|c| c == separator);
+    let year = closed.and_then(|closed| {
+        full_year(closed.maybe(if is_spaced || separator == '.' { " " } else { "" }))
+            .or(any_year(closed).filter(|_| !is_spaced))
+    });
     let end = match (year, separator) {
         (Some((_, end)), _) => end,
         // Only a whole date follows a comma as the next cell of a row, and not as a fraction.
-        _ if start.continues_from(",") => return None,
+        _ if is_spaced || start.continues_from(",/") => return None,
         (None, '/') if closed.is_none() && (first, second) != (24, 7) && !is_quantity(after_second) => after_second,
         // "2.11." is a date in German, and a number at the end of a sentence in English.
-        (None, '.')
-            if !is_spaced && closed?.spaces().peek().is_some_and(|c| c.is_lowercase() || ",)-–".contains(c)) =>
-        {
-            closed?
-        }
+        (None, '.') if closed?.spaces().peek().is_some_and(|c| c.is_lowercase() || ",)-–".contains(c)) => closed?,
         _ => return None,
     };
     let joiners = if separator == '-' { "-./" } else { "./" };
@@ -173,8 +179,8 @@ fn in_digits(start: Cursor<'_>) -> Option<(Shape, Cursor<'_>)> {
     (!orders.is_empty()).then_some((Shape::Digits { orders, separator }, end))
 }
 
-/// `2026-11-02`, `2026/Nov/2`, `2026. 11. 2`, `2026年11月2日` or `11月2日`.
-fn year_first(start: Cursor<'_>) -> Option<(Parts, Cursor<'_>)> {
+/// `2026-11-02`, `2026/Nov/2`, `2026. 11. 2`, `2026. gada 2. novembris`, `2026年11月2日` or `11月2日`.
+fn year_first<'a>(start: Cursor<'a>, document: &Document) -> Option<(Parts, Cursor<'a>)> {
     let year = full_year(start);
     let month_start = year.and_then(|(_, end)| end.spaces().eat("年년")).map_or(start, Cursor::spaces);
     if let Some((month, end)) = month_start.digits(1..=2)
@@ -187,11 +193,15 @@ fn year_first(start: Cursor<'_>) -> Option<(Parts, Cursor<'_>)> {
         ));
     }
     let (year, end) = year.filter(|_| !start.continues_from("./"))?;
+    if let Some(next) = FILLERS.past(end.maybe(".").spaces()).map(Cursor::spaces) {
+        let (parts, end) = month_first(next, document).or_else(|| day_first(next, document))?;
+        return parts.year.is_none().then_some((Parts { year: Some(year), ..parts }, end));
+    }
     let separator = end.peek().filter(|c| "/.".contains(*c) || DASHES.contains(*c))?;
     let space = if separator == '.' { " " } else { "" };
     let month_start = end.take(|_| true)?.maybe(space);
     let (month, end) =
-        month_start.digits(1..=2).or_else(|| MONTHS.at(month_start).map(|(name, end)| (name.meaning, end)))?;
+        month_start.digits(1..=2).or_else(|| MONTHS.at(month_start).map(|(name, end)| (name.number, end)))?;
     let (day, end) = end.take(|c| c == separator || c == ' ' && end.follows_letter())?.maybe(space).digits(1..=2)?;
     (!end.continues_with(".")).then_some((Parts { year: Some(year), month: Some(month), day }, end))
 }
@@ -206,7 +216,7 @@ fn day<'a>(start: Cursor<'a>, document: &Document) -> Option<(u32, bool, Cursor<
 
 /// The year after a day and a month. Two digits count only where they are plainly a year.
 fn trailing_year(end: Cursor<'_>, is_tight: bool) -> Option<(Year, Cursor<'_>)> {
-    let spaced = MONTH_TO_YEAR.skip(end.maybe(".").spaces().maybe(",").gap());
+    let spaced = before_year(end);
     let is_last = |(_, end): &(Year, Cursor<'_>)| {
         end.at_line_end()
             || end.spaces().peek().is_some_and(|c| c.is_uppercase() || ".,;)".contains(c))
@@ -220,8 +230,10 @@ fn trailing_year(end: Cursor<'_>, is_tight: bool) -> Option<(Year, Cursor<'_>)> 
     };
     // A full stop ends the sentence unless it ends an abbreviation, and a line of its own is not this date's year.
     year.filter(|(year, year_end)| {
-        let ends_cell = year_end.peek() == Some(',') && (is_tight || matches!(year, Year::Full(_)));
-        (ends_cell || !is_quantity(*year_end))
+        let ends_cell = year_end.eat(",:").is_some() && (is_tight || matches!(year, Year::Full(_)));
+        // A word after a full year is seldom its currency or scale: "2014 р." and "2014 Grand Hotel" are dates.
+        let has_word = matches!(year, Year::Full(_)) && year_end.spaces().at_letter();
+        (ends_cell || has_word || !is_quantity(*year_end))
             && COUNTED.at(year_end.spaces()).is_none()
             && !year_end.continues_with("/")
             && !(end.at_line_end() && year_end.continues_with("-"))
@@ -237,13 +249,10 @@ fn day_first<'a>(start: Cursor<'a>, document: &Document) -> Option<(Parts, Curso
     let (day, is_ordinal, day_end) = day(start, document)?;
     let tight = day_end.eat("-/.").filter(|next| next.at_letter());
     let spaced = if is_ordinal { day_end.gap() } else { day_end.maybe(".").spaces() };
-    let month_start = tight.unwrap_or(DAY_TO_MONTH.skip(spaced));
-    let (month, month_end) = MONTHS.at(month_start)?;
+    let month_start = tight.unwrap_or(FILLERS.skip(spaced).maybe("בל"));
+    let (month, month_end) = MONTHS.at(month_start).or_else(|| inflected_month(month_start))?;
     let year = trailing_year(month_end, tight.is_some());
-    let is_verb = month_start.rest().starts_with("may ")
-        && month_end.spaces().at_letter()
-        && month_start.at == spaced.at
-        && !is_ordinal;
+    let is_verb = is_verb(month_start) && month_end.spaces().at_letter() && month_start.at == spaced.at && !is_ordinal;
     let is_worded = !start.at_digit() && month_start.at == spaced.at;
     // In "Room 12 March 3" the month belongs to the day after it.
     let day_follows = || {
@@ -263,26 +272,30 @@ fn day_first<'a>(start: Cursor<'a>, document: &Document) -> Option<(Parts, Curso
         return None;
     }
     Some((
-        Parts { year: year.map(|(year, _)| year), month: Some(month.meaning), day },
+        Parts { year: year.map(|(year, _)| year), month: Some(month.number), day },
         year.map_or(month_end, |(_, end)| end),
     ))
 }
 
+fn is_verb(month: Cursor<'_>) -> bool {
+    VERBS.at(month).is_some() && month.peek().is_some_and(char::is_lowercase)
+}
+
 /// `Nov 2`, `November the 2nd, 2026` or `Nov-02-26`.
 fn month_first<'a>(start: Cursor<'a>, document: &Document) -> Option<(Parts, Cursor<'a>)> {
-    let (month, month_end) = MONTHS.at(start).filter(|(month, _)| !month.is_weak)?;
+    let (month, month_end) = MONTHS.at(start)?;
     let tight = month_end.eat("-/");
-    let is_short = month_end.at - start.at <= 4;
+    let is_short = start.text[start.to(month_end)].chars().count() <= 4;
     let day_start = tight.unwrap_or(THE.skip(month_end.maybe(if is_short { "." } else { "" }).gap()));
-    let (day, _, end) = day(day_start, document).filter(|_| day_start.at_digit() || !start.rest().starts_with("ma"))?;
+    let (day, _, end) = day(day_start, document).filter(|_| day_start.at_digit() || !is_verb(start))?;
     if is_quantity(end) || end.at_letter() || tight.is_none() && end.continues_with("/") {
         return None;
     }
     let year = trailing_year(end, tight.is_some()).filter(|_| end.peek() != Some('.'));
-    Some((
-        Parts { year: year.map(|(year, _)| year), month: Some(month.meaning), day },
-        year.map_or(end, |(_, end)| end),
-    ))
+    if month.is_weak && !matches!(year, Some((Year::Full(_), _))) {
+        return None;
+    }
+    Some((Parts { year: year.map(|(year, _)| year), month: Some(month.number), day }, year.map_or(end, |(_, end)| end)))
 }
 
 /// A day with no month of its own: "the 3rd", or one end of "2-5 May" and "May 2-5, 2026".
@@ -310,9 +323,7 @@ fn bare_day<'a>(
     if LINKS.past(dotted.spaces()).is_some_and(|next| day_first(next.spaces(), document).is_some()) {
         return Some((parts, dotted));
     }
-    let is_introduced = after_weekday
-        || start.at >= 4 && start.text.get(start.at - 4..start.at).is_some_and(|the| the.eq_ignore_ascii_case("the "));
-    (is_ordinal && start.at_digit() && is_introduced && is_complete(end) && end.peek() != Some('-')
-        || is_ordinal && is_introduced && end.continues_with(DASHES))
-    .then_some((parts, end))
+    let is_introduced = is_ordinal && (after_weekday || THE.ending(line_before(start.text, start.at)).is_some());
+    (is_introduced && (start.at_digit() && is_complete(end) && end.peek() != Some('-') || end.continues_with(DASHES)))
+        .then_some((parts, end))
 }

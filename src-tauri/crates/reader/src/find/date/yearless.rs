@@ -11,8 +11,8 @@ use super::written::Parts;
 use super::{Date, Resolved};
 use crate::find::context::{sentence_around, sentence_before, word_count};
 use crate::find::cursor::{Cursor, scan};
-use crate::find::lexicon::lexicon;
 use crate::find::{Document, overlaps_any};
+use crate::lang::words;
 
 /// With only today to go by, a year-less date further away than this is ambiguous.
 const NEAR_DAYS: i64 = 60;
@@ -21,14 +21,7 @@ const OVERDUE_DAYS: i64 = 90;
 /// In a sentence whose tense we miss, a date further away than this may as well be the other year's.
 const UNTENSED_DAYS: i64 = 100;
 
-lexicon!(NAMED_YEARS: i32 = [
-    ("last year|of last year|letztes jahr|letzten jahres|去年|昨年|작년", -1),
-    ("this year|of this year|dieses jahr|今年|올해", 0),
-    ("next year|of next year|nächstes jahr|nächsten jahres|来年|明年|내년", 1),
-]);
-lexicon!(pub NAMED_MONTHS: i64 = [("last month|of last month", -1), ("this month|of this month", 0), ("next month|of next month", 1)]);
-lexicon!(BEFORE_YEAR = "in|of|year|im jahr|en");
-lexicon!(EXPIRY = "exp|expires|expiry|expiration|valid thru|good thru");
+words!(date: NAMED_YEARS: i32, pub NAMED_MONTHS: i64, BEFORE_YEAR, EXPIRY);
 
 /// The last such day up to `origin`, and the next one from it.
 fn around(parts: Parts, origin: NaiveDate) -> Option<(NaiveDate, NaiveDate)> {

@@ -98,7 +98,7 @@ impl Candidates {
                 .filter(|entry| ask.is_list && Fit::of_entry(ask, entry).is_exact)
                 .map(|entry| list_at(text, &entry.value))
                 .collect();
-            let mentions = source.document.mentions(name, spec).into_iter();
+            let mentions = source.document.mentions(&crate::intent::Intent::new(name, spec)).into_iter();
             for mention in mentions.filter(|mention| mention.range.end <= text.len()) {
                 let (mut fit, reading) = (label(&mention.range, mention.form), &mention.readings[0]);
                 if ask.is_list {

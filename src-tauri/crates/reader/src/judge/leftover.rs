@@ -1,0 +1,139 @@
+//! Whether a value accounts for the words under its label. A word or figure that is left over may change it.
+
+use std::sync::LazyLock;
+
+use readback_types::{FieldType, Rule};
+
+use super::fit::EACH;
+use super::hedge::{AMOUNT_BOUNDS, BOUNDS, BOUNDS_AFTER, ESTIMATES, ROUGHLY};
+use super::rivals::range_ends;
+use super::rules::Spot;
+use super::{Case, Doubt};
+use crate::find::Form;
+use crate::find::context::{HARMLESS, PARTICLES, line_after, word_count};
+use crate::find::cursor::{is_digit, is_space};
+use crate::find::date::{WEEKDAY_INITIALS, WEEKDAYS};
+use crate::find::text::{has_digit, label_places};
+use crate::find::units::{COUNTED, MEASURES};
+use crate::lang::{Lexicon, words};
+
+/// These part a value from the next cell or JSON value, and from the next clause.
+const CELL_ENDS: [&str; 5] = ["  ", "\t", "|", "\"", "}"];
+const CLAUSE_ENDS: [&str; 13] = [", ", "; ", ". ", "! ", " - ", " – ", " — ", " / ", "(", "（", "[", "•", "·"];
+const PUNCTUATION: &str = ".,;:!?*†‡'‘’“”«»()[]{<>#=+±-–—/\\_~@&^、。，：）،";
+/// A figure further than this many words after a value belongs to a remark.
+const FIGURE_REACH: usize = 3;
+/// A text this short, in bytes, may be one value and nothing else.
+const LONE_VALUE: usize = 64;
+
+words!(context: SMALL_WORDS, pub NO_VALUE);
+
+/// What changes no value, and what other rules have weighed.
+static KNOWN: [&LazyLock<Lexicon>; 10] = [
+    &HARMLESS,
+    &SMALL_WORDS,
+    &PARTICLES,
+    &COUNTED,
+    &EACH,
+    &ROUGHLY,
+    &ESTIMATES,
+    &BOUNDS,
+    &AMOUNT_BOUNDS,
+    &BOUNDS_AFTER,
+];
+
+pub(super) fn leftover(spot: &Spot<'_>) -> Option<Doubt> {
+    let (lead, tail) = slot(spot).filter(|_| range_ends(spot).is_none())?;
+    let is_gap = |c: char| is_space(c) || PUNCTUATION.contains(c);
+    let (is_rate, is_set_off) = (tail.trim_start().starts_with('/'), tail.starts_with(','));
+    let (lead, tail) = (lead.trim_end_matches(is_gap), tail.trim_start_matches(is_gap));
+    let (previous, next) = (lead.rsplit(' ').next()?.trim_start_matches(is_gap), tail.split(' ').next()?);
+    let is_dated = |word: &str| spot.case.document.is_dated(&spot.case.range_of(word));
+    let is_figure = |word: &&str| {
+        has_digit(word) && !word.contains('%') && !is_dated(word) && !spot.case.is_struck(&spot.case.range_of(word))
+    };
+    let is_small = |word: &str| word.is_empty() || SMALL_WORDS.whole(word).or(PARTICLES.whole(word)).is_some();
+    let stranger = if spot.is_text() {
+        // A code ends where prose begins, and a name at a small word.
+        [previous, next].into_iter().find(|word| if spot.is_code() { is_figure(word) } else { !is_small(word) })
+    } else {
+        let lacks_currency = spot.intent.kind == FieldType::Money && spot.mention?.form != Form::Money;
+        let is_known = |word: &str, is_listed: bool| match spot.is_calendar() {
+            // A letter or two beside a bare amount may be its currency.
+            _ if lacks_currency && word.trim_end_matches('.').chars().count() <= 2 => is_small(word),
+            _ if word.is_empty() || is_listed || has_digit(word) || spot.intent.terms_in(word) > 0 => true,
+            is_calendar => is_calendar && (WEEKDAYS.is_in(word) || WEEKDAY_INITIALS.is_in(word) || is_dated(word)),
+        };
+        let is_measured = is_rate || !spot.is_money() && MEASURES.opening(tail).is_some();
+        let is_counted = spot.intent.is_count && tail.starts_with(char::is_alphabetic);
+        let is_ended = is_measured
+            || is_counted
+            || is_set_off
+            || is_known(next, KNOWN.iter().any(|known| known.opening(tail).is_some()));
+        let is_led = is_known(previous, KNOWN.iter().any(|known| known.ending(lead).is_some()));
+        let mut words = lead.split(' ').chain(tail.split(' ').take(if is_measured { 0 } else { FIGURE_REACH }));
+        words.find(is_figure).or((!is_led).then_some(previous)).or((!is_ended).then_some(next))
+    };
+    Some((Rule::Leftover, Some(spot.case.range_of(stranger?))))
+}
+
+/// The words before and after the value that share its place under the field's label.
+fn slot<'a>(spot: &Spot<'a>) -> Option<(&'a str, &'a str)> {
+    let before = spot.before;
+    let cut = colons(before)
+        .last()
+        .into_iter()
+        .chain(CELL_ENDS.iter().filter_map(|end| before.rmatch_indices(end).next()))
+        .max();
+    // With no label, a few capitals may be a currency, and a figure may be part of the price: "3 for $10".
+    let is_sign = before.len() <= 4 && !before.contains(char::is_lowercase);
+    let is_lone = spot.text.len() <= LONE_VALUE && (is_sign || spot.text.starts_with(is_digit)) && spot.is_money();
+    let (label, lead) = match cut {
+        Some((at, mark)) => (&before[..at], &before[at + mark.len()..]),
+        None => before.split_at(if is_lone { 0 } else { before.len() }),
+    };
+    // The words beside a date that rests on the reference date may be the rest of it: "mardi, 3 xyz 2014".
+    let is_open = spot.mention.is_some_and(|own| own.reference_date.is_some());
+    let clause_ends = |keeps_commas: bool| CLAUSE_ENDS.iter().skip(usize::from(keeps_commas));
+    let lead = clause_ends(is_open || !lead.contains(char::is_alphabetic))
+        .fold(lead, |lead, end| lead.rsplit(end).next().unwrap_or(lead));
+    let ends = CELL_ENDS.iter().chain(clause_ends(is_open));
+    let tail = ends.fold(line_after(spot.text, spot.range.end), |tail, end| tail.split(end).next().unwrap_or(tail));
+    let is_labelled = match word_count(label) {
+        0 => spot.is_money() && word_count(tail) <= 1,
+        _ if spot.is_text() => {
+            cut.is_some() && spot.intent.is_named_by(label.rsplit("  ").find(|cell| !cell.is_empty())?)
+        }
+        _ => spot.intent.is_named_by(label) || cut.is_some() && spot.intent.terms_in(label) > 0,
+    };
+    // Where another label follows, there is no telling where it starts.
+    is_labelled.then_some((lead, if colons(tail).next().is_some() { &tail[..0] } else { tail }))
+}
+
+/// The colons that end a label, and are not in a time.
+fn colons(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.match_indices([':', '：'])
+        .filter(|(at, colon)| !text[..*at].ends_with(is_digit) || !text[at + colon.len()..].starts_with(is_digit))
+}
+
+impl<'a> Case<'a> {
+    /// The words after "Label:" on its line, if they say something.
+    pub(super) fn words_after(&self, label_end: usize) -> Option<&'a str> {
+        let line = line_after(self.text, label_end).trim_start_matches([' ', '"', '*', '.']);
+        let words = line.strip_prefix([':', '#'])?.trim_start_matches([' ', '"', '*', '#']).split('"').next()?;
+        let words = words.trim_end_matches([' ', ',', ';', ':', '}']);
+        (words.contains(char::is_alphanumeric) && NO_VALUE.whole(words).is_none()).then_some(words)
+    }
+
+    /// Where the reader found no number or date: the words under the field's own name, or a lone value with no label.
+    pub(super) fn unparsed(&self, name: &str, is_only_field: bool) -> Option<&'a str> {
+        let labels = [name, &self.intent.named].into_iter().flat_map(|label| label_places(self.text, label));
+        let mut stated =
+            labels.filter(|label| self.stands_alone(label)).filter_map(|label| self.words_after(label.end));
+        let is_lone =
+            is_only_field && self.text.len() <= LONE_VALUE && has_digit(self.text) && !self.text.contains(": ");
+        let lone =
+            || (is_lone && !HARMLESS.is_in(self.text) && !PARTICLES.is_in(self.text)).then_some(self.text.trim());
+        stated.find(|words| has_digit(words)).or_else(lone)
+    }
+}
