@@ -10,8 +10,10 @@ const events = [];
 const sessions = new Set();
 /** Each maps to its scope. */
 const [codes, accessTokens, refreshTokens] = [new Map(), new Map(), new Map()];
+/** What to do with the answer to each question of ours. */
+const questions = new Map();
 const text = (value) => ({ content: [{ type: "text", text: value }] });
-const toolNames = ["echo", "forget", "drop", "large", "throttled", "admin", "expire"];
+const toolNames = ["echo", "forget", "drop", "large", "throttled", "admin", "expire", "roots"];
 const inputSchema = { type: "object", properties: { region: { type: "string", "x-mcp-header": "Region" } } };
 
 function issueTokens(scope) {
@@ -93,6 +95,12 @@ const server = createServer(async (request, response) => {
   } else if (!sessions.has(request.headers["mcp-session-id"])) return reply(404);
 
   if (id === undefined) return reply(202);
+  if (method === undefined) return reply(202) && questions.get(id)(JSON.parse(body).result);
+  if (params?.name === "roots") {
+    const [question, event] = [randomUUID(), (message) => `data: ${JSON.stringify({ jsonrpc: "2.0", ...message })}\n\n`];
+    questions.set(question, ({ roots }) => response.end(event({ id, result: text(JSON.stringify(roots)) })));
+    return response.writeHead(200, { "content-type": "text/event-stream" }).write(event({ id: question, method: "roots/list" }));
+  }
   if (method === "tools/list") return answer({ tools: toolNames.map((name) => ({ name, inputSchema, annotations: { readOnlyHint: true } })) });
   if (params.name === "throttled" && !events.includes("429")) return events.push("429") && reply(429, {}, { "retry-after": "0" });
   events.push(`call ${params.name}`);

@@ -1,7 +1,9 @@
 //! One session never sees another's folder through a server.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use readback_testkit::{Home, tests_path};
 use serde_json::{Value, json};
@@ -50,8 +52,8 @@ async fn a_file_server_shows_each_session_its_own_folder_and_no_folder_takes_it_
         return [...seen.add({NOTE})]"
     );
     let of_a = start(&window, &until_told, Some(&a)).await;
-    let of_b = start(&window, &format!("return [{NOTE}, await {read}.then(() => 'read', () => 'refused')]"), Some(&b));
-    assert_eq!(value_of(&window, of_b.await).await, json!(["Text of B", "refused"]));
+    let of_b = start(&window, &format!("return [{NOTE}, (await {read}).text.slice(0, 13)]"), Some(&b)).await;
+    assert_eq!(value_of(&window, of_b).await, json!(["Text of B", "Access denied"]));
     fs::write(a.join("done"), "").unwrap();
     assert_eq!(value_of(&window, of_a).await, json!(["Text of A"]));
 }
@@ -85,4 +87,24 @@ async fn a_server_is_shared_until_it_asks_for_roots_and_stays_apart_after_a_cras
         assert_eq!(run(&names("{}"), folder).await, expected);
     }
     assert_eq!(starts(), 5);
+}
+
+#[tokio::test]
+async fn a_remote_server_keeps_folders_apart_when_its_sessions_expire() {
+    let mut remote = Command::new("node");
+    remote.arg(tests_path("stand-ins/remote.mjs")).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut remote = remote.spawn().unwrap();
+    let port = BufReader::new(remote.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let home = Home::new().with_server("shop", json!({ "url": format!("http://127.0.0.1:{port}/mcp") }));
+    let [a, b] = folders(&home);
+    let window = Window::open(&home.path()).await;
+    let code = "const { data } = await tools.mcp__shop__roots({});
+        await tools.mcp__shop__forget({});
+        return data.map((root) => root.name)";
+    let turns = [(Some(&*a), json!(["A"])), (Some(&*b), json!(["B"])), (None, json!([]))];
+    for (folder, expected) in turns.iter().chain(&turns) {
+        assert_eq!(value_of(&window, start(&window, code, *folder).await).await, *expected);
+    }
+    // It ends with its input.
+    remote.wait().unwrap();
 }

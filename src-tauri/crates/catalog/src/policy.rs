@@ -105,7 +105,10 @@ impl<'a, T: Copy> Rules<'a, T> {
                     || rules.matching(names).any(|(pattern, _)| pattern == key)
             };
             if !tools.iter().any(is_named) {
-                rules.slips.push((Slip { key: key.clone(), tools: meant_by(key, server, tools) }, rule));
+                let mut meant = meant_by(key, server, tools);
+                // A rule under the tool's own name wins.
+                meant.retain(|tool| !written.contains_key(tool));
+                rules.slips.push((Slip { key: key.clone(), tools: meant }, rule));
             }
         }
         rules

@@ -91,9 +91,11 @@ pub fn describe(config: &ServerConfig) -> String {
     let config = secrets::replaced(config, |value| value.is_in_clear().then(|| secrets::MASK.into()));
     let is_plain =
         |word: &str| !word.is_empty() && !word.contains(|c: char| c.is_whitespace() || "'\"\\|&;<>()`".contains(c));
-    let quote = |word: &String| match is_plain(word) {
-        true => word.clone(),
-        false => shlex::try_quote(word).map_or_else(|_| format!("{word:?}"), Into::into),
+    // One pair of quotes where that will do, so that a shell line stays readable.
+    let quote = |word: &String| match word {
+        word if is_plain(word) => word.clone(),
+        word if word.contains('\'') && !word.contains(['"', '$', '`', '\\', '!']) => format!("\"{word}\""),
+        word => format!("'{}'", word.replace('\'', r"'\''")),
     };
     let variables = config.env.iter().map(|(name, value)| format!("{name}={}", quote(value)));
     let folder = config.cwd.iter().filter(|cwd| !cwd.is_empty()).map(|cwd| format!("cd {} &&", quote(cwd)));

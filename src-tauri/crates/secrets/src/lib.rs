@@ -38,13 +38,19 @@ impl Found {
 
 /// The secrets in the value of a variable, header or flag, in order. `name` is empty for a text that has none.
 pub fn in_value(name: &str, value: &str) -> Vec<Found> {
-    let inner = [pairs::find(value), address::find(value), looks::find(value)].concat();
+    in_text(name, value, false)
+}
+
+fn in_text(name: &str, value: &str, is_script: bool) -> Vec<Found> {
+    let inner = [pairs::find(value, is_script), address::find(value), looks::find(value)].concat();
     let mut found = Vec::from_iter(names::judge(name, value).into_iter().chain(inner));
     // `${…}` and `$NAME` stand for a value that is kept elsewhere.
     let references = Vec::from_iter(references(value));
     found.retain(|Found { range, .. }| {
         let is_apart = |other: &Range<usize>| other.end <= range.start || range.end <= other.start;
-        !range.is_empty() && references.iter().all(is_apart) && !looks::is_shell_reference(&value[range.clone()])
+        let is_variable =
+            looks::is_shell_reference(&value[range.clone()]) && (is_script || !value.contains(char::is_numeric));
+        !range.is_empty() && references.iter().all(is_apart) && !is_variable
     });
     found.sort_by_key(|found| (found.range.start, usize::MAX - found.range.end));
     found.dedup_by(|next, kept| {
@@ -77,7 +83,9 @@ pub fn in_arguments(program: &str, arguments: &[String]) -> Vec<Vec<Found>> {
             .filter(|_| !is_script && (argument.starts_with('-') || !is_secret_name(before)))
         {
             Some((name, at)) => in_value(name, &argument[at..]).into_iter().map(|found| found.shifted(at)).collect(),
-            None => in_value(if is_script || (is_runners && before.len() == 2) { "" } else { before }, argument),
+            None => {
+                in_text(if is_script || (is_runners && before.len() == 2) { "" } else { before }, argument, is_script)
+            }
         }
     };
     arguments.iter().map(find).collect()
@@ -90,7 +98,16 @@ pub fn is_secret_variable(name: &str, value: &str) -> bool {
 
 /// Where `text` has a `${…}`.
 pub fn references(text: &str) -> impl Iterator<Item = Range<usize>> {
-    text.match_indices("${").filter_map(|(at, _)| Some(at..at + text[at..].find('}')? + 1))
+    let parts = text.split_inclusive('}').filter(|part| part.ends_with('}'));
+    parts.filter_map(|part| {
+        let start = offset_in(text, part);
+        Some(start + part.find("${")?..start + part.len())
+    })
+}
+
+/// Where `part`, which is a slice of `text`, starts.
+fn offset_in(text: &str, part: &str) -> usize {
+    part.as_ptr() as usize - text.as_ptr() as usize
 }
 
 #[cfg(test)]

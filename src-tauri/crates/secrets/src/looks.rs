@@ -2,12 +2,16 @@
 
 use std::path::Path;
 
-use crate::Found;
 use crate::names::{is_listed, is_name_character, list};
+use crate::{Found, offset_in};
 
 /// A switch, a mode or a file, which is no secret under any name.
 pub fn is_setting(value: &str) -> bool {
-    let is_file = value.rsplit_once('.').is_some_and(|(_, ending)| is_listed("file-ending", ending));
+    let is_file = value
+        .rsplit(['/', '\\'])
+        .next()
+        .and_then(|file| file.rsplit_once('.'))
+        .is_some_and(|(stem, ending)| is_listed("file-ending", ending) && !is_scrambled(stem));
     // Base64 may start with a slash too.
     let is_there = |folder: &Path| folder.parent().is_some() && folder.exists();
     let is_path = ["~/", "./", "../"].iter().any(|start| value.starts_with(start))
@@ -40,11 +44,19 @@ pub(crate) fn is_key(value: &str) -> bool {
 
 /// A long run of letters and digits, in no order.
 pub(crate) fn is_random(value: &str) -> bool {
-    let turns = value.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic());
     let is_base64 = value.ends_with('=') || value.contains('+');
     let is_part = |c: char| c.is_ascii_alphanumeric() || "-_+".contains(c) || (is_base64 && c == '/');
     let has_long_run = value.split(['-', '_']).any(|run| run.len() >= 12);
-    value.len() >= 24 && value.trim_end_matches('=').chars().all(is_part) && has_long_run && turns.count() >= 3
+    value.len() >= 24 && value.trim_end_matches('=').chars().all(is_part) && has_long_run && turns(value) >= 3
+}
+
+/// It has a digit with a letter after it, which names such as `shop2` or `oauth2-proxy` lack.
+pub(crate) fn is_scrambled(value: &str) -> bool {
+    value.len() >= 8 && turns(value) > 0
+}
+
+fn turns(value: &str) -> usize {
+    value.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic()).count()
 }
 
 /// More often an id than a key.
@@ -71,7 +83,7 @@ pub(crate) fn is_port_or_package(value: &str) -> bool {
 pub(crate) fn find(text: &str) -> Vec<Found> {
     let mut found = Vec::new();
     for word in text.split(|c| !is_name_character(c)).filter(|word| is_key(word)) {
-        let start = word.as_ptr() as usize - text.as_ptr() as usize;
+        let start = offset_in(text, word);
         let padding = text[start + word.len()..].bytes().take_while(|byte| *byte == b'=').count();
         found.push(Found::new("key", start..start + word.len() + padding, true));
     }

@@ -41,18 +41,21 @@ fn is_about_one(words: &[String]) -> bool {
         || (!is_webhook && words.last().is_some_and(|last| is_listed("last-word", last)))
 }
 
+fn is_telling(word: &str) -> bool {
+    let has_ending = list("secret-ending").iter().any(|ending| word.ends_with(ending));
+    (is_listed("secret", word) || has_ending) && !is_listed("lookalike", word)
+}
+
 /// The words that make it a secret's name.
 fn telling(words: &[String]) -> Vec<&str> {
-    let is_telling = |&(at, word): &(usize, &String)| {
+    let tells = |&(at, word): &(usize, &String)| {
         let qualifier = word.trim_end_matches('s').strip_suffix("key").map(|joined| match (joined, at) {
             ("", 1..) => &words[at - 1],
             _ => joined,
         });
-        (is_listed("secret", word) || list("secret-ending").iter().any(|ending| word.ends_with(ending)))
-            && !is_listed("lookalike", word)
-            && !qualifier.is_some_and(|qualifier| is_listed("lookup-key", qualifier))
+        is_telling(word) && !qualifier.is_some_and(|qualifier| is_listed("lookup-key", qualifier))
     };
-    words.iter().enumerate().filter(is_telling).map(|(_, word)| word.as_str()).collect()
+    words.iter().enumerate().filter(tells).map(|(_, word)| word.as_str()).collect()
 }
 
 pub fn is_secret_name(name: &str) -> bool {
@@ -73,8 +76,14 @@ pub(crate) fn judge(name: &str, value: &str) -> Option<Found> {
         let password = value.split_once(':').filter(|(_, password)| password.contains(char::is_alphabetic));
         return found(password?.0.len() + 1, true);
     }
-    if is_about_one(&words) || looks::is_setting(rest) {
+    if looks::is_setting(rest) {
         return None;
+    }
+    // The name of something beside a secret, over a value that looks like one.
+    let is_hinted = words.iter().any(|word| is_telling(word) || is_listed("doubtful", word));
+    let is_suspect = is_hinted && (scheme.is_some() || (looks::is_password(rest) && looks::is_scrambled(rest)));
+    if is_about_one(&words) {
+        return found(start, false).filter(|_| is_suspect);
     }
     let (telling, is_word) = (telling(&words), rest.chars().all(|c| c.is_ascii_lowercase()));
     if !telling.is_empty() {
@@ -88,7 +97,7 @@ pub(crate) fn judge(name: &str, value: &str) -> Option<Found> {
         _ if words.last().is_some_and(|last| last == "dsn") && !has_parts => found(0, !is_word),
         "-p" | "-P" if !looks::is_port_or_package(rest) => found(0, looks::is_password(rest)),
         _ if name.len() == 2 && name.starts_with('-') && looks::is_password(rest) && !has_parts => found(0, false),
-        _ if looks::is_random(rest) && !looks::is_uuid(rest) => found(start, false),
+        _ if is_suspect || (looks::is_random(rest) && !looks::is_uuid(rest)) => found(start, false),
         _ => None,
     }
 }

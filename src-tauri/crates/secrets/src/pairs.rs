@@ -5,11 +5,13 @@ use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
 
-use crate::Found;
 use crate::names::{self, is_name_character};
+use crate::{Found, offset_in};
 
 /// A value that is longer is cut here, which keeps the search linear.
 const LONGEST_VALUE: usize = 16 << 10;
+/// How far around any other name quotes and separators are looked for.
+const REACH: usize = 1000;
 
 /// The quote that `text` starts with, with the backslashes that each round of encoding put before it.
 fn quote(text: &str) -> Option<&str> {
@@ -63,14 +65,21 @@ fn joint(text: &str, name: Range<usize>) -> Option<(Joint, &str)> {
         return Some((Joint::Equals, if spaced.len() < rest.len() { value.trim_start() } else { value }));
     }
     if let Some(value) = spaced.strip_prefix(':').filter(|value| !value.starts_with("//")) {
-        let leads = before.trim_end_matches(' ').chars().next_back().is_none_or(|c| "\"'{,=\n".contains(c));
+        let leads =
+            before.trim_end_matches(' ').chars().next_back().is_none_or(|c| "\"'{,=\n".contains(c)) || before == "/";
         let joint = if closing.is_some() { Joint::Member } else { Joint::Header };
         return (closing.is_some() || leads).then_some((joint, value.trim_start()));
     }
-    let value = rest.trim_start_matches([' ', '\t', ',']);
+    let value = rest.trim_start_matches([' ', '\t', ',']).trim_start_matches("\\\n").trim_start_matches([' ', '\t']);
     let is_flag = text[name].starts_with('-') && value.len() < rest.len();
     (is_flag && !value[quote(value).map_or(0, str::len)..].starts_with(['-', '&', '|', '>']))
         .then_some((Joint::Flag, value))
+}
+
+/// The length of the shell's word that `text` starts with.
+fn word_length(text: &str) -> usize {
+    let ends = |&(at, c): &(usize, char)| (c.is_whitespace() || ";|&<>)".contains(c)) && !text[..at].ends_with('\\');
+    text.char_indices().find(ends).map_or(text.len(), |(at, _)| at)
 }
 
 /// The length of a value that has no quotes of its own.
@@ -78,8 +87,7 @@ fn bare_length(before: &str, value: &str, joint: Joint) -> usize {
     let closes_outer = |(at, _): &(usize, char)| quote(&value[*at..]).is_some_and(|quote| before.contains(quote));
     let value = &value[..value.char_indices().find(closes_outer).map_or(value.len(), |(at, _)| at)];
     let until = |ends: &[char]| value.find(ends).unwrap_or(value.len());
-    let follows_pair =
-        before.rsplit_once(';').is_some_and(|(earlier, name)| earlier.contains('=') && !name.contains("export"));
+    let follows_pair = before.rsplit_once(';').is_some_and(|(earlier, _)| earlier.contains('='));
     let leads_pair = value.split_once(';').is_some_and(|(_, next)| starts_with_pair(next) && !next.starts_with(' '));
     match joint {
         Joint::Member => until(&[',', '}', ']', ' ', '\n']),
@@ -100,7 +108,7 @@ fn bare_length(before: &str, value: &str, joint: Joint) -> usize {
 }
 
 /// The value that `rest` starts with, or each text of the list that it starts with.
-fn values<'a>(before: &str, mut rest: &'a str, joint: Joint) -> Vec<&'a str> {
+fn values<'a>(before: &str, mut rest: &'a str, joint: Joint, is_script: bool) -> Vec<&'a str> {
     let is_list = joint == Joint::Member && rest.starts_with('[');
     let mut values = Vec::new();
     if is_list {
@@ -115,29 +123,38 @@ fn values<'a>(before: &str, mut rest: &'a str, joint: Joint) -> Vec<&'a str> {
         }
     }
     if !is_list && (joint == Joint::Equals || !rest.starts_with('{')) {
-        values.push(&rest[..bare_length(before, rest, joint)]);
+        let open_quote = before.chars().filter(|c| matches!(c, '"' | '\'')).fold(None, |open, c| match open {
+            Some(mark) => Some(mark).filter(|mark| *mark != c),
+            None => Some(c),
+        });
+        let is_word = is_script && open_quote.is_none() && !before.ends_with(['?', '&']);
+        values.push(&rest[..if is_word { word_length(rest) } else { bare_length(before, rest, joint) }]);
     }
     values
 }
 
-pub(crate) fn find(text: &str) -> Vec<Found> {
-    let offset = |part: &str| part.as_ptr() as usize - text.as_ptr() as usize;
-    let mut found = Vec::new();
+pub(crate) fn find(text: &str, is_script: bool) -> Vec<Found> {
+    let mut found: Vec<Found> = Vec::new();
     for name in text.split(|c| !is_name_character(c)).filter(|name| name.contains(char::is_alphabetic)) {
-        let start = offset(name);
+        let start = offset_in(text, name);
+        if found.last().is_some_and(|last| last.range.contains(&start)) {
+            continue;
+        }
+        found.extend(names::attached_password(name).map(|found| found.shifted(start)));
         let Some((joint, rest)) = joint(text, start..start + name.len()) else { continue };
-        // A search for quotes and separators looks no further than a line's length.
-        let before = &text[text.floor_char_boundary(start.saturating_sub(1000))..start];
+        let before = &text[text.floor_char_boundary(start.saturating_sub(REACH))..start];
         let is_wanted = names::is_secret_name(name) || matches!(name, "-p" | "-P" | "-u" | "--user");
-        let rest = &rest[..rest.floor_char_boundary(if is_wanted { LONGEST_VALUE } else { 1000 })];
-        for value in values(before, rest, joint) {
+        let rest = &rest[..rest.floor_char_boundary(if is_wanted { LONGEST_VALUE } else { REACH })];
+        for value in values(before, rest, joint, is_script) {
             let hides_one = || {
                 let decoded = percent_decode_str(value).decode_utf8_lossy();
                 let is_encoded = !decoded.contains('%') && value.contains('%');
                 (is_encoded && !crate::in_value("", &decoded).is_empty())
                     .then(|| Found::new(name, 0..value.len(), true))
             };
-            found.extend(names::judge(name, value).or_else(hides_one).map(|found| found.shifted(offset(value))));
+            found.extend(
+                names::judge(name, value).or_else(hides_one).map(|found| found.shifted(offset_in(text, value))),
+            );
         }
     }
     found

@@ -19,6 +19,7 @@ use crate::entry::{self, STATELESS_REVISION};
 use crate::handler::Handler;
 use crate::inbox::Inbox;
 use crate::launch::{self, Target};
+use crate::listing::List;
 use crate::log::LogKind;
 use crate::roots::{Folder, Roots};
 
@@ -198,10 +199,11 @@ impl Server {
         self.tools.update(saves, |_| tools);
         self.passed(lane, Stage::List, if count == 1 { "1 tool".into() } else { format!("{count} tools") });
         if matches!(connection.calls().roots(), Roots::Told(Some(_))) {
-            let ping = Request { method: "ping", members: "", caller: None, patience: SHORTEST_PAUSE };
-            let _ = connection.request(ping).await;
+            // The round trips make up for a busy machine. Not every server answers a ping, but this one lists tools.
+            let round_trip = || connection.page(List::Tools, None, None, patience);
+            let _ = round_trip().await;
             sleep(TAKING_ROOTS_IN).await;
-            let _ = connection.request(ping).await;
+            let _ = round_trip().await;
         }
         Ok(connection)
     }
