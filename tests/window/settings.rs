@@ -113,6 +113,7 @@ async fn downloads_thresholds_and_general_settings() {
     window.click("More for local/classifier").await;
     window.click("Use my own folder").await;
     window.wait_for("config.json").await;
+    window.click("Dismiss").await;
     assert_eq!(saved(&home, "models.json"), Value::Null);
 
     window.click("Add a field").await;
