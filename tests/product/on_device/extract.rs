@@ -99,3 +99,38 @@ fn a_short_message_is_read_by_the_part_that_each_value_plays() {
     assert_eq!(results[0]["values"], json!({"origin": "Denver", "destination": "Atlanta", "delivery_date": null}));
     assert_eq!(results[1]["values"], json!({"origin": null, "destination": null, "delivery_date": null}));
 }
+
+#[test]
+fn an_awkward_input_is_read_rightly_or_goes_to_review() {
+    let set = tests_path("fixtures/inputs/inputs.jsonl");
+    let rows = std::fs::read_to_string(&set).unwrap();
+    let rows: Vec<Value> = rows.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let report = Home::new().run(&["eval", set.to_str().unwrap(), "--json"]).ok().json();
+    let score = &report["readers"][0];
+    assert_eq!((&report["rows"], &score["failed"]), (&json!(rows.len()), &json!(0)), "{}", score["error"]);
+
+    let may_review = |miss: &Value| rows.iter().any(|row| row["id"] == miss["id"] && row["mayReview"] == true);
+    let is_fault = |miss: &&Value| miss["accepted"] == true || miss["lost"] == true || !may_review(miss);
+    assert_eq!(Vec::from_iter(score["misses"].as_array().unwrap().iter().filter(is_fault)), [&Value::Null; 0]);
+}
+
+#[test]
+fn labels_are_known_in_seven_languages_with_no_model() {
+    let texts = [
+        "Customer no.  51208\nInvoice no.  77310\nNet total  410.00\nVAT 19%  77.90\nAmount due  487.90",
+        "Kundennr.  51208\nRechnungsnr.  77310\nNettobetrag  410,00\nMwSt. 19%  77,90\nRechnungsbetrag  487,90",
+        "N° client  51208\nN° de facture  77310\nTotal HT  410,00\nTVA 19%  77,90\nTotal TTC  487,90",
+        "Klantnummer  51208\nFactuurnummer  77310\nTotaal excl. btw  410,00\nBtw 19%  77,90\nTotaal te betalen  487,90",
+        "Nº cliente  51208\nNº factura  77310\nBase imponible  410,00\nIVA 19%  77,90\nTotal factura  487,90",
+        "Codice cliente  51208\nNumero fattura  77310\nImponibile  410,00\nIVA 19%  77,90\nTotale fattura  487,90",
+        "N.º cliente  51208\nFatura n.º  77310\nTotal sem IVA  410,00\nIVA 19%  77,90\nTotal a pagar  487,90",
+    ];
+    let home = Home::new();
+    let empty = home.folder().join("no-models");
+    let home = home.with_variable("HF_HUB_CACHE", empty).with_variable("HF_HUB_OFFLINE", "1");
+    let fields = json!({"invoice_number": "text", "tax": "number", "total": "number"});
+    let results = home.value(&format!("return Promise.all({}.map((text) => extract(text, {fields})))", json!(texts)));
+    for (text, result) in texts.iter().zip(results.as_array().unwrap()) {
+        assert_eq!(result["values"], json!({"invoice_number": "77310", "tax": 77.9, "total": 487.9}), "{text}");
+    }
+}

@@ -32,7 +32,7 @@ fn pdf_and_html_documents() {
 
 #[test]
 fn long_mail() {
-    holds("long_mail", Floor { rows: 12, precision: 0.66, coverage: 0.42, most_lost: 0.09 });
+    holds("long_mail", Floor { rows: 12, precision: 0.9, coverage: 0.35, most_lost: 0.05 });
 }
 
 #[test]

@@ -50,6 +50,8 @@ pub struct Intent {
     pub family: Option<Family>,
     /// What the glossary calls it, such as "total" or "due_date".
     pub concept: Option<&'static str>,
+    /// It is that concept, and not just one of the kind, as a flight's start is a start date.
+    pub is_concept: bool,
     /// The name in lower-case words.
     pub named: String,
     /// The description, without what it says of format.
@@ -82,15 +84,21 @@ impl Intent {
         let shape = if kind == FieldType::Text { shape_of(phrase.as_deref(), &named, asked) } else { Shape::Typed };
         let end = End::asked(name).or_else(|| End::asked(gist?));
         let (key, name) = (name.to_owned(), label_terms(name));
-        let meaning = gist.map_or(name.clone(), label_terms);
+        let mut meaning = gist.map_or(name.clone(), label_terms);
+        if let Some(end) = end.filter(|_| list("ordinals").meets(&meaning)) {
+            // The last day is the end date.
+            meaning = &(&meaning - &list("ordinals").terms) | end.terms();
+        }
         let all = &name | &meaning;
 
         let is_priced = list("asks_money").meets(&all);
         // A description may say how to write the value: "the total, as a number".
         let telling = if list("asks_money").meets(&name) { &name } else { &all };
         let is_count = list("asks_count").meets(telling) || asked.is_some_and(|asked| asked.starts_with("How many"));
-        let is_percent = list("asks_percent").meets(&all) || spec.unit.as_deref() == Some("%");
-        let is_money = kind == FieldType::Money || kind == FieldType::Number && is_priced && !is_count && !is_percent;
+        let is_percent = list("asks_percent").meets(&(&name | &terms(spec.description.as_deref().unwrap_or_default())))
+            || spec.unit.as_deref() == Some("%");
+        let is_money = kind == FieldType::Money
+            || kind == FieldType::Number && is_priced && !is_count && !is_percent && !list("rate").meets(&name);
         let (family, implied) = match (kind, shape) {
             (FieldType::Date, _) => (Some(Family::Date), "date_words"),
             (FieldType::Time | FieldType::Datetime, _) => (None, "time_words"),
@@ -114,6 +122,7 @@ impl Intent {
             is_count: is_count || kind == FieldType::Integer && !is_priced,
             family,
             concept: None,
+            is_concept: false,
             named,
             gist: gist.map(str::to_owned),
             phrase,
@@ -131,6 +140,11 @@ impl Intent {
             // "Total due" is both the total and the amount due.
             named.iter().filter(|named| is_whole && named.is_sure).map(|named| named.concept).max()
         });
+        intent.is_concept = intent.concept.is_some();
+        let end = end
+            .filter(|_| kind == FieldType::Date)
+            .map(|end| if end == End::First { "start_date" } else { "end_date" });
+        intent.concept = intent.concept.or(end);
         intent
     }
 
@@ -191,6 +205,10 @@ impl Intent {
 }
 
 impl End {
+    pub fn terms(self) -> &'static Terms {
+        &list(if self == Self::First { "range_start" } else { "range_end" }).terms
+    }
+
     /// The end that a field's name, or else its description, asks for.
     fn asked(wording: &str) -> Option<Self> {
         let said = words(wording).join(" ").replace("check ", "check").replace("picked up", "pickup");

@@ -1,10 +1,7 @@
 //! Turns questions into the statements that the NLI model was trained on.
 
 use super::words::{among, capitalise};
-
-const AUXILIARIES: &str = "is are was were do does did has have had can could will would should";
-const DETERMINERS: &str = "the this that these those a an any their its our your his her my";
-const PREPOSITIONS: &str = "in on at to from for with by of about";
+use crate::glossary::list;
 
 pub fn sentence(text: &str) -> String {
     format!("{}.", capitalise(text.trim_end_matches(['.', '?'])))
@@ -15,7 +12,7 @@ pub fn assertion(instructions: &str) -> String {
     let question = instructions.split_once('?').map_or(instructions, |(question, _)| question);
     let question = question.rsplit(". ").next().unwrap_or(question);
     let mut words: Vec<&str> = question.split_whitespace().collect();
-    if words.len() < 3 || !among(words[0], AUXILIARIES) {
+    if words.len() < 3 || !list("auxiliaries").has(words[0]) {
         return sentence(question);
     }
     let verb = words.remove(0).to_lowercase();
@@ -42,12 +39,12 @@ pub fn reply(question: &str, value: &str, preposition: &str) -> Option<String> {
         [] | [_, "there"] if is_count => format!("there are {answer}"),
         [] if noun.is_empty() => return None,
         [] => format!("the {} is {value}", noun.join(" ")),
-        [verb, next, ..] if among(verb, AUXILIARIES) && !is_predicate(next) => {
+        [verb, next, ..] if list("auxiliaries").has(verb) && !is_predicate(next) => {
             let mut clause = rest[1..].to_vec();
             clause.insert(subject_length(verb, &clause), verb);
-            let is_adverb = among(asker, "when where") || noun.last().is_some_and(|noun| among(noun, "time day date"));
-            let is_stranded = clause.last().is_some_and(|word| among(word, PREPOSITIONS));
-            clause.extend(lead.or(is_adverb.then_some(preposition)).filter(|_| !is_stranded));
+            let is_adverb = among(asker, "when where") || noun.last().is_some_and(|noun| list("adverbial").has(noun));
+            let is_stranded = clause.last().is_some_and(|word| list("prepositions").has(word));
+            clause.extend(lead.as_deref().or(is_adverb.then_some(preposition)).filter(|_| !is_stranded));
             format!("{} {answer}", clause.join(" "))
         }
         _ if among(asker, "when where") => format!("{} {preposition} {value}", rest.join(" ")),
@@ -58,7 +55,7 @@ pub fn reply(question: &str, value: &str, preposition: &str) -> Option<String> {
 
 /// An open question: "in", "which", "city", "is the shop".
 struct Open<'a> {
-    lead: Option<&'a str>,
+    lead: Option<String>,
     /// After "how", its next word.
     asker: &'a str,
     noun: Vec<&'a str>,
@@ -68,42 +65,37 @@ struct Open<'a> {
 impl<'a> Open<'a> {
     fn parse(question: &'a str) -> Option<Self> {
         let mut words = question.trim_end_matches('?').split_whitespace().peekable();
-        let lead = words.next_if(|word| among(word, PREPOSITIONS));
-        let lead = lead.and_then(|lead| PREPOSITIONS.split(' ').find(|listed| listed.eq_ignore_ascii_case(lead)));
-        let first = words.next().filter(|word| among(word, "who whom what which when where how"))?;
-        let asker =
-            if among(first, "how") { words.next().filter(|word| among(word, "many much long old"))? } else { first };
+        let lead = words.next_if(|word| list("prepositions").has(word)).map(str::to_lowercase);
+        let first = words.next().filter(|word| list("askers").has(word))?;
+        let asker = if among(first, "how") { words.next().filter(|word| list("after_how").has(word))? } else { first };
         let mut rest: Vec<&str> = words.collect();
         let is_verb = |(at, word): (usize, &&str)| {
             let takes_object =
-                rest.get(at + 1).is_some_and(|next| among(next, DETERMINERS)) && !among(word, PREPOSITIONS);
-            among(word, AUXILIARIES) || at > 0 && (takes_object || is_predicate(word))
+                rest.get(at + 1).is_some_and(|next| list("determiners").has(next)) && !list("prepositions").has(word);
+            list("auxiliaries").has(word) || at > 0 && (takes_object || is_predicate(word))
         };
         let length =
-            if among(asker, "what which many much") { rest.iter().enumerate().position(is_verb) } else { Some(0) };
+            if list("askers_of_noun").has(asker) { rest.iter().enumerate().position(is_verb) } else { Some(0) };
         let noun = rest.drain(..length.unwrap_or(rest.len())).collect();
         Some(Self { lead, asker, noun, rest })
     }
 }
 
 fn is_predicate(word: &str) -> bool {
-    word.ends_with("ing")
-        || word.ends_with("ed")
-        || among(word, "be been to do won lost made sent paid sold held broken due")
+    word.ends_with("ing") || word.ends_with("ed") || list("predicates").has(word)
 }
 
 fn subject_length(verb: &str, words: &[&str]) -> usize {
-    const TEXTS: &str = "text message comment issue ticket email mail review note post report request";
-    let stands_alone = among(words[0], "this that") && !words.get(1).is_some_and(|next| among(next, TEXTS));
-    if words.len() == 1 || stands_alone || among(words[0], "it there they he she we you i") {
+    let stands_alone = among(words[0], "this that") && !words.get(1).is_some_and(|next| list("texts").has(next));
+    if words.len() == 1 || stands_alone || list("pronouns").has(words[0]) {
         return 1;
     }
-    let head = 1 + usize::from(among(words[0], DETERMINERS));
-    if among(verb, "do does did can could will would should") {
+    let head = 1 + usize::from(list("determiners").has(words[0]));
+    if list("modals").has(verb) {
         return head;
     }
     let starts_predicate = |word: &&str| {
-        *word != "to" && is_predicate(word) || among(word, DETERMINERS) || among(word, "about in on at for with")
+        *word != "to" && is_predicate(word) || list("determiners").has(word) || list("predicate_prepositions").has(word)
     };
     words[head..].iter().position(starts_predicate).map_or(head.max(words.len() - 1), |at| head + at)
 }

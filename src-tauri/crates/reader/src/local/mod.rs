@@ -1,7 +1,7 @@
 //! The on-device extractor and classifier. `docs/on-device.md` describes the method and its measured quality.
 
 mod classify;
-mod extract;
+pub mod extract;
 pub(crate) mod grammar;
 mod words;
 
@@ -123,7 +123,13 @@ struct Chosen<'a> {
     own_folder: Option<&'a Path>,
 }
 
-impl Chosen<'_> {
+/// Runs the two models. The fit keeps their answers, and tests stand in for them.
+pub trait Passes: Sync {
+    fn answer(&self, queries: Vec<Query>) -> impl Future<Output = Result<Vec<Vec<TokenScore>>>> + Send;
+    fn entail(&self, queries: Vec<Query>) -> impl Future<Output = Result<Vec<f64>>> + Send;
+}
+
+impl Passes for Chosen<'_> {
     async fn answer(&self, queries: Vec<Query>) -> Result<Vec<Vec<TokenScore>>> {
         self.models.answer(self.own_folder, queries).await
     }

@@ -2,32 +2,15 @@
 
 use std::ops::Range;
 
+pub use crate::glossary::words;
+
 /// Whether `word` is in a list written with spaces, in any case.
 pub fn among(word: &str, list: &str) -> bool {
     list.split_ascii_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
-pub fn has_word(text: &str, list: &str) -> bool {
-    words(text).iter().any(|word| among(word, list))
-}
-
 pub fn has_digit(text: &str) -> bool {
     text.bytes().any(|byte| byte.is_ascii_digit())
-}
-
-/// In lower case, with `order_total` and `orderTotal` as two words each, and `#` as a word.
-pub fn words(text: &str) -> Vec<String> {
-    let (mut words, mut last) = (Vec::<String>::new(), ' ');
-    for character in text.chars() {
-        let continues = last.is_alphanumeric() && !(last.is_lowercase() && character.is_uppercase());
-        match words.last_mut() {
-            Some(word) if continues && character.is_alphanumeric() => word.extend(character.to_lowercase()),
-            _ if character.is_alphanumeric() || character == '#' => words.push(character.to_lowercase().collect()),
-            _ => {}
-        }
-        last = character;
-    }
-    words
 }
 
 /// The runs of `text[within]` between white space, as ranges of `text`.

@@ -8,7 +8,7 @@ use readback_types::{Answer, Classification, Error, Question, Result};
 
 use self::statements::{Label, Scale};
 use super::words::parts;
-use super::{Chosen, log_sum, probability};
+use super::{Chosen, Passes, log_sum, probability};
 use crate::ClassifyRequest;
 
 const PART_BYTES: usize = 1200;

@@ -1,67 +1,116 @@
 //! On-device extraction.
 //!
-//! For each field: find its `candidates`; let its `labels` decide where they can; otherwise have the answering model
-//! point into the likeliest windows, have the NLI model check the best few, and weigh all the `evidence`.
+//! The source's `labels` are found once. For each field, the proposers in `propose` give `candidates`, and `rank` weighs
+//! their clues against "the source does not say". Only where that leaves doubt does the answering model point into the
+//! likeliest windows, and the NLI model check the best few, before they are weighed again.
 
-mod addresses;
-mod ask;
 mod candidates;
-mod chunks;
-mod cues;
-mod evidence;
-mod figures;
-mod fit;
+mod conclude;
 mod labels;
-mod names;
 mod page;
-mod pointing;
+mod propose;
+mod rank;
 mod search;
-mod shapes;
-mod terms;
+mod wording;
 
 use std::sync::Arc;
 
-use readback_types::{Error, ErrorCode, Fields, Result};
+use readback_types::{Error, ErrorCode, FieldType, Fields, Result};
 use tokio_util::sync::CancellationToken;
 
-use self::candidates::Source;
+use self::labels::Labels;
 use self::page::Page;
-use self::search::{ROUNDS, Search};
-use super::Chosen;
+pub use self::rank::{Clue, Clues, Weights};
+use self::search::ROUNDS;
+pub use self::search::{Contender, Search};
+use super::Passes;
 use crate::find::Document;
+use crate::glossary::list;
+use crate::intent::Intent;
+use crate::local::words::has_digit;
 use crate::proposal::Proposals;
 
 /// Text past this is left out.
 const MAX_BYTES: usize = 4 << 20;
+const FRAGMENT_WORDS: usize = 8;
 
-pub async fn extract(models: &Chosen<'_>, document: Arc<Document>, fields: &Fields) -> Result<Proposals> {
-    let truncated = document.text().len() > MAX_BYTES;
+/// A source, with what all its fields share.
+pub struct Source {
+    document: Arc<Document>,
+    page: Page,
+    labels: Labels,
+}
+
+impl Source {
+    /// It is a few words around a figure, such as "from $59", and the field is just a price or a date.
+    fn is_fragment(&self, intent: &Intent) -> bool {
+        let text = self.page.text.as_str();
+        self.page.is_brief
+            && has_digit(text)
+            && text.split_whitespace().count() <= FRAGMENT_WORDS
+            && !list("sentence_words").is_in(text)
+            && intent.name.is_subset(&list("bare_fields").terms)
+            && (intent.is_money || intent.kind == FieldType::Date)
+    }
+}
+
+/// The reading of one source. The fit takes the same steps as the product, with weights of its own.
+pub struct Reading {
+    source: Source,
+    pub searches: Vec<Search>,
+}
+
+pub(super) async fn extract(models: &impl Passes, document: Arc<Document>, fields: &Fields) -> Result<Proposals> {
     let (fields, stop) = (fields.clone(), CancellationToken::new());
     let _stop_when_dropped = stop.clone().drop_guard();
-    let prepared = tokio::task::spawn_blocking(move || {
-        let page = Page::new(&document.text()[..document.text().floor_char_boundary(MAX_BYTES)]);
-        let source = Source { document: &document, page: &page, entries: &labels::entries(&page) };
-        let searches: Vec<_> = fields
-            .iter()
-            .take_while(|_| !stop.is_cancelled())
-            .map(|(name, spec)| Search::new(&source, name, spec))
-            .collect();
-        (document, page, searches)
-    });
     let failed = |cause| Error::new(ErrorCode::Model, format!("The on-device extractor failed: {cause}."));
-    let (document, page, mut searches) = prepared.await.map_err(failed)?;
+    let mut reading =
+        tokio::task::spawn_blocking(move || Reading::start(document, &fields, &stop)).await.map_err(failed)?;
+    reading.consult(models, Weights::fitted()).await?;
+    Ok(reading.conclude())
+}
 
-    for windows in ROUNDS {
-        let questions = searches.iter_mut().flat_map(|search| search.questions(&page, windows)).collect();
-        let mut answers = models.answer(questions).await?.into_iter();
-        searches.iter_mut().for_each(|search| search.take_answers(&page, &mut answers));
+impl Reading {
+    /// Finds the candidates and clues that need no model.
+    pub fn start(document: Arc<Document>, fields: &Fields, stop: &CancellationToken) -> Self {
+        let text = document.text();
+        let page = Page::new(&text[..text.floor_char_boundary(MAX_BYTES)]);
+        let labels = Labels::new(&page, text, &document.source().layout);
+        let source = Source { document, page, labels };
+        let fields = fields.iter().take_while(|_| !stop.is_cancelled());
+        Self { searches: fields.map(|(name, spec)| Search::new(&source, name, spec)).collect(), source }
     }
-    let statements = searches.iter_mut().flat_map(|search| search.statements(&page)).collect();
-    let mut entailments = models.entail(statements).await?.into_iter();
-    searches.iter_mut().for_each(|search| search.take_entailments(&page, &mut entailments));
-    let claims: Vec<_> = searches.iter().flat_map(Search::claims).collect();
-    let fields = searches.into_iter().map(|search| search.conclude(&claims, &document)).collect();
-    Ok(Proposals { fields, truncated })
+
+    /// Weighs each field alone, and then against the others.
+    pub fn weigh(&mut self, weights: &Weights) {
+        self.searches.iter_mut().for_each(|search| search.weigh(weights, &[]));
+        let claims: Vec<_> = self.searches.iter().flat_map(Search::claims).collect();
+        self.searches.iter_mut().for_each(|search| search.weigh(weights, &claims));
+    }
+
+    /// Weighs the fields, has the models read for those in doubt, and weighs them again.
+    pub async fn consult(&mut self, models: &impl Passes, weights: &Weights) -> Result<()> {
+        self.weigh(weights);
+        let Self { source, searches } = self;
+        searches.iter_mut().for_each(|search| search.consult_if_in_doubt(source));
+        for windows in ROUNDS {
+            let questions = searches.iter_mut().flat_map(|search| search.questions(source, windows)).collect();
+            let mut answers = models.answer(questions).await?.into_iter();
+            searches.iter_mut().for_each(|search| search.take_answers(source, &mut answers));
+        }
+        // What is checked goes by the first guesses, so that a new fit asks the models nothing new.
+        searches.iter_mut().for_each(|search| search.weigh(Weights::guessed(), &[]));
+        let statements = searches.iter_mut().flat_map(|search| search.statements(source)).collect();
+        let mut entailments = models.entail(statements).await?.into_iter();
+        searches.iter_mut().for_each(|search| search.take_entailments(source, &mut entailments));
+        self.weigh(weights);
+        Ok(())
+    }
+
+    pub fn conclude(&self) -> Proposals {
+        let fields = self.searches.iter().map(|search| conclude::conclude(&self.source, search)).collect();
+        Proposals { fields, truncated: self.source.document.text().len() > MAX_BYTES }
+    }
 }
 
 #[cfg(test)]
@@ -76,11 +125,22 @@ mod tests {
     use super::*;
     use crate::local::words::tokens;
 
-    const SCRAPS: &str = "Total~Order~Carrier~items~Address~Change~rounding~: ~:~：~=~ - ~|~\t~,~, ~. ~.~....~\n~\r\n~\\n~ ~ ~ ~#~\"~\
+    const SCRAPS: &str = "Total~Order~Carrier~items~Address~Change~rounding~: ~:~：~=~ - ~|~\t~,~, ~. ~.~....~\n~\r\n~\\n~ ~ ~ ~#~\"~{\"total\":~[~]~\
         {~}~(~)~*~- ~'s~12~42.10~$~%~B-1001~Nov 2~9 Elm St~Lot~Leeds LS1 4AB~Tern Inc~State~ of ~maybe ~é~İ~한~🧾~\u{a0}~\u{feff}~\
         a sentence that is long enough to wrap at the end of its line";
 
-    /// Stands in for the answering model.
+    struct StandIn;
+
+    impl Passes for StandIn {
+        async fn answer(&self, queries: Vec<Query>) -> Result<Vec<Vec<TokenScore>>> {
+            Ok(queries.into_iter().map(point).collect())
+        }
+
+        async fn entail(&self, queries: Vec<Query>) -> Result<Vec<f64>> {
+            Ok(vec![0.0; queries.len()])
+        }
+    }
+
     fn point(Query { text, .. }: Query) -> Vec<TokenScore> {
         let score = |range: std::ops::Range<usize>| TokenScore {
             start: (range.start % 7) as f32,
@@ -99,14 +159,9 @@ mod tests {
             let fields = json!({"total": "number", "date": "date", "order": "text", "carrier": "text", "address": "text",
                                 "company": "text", "items": "list", "note": "text", "_": "text"});
             let document = Document::new(Arc::new(text.clone()), ReferenceDate::Given(Default::default()), None);
-            let page = Page::new(&text);
-            let source = Source { document: &document, page: &page, entries: &labels::entries(&page) };
-            for (name, spec) in Fields::try_from(fields).unwrap().iter() {
-                let mut search = Search::new(&source, name, spec);
-                let answers: Vec<_> = search.questions(&page, 2).into_iter().map(point).collect();
-                search.take_answers(&page, &mut answers.into_iter());
-                search.statements(&page);
-                let proposal = search.conclude(&[], &document);
+            let mut reading = Reading::start(Arc::new(document), &Fields::try_from(fields).unwrap(), &CancellationToken::new());
+            futures::executor::block_on(reading.consult(&StandIn, Weights::fitted())).unwrap();
+            for proposal in reading.conclude().fields {
                 for range in proposal.picks.into_iter().chain(proposal.alternatives).flat_map(|pick| pick.range) {
                     prop_assert!(text.get(range).is_some_and(|words| !words.is_empty()));
                 }

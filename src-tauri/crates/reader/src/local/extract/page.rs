@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::terms::{Terms, related, terms};
+use crate::glossary::{Terms, related, terms};
 use crate::local::words::{parts, range_of};
 
 const BRIEF_BYTES: usize = 400;
@@ -49,7 +49,16 @@ impl Page {
 
     /// The lines that are not blank, trimmed.
     pub fn lines(&self) -> impl Iterator<Item = Range<usize>> {
-        self.text.lines().map(str::trim).filter(|line| !line.is_empty()).map(|line| range_of(&self.text, line))
+        self.lines_in(0..self.text.len())
+    }
+
+    pub fn lines_in(&self, part: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        self.text[part].lines().map(str::trim).filter(|line| !line.is_empty()).map(|line| range_of(&self.text, line))
+    }
+
+    pub fn speaks_of(&self, window: &Range<usize>, all: &Terms) -> bool {
+        let own = self.windows.get(self.windows.partition_point(|(range, _)| range.end < window.end));
+        own.is_some_and(|(_, terms)| all.is_subset(terms))
     }
 
     pub fn mentions(&self, any: &Terms) -> bool {
@@ -129,7 +138,7 @@ pub fn widen(text: &str, range: &Range<usize>, before: usize, after: usize) -> R
 fn unwrap(source: &str) -> String {
     let mut text = source.replace('\r', " ");
     if text.trim_start().starts_with(['{', '[']) {
-        text = text.replace("\\n", " \n");
+        text = text.replace("\\n", " \n").replace("\\r", "  ");
     }
     let lines: Vec<&str> = text.split('\n').collect();
     let is_prose = |line: &str| line.split(' ').filter(|word| word.starts_with(char::is_lowercase)).count() > 3;

@@ -4,15 +4,17 @@ use std::ops::Range;
 
 use readback_encoder::TokenScore;
 
-use super::ask::{Ask, Shape};
-use super::candidates::{Candidate, Candidates, Kind, Place, key};
 use super::chunks::{chunks, is_calendar, is_small};
-use super::fit::Fit;
-use super::labels::is_abbreviated;
-use super::names::{self, REGIONS, has_legal_form};
-use super::page::{Page, Passage};
-use super::terms::{meet, terms};
-use crate::local::words::{among, has_word, is_capitalised, range_of};
+use super::names::{self, has_legal_form};
+use crate::find::Form;
+use crate::glossary::{list, meet, terms};
+use crate::intent::{Intent, Shape};
+use crate::local::extract::Source;
+use crate::local::extract::candidates::{Candidate, Candidates, Kind, Place};
+use crate::local::extract::labels::is_abbreviated;
+use crate::local::extract::page::Passage;
+use crate::local::words::{is_capitalised, range_of};
+use crate::score::letters_and_digits;
 
 const MAX_PHRASE_TOKENS: usize = 20;
 /// This many starts and ends are paired into phrases.
@@ -22,31 +24,42 @@ const LEAD: f64 = 1.0;
 /// The model often takes in a currency or a unit, so a start or an end this many bytes outside a value counts too.
 const SLACK: usize = 6;
 
-pub fn take_in(candidates: &mut Candidates, ask: &Ask, page: &Page, passage: &Passage, scores: Vec<TokenScore>) {
+pub fn take_in(
+    source: &Source,
+    intent: &Intent,
+    candidates: &mut Candidates,
+    passage: &Passage,
+    scores: Vec<TokenScore>,
+) {
+    let page = &source.page;
     let placed = |token: TokenScore| TokenScore { range: page.origin(passage, &token.range), ..token };
     let scores: Vec<_> = scores.into_iter().filter(|token| !token.range.is_empty()).map(placed).collect();
     let (Some(first), Some(last)) = (scores.first(), scores.last()) else { return };
     let window = first.range.start..last.range.end;
     let names =
-        if ask.is_open() && !page.is_upper_case { names::names(&page.text, window.clone()) } else { Vec::new() };
+        if intent.is_open() && !page.is_upper_case { names::names(&page.text, window.clone()) } else { Vec::new() };
     let mut names: Vec<_> = names.into_iter().map(|name| without_opener(&page.text, name, &scores)).collect();
-    if matches!(ask.shape, Shape::Name | Shape::Company) {
+    if matches!(intent.shape, Shape::Name | Shape::Company) {
         // In a long text, a list of names would fill up with headings and with terms such as "Executive".
-        let is_term = |name: &str| ask.is_list && !page.is_brief && !name.contains(' ');
-        let is_heading = |name: &str| has_word(name, "agreement section exhibit party parties");
+        let is_term = |name: &str| intent.is_list && !page.is_brief && !name.contains(' ');
+        let is_heading = |name: &str| list("contract_headings").is_in(name);
         names.retain(|name| !is_term(&page.text[name.clone()]) && !is_heading(&page.text[name.clone()]));
     }
-    add_names(candidates, &page.text, &names);
-    if page.is_brief && ask.is_open() && ask.shape != Shape::Remark {
-        for chunk in chunks(&page.text).into_iter().filter_map(|chunk| tidy(ask, &page.text, chunk)) {
+    add_names(source, intent, candidates, &names);
+    if page.is_brief && intent.is_open() && intent.shape != Shape::Remark {
+        for chunk in chunks(&page.text).into_iter().filter_map(|chunk| tidy(intent, &page.text, chunk)) {
             let overlaps = |place: &Place| place.range.start < chunk.end && chunk.start < place.range.end;
-            if !candidates.0.values().any(|other| other.kind != Kind::Remark && other.places.iter().any(overlaps)) {
-                candidates.add_text(&page.text, Kind::Chunk, chunk, Fit::default());
+            if !candidates
+                .by_value
+                .values()
+                .any(|other| other.kind != Kind::Remark && other.places.iter().any(overlaps))
+            {
+                candidates.add_text(source, intent, Kind::Chunk, chunk);
             }
         }
     }
-    let slack = if ask.shape == Shape::Typed { SLACK } else { 1 };
-    let places = candidates.0.values_mut().flat_map(|candidate| &mut candidate.places);
+    let slack = if intent.shape == Shape::Typed { SLACK } else { 1 };
+    let places = candidates.by_value.values_mut().flat_map(|candidate| &mut candidate.places);
     for place in places.filter(|place| window.start <= place.range.start && place.range.end <= window.end) {
         let Range { start, end } = place.range;
         let starts = scores.iter().filter(|token| token.range.end + slack > start && token.range.start <= start);
@@ -55,8 +68,10 @@ pub fn take_in(candidates: &mut Candidates, ask: &Ask, page: &Page, passage: &Pa
         let odds = best(&mut starts.map(|token| token.start)).zip(best(&mut ends.map(|token| token.end)));
         place.pointed = odds.map(|(start, end)| start + end).into_iter().chain(place.pointed).reduce(f64::max);
     }
-    if ask.is_open() && !(ask.is_list && ask.shape == Shape::Name) {
-        add_phrases(candidates, ask, &page.text, &scores);
+    if (intent.is_open() || intent.shape == Shape::Address && candidates.by_value.is_empty())
+        && !(intent.is_list && intent.shape == Shape::Name)
+    {
+        add_phrases(source, intent, candidates, &scores);
     }
 }
 
@@ -78,7 +93,8 @@ fn without_opener(text: &str, name: Range<usize>, scores: &[TokenScore]) -> Rang
 }
 
 /// A short form such as "Tern" counts for the full name that came before it.
-fn add_names(candidates: &mut Candidates, text: &str, names: &[Range<usize>]) {
+fn add_names(source: &Source, intent: &Intent, candidates: &mut Candidates, names: &[Range<usize>]) {
+    let text = source.page.text.as_str();
     for (index, range) in names.iter().enumerate() {
         let name = &text[range.clone()];
         let is_full_form = |full: &&str| {
@@ -96,12 +112,13 @@ fn add_names(candidates: &mut Candidates, text: &str, names: &[Range<usize>]) {
         if !has_legal_form(full) && is_defined() {
             continue;
         }
-        candidates.add(key(full), Kind::Name, Place::new(range.clone(), Fit::default()));
+        candidates.add(letters_and_digits(full), Kind::Name, Place::new(source, intent, range.clone(), Form::Plain, 0));
     }
 }
 
 /// The best spans that overlap neither each other nor a candidate that the model likes as much.
-fn add_phrases(candidates: &mut Candidates, ask: &Ask, text: &str, scores: &[TokenScore]) {
+fn add_phrases(source: &Source, intent: &Intent, candidates: &mut Candidates, scores: &[TokenScore]) {
+    let text = source.page.text.as_str();
     let best = |odds: fn(&TokenScore) -> f32| {
         let mut order: Vec<usize> = (0..scores.len()).collect();
         order.sort_by(|&a, &b| odds(&scores[b]).total_cmp(&odds(&scores[a])));
@@ -113,7 +130,7 @@ fn add_phrases(candidates: &mut Candidates, ask: &Ask, text: &str, scores: &[Tok
     let mut spans: Vec<_> = pairs
         .filter(|&(first, last)| first <= last && last < first + MAX_PHRASE_TOKENS)
         .filter_map(|(first, last)| {
-            let range = tidy(ask, text, scores[first].range.start..scores[last].range.end)?;
+            let range = tidy(intent, text, scores[first].range.start..scores[last].range.end)?;
             Some((range, f64::from(scores[first].start + scores[last].end)))
         })
         .collect();
@@ -121,7 +138,7 @@ fn add_phrases(candidates: &mut Candidates, ask: &Ask, text: &str, scores: &[Tok
     for (range, odds) in spans {
         let gives_way = |candidate: &Candidate| {
             let is_firm = !matches!(candidate.kind, Kind::Name | Kind::Chunk)
-                || candidate.kind == Kind::Name && ask.shape == Shape::Name && !ask.is_list
+                || candidate.kind == Kind::Name && intent.shape == Shape::Name && !intent.is_list
                 || has_legal_form(&text[candidate.places[0].range.clone()]);
             let overlaps = |place: &&Place| place.range.start < range.end && range.start < place.range.end;
             candidate.places.iter().filter(overlaps).any(|place| {
@@ -130,26 +147,26 @@ fn add_phrases(candidates: &mut Candidates, ask: &Ask, text: &str, scores: &[Tok
                     || place.pointed.is_some_and(|own| own + LEAD > odds)
             })
         };
-        if !candidates.0.values().any(gives_way) {
+        if !candidates.by_value.values().any(gives_way) {
             candidates.add(
-                key(&text[range.clone()]),
+                letters_and_digits(&text[range.clone()]),
                 Kind::Phrase,
-                Place { pointed: Some(odds), ..Place::new(range, Fit::default()) },
+                Place { pointed: Some(odds), ..Place::new(source, intent, range, Form::Plain, 0) },
             );
         }
     }
 }
 
 /// Whole words of one sentence, without the small words that lead them or the field's own name ("room 204").
-fn tidy(ask: &Ask, text: &str, range: Range<usize>) -> Option<Range<usize>> {
-    const LEADS: &str = "the a an my our your to at in on by with via from for maybe probably possibly perhaps";
+fn tidy(intent: &Intent, text: &str, range: Range<usize>) -> Option<Range<usize>> {
     let words: Vec<&str> = text[range.clone()].split_whitespace().collect();
-    let region = words.windows(2).position(|pair| among(pair[0], REGIONS) && among(pair[1], "of"));
-    let is_lead = |word: &&&str| among(word, LEADS) || !is_capitalised(word) && meet(&terms(word), &ask.name);
+    let region = words.windows(2).position(|pair| list("regions").has(pair[0]) && pair[1].eq_ignore_ascii_case("of"));
+    let is_lead =
+        |word: &&&str| list("leads_phrase").has(word) || !is_capitalised(word) && meet(&terms(word), &intent.name);
     let first = words[region.map_or(0, |at| at + 2)..].iter().find(|word| !is_lead(word))?;
     let phrase = text[range_of(text, first).start..range.end].trim_matches(|letter: char| !letter.is_alphanumeric());
     let is_field =
-        |(name, noun): &(&str, &str)| is_capitalised(name) && !is_capitalised(noun) && meet(&terms(noun), &ask.name);
+        |(name, noun): &(&str, &str)| is_capitalised(name) && !is_capitalised(noun) && meet(&terms(noun), &intent.name);
     let phrase = phrase.rsplit_once(' ').filter(is_field).map_or(phrase, |(name, _)| name);
     let range = range_of(text, phrase);
     let cuts_word =
@@ -157,8 +174,7 @@ fn tidy(ask: &Ask, text: &str, range: Range<usize>) -> Option<Range<usize>> {
     let runs_on =
         phrase.contains(['\n', ':']) || phrase.match_indices(". ").any(|(at, _)| !is_abbreviated(&phrase[..at]));
     let mut said = phrase.split_whitespace();
-    let is_clause =
-        ask.shape != Shape::Remark && said.clone().any(|word| among(word, "i we you me it is are was were i'm it's"));
+    let is_clause = intent.shape != Shape::Remark && said.clone().any(|word| list("clause_marks").has(word));
     let is_empty =
         said.all(|word| is_small(word) && !is_capitalised(&word[word.ceil_char_boundary(1)..]) || is_calendar(word));
     (!is_empty && !is_clause && !cuts_word && !runs_on).then_some(range)

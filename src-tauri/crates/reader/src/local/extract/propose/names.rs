@@ -2,19 +2,17 @@
 
 use std::ops::Range;
 
-use super::addresses::STREETS;
+use super::addresses;
 use super::chunks::{is_calendar, is_small};
-use super::labels::is_abbreviated;
-use super::page::Page;
-use crate::local::words::{among, has_digit, has_word, is_capitalised, range_of, tokens};
+use crate::glossary::{is_label_word, list, terms};
+use crate::intent::{Intent, Shape};
+use crate::local::extract::Source;
+use crate::local::extract::candidates::{Candidates, Kind};
+use crate::local::extract::labels::is_abbreviated;
+use crate::local::extract::rank::Clue;
+use crate::local::words::{has_digit, is_capitalised, range_of, tokens};
+use crate::score::letters_and_digits;
 
-const LEGAL_FORMS: &str = "inc incorporated corp corporation co company ltd limited llc llp lp plc gmbh ag sa nv bv ab \
-    oy spa srl pty pte pvt sdn bhd berhad s/b";
-/// The "State of Utah" is Utah.
-pub const REGIONS: &str = "state commonwealth province city";
-const PARTS: &str = "division unit subsidiary business operations assets";
-const BODIES: &str =
-    "bank university college institute school department ministry board museum company society association foundation";
 /// How far from the top a letterhead goes, in lines.
 const HEADING_LINES: usize = 5;
 
@@ -24,23 +22,54 @@ pub fn has_legal_form(name: &str) -> bool {
 
 pub fn is_owner(text: &str, name: &Range<usize>) -> bool {
     let mut before = text[..name.start].split_whitespace().rev();
-    let is_parent = before.next() == Some("of") && before.next().is_some_and(|word| among(word, PARTS));
+    let is_parent = before.next() == Some("of") && before.next().is_some_and(|word| list("company_parts").has(word));
     is_parent || text[name.end..].starts_with("'s ") || text[name.end..].starts_with("’s ")
 }
 
 fn is_legal_form(word: &str) -> bool {
-    (is_capitalised(word) || word == "plc") && among(&word.replace(['.', ','], ""), LEGAL_FORMS)
+    let plain = word.replace(['.', ','], "");
+    (is_capitalised(word) || word == "plc") && list("legal_forms").has(&plain)
+}
+
+/// A bill seldom labels its sender, who is in the letterhead, the small print and the mail address.
+pub fn propose_sender(source: &Source, intent: &Intent, found: &mut Candidates) {
+    if intent.shape != Shape::Company {
+        return;
+    }
+    let (text, pieces) = (source.page.text.as_str(), &source.labels.pieces);
+    for (index, range) in letterhead(text, pieces).into_iter().enumerate() {
+        let is_formal = has_legal_form(&text[range.clone()]) || addresses::follows(text, range.end);
+        let clues = &mut found.add_text(source, intent, Kind::Letterhead, range).clues;
+        clues.extend([(Clue::Letterhead, true), (Clue::FormalLetterhead, is_formal)]);
+        clues.extend((index == 0).then_some((Clue::Topmost, true)));
+    }
+    let parts = pieces.iter().filter(|_| source.labels.is_form).map(|piece| &text[piece.clone()]);
+    for part in parts.flat_map(|piece| piece.split(['|', '•', '●', '·', ':', '–']).flat_map(|part| part.split(" - ")))
+    {
+        let words: Vec<_> = tokens(text, range_of(text, part))
+            .take(7)
+            .take_while(|word| !text[word.clone()].starts_with(char::is_numeric))
+            .collect();
+        if let Some(last) = words.iter().skip(1).rfind(|word| is_legal_form(&text[(*word).clone()])) {
+            let name = text[words[0].start..last.end].trim_end_matches(',');
+            found.add_text(source, intent, Kind::Letterhead, range_of(text, name));
+        }
+    }
+    let sites = text.split_whitespace().filter_map(|word| word.split_once('@').or(word.split_once("www.")));
+    let sites: Vec<_> = sites.take(20).map(|(_, site)| letters_and_digits(site)).collect();
+    for (key, candidate) in &mut found.by_value {
+        let start = &key[..key.floor_char_boundary(5)];
+        candidate.clues.extend([(Clue::InDomain, start.len() > 3 && sites.iter().any(|site| site.starts_with(start)))]);
+    }
 }
 
 /// The short lines at the top, where a receipt or a letter names its sender with no label.
-pub fn letterhead(page: &Page) -> Vec<Range<usize>> {
-    const TITLES: &str = "receipt invoice welcome order copy bill tel gst thank thanks hi hello dear";
-    let text = page.text.as_str();
+fn letterhead(text: &str, lines: &[Range<usize>]) -> Vec<Range<usize>> {
     let is_heading = |line: &Range<usize>| {
         line.len() < 70 && text[line.clone()].split(' ').filter(|word| word.starts_with(char::is_lowercase)).count() < 2
     };
     let mut names: Vec<Range<usize>> = Vec::new();
-    for line in page.lines().take(HEADING_LINES).take_while(is_heading) {
+    for line in lines.iter().cloned().take(HEADING_LINES).take_while(is_heading) {
         let said = &text[line.clone()];
         let tokens: Vec<_> = tokens(text, line.clone()).collect();
         let registered = |token: &&Range<usize>| text[(*token).clone()].bytes().filter(u8::is_ascii_digit).count() > 4;
@@ -49,14 +78,13 @@ pub fn letterhead(page: &Page) -> Vec<Range<usize>> {
             .take_while(|token| !registered(token))
             .filter(|token| is_legal_form(&text[(*token).clone()]))
             .last();
-        let is_plain = !said.contains([':', '=', '%'])
-            && !has_word(said, TITLES)
-            && !has_word(said, STREETS)
-            && !has_word(said, "no reg");
+        let is_plain =
+            !said.contains([':', '=', '%']) && !list("not_letterhead").is_in(said) && !list("streets").is_in(said);
         let name = said
             .split(" (")
             .next()
-            .filter(|name| name.bytes().filter(u8::is_ascii_digit).count() < 3 && name.len() > 2);
+            .filter(|name| name.bytes().filter(u8::is_ascii_digit).count() < 3 && name.len() > 2)
+            .filter(|name| !terms(name).iter().all(|term| is_label_word(term)));
         match (last, names.last_mut()) {
             _ if !is_plain => {}
             (Some(last), Some(above)) if is_legal_form(&text[tokens[0].clone()]) || said.starts_with(['(', '&']) => {
@@ -72,8 +100,6 @@ pub fn letterhead(page: &Page) -> Vec<Range<usize>> {
 
 /// Runs of capitalised words, such as "Bank of Tern Inc".
 pub fn names(text: &str, within: Range<usize>) -> Vec<Range<usize>> {
-    const JOINS: &str = "of and & de van von der la du";
-    const TITLES: &str = "prof professor president chairman mayor senator judge";
     let (mut names, mut open): (Vec<Range<usize>>, bool) = (Vec::new(), false);
     let mut joined = false;
     for token in tokens(text, within) {
@@ -82,7 +108,7 @@ pub fn names(text: &str, within: Range<usize>) -> Vec<Range<usize>> {
         // "Fern's unit" belongs to Fern, but "at Fern's." is a name.
         let next = text[token.end..].split_whitespace().next();
         let owner = word.strip_suffix("'s").or(word.strip_suffix("’s"));
-        let ends_name = |next: &str| is_legal_form(next) || is_capitalised(next) && among(next, BODIES);
+        let ends_name = |next: &str| is_legal_form(next) || is_capitalised(next) && list("bodies").has(next);
         let word = owner.filter(|_| written.ends_with('s') && !next.is_none_or(ends_name)).unwrap_or(word);
         let range = range_of(text, word);
         let last = names.last().map_or("", |name| &text[name.clone()]);
@@ -90,18 +116,18 @@ pub fn names(text: &str, within: Range<usize>) -> Vec<Range<usize>> {
         let gap = names.last().map_or("", |name| &text[name.end..range.start]);
         if open
             && written == "of"
-            && last.rsplit(' ').next().is_some_and(|word| among(word, PARTS) || among(word, REGIONS))
+            && last.rsplit(' ').next().is_some_and(|word| list("company_parts").has(word) || list("regions").has(word))
         {
-            names.truncate(names.len() - usize::from(among(last, REGIONS)));
+            names.truncate(names.len() - usize::from(list("regions").has(last)));
             open = false;
         }
-        if open && !joined && !is_complete && among(written, JOINS) && !gap.contains('\n') {
+        if open && !joined && !is_complete && list("name_joins").has(written) && !gap.contains('\n') {
             joined = true;
             continue;
         }
         let is_name = (is_capitalised(word) || is_legal_form(word))
             && (open || !has_digit(word))
-            && !among(word, TITLES)
+            && !list("personal_titles").has(word)
             && !word.ends_with("-based")
             && (open && !joined || !is_opener(text, &range));
         let is_suffix = is_legal_form(word) && matches!(gap, " " | ", ");
@@ -130,7 +156,7 @@ pub fn names(text: &str, within: Range<usize>) -> Vec<Range<usize>> {
 fn is_opener(text: &str, word: &Range<usize>) -> bool {
     let said = &text[word.clone()];
     let is_acronym = said.len() > 1 && said.len() < 4 && said.bytes().all(|byte| byte.is_ascii_uppercase());
-    let is_grammar = among(said.split(['\'', '’']).next().unwrap_or(said), "i the a an this that");
+    let is_grammar = list("capitalised_grammar").has(said.split(['\'', '’']).next().unwrap_or(said));
     is_grammar || is_small(said) && !is_acronym && starts_sentence(text, word.start)
 }
 
@@ -144,9 +170,11 @@ pub fn starts_sentence(text: &str, at: usize) -> bool {
 /// "Ann Holm of Tern Labs" and "Tern and Oak" are two names each, but "Bank of Tern" and "Oak and Ash Co" are one.
 fn separate(text: &str, name: Range<usize>) -> Vec<Range<usize>> {
     let said = &text[name.clone()];
-    let of =
-        said.split_once(" of ").filter(|(left, _)| left.rsplit_once(' ').is_some_and(|(_, last)| !among(last, BODIES)));
-    match of.or_else(|| said.split_once(" and ").filter(|(_, right)| !has_legal_form(said) && !has_word(right, BODIES)))
+    let of = said
+        .split_once(" of ")
+        .filter(|(left, _)| left.rsplit_once(' ').is_some_and(|(_, last)| !list("bodies").has(last)));
+    match of
+        .or_else(|| said.split_once(" and ").filter(|(_, right)| !has_legal_form(said) && !list("bodies").is_in(right)))
     {
         Some((left, right)) => vec![range_of(text, left), range_of(text, right)],
         None => vec![name],

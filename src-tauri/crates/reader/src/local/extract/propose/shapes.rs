@@ -6,13 +6,34 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::addresses;
-use super::ask::Shape;
-use super::page::Page;
-use crate::find::Document;
+use crate::find::{Document, Form};
+use crate::glossary::{is_label_word, terms};
+use crate::intent::{Intent, Shape};
+use crate::local::extract::Source;
+use crate::local::extract::candidates::{Candidates, Kind, Place};
+use crate::local::extract::page::Page;
+use crate::local::extract::rank::Clue;
 use crate::local::words::range_of;
+use crate::score::letters_and_digits;
+
+pub fn propose(source: &Source, intent: &Intent, found: &mut Candidates) {
+    let (text, mut floor) = (source.page.text.as_str(), 0);
+    for range in find(intent.shape, &source.page, &source.document) {
+        let place = Place::new(source, intent, range.clone(), Form::Plain, floor);
+        let (said, has) = (&text[range.clone()], |clue| place.fit.clues.has(clue));
+        // "Ordered 3000 envelopes" has no order number, and 42 is one only under its label.
+        let is_quantity = has(Clue::CountsOther) && text[..range.start].ends_with("ed ") && said.parse::<u16>().is_ok();
+        let is_short = said.len() < 3 && !text[..range.start].ends_with('#');
+        let is_alone = ![Clue::StartsLate, Clue::Remainder, Clue::InRow, Clue::InColumn].into_iter().any(has);
+        floor = if is_short { floor } else { range.end };
+        if !is_quantity && (!is_short || has(Clue::ExactSetOut) && is_alone) {
+            found.add(letters_and_digits(said), Kind::Shaped, place);
+        }
+    }
+}
 
 /// Every value of a shape that has a strict look, in order.
-pub fn find(shape: Shape, page: &Page, document: &Document) -> Vec<Range<usize>> {
+fn find(shape: Shape, page: &Page, document: &Document) -> Vec<Range<usize>> {
     static EMAIL: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"[\w.+%-]+@[\w-]+(\.[\w-]+)+").expect("a fixed pattern"));
     static LINK: LazyLock<Regex> =
@@ -41,7 +62,7 @@ fn is_date(text: &str) -> bool {
 /// The document's codes, with those written in groups, and without amounts.
 fn codes(text: &str, document: &Document) -> Vec<Range<usize>> {
     static DIGITS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\b([A-Z]{2}[0-9]{2}|1Z)( [A-Z0-9]{2,4}){3,7}( [0-9]{1,3})?\b|\b[0-9]{4}( [0-9]{4}){2,}( [0-9]{2})?\b|#[0-9]{1,3}\b").expect("a fixed pattern")
+        Regex::new(r"\b([A-Z]{2}[0-9]{2}|1Z)( [A-Z0-9]{2,4}){3,7}( [0-9]{1,3})?\b|\b[0-9]{4}( [0-9]{4}){2,}( [0-9]{2})?\b|(#|\B |°)[0-9]{1,3}\b| [0-9]{1,2}(?m:$)").expect("a fixed pattern")
     });
     let stands_alone = |range: &Range<usize>| {
         let (before, after) = (text[..range.start].trim_end_matches(' '), &text[range.end..]);
@@ -52,9 +73,23 @@ fn codes(text: &str, document: &Document) -> Vec<Range<usize>> {
             .is_some_and(|whole| whole.ends_with(|letter: char| letter.is_ascii_digit()));
         !before.ends_with(['$', '€', '£']) && !has_fraction && !is_fraction
     };
-    let digits = DIGITS.find_iter(text).map(|found| range_of(text, found.as_str().trim_start_matches('#')));
+    let digits = DIGITS.find_iter(text).map(|found| range_of(text, found.as_str().trim_start_matches(['#', ' ', '°'])));
     let mut codes: Vec<_> =
         document.ids().into_iter().filter(|id| id.end <= text.len()).chain(digits).filter(stands_alone).collect();
+    // A series or an airline leads its number: "FT 2026/512".
+    for code in &mut codes {
+        let lead = text[..code.start]
+            .strip_suffix(' ')
+            .and_then(|before| before.rsplit([' ', '\n']).next())
+            .unwrap_or_default();
+        let is_series = lead.len() == 2 && lead.bytes().all(|byte| byte.is_ascii_uppercase());
+        if is_series
+            && text[code.clone()].starts_with(char::is_numeric)
+            && terms(lead).iter().any(|term| !is_label_word(term))
+        {
+            code.start -= 3;
+        }
+    }
     codes.sort_by_key(|code| (code.start, usize::MAX - code.end));
     codes.dedup_by(|inner, outer| inner.start < outer.end);
     codes

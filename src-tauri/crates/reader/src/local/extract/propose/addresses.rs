@@ -5,14 +5,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::labels::is_abbreviated;
 use super::names::has_legal_form;
-use super::page::Page;
-use crate::local::words::{among, has_digit, has_word, is_capitalised, range_of, tokens, words};
+use crate::glossary::{list, words};
+use crate::local::extract::labels::is_abbreviated;
+use crate::local::extract::page::Page;
+use crate::local::words::{has_digit, is_capitalised, range_of, tokens};
 
-pub const STREETS: &str = "street st road rd avenue ave lane ln drive dr boulevard blvd way court ct place square terrace \
-    close crescent highway hwy parkway row rue via calle avenida strasse straße jalan jln lorong persiaran lebuh";
-const PREMISES: &str = "no lot level floor flr unit suite block flat apt apartment building box";
 const MAX_LINES: usize = 5;
 
 pub fn find(page: &Page) -> Vec<Range<usize>> {
@@ -41,14 +39,16 @@ pub fn find(page: &Page) -> Vec<Range<usize>> {
 /// Whether an address or a phone number stands in the few lines after `at`.
 pub fn follows(text: &str, at: usize) -> bool {
     let mut lines = text[at..text.floor_char_boundary(at + 400)].lines().skip(1).take(MAX_LINES);
-    lines.any(|line| has_postcode(line) || has_digit(line) && (has_word(line, STREETS) || has_word(line, "tel phone")))
+    lines.any(|line| {
+        has_postcode(line) || has_digit(line) && (list("streets").is_in(line) || list("phones").is_in(line))
+    })
 }
 
 /// Its last line has no postcode, or the line above or below might belong to it.
 pub fn is_open_ended(text: &str, address: &Range<usize>) -> bool {
     let next = text[address.end..].lines().nth(1).unwrap_or_default().trim();
     let above = text[..address.start].rsplit('\n').nth(1).unwrap_or_default();
-    let starts_above = has_word(above, "lot level floor unit suite block flat") && !has_legal_form(above);
+    let starts_above = list("parts_of_building").is_in(above) && !has_legal_form(above);
     !text[address.clone()].lines().last().is_some_and(has_postcode) || !is_other(next) || starts_above
 }
 
@@ -62,12 +62,12 @@ fn opens_block(line: &str, below: &[&str]) -> bool {
         return false;
     }
     let mut below = below.iter().take(2).take_while(|line| !is_other(line));
-    if has_word(line, STREETS) {
+    if list("streets").is_in(line) {
         return has_digit(line) || below.any(|line| has_postcode(line));
     }
     let is_premises =
-        has_word(line, PREMISES) && !has_word(line, "co company roc") || line.ends_with(',') && has_digit(line);
-    is_premises && below.any(|line| has_word(line, STREETS) || has_postcode(line))
+        list("premises").is_in(line) && !list("registrations").is_in(line) || line.ends_with(',') && has_digit(line);
+    is_premises && below.any(|line| list("streets").is_in(line) || has_postcode(line))
 }
 
 /// From a house number before a street to the last capitalised word after it.
@@ -76,12 +76,12 @@ fn in_sentence(text: &str, line: Range<usize>) -> Option<Range<usize>> {
     let word = |at: usize| text[tokens[at].clone()].trim_matches(|letter: char| !letter.is_alphanumeric());
     let is_house_number =
         |at: &usize| word(*at).starts_with(|letter: char| letter.is_ascii_digit()) && !has_price(word(*at));
-    let mut streets = (1..tokens.len()).filter(|&at| among(word(at), STREETS) && !has_price(word(at - 1)));
+    let mut streets = (1..tokens.len()).filter(|&at| list("streets").has(word(at)) && !has_price(word(at - 1)));
     let (first, street) =
         streets.find_map(|street| Some(((street.saturating_sub(4)..street).find(is_house_number)?, street)))?;
     let goes_on = |&at: &usize| {
         let ended = text[..tokens[at - 1].end].strip_suffix('.').is_some_and(|before| !is_abbreviated(before));
-        let is_part = is_capitalised(word(at)) || has_digit(word(at)) || among(word(at), PREMISES);
+        let is_part = is_capitalised(word(at)) || has_digit(word(at)) || list("premises").has(word(at));
         is_part && !ended && !text[tokens[at].clone()].ends_with(':')
     };
     let last = (street + 1..tokens.len()).take_while(goes_on).last().unwrap_or(street);
@@ -98,10 +98,8 @@ fn continues(so_far: &str, line: &str) -> bool {
 
 /// A line that is clearly no part of an address.
 fn is_other(line: &str) -> bool {
-    const OTHER: &str =
-        "tel phone fax email www gst vat tax reg invoice receipt bill order date cash total thank thanks";
     let is_marked = line.contains([':', '@', '$']) || line.starts_with(['(', '-', '*']);
-    line.is_empty() || line.len() > 80 || is_marked || has_word(line, OTHER) || has_price(line)
+    line.is_empty() || line.len() > 80 || is_marked || list("not_address").is_in(line) || has_price(line)
 }
 
 fn has_price(text: &str) -> bool {

@@ -1,0 +1,101 @@
+//! From weighed contenders to a proposal: a guess, a conflict, a list, or an absence that has been earned.
+
+use std::ops::Range;
+
+use readback_types::Reason;
+
+use super::Source;
+use super::rank::Clue;
+use super::search::{Contender, Search};
+
+use crate::local::probability;
+
+use crate::proposal::{Pick, Proposal};
+
+/// No reading is surer than this.
+const CEILING: f64 = 0.99;
+/// Below this, the best contender is no guess.
+const FLOOR: f64 = 0.14;
+/// The same in log odds, for one that only an older message has.
+const OLDER_FLOOR: f64 = -5.5;
+/// Two contenders with log odds above this, and near each other, are a conflict.
+const CONFLICT: f64 = 2.5;
+const FILE_BYTES: usize = 3000;
+const ALTERNATIVES: usize = 4;
+/// The models may have missed items.
+const UNLABELLED_LIST: f64 = 0.75;
+
+pub fn conclude(source: &Source, search: &Search) -> Proposal {
+    let intent = &search.intent;
+    let is_fragment = source.is_fragment(intent);
+    let (picks, alternatives) =
+        if intent.is_list { choose_items(source, search) } else { choose_one(source, search, is_fragment) };
+
+    // Labels are known in each language that has a file, and sentences only in English.
+    let is_understood = match search.contenders.first().filter(|_| !picks.is_empty()) {
+        Some(best) => {
+            !search.has_consulted
+                && [Clue::Labelled, Clue::SoleInFragment, Clue::WholeSource, Clue::Letterhead, Clue::LegalForm]
+                    .into_iter()
+                    .any(|clue| best.clues.has(clue))
+        }
+        None => {
+            search.candidates.is_blank
+                || source.labels.is_form && intent.concept.is_some() && source.document.language().is_some()
+        }
+    };
+    let is_skipped = intent.is_open()
+        && search.unread.iter().any(|window| source.page.speaks_of(window, &intent.core(&intent.name)));
+    let doubt = match picks.is_empty() {
+        true if search.candidates.is_unparsed || is_fragment => Some(Reason::Unparsed),
+        true if is_skipped => Some(Reason::Unread),
+        _ => None,
+    };
+    let unknown_language = source.document.is_foreign() && !is_understood;
+    Proposal { picks, alternatives, unknown_language, doubt, ..Proposal::default() }
+}
+
+fn choose_one(source: &Source, search: &Search, is_fragment: bool) -> (Vec<Pick>, Vec<Pick>) {
+    let pick = |contender: &Contender, confidence: f64| Pick::at(contender.words.clone(), confidence.min(CEILING));
+    if let [first, second, ..] = &search.contenders[..]
+        && second.log_odds > CONFLICT
+        && first.log_odds - second.log_odds < 1.0
+    {
+        return ([first, second].map(|one| pick(one, probability(second.log_odds))).into(), Vec::new());
+    }
+    let best = search.contenders.iter().take(1 + ALTERNATIVES);
+    let mut picks: Vec<_> = best.map(|one| pick(one, search.probability(one.log_odds))).collect();
+    let is_labelled =
+        search.contenders.iter().any(|one| one.clues.has(Clue::ExactSetOut) && !one.clues.has(Clue::LikeLabel));
+    // A file is mostly asked for what it has, so there it is enough that some contender may be right.
+    let is_file = !source.document.source().layout.pages.is_empty()
+        || source.labels.is_form && source.page.text.len() > FILE_BYTES;
+    let best = picks.first().and_then(|pick| pick.confidence).unwrap_or_default();
+    let is_likely = if is_file { 1.0 - search.probability(0.0) } else { best } >= FLOOR;
+    // That an older message has it is a reason to doubt a value, and none to hide it.
+    let is_older = search.contenders.iter().any(|one| one.clues.has(Clue::Superseded) && one.log_odds > OLDER_FLOOR);
+    let has_guess = is_likely || is_older || is_labelled && !search.candidates.is_blank || is_fragment;
+    let alternatives = picks.split_off(picks.len().min(has_guess.into()));
+    (picks, alternatives)
+}
+
+/// Each item stands alone. Under the field's own label, the list is those items and no others.
+fn choose_items(source: &Source, search: &Search) -> (Vec<Pick>, Vec<Pick>) {
+    let (mut picks, mut alternatives) = (Vec::<Pick>::new(), Vec::new());
+    let is_labelled = !search.has_consulted;
+    for Contender { words, log_odds, clues, .. } in &search.contenders {
+        let is_whole = is_labelled || !search.intent.is_open();
+        for item in if is_whole { vec![words.clone()] } else { source.document.list_items(words.clone()) } {
+            let overlaps = |other: &Range<usize>| other.start < item.end && item.start < other.end;
+            let is_item = match is_labelled {
+                true => clues.has(Clue::ExactSetOut),
+                false if picks.iter().flat_map(|pick| &pick.range).any(overlaps) => false,
+                false => *log_odds > 0.0 || picks.is_empty() && probability(*log_odds) >= FLOOR,
+            };
+            let confidence = probability(*log_odds).min(if is_labelled { CEILING } else { UNLABELLED_LIST });
+            if is_item { &mut picks } else { &mut alternatives }.push(Pick::at(item, confidence));
+        }
+    }
+    picks.sort_by_key(|pick| pick.range.as_ref().map(|range| range.start));
+    (picks, alternatives)
+}
