@@ -10,7 +10,7 @@ use crate::lang::words;
 /// How far from a value its context reaches, in bytes.
 const REACH: usize = 160;
 
-words!(context: ABBREVIATIONS, pub LINKS: Link, pub PARTICLES, pub ONE, pub HARMLESS);
+words!(context: ABBREVIATIONS, pub LINKS: Link, pub PARTICLES, pub ONE);
 
 /// What the words between two values make of them.
 #[derive(Clone, Copy, PartialEq, Deserialize)]

@@ -36,8 +36,9 @@ fn code_in(locale: Locale) -> &'static str {
 pub fn currency(here: Cursor<'_>) -> Option<(&'static str, Cursor<'_>)> {
     let ((code, spelling), end) = SIGNS.at(here)?;
     let written = &here.text[here.to(end)];
-    // One letter is a currency only before its amount: "R273".
-    let is_placed = written.len() > 1 || !end.follows_letter() || end.maybe(" ").at_digit();
+    // One letter is a currency only before its amount: "R273", but not the code "R000412".
+    let is_placed =
+        written.len() > 1 || !end.follows_letter() || end.peek() != Some('0') && end.maybe(" ").digits(1..=4).is_some();
     (is_placed && spelling.is_none_or(|spelling| spelling == written)).then_some((code, end))
 }
 

@@ -13,7 +13,7 @@ mod locale;
 mod number;
 mod numeral;
 mod remainder;
-pub(crate) mod spelled;
+mod spelled;
 pub(crate) mod text;
 mod time;
 mod typed;
@@ -49,8 +49,9 @@ pub struct Mention {
 }
 
 /// What kind of thing a mention is, as a hint for choosing between mentions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Form {
+    #[default]
     Plain,
     /// A number beside a currency.
     Money,
@@ -73,7 +74,7 @@ pub struct Document {
 struct Found {
     language: OnceLock<Detected>,
     spelled: OnceLock<Spelled>,
-    has_euro_sign: OnceLock<bool>,
+
     numbers: OnceLock<Vec<number::Number>>,
     dates: OnceLock<Vec<date::Date>>,
     full_dates: OnceLock<Vec<(Range<usize>, NaiveDate)>>,
@@ -176,10 +177,6 @@ impl Document {
 
     pub(crate) fn spelled(&self) -> &Spelled {
         self.found.spelled.get_or_init(|| Spelled(self.detected().number_words()))
-    }
-
-    fn has_euro_sign(&self) -> bool {
-        *self.found.has_euro_sign.get_or_init(|| self.text().contains('€'))
     }
 
     fn numbers(&self) -> &[number::Number] {

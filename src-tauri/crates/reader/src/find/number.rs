@@ -14,6 +14,7 @@ use super::{Document, Form};
 use crate::lang::words;
 
 const MINUS: &str = "-−–";
+
 words!(number: SHORT_SCALES: i32, NO_SCALE, LONG_SCALE, RATE, COPULAS, NEGATIVE, COUNTERS);
 
 #[derive(Clone, Debug)]
@@ -28,6 +29,7 @@ pub struct Number {
 }
 
 /// A number before the document's conventions are known.
+#[derive(Default)]
 struct Written {
     numeral: Numeral,
     exponent: i32,
@@ -179,17 +181,7 @@ fn magnitude<'a>(start: Cursor<'a>, has_currency: bool, document: &Document) -> 
         form = Form::Worded;
         (Numeral::exactly(value), end)
     };
-    let written = Written {
-        numeral,
-        exponent: 0,
-        is_negative: false,
-        rival,
-        currency: None,
-        currency_leads: false,
-        is_rate: false,
-        form,
-    };
-    Some((written, end))
+    Some((Written { numeral, rival, form, ..Written::default() }, end))
 }
 
 /// Either half of `1 234.50` may be the whole.
@@ -269,12 +261,12 @@ fn suffixes<'a>(written: &mut Written, mut end: Cursor<'a>) -> Cursor<'a> {
         written.form = Form::Percent;
         return percent_end;
     }
-    // In "2 RM 5.00" the currency belongs to the next number.
+    // Between two numbers, a currency belongs to the nearer. In "2 RM 5.00" it belongs to the one that looks like money.
     let is_ours = |(_, after): &(_, Cursor<'_>)| {
-        let is_attached = next.at == end.at;
-        !after.spaces().at_digit()
-            || !is_bare && !after.at_digit()
-            || is_bare && (is_attached || loose_cents(*after).is_some() && !after.at_digit())
+        let (own_gap, other_gap) = (next.at - end.at, after.spaces().at - after.at);
+        let has_cents = (own_gap == 0 || next.peek().is_some_and(char::is_lowercase)) && loose_cents(*after).is_some();
+        let is_likelier = if is_bare { has_cents } else { written.currency.is_none() && other_gap > 0 };
+        !after.spaces().at_digit() || own_gap < other_gap || own_gap == other_gap && is_likelier
     };
     if let Some((code, currency_end)) = currency(next).filter(is_ours) {
         let read = written.currency.map_or(Some((code, currency_end)), |first| same_currency(first, next));
@@ -299,8 +291,8 @@ fn suffixes<'a>(written: &mut Written, mut end: Cursor<'a>) -> Cursor<'a> {
 /// Cents that were in small type, or are spoken: "$42 99", "$119. 95", "12€50" or "12 quid 50".
 fn loose_cents(here: Cursor<'_>) -> Option<(f64, Cursor<'_>)> {
     let (cents, end) = here.maybe(".,").maybe(" ").digits(2..=2)?;
-    (!end.continues_with(".,:/-") && !end.spaces().at_letter() && PERCENT.at(end).is_none())
-        .then_some((cents.into(), end))
+    let has_unit = end.spaces().at_letter() || PERCENT.at(end).is_some() || currency(end.spaces()).is_some();
+    (!end.continues_with(".,:/-") && !has_unit).then_some((cents.into(), end))
 }
 
 /// "5.00-", which ends its line but for a currency.

@@ -9,7 +9,7 @@ const EXACT_DIGITS: usize = 15;
 /// These only ever group thousands.
 const GROUPERS: &str = "'’\u{a0}\u{202f}\u{2009}٬";
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Numeral {
     /// Its value if the decimal mark is a point, and if it is a comma. At least one is there.
     pub by_point: Option<f64>,

@@ -9,14 +9,15 @@ use crate::find::currency::{decimals, declared_currency};
 use crate::find::cursor::{Cursor, is_digit};
 use crate::find::text::has_digit;
 use crate::find::units::{COUNTED, MEASURES, SCALES};
+use crate::glossary::terms;
 use crate::intent::Shape;
 use crate::lang::words;
 
 /// How far above an amount a heading such as "in thousands" may stand, and a JSON amount's currency from it, in bytes.
 const HEADING_REACH: usize = 4096;
 
-words!(fit: TERM_AFTER, TERM_BEFORE, SUBTOTAL, pub EACH, MORE_TO_ADD, CODE_LABELS, MINOR_UNITS, SCALED_TABLE);
-words!(asks: CODE, CALENDAR_PART, WHOLE);
+words!(fit: TERM_AFTER, TERM_BEFORE, SUBTOTAL, EACH, MORE_TO_ADD, CODE_LABELS, MINOR_UNITS, SCALED_TABLE);
+words!(asks: CODE, CALENDAR_PART, WHOLE, SHARE);
 
 pub(super) fn other_kind<'a>(spot: &Spot<'a>) -> Option<&'a str> {
     let intent = spot.intent;
@@ -29,6 +30,7 @@ pub(super) fn other_kind<'a>(spot: &Spot<'a>) -> Option<&'a str> {
     let is_misfit = match mention.form {
         // The 2 of "Nov 2" is no quantity.
         Form::Embedded => !intent.asks(&CODE) && !intent.asks(&CALENDAR_PART),
+        Form::Percent if SHARE.ending(&intent.named).is_some() => return None,
         Form::Percent => spot.is_money() || intent.is_count && !intent.is_percent,
         Form::Money => intent.is_count && !intent.is_money && intent.spec.unit.is_none() && !MEASURES.is_in(spot.words),
         Form::Plain | Form::Worded => false,
@@ -60,7 +62,11 @@ fn part_of_total<'a>(spot: &Spot<'a>, label: &'a str, next: &'a str) -> Option<&
         || Cursor::from(next).spaces().eat("x×").is_some_and(|times| times.spaces().at_digit());
     (EACH.opening(next).or_else(|| MORE_TO_ADD.opening(next)).or(spot.itself_if(is_factor)))
         // A bill with nothing to add states the same figure again.
-        .or_else(|| SUBTOTAL.ending(label).filter(|_| spot.text.matches(spot.words).nth(1).is_none()))
+        .or_else(|| {
+            SUBTOTAL.ending(label).filter(|label| {
+                !terms(label).is_subset(&spot.intent.name) && spot.text.matches(spot.words).nth(1).is_none()
+            })
+        })
 }
 
 /// `"amount_cents": 4210`, or a figure under the heading "in thousands".

@@ -4,18 +4,18 @@ use std::sync::LazyLock;
 
 use readback_types::{FieldType, Rule};
 
-use super::fit::EACH;
-use super::hedge::{AMOUNT_BOUNDS, BOUNDS, BOUNDS_AFTER, ESTIMATES, ROUGHLY};
+use super::hedge::{CUES, PLACEHOLDERS};
 use super::rivals::range_ends;
 use super::rules::Spot;
 use super::{Case, Doubt};
-use crate::find::Form;
-use crate::find::context::{HARMLESS, PARTICLES, line_after, word_count};
-use crate::find::cursor::{is_digit, is_space};
-use crate::find::date::{WEEKDAY_INITIALS, WEEKDAYS};
+
+use crate::find::context::{PARTICLES, line_after, word_count};
+use crate::find::currency::currency;
+use crate::find::cursor::{is_digit, is_space, scan};
+use crate::find::date::BESIDE_DATES;
 use crate::find::text::{has_digit, label_places};
-use crate::find::units::{COUNTED, MEASURES};
-use crate::lang::{Lexicon, words};
+use crate::find::units::MEASURES;
+use crate::lang::{self, Lexicon, words};
 
 /// These part a value from the next cell or JSON value, and from the next clause.
 const CELL_ENDS: [&str; 5] = ["  ", "\t", "|", "\"", "}"];
@@ -29,18 +29,13 @@ const LONE_VALUE: usize = 64;
 words!(context: SMALL_WORDS, pub NO_VALUE);
 
 /// What changes no value, and what other rules have weighed.
-static KNOWN: [&LazyLock<Lexicon>; 10] = [
-    &HARMLESS,
-    &SMALL_WORDS,
-    &PARTICLES,
-    &COUNTED,
-    &EACH,
-    &ROUGHLY,
-    &ESTIMATES,
-    &BOUNDS,
-    &AMOUNT_BOUNDS,
-    &BOUNDS_AFTER,
-];
+static KNOWN: LazyLock<Lexicon> = LazyLock::new(|| {
+    let lists = "language.common context.harmless context.small_words context.particles number.counted fit.each \
+        hedge.roughly hedge.estimates hedge.bounds hedge.amount_bounds hedge.bounds_after";
+    let lists = lists.split(' ').filter_map(|list| list.split_once('.'));
+    let phrases = lists.flat_map(|(table, key)| lang::all().iter().flat_map(move |own| own.phrases(table, key)));
+    Lexicon::new(phrases.map(|phrase| (phrase, ())))
+});
 
 pub(super) fn leftover(spot: &Spot<'_>) -> Option<Doubt> {
     let (lead, tail) = slot(spot).filter(|_| range_ends(spot).is_none())?;
@@ -57,22 +52,24 @@ pub(super) fn leftover(spot: &Spot<'_>) -> Option<Doubt> {
         // A code ends where prose begins, and a name at a small word.
         [previous, next].into_iter().find(|word| if spot.is_code() { is_figure(word) } else { !is_small(word) })
     } else {
-        let lacks_currency = spot.intent.kind == FieldType::Money && spot.mention?.form != Form::Money;
-        let is_known = |word: &str, is_listed: bool| match spot.is_calendar() {
+        let lacks_currency = spot.intent.kind == FieldType::Money && spot.mention?.readings[0]["currency"].is_null();
+        let is_known = |word: &str, is_listed: bool| match word.trim_end_matches('.').chars().count() {
+            0 => true,
             // A letter or two beside a bare amount may be its currency.
-            _ if lacks_currency && word.trim_end_matches('.').chars().count() <= 2 => is_small(word),
-            _ if word.is_empty() || is_listed || has_digit(word) || spot.intent.terms_in(word) > 0 => true,
-            is_calendar => is_calendar && (WEEKDAYS.is_in(word) || WEEKDAY_INITIALS.is_in(word) || is_dated(word)),
+            ..=2 if lacks_currency => word.len() > 1 && is_small(word),
+            _ if spot.is_calendar() && (BESIDE_DATES.is_in(word) || is_dated(word)) => true,
+            _ => is_listed || has_digit(word) || spot.intent.terms_in(word) > 0,
         };
+        let aside = line_after(spot.text, spot.range.end).split("  ").next()?;
+        let lost =
+            scan(aside, 0..aside.len(), currency).next().filter(|_| lacks_currency).map(|(sign, _)| &aside[sign]);
         let is_measured = is_rate || !spot.is_money() && MEASURES.opening(tail).is_some();
         let is_counted = spot.intent.is_count && tail.starts_with(char::is_alphabetic);
-        let is_ended = is_measured
-            || is_counted
-            || is_set_off
-            || is_known(next, KNOWN.iter().any(|known| known.opening(tail).is_some()));
-        let is_led = is_known(previous, KNOWN.iter().any(|known| known.ending(lead).is_some()));
-        let mut words = lead.split(' ').chain(tail.split(' ').take(if is_measured { 0 } else { FIGURE_REACH }));
-        words.find(is_figure).or((!is_led).then_some(previous)).or((!is_ended).then_some(next))
+        let is_ended = is_measured || is_counted || is_set_off || is_known(next, KNOWN.opening(tail).is_some());
+        let is_led = is_known(previous, KNOWN.ending(lead).is_some());
+        let near = tail.split(' ').take(FIGURE_REACH).take_while(|word| !is_measured && !is_dated(word));
+        let mut words = lead.split(' ').chain(near);
+        words.find(is_figure).or((!is_led).then_some(previous)).or((!is_ended).then_some(next)).or(lost)
     };
     Some((Rule::Leftover, Some(spot.case.range_of(stranger?))))
 }
@@ -104,7 +101,9 @@ fn slot<'a>(spot: &Spot<'a>) -> Option<(&'a str, &'a str)> {
         _ if spot.is_text() => {
             cut.is_some() && spot.intent.is_named_by(label.rsplit("  ").find(|cell| !cell.is_empty())?)
         }
-        _ => spot.intent.is_named_by(label) || cut.is_some() && spot.intent.terms_in(label) > 0,
+        _ if cut.is_some() => spot.intent.is_named_by(label) || spot.intent.terms_in(label) > 0,
+        // "Your deposit of" opens a sentence.
+        _ => spot.intent.is_named_by(label) && SMALL_WORDS.ending(label).is_none(),
     };
     // Where another label follows, there is no telling where it starts.
     is_labelled.then_some((lead, if colons(tail).next().is_some() { &tail[..0] } else { tail }))
@@ -130,10 +129,12 @@ impl<'a> Case<'a> {
         let labels = [name, &self.intent.named].into_iter().flat_map(|label| label_places(self.text, label));
         let mut stated =
             labels.filter(|label| self.stands_alone(label)).filter_map(|label| self.words_after(label.end));
-        let is_lone =
-            is_only_field && self.text.len() <= LONE_VALUE && has_digit(self.text) && !self.text.contains(": ");
-        let lone =
-            || (is_lone && !HARMLESS.is_in(self.text) && !PARTICLES.is_in(self.text)).then_some(self.text.trim());
-        stated.find(|words| has_digit(words)).or_else(lone)
+        let is_lone = is_only_field
+            && self.text.len() <= LONE_VALUE
+            && word_count(self.text) <= 5
+            && has_digit(self.text)
+            && !self.text.contains(": ");
+        let lone = || (is_lone && !KNOWN.is_in(self.text)).then_some(self.text.trim());
+        stated.find(|words| CUES.whole(words).is_none() && PLACEHOLDERS.whole(words).is_none()).or_else(lone)
     }
 }

@@ -7,9 +7,11 @@ use readback_types::RegionKind;
 use super::Finding;
 use super::rivals::{FROM, asked_end, link};
 use super::rules::Spot;
-use crate::find::context::{Link, plain_words, sentence_after, sentence_around, sentence_before, word_count};
-use crate::find::cursor::Cursor;
-use crate::find::date::is_in_header;
+use crate::find::context::{
+    Link, line_after, plain_words, sentence_after, sentence_around, sentence_before, word_count,
+};
+use crate::find::cursor::{Cursor, is_digit};
+use crate::find::date::{is_in_header, opens_mail};
 use crate::find::text::{codes, has_digit};
 use crate::find::{Form, Mention, amount, overlapping};
 use crate::intent::End;
@@ -92,12 +94,15 @@ fn is_second_thought(gap: &str) -> bool {
         || gap.trim_start_matches('\r') == "\n*"
 }
 
+fn cues_in<'a>(spot: &Spot<'a>, part: &Range<usize>) -> &'a [Range<usize>] {
+    let is_key = |cue: &Range<usize>| spot.text[cue.end..].starts_with(['"', '_']);
+    let find = || REVISIONS.all(spot.text).map(|(cue, ())| cue).filter(|cue| !is_key(cue)).collect();
+    overlapping(spot.case.revisions.get_or_init(find), part, |cue| cue)
+}
+
 /// A word further down in the same message that revises the value: "Revised total: $45".
 pub(super) fn revised(spot: &Spot<'_>, own: &Finding) -> Option<Range<usize>> {
     let (text, regions) = (spot.text, &spot.case.document.source().layout.regions);
-    let cues = spot.case.revisions.get_or_init(|| {
-        REVISIONS.all(text).map(|(cue, ())| cue).filter(|cue| !text[cue.end..].starts_with(['"', '_'])).collect()
-    });
     let start = spot.range.end + spot.after.len();
     let older = regions.iter().find(|region| region.kind != RegionKind::Struck && region.range.start >= start);
     let revises = |cue: &&Range<usize>| {
@@ -106,7 +111,7 @@ pub(super) fn revised(spot: &Spot<'_>, own: &Finding) -> Option<Range<usize>> {
         (is_delay(spot, cue) || likes_in(spot, &sentence).iter().any(is_ours)) && !is_stated_in(spot, &sentence, own)
     };
     let below = start..older.map_or(text.len(), |older| older.range.start);
-    overlapping(cues, &below, |cue| cue).iter().find(revises).filter(|_| !asks_former(spot)).cloned()
+    cues_in(spot, &below).iter().find(revises).filter(|_| !asks_former(spot)).cloned()
 }
 
 /// For a value in an older message: what stands against it in the newer words, unless they repeat it.
@@ -116,22 +121,26 @@ pub(super) fn in_newer_message(spot: &Spot<'_>, own: &Finding) -> Option<Range<u
     let next =
         regions.iter().find(|next| next.range.start >= older.range.end).map_or(text.len(), |next| next.range.start);
     let answer = older.range.end..text.floor_char_boundary(next.min(older.range.end + ANSWER_REACH));
-    let newer = [0..older.range.start, answer];
+    // One region may hold a whole thread. The value's own message opens at its headers, or where its marks begin.
+    let depth = |line: &str| line.chars().take_while(|c| "> ".contains(*c)).filter(|c| *c == '>').count();
+    let mut above = text[older.range.start..spot.range.end].rsplit('\n');
+    let own_depth = depth(above.next()?);
+    let opening = above.find(|line| depth(line) < own_depth && !line.trim().is_empty() || opens_mail(line));
+    let own_start = opening.map_or(older.range.start, |line| spot.case.range_of(line).start);
     // The names of the writers, and the like, stand in the older message too.
-    let is_new = |rival: &Range<usize>| {
-        !is_in_header(text, rival.start)
-            && !(spot.is_text() && text[older.range.clone()].contains(&text[rival.clone()]))
+    let is_old_name = |rival: &Range<usize>| spot.is_text() && text[older.range.clone()].contains(&text[rival.clone()]);
+    let is_introduction = |at| at > older.range.start && line_after(text, at).ends_with(':');
+    let is_new =
+        |rival: &Range<usize>| !is_in_header(text, rival.start) && !is_introduction(rival.start) && !is_old_name(rival);
+    let against = |part: Range<usize>| {
+        let words = &text[part.clone()];
+        let cues =
+            [RETRACTIONS.first(words), INSTEAD.first(words)].into_iter().flatten().map(|cue| spot.case.range_of(cue));
+        let delays = cues_in(spot, &part).iter().filter(|cue| is_delay(spot, cue)).cloned();
+        likes_in(spot, &part).into_iter().find(is_new).or(cues.chain(delays).next())
     };
-    let against = |part: &Range<usize>| {
-        let cues = RETRACTIONS.all(&text[part.clone()]).map(|(cue, ())| cue);
-        let cues = cues
-            .chain(INSTEAD.all(&text[part.clone()]).map(|(cue, _)| cue))
-            .map(|cue| part.start + cue.start..part.start + cue.end);
-        let delay =
-            overlapping(spot.case.revisions.get()?, part, |cue| cue).iter().filter(|cue| is_delay(spot, cue)).cloned();
-        likes_in(spot, part).into_iter().chain(cues).chain(delay).find(is_new)
-    };
-    newer.iter().find_map(against).filter(|_| !newer.iter().any(|part| is_stated_in(spot, part, own)))
+    let is_repeated = [&(0..older.range.start), &answer].into_iter().any(|part| is_stated_in(spot, part, own));
+    [0..own_start, answer].into_iter().find_map(against).filter(|_| !is_repeated)
 }
 
 /// "It has been postponed", but not "if delayed" or "delayed payments".
@@ -175,15 +184,20 @@ fn likes_in(spot: &Spot<'_>, part: &Range<usize>) -> Vec<Range<usize>> {
         return case.mentions_in(part).iter().filter(is_alike).map(|other| other.range.clone()).collect();
     }
     if spot.is_code() {
-        return codes(words)
-            .map(|code| case.range_of(&words[code]))
-            .filter(|code| !case.document.is_date(code))
-            .collect();
+        let is_alike = |code: &&str| {
+            code.len().abs_diff(spot.words.len()) <= 2 && code.starts_with(is_digit) == spot.words.starts_with(is_digit)
+        };
+        let codes = codes(words).map(|code| &words[code]).filter(is_alike).map(|code| case.range_of(code));
+        return codes.filter(|code| !case.document.is_date(code)).collect();
     }
     let capitalised = words
         .split(|c: char| !c.is_alphanumeric())
         .filter(|word| word.len() > 1 && word.starts_with(char::is_uppercase));
-    let is_name =
-        |word: &Range<usize>| word_count(sentence_before(spot.text, word.start)) > 0 && !case.document.is_dated(word);
+    // A greeting or a signature is no sentence.
+    let is_in_sentence = |word: &Range<usize>| {
+        let leading = sentence_before(spot.text, word.start);
+        word_count(leading) > 1 || leading.contains(':')
+    };
+    let is_name = |word: &Range<usize>| is_in_sentence(word) && !case.document.is_dated(word);
     capitalised.filter(|word| !REVISIONS.is_in(word)).map(|word| case.range_of(word)).filter(is_name).collect()
 }

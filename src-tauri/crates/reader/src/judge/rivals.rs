@@ -12,6 +12,7 @@ use crate::find::context::{LINKS, Link, line_after, sentence_before, word_count}
 use crate::find::cursor::{Cursor, is_digit};
 use crate::find::text::{codes, has_digit, label_places};
 use crate::find::{Form, Mention, amount};
+use crate::glossary::{meet, terms};
 use crate::intent::End;
 use crate::lang::words;
 use crate::score::letters_and_digits;
@@ -116,9 +117,10 @@ pub(super) fn in_row(spot: &Spot<'_>) -> Vec<Finding> {
             false => text[..other.range.start].chars().rev().take(2).collect(),
         };
         let is_bare = spot.is_amount() && own.form != Form::Money;
+        let is_neighbour = gap == " " && !text[other.range.start..].starts_with('(');
+        let is_own_cell = gap != " " && is_cell(&outside);
         gap.chars().all(|c| " \t|".contains(c))
-            && (!is_bare || gap != " " && is_cell(&outside) && has_cents(own) == has_cents(other))
-            && !(gap == " " && text[other.range.start..].starts_with('('))
+            && if is_bare { is_own_cell && has_cents(own) == has_cents(other) } else { is_own_cell || is_neighbour }
             && other.form == own.form
             && other.readings != own.readings
             && amount(&other.readings[0]) != 0
@@ -140,7 +142,9 @@ pub(super) fn stated_otherwise(spot: &Spot<'_>, own: &Finding) -> Vec<Finding> {
     // In prose, the word before a code is its label: "on order LM-50118".
     let label =
         if is_set_out { label.trim_end_matches(" is") } else { label.rsplit([' ', '(']).next().unwrap_or(label) };
-    if label.len() > LONGEST_LABEL || !is_set_out && !spot.is_code() || spot.intent.terms_in(label) == 0 {
+    // A bare "id" or "name" has a value for each thing that the source speaks of.
+    let is_telling = || meet(&terms(label), &spot.intent.core(&spot.intent.all));
+    if label.len() > LONGEST_LABEL || !is_set_out && !spot.is_code() || !is_telling() {
         return Vec::new();
     }
     let stated = label_places(spot.text, label).into_iter().filter_map(|place| match is_set_out {

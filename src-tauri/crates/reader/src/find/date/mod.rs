@@ -11,10 +11,10 @@ use std::ops::Range;
 
 use chrono::{Datelike, NaiveDate, Weekday};
 
+pub use self::names::BESIDE_DATES;
 use self::names::MONTHS;
-pub use self::names::{WEEKDAY_INITIALS, WEEKDAYS};
 use self::reference::Basis;
-pub use self::reference::{Reference, is_in_header};
+pub use self::reference::{Reference, is_in_header, opens_mail};
 use self::relative::{Relative, Which, named_week};
 use self::tense::{Tense, tense, tense_after};
 use self::written::{Parts, Shape, Written, Year};
@@ -78,11 +78,14 @@ pub fn find(document: &Document) -> Vec<Date> {
     let found: Vec<(Range<usize>, Written)> = scan(text, 0..text.len(), read).collect();
     let shown = found.iter().filter_map(|(_, written)| order_shown(&written.shape, document));
     let evidence: Evidence<Order> = shown.chain(STATED_ORDERS.all(text).filter_map(|(_, order)| order)).collect();
+    let is_european = text.contains('€');
     let mut dates: Vec<Date> = Vec::with_capacity(found.len());
     for (range, Written { shape, weekday, is_unsettled }) in found {
         let (options, relative) = match shape {
             Shape::Named(parts) => (vec![parts], None),
-            Shape::Digits { orders, separator } => (choose_order(orders, separator, evidence, document), None),
+            Shape::Digits { orders, separator } => {
+                (choose_order(orders, separator, evidence, is_european, document), None)
+            }
             Shape::Relative(relative) => (Vec::new(), Some(relative)),
         };
         let gap = dates.last().map(|last| &text[last.range.end..range.start]).filter(|gap| gap.len() < 16);
@@ -125,6 +128,7 @@ fn choose_order(
     mut orders: Vec<(Order, Parts)>,
     separator: char,
     evidence: Evidence<Order>,
+    is_european: bool,
     document: &Document,
 ) -> Vec<Parts> {
     let locale = document.conventions.order;
@@ -133,7 +137,7 @@ fn choose_order(
         // Neither a foreign text nor a dotted date follows an American reader's habit.
         Some(Order::Month) if is_day_first || separator == '.' => None,
         Some(Order::Year) if is_day_first => Some(Order::Day),
-        None if is_day_first || separator == '.' && document.has_euro_sign() => Some(Order::Day),
+        None if is_day_first || separator == '.' && is_european => Some(Order::Day),
         locale => locale,
     });
     if orders.len() > 1 && !may_be_year_first(&orders, document) {

@@ -75,8 +75,10 @@ pub static WEEKDAYS: LazyLock<Lexicon<Name>> = LazyLock::new(|| {
     lexicon(listed("date.short_weekdays", true).chain(full).chain(listed("date.weekdays", false)))
 });
 
-/// "Do", "vr" and their like are too short to stand for a day, but are no strangers beside a date.
-pub static WEEKDAY_INITIALS: LazyLock<Lexicon> = LazyLock::new(|| {
-    let names = locales().flat_map(|locale| locale_match!(locale => LC_TIME::ABDAY));
-    Lexicon::new(names.map(|name| (name.trim_end_matches([' ', '.']), ())))
+/// No strangers beside a date: a weekday, even one as short as "Do" or "vr", and the "г." of a year.
+pub static BESIDE_DATES: LazyLock<Lexicon> = LazyLock::new(|| {
+    let days =
+        locales().flat_map(|own| [locale_match!(own => LC_TIME::ABDAY), locale_match!(own => LC_TIME::DAY)]).flatten();
+    let listed = lang::all().iter().flat_map(|language| language.phrases("date", "harmless"));
+    Lexicon::new(days.map(|name| name.trim_end_matches([' ', '.'])).chain(listed).map(|name| (name, ())))
 });

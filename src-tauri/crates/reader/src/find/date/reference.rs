@@ -80,6 +80,11 @@ pub fn is_in_header(text: &str, at: usize) -> bool {
     keys(line_before(text, at)).next().is_some_and(is_header)
 }
 
+/// Whether this line names a mail's sender or subject.
+pub fn opens_mail(line: &str) -> bool {
+    keys(line).any(|key| SENDERS.whole(key).is_some())
+}
+
 /// If the date at `at` is a mail's own, where that mail's block of headers begins.
 fn headers_start(text: &str, at: usize) -> Option<usize> {
     let label = line_before(text, at);
@@ -89,5 +94,5 @@ fn headers_start(text: &str, at: usize) -> Option<usize> {
     let above: usize = text[near.start..at].split_inclusive('\n').rev().take_while(is_filled).map(str::len).sum();
     let mut lines = text[at - above..near.end].lines().take_while(is_filled);
     let start = if label.contains('"') { 0 } else { at - above };
-    lines.any(|line| keys(line).any(|key| SENDERS.whole(key).is_some())).then_some(start)
+    lines.any(opens_mail).then_some(start)
 }
