@@ -209,6 +209,12 @@ fn scale<'a>(written: &mut Written, mut end: Cursor<'a>, language: Detected) -> 
     if let Some((exponent, scale_end)) = scale {
         if language.is_day_first() && LONG_SCALE.at(scale_start).is_some() {
             written.rival = Some((1000.0, 0.0));
+        } else if scale_end.at == end.at + 3
+            && !end.text[end.to(scale_end)].contains(char::is_lowercase)
+            && scale_end.follows_letter()
+        {
+            // Two capitals may be a code: "$1,299 MN" is in Mexico's own money.
+            written.rival = Some((scaled(1.0, -exponent), 0.0));
         }
         (written.exponent, end) = (exponent, scale_end);
         // 1万2000 and 1億2000万 are one number each.
@@ -290,7 +296,7 @@ fn suffixes<'a>(written: &mut Written, mut end: Cursor<'a>) -> Cursor<'a> {
 
 /// Cents that were in small type, or are spoken: "$42 99", "$119. 95", "12€50" or "12 quid 50".
 fn loose_cents(here: Cursor<'_>) -> Option<(f64, Cursor<'_>)> {
-    let (cents, end) = here.maybe(".,").maybe(" ").digits(2..=2)?;
+    let (cents, end) = here.maybe(" ").maybe(".,").maybe(" ").digits(2..=2)?;
     let has_unit = end.spaces().at_letter() || PERCENT.at(end).is_some() || currency(end.spaces()).is_some();
     (!end.continues_with(".,:/-") && !has_unit).then_some((cents.into(), end))
 }

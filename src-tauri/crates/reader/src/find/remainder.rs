@@ -25,7 +25,9 @@ pub fn has_remainder(start: Cursor<'_>, end: Cursor<'_>, is_money: bool, tail: u
         || past_figure(next).is_some_and(|unit| SCALES.at(unit).is_some() && SCALES.is_in(words))
         // "₹5L" has a scale that we do not know, and a scan's "$42.1O" a letter for a digit.
         || is_round_amount && end.at_letter()
-        // "$20 250 g" is a price and a weight.
+        // "$1,29900" has lost the mark before its cents.
+|| is_money && tail == 5 && !words.contains("0.") && !words.contains("0,")
+// "$20 250 g" is a price and a weight.
         || is_round_amount && next.at_letter() && words.strip_prefix(['$', '£']).is_some_and(|digits| digits.trim().contains(' '))
         || !words.contains(char::is_numeric) && is_part_of_phrase(start, end, document)
 }

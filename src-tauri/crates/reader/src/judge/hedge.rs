@@ -74,7 +74,7 @@ pub(super) fn rough<'a>(spot: &Spot<'a>) -> Option<&'a str> {
     };
     let is_last = |word: &&str| !Cursor::from(&after.trim_start()[word.len()..]).spaces().at_letter();
     let is_opening = |word: &&str| before[..before.len() - word.len()].trim_end().ends_with(':');
-    let bound = (BOUNDS.ending(before).or_else(|| bounds.ending(before)))
+    let bound = (BOUNDS.ending(before.trim_end_matches(':')).or_else(|| bounds.ending(before)))
         .or_else(|| BOUNDS_AFTER.opening(after).filter(is_last))
         .or_else(|| {
             LOWER_BOUNDS.ending(before).filter(|word| spot.is_amount() && is_opening(word) && !has_digit(after))

@@ -45,7 +45,13 @@ pub(super) fn leftover(spot: &Spot<'_>) -> Option<Doubt> {
     let (previous, next) = (lead.rsplit(' ').next()?.trim_start_matches(is_gap), tail.split(' ').next()?);
     let is_dated = |word: &str| spot.case.document.is_dated(&spot.case.range_of(word));
     let is_figure = |word: &&str| {
-        has_digit(word) && !word.contains('%') && !is_dated(word) && !spot.case.is_struck(&spot.case.range_of(word))
+        let range = spot.case.range_of(word);
+        let is_repeat = spot
+            .case
+            .mentions_in(&range)
+            .iter()
+            .any(|other| spot.mention.is_some_and(|own| own.readings == other.readings));
+        has_digit(word) && !word.contains('%') && !is_dated(word) && !is_repeat && !spot.case.is_struck(&range)
     };
     let is_small = |word: &str| word.is_empty() || SMALL_WORDS.whole(word).or(PARTICLES.whole(word)).is_some();
     let stranger = if spot.is_text() {
@@ -55,8 +61,11 @@ pub(super) fn leftover(spot: &Spot<'_>) -> Option<Doubt> {
         let lacks_currency = spot.intent.kind == FieldType::Money && spot.mention?.readings[0]["currency"].is_null();
         let is_known = |word: &str, is_listed: bool| match word.trim_end_matches('.').chars().count() {
             0 => true,
-            // A letter or two beside a bare amount may be its currency.
-            ..=2 if lacks_currency => word.len() > 1 && is_small(word),
+            // A letter or two beside an amount may be its currency, or its country.
+            ..=2 if spot.is_money() && is_small(word) => {
+                word.starts_with(char::is_lowercase) && (word.len() > 1 || !lacks_currency)
+            }
+            ..=2 if lacks_currency => false,
             _ if spot.is_calendar() && (BESIDE_DATES.is_in(word) || is_dated(word)) => true,
             _ => is_listed || has_digit(word) || spot.intent.terms_in(word) > 0,
         };
@@ -132,7 +141,7 @@ impl<'a> Case<'a> {
         let is_lone = is_only_field
             && self.text.len() <= LONE_VALUE
             && word_count(self.text) <= 5
-            && has_digit(self.text)
+            && self.text.contains(char::is_numeric)
             && !self.text.contains(": ");
         let lone = || (is_lone && !KNOWN.is_in(self.text)).then_some(self.text.trim());
         stated.find(|words| CUES.whole(words).is_none() && PLACEHOLDERS.whole(words).is_none()).or_else(lone)

@@ -40,7 +40,7 @@ pub(super) fn replaced<'a>(spot: &Spot<'a>) -> Option<&'a str> {
     let is_arrow =
         link(spot.text, spot.mention, spot.later.first()) == Some(Link::Becomes) && asked_end(spot).is_none();
     (FORMERLY.first(clause).filter(|_| !STILL_HOLDS.is_in(clause)))
-        .or_else(|| EARLIER.ending(spot.before))
+        .or_else(|| EARLIER.ending(spot.before.trim_end_matches([' ', ':'])))
         .or_else(|| EARLIER_LABELS.opening(clause).filter(is_label))
         .or_else(|| spot.later.first().filter(|_| is_arrow).map(|next| &spot.text[next.range.clone()]))
         .or_else(|| FROM.ending(spot.before).filter(|_| has_successor).and_then(|_| CHANGES.first(spot.before)))

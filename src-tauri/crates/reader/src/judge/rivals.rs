@@ -119,7 +119,9 @@ pub(super) fn in_row(spot: &Spot<'_>) -> Vec<Finding> {
         let is_bare = spot.is_amount() && own.form != Form::Money;
         let is_neighbour = gap == " " && !text[other.range.start..].starts_with('(');
         let is_own_cell = gap != " " && is_cell(&outside);
-        gap.chars().all(|c| " \t|".contains(c))
+        let is_slashed =
+            gap == " / " && own.form == Form::Money && own.readings[0]["currency"] == other.readings[0]["currency"];
+        (is_slashed || gap.chars().all(|c| " \t|".contains(c)))
             && if is_bare { is_own_cell && has_cents(own) == has_cents(other) } else { is_own_cell || is_neighbour }
             && other.form == own.form
             && other.readings != own.readings

@@ -80,13 +80,17 @@ pub fn read<'a>(start: Cursor<'a>, previous: Option<usize>, document: &Document)
     };
     let words = &start.text[first.to(end)];
     let mut is_unsettled = MONTHS.all(words).any(|(_, month)| month.is_disputed);
-    // Four digits that are no year of ours may be one of another calendar.
+    // Digits that are no year of ours may be one of another calendar.
+    let is_year = |(other, end): &(u32, Cursor<'_>)| {
+        if *other < 1000 { end.at_line_end() } else { COUNTED.at(end.spaces()).is_none() }
+    };
     if let Shape::Named(Parts { year: year @ None, month: Some(_), .. }) = &mut shape
         && let Some((other, other_end)) =
-            before_year(end).digits(4..=4).filter(|(_, end)| COUNTED.at(end.spaces()).is_none())
+            before_year(end).digits(2..=4).filter(|other| is_year(other) && !end.at_line_end())
     {
-        is_unsettled |= !words.contains(|c| ('ก'..='ฮ').contains(&c)) && !end.at_line_end();
-        if (2400..2700).contains(&other) {
+        let is_buddhist = (2400..2700).contains(&other);
+        is_unsettled |= !(is_buddhist && words.contains(|c| ('ก'..='ฮ').contains(&c)));
+        if is_buddhist {
             (*year, end) = (Some(Year::Full((other - BUDDHIST_YEARS) as i32)), other_end);
         }
     }
@@ -292,7 +296,9 @@ fn month_first<'a>(start: Cursor<'a>, document: &Document) -> Option<(Parts, Cur
         return None;
     }
     let year = trailing_year(end, tight.is_some()).filter(|_| end.peek() != Some('.'));
-    if month.is_weak && !matches!(year, Some((Year::Full(_), _))) {
+    // "Mar" is also Tuesday: "mar. 5 mai 2014".
+    let is_weekday = year.is_none() && day_first(day_start, document).is_some_and(|(parts, _)| parts.year.is_some());
+    if is_weekday || month.is_weak && !matches!(year, Some((Year::Full(_), _))) {
         return None;
     }
     Some((Parts { year: year.map(|(year, _)| year), month: Some(month.number), day }, year.map_or(end, |(_, end)| end)))
