@@ -2,6 +2,7 @@
 //!
 //! Lines, columns and reading order are left to `documents`. Reading blocks for seconds, so it belongs in a worker.
 
+mod doubt;
 mod frame;
 mod paddle;
 pub mod picture;
@@ -92,9 +93,4 @@ impl ScannedWord {
     fn length(&self) -> f32 {
         self.level.width()
     }
-}
-
-/// Bends an engine's own score so that `least_sure` becomes `Word::LEGIBLE`, and 0 and 1 stay.
-fn scaled(score: f32, least_sure: f32) -> f32 {
-    score.clamp(0.0, 1.0).powf(Word::LEGIBLE.ln() / least_sure.ln())
 }

@@ -12,15 +12,15 @@ use readback_types::{Error, ErrorCode, OcrEngine, Rect, Result};
 use rten::{Model, ModelOptions, RunOptions};
 use rten_tensor::NdTensor;
 
+use crate::doubt::{self, Bars};
 use crate::frame::{Frame, quantile};
 use crate::picture::turned;
-use crate::{Scan, ScannedWord, UNREAD, scaled};
+use crate::{Scan, ScannedWord, UNREAD};
 use detect::Detector;
 use recognise::{Line, Recogniser};
 pub use weights::Weights;
 
-/// The recogniser's score under which a word may be misread.
-const LEAST_SURE: f32 = 0.8;
+const BARS: Bars = Bars { letters: 0.7, digits: 0.95 };
 /// Bounds the time that a page can take.
 const MOST_LINES: usize = 3000;
 /// A box this many times as long as it is high shows which way its text runs.
@@ -78,6 +78,7 @@ impl PpOcr {
                 if is_upright { word.level(&page) } else { [left, foot, right, foot + bottom - top].into() }
             }));
         }
+        doubt::weigh(&mut words, &BARS);
         Ok(Scan { words, turns, engine: OcrEngine::PpOcr })
     }
 
@@ -116,7 +117,7 @@ fn is_long(frame: &Frame) -> bool {
 fn words_of(line: Line, level: impl Fn(&Frame) -> Rect) -> Vec<ScannedWord> {
     let word = |text: String, left: f32, right: f32, score: f32| {
         let frame = line.frame.part(Rect { left, top: MARGIN, right, bottom: 1.0 - MARGIN });
-        ScannedWord { text, bounds: frame.bounds(), level: level(&frame), confidence: scaled(score, LEAST_SURE) }
+        ScannedWord { text, bounds: frame.bounds(), level: level(&frame), confidence: score }
     };
     // A speck that reads as nothing is nothing. A line that does was text.
     if line.words.is_empty() && is_long(&line.frame) {

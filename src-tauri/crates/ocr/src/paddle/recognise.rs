@@ -1,7 +1,8 @@
 //! Reads lines of text. For each narrow column of a line, the graph gives the chance of each character, or of none.
 
+use std::collections::HashMap;
 use std::num::NonZero;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 use std::sync::Arc;
 use std::{fs, thread};
@@ -18,11 +19,16 @@ const HEIGHT: u32 = 48;
 const WIDTHS: [f32; 2] = [16.0, 4800.0];
 const MOST_THREADS: usize = 4;
 const BLANK: usize = 0;
+/// The graph is shy of spaces, and would join a date to its time. This chance is enough for one.
+const SPACE: f32 = 0.1;
 
 pub struct Recogniser {
     graph: Model,
     /// By class: the blank, the dictionary, and a space.
     characters: Vec<String>,
+    /// Pairs of classes: an ASCII character and its full-width form, and a capital and its small letter.
+    widths: Vec<[usize; 2]>,
+    cases: Vec<[usize; 2]>,
 }
 
 pub struct Line {
@@ -67,7 +73,17 @@ impl Recogniser {
         if dictionary.is_empty() {
             return Err(unusable(path, "it has no dictionary, and no inference.yml with one lies beside it"));
         }
-        Ok(Self { graph, characters: [vec![String::new()], dictionary, vec![" ".into()]].concat() })
+        let characters = [vec![String::new()], dictionary, vec![" ".into()]].concat();
+        let classes: HashMap<u32, usize> = characters
+            .iter()
+            .zip(0..)
+            .filter_map(|(text, class)| Some((text.parse::<char>().ok()?.into(), class)))
+            .collect();
+        let pairs = |firsts: RangeInclusive<char>, second: char| {
+            let pair = |(first, second): (char, u32)| Some([*classes.get(&first.into())?, *classes.get(&second)?]);
+            firsts.zip(u32::from(second)..).filter_map(pair).collect()
+        };
+        Ok(Self { graph, widths: pairs('!'..='~', '！'), cases: pairs('A'..='Z', 'a'), characters })
     }
 
     /// A line is too small a job to share between threads, so each thread takes whole ones.
@@ -93,12 +109,22 @@ impl Recogniser {
         if chances.size(2) != self.characters.len() {
             return Err(failed("the dictionary does not fit the recogniser"));
         }
-        let chances = chances.into_data();
-        Ok(Line { frame, words: self.words(&Vec::from_iter(chances.chunks_exact(self.characters.len()))) })
+        Ok(Line { frame, words: self.words(&mut chances.into_data()) })
     }
 
-    fn words(&self, columns: &[&[f32]]) -> Vec<LineWord> {
-        let letters = letters(columns);
+    fn words(&self, chances: &mut [f32]) -> Vec<LineWord> {
+        let count = self.characters.len();
+        for column in chances.chunks_exact_mut(count) {
+            self.widths.iter().for_each(|&[narrow, wide]| column[narrow] += std::mem::take(&mut column[wide]));
+        }
+        let letters = letters(chances.chunks_exact(count));
+        // A letter is read even if its case is not sure.
+        for column in chances.chunks_exact_mut(count) {
+            for &[capital, small] in &self.cases {
+                [column[capital], column[small]] = [column[capital] + column[small]; 2];
+            }
+        }
+        let columns = &Vec::from_iter(chances.chunks_exact(count));
         let is_space = |letter: &Letter| self.characters[letter.class].trim().is_empty();
         let middle = |letter: &Letter| (letter.columns.start + letter.columns.end) as f32 / 2.0;
         let words = Vec::from_iter(letters.split(is_space).filter(|word| !word.is_empty()));
@@ -120,12 +146,14 @@ impl Recogniser {
     }
 }
 
-fn letters(columns: &[&[f32]]) -> Vec<Letter> {
+fn letters<'a>(columns: impl Iterator<Item = &'a [f32]>) -> Vec<Letter> {
     let mut letters: Vec<Letter> = Vec::new();
-    for (at, chances) in columns.iter().enumerate() {
+    for (at, chances) in columns.enumerate() {
         // Most columns have a class with over half of the chance, and it comes early in the dictionary.
         let best = || (0..chances.len()).max_by(|&a, &b| chances[a].total_cmp(&chances[b])).unwrap_or(BLANK);
         let class = chances.iter().position(|&chance| chance > 0.5).unwrap_or_else(best);
+        let space = chances.len() - 1;
+        let class = if class == BLANK && chances[space] > SPACE { space } else { class };
         match letters.last_mut() {
             Some(last) if last.class == class && last.columns.end == at => last.columns.end += 1,
             _ if class == BLANK => {}
@@ -158,7 +186,7 @@ mod tests {
     /// The classes are the blank, 1, 7, a point and a space.
     fn score_of(columns: &[[f32; 5]]) -> f32 {
         let columns = Vec::from_iter(columns.iter().map(|column| &column[..]));
-        score(&letters(&columns), &columns)
+        score(&letters(columns.iter().copied()), &columns)
     }
 
     #[test]

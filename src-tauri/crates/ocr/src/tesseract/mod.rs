@@ -6,16 +6,16 @@ mod program;
 use image::RgbImage;
 use readback_types::{OcrEngine, Rect, Result};
 
+use crate::doubt::{self, Bars};
 use crate::frame::{Frame, quantile};
 use crate::picture::turned;
-use crate::{Scan, ScannedWord, scaled};
+use crate::{Scan, ScannedWord};
 use prepare::Sheet;
 use program::Found;
 pub use program::Tesseract;
 
-/// Tesseract's score under which a word may be misread, though both readings agree.
-const LEAST_SURE: f32 = 0.8;
-/// The most that a word can score when they differ.
+const BARS: Bars = Bars { letters: 0.6, digits: 0.88 };
+/// The most that a word can score when the readings differ.
 const DISPUTED: f32 = 0.3;
 /// A page whose mean score is this high is upright.
 const SURELY_UPRIGHT: f32 = 0.7;
@@ -71,9 +71,10 @@ impl Tesseract {
         let place = |word: Found| {
             let frame = first.sheet.frame.part(word.share);
             let (bounds, level) = (frame.bounds(), frame.level(&first.sheet.frame));
-            ScannedWord { text: word.text, bounds, level, confidence: scaled(word.score, LEAST_SURE) }
+            ScannedWord { text: word.text, bounds, level, confidence: word.score }
         };
-        let words = compared(second, &first.words).into_iter().map(place).collect();
+        let mut words = Vec::from_iter(compared(second, &first.words).into_iter().map(place));
+        doubt::weigh(&mut words, &BARS);
         Ok(Scan { words, turns: first.turns, engine: OcrEngine::Tesseract })
     }
 }
