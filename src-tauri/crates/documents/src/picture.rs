@@ -56,3 +56,23 @@ pub(crate) fn of_page(file: &File, page: &Page, width: u32) -> Result<Image> {
     let jpeg = picture::jpeg(&picture::turned(&picture, page.turns)).map_err(|cause| unreadable(&file.name, cause))?;
     Ok(Image { data: BASE64_STANDARD.encode(jpeg), mime_type: "image/jpeg".into() })
 }
+
+#[cfg(test)]
+mod tests {
+    use image::RgbImage;
+
+    use super::*;
+
+    #[test]
+    fn a_page_is_shown_upright_and_never_enlarged() {
+        let dark_left = RgbImage::from_fn(80, 40, |x, _| [if x < 40 { 0 } else { 255 }; 3].into());
+        let file = File::new("photo.jpg", picture::jpeg(&dark_left).unwrap()).unwrap();
+        let page = Page { width: 40.0, height: 80.0, turns: 1, ..Page::default() };
+        for (asked, width) in [(20, 20), (1400, 40)] {
+            let bytes = BASE64_STANDARD.decode(of_page(&file, &page, asked).unwrap().data).unwrap();
+            let shown = picture::page(&bytes, 0).unwrap();
+            assert_eq!(shown.dimensions(), (width, 2 * width));
+            assert!(shown[(width - 1, 0)][0] < 50 && shown[(0, 2 * width - 1)][0] > 200);
+        }
+    }
+}

@@ -7,6 +7,7 @@ use crate::ScannedWord;
 /// With more of a page's figures in doubt than this, its print is so worn that an 8 can be a flawless 3.
 const WORN: f32 = 0.3;
 const FEWEST_DOUBTS: usize = 3;
+const POINTS: [char; 2] = ['.', ','];
 const IN_DOUBT: f32 = 0.85;
 
 /// An engine's scores under which a word may be misread. A wrong letter is seen at once, and a wrong digit is not.
@@ -29,7 +30,8 @@ pub fn weigh(words: &mut [ScannedWord], bars: &Bars) {
         words.iter_mut().filter(|word| digits(word) > 0).for_each(doubt);
     }
     for run in words.chunk_by_mut(may_be_one_number) {
-        if matches!(run, [_, cents] if digits(cents) == 2 && !cents.text.contains(['.', ','])) {
+        let is_fraction = |word: &ScannedWord| word.text.starts_with(POINTS) || digits(word) == 2 && !word.text.contains(POINTS);
+        if matches!(run, [_, second] if is_fraction(second)) {
             run.iter_mut().for_each(doubt);
         }
     }
@@ -39,11 +41,11 @@ fn digits(word: &ScannedWord) -> usize {
     word.text.bytes().filter(u8::is_ascii_digit).count()
 }
 
-/// A faint decimal point is read as a space.
+/// A faint decimal point or digit is read as a space.
 fn may_be_one_number(first: &ScannedWord, second: &ScannedWord) -> bool {
     let (a, b, is_digit) = (first.level, second.level, |c: char| c.is_ascii_digit());
     let is_close = (b.left - a.right).abs() < a.height() && (b.top - a.top).abs() < a.height() / 2.0;
-    is_close && first.text.ends_with(is_digit) && second.text.starts_with(is_digit)
+    is_close && first.text.ends_with(is_digit) && second.text.trim_start_matches(POINTS).starts_with(is_digit)
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! PP-OCR: one graph finds the lines of text, and another reads each.
 
 mod detect;
+mod ink;
 mod recognise;
 mod weights;
 
@@ -15,7 +16,7 @@ use rten_tensor::NdTensor;
 use crate::doubt::{self, Bars};
 use crate::frame::{Frame, quantile};
 use crate::picture::turned;
-use crate::{Scan, ScannedWord, UNREAD};
+use crate::{Scan, ScannedWord};
 use detect::Detector;
 use recognise::{Line, Recogniser};
 pub use weights::Weights;
@@ -31,6 +32,8 @@ const PROBE_ROUNDS: usize = 4;
 const CLEAR_LEAD: f32 = 1.0;
 /// Lines that read this well are not upside down.
 const SURELY_UPRIGHT: f32 = 0.95;
+/// A page that reads worse than this either way up is left as it is.
+const READABLE: f32 = 0.6;
 /// The detector leaves this share of a box's height clear, above the letters and again below.
 const MARGIN: f32 = 0.12;
 
@@ -91,7 +94,7 @@ impl PpOcr {
         // About a dozen letters: enough to tell, and quick to read.
         let misfit = |frame: &Frame| (frame.width / frame.height - 6.0).abs();
         probes.sort_by(|a, b| misfit(a).total_cmp(&misfit(b)));
-        let mut lead = 0.0;
+        let (mut lead, mut reads_flipped) = (0.0, false);
         for probes in probes.chunks(PROBES).take(PROBE_ROUNDS) {
             let score = |flip: u8| -> Result<f32> {
                 let frames = Vec::from_iter(probes.iter().map(|frame| frame.turned(flip)));
@@ -101,12 +104,14 @@ impl PpOcr {
             if lead >= 0.0 && as_it_is >= SURELY_UPRIGHT * PROBES as f32 {
                 break;
             }
-            lead += as_it_is - score(2)?;
+            let flipped = score(2)?;
+            lead += as_it_is - flipped;
+            reads_flipped |= flipped >= READABLE * probes.len() as f32;
             if lead.abs() > CLEAR_LEAD {
                 break;
             }
         }
-        Ok(if lead >= 0.0 { turns } else { turns + 2 })
+        Ok(if lead < 0.0 && reads_flipped { turns + 2 } else { turns })
     }
 }
 
@@ -119,10 +124,6 @@ fn words_of(line: Line, level: impl Fn(&Frame) -> Rect) -> Vec<ScannedWord> {
         let frame = line.frame.part(Rect { left, top: MARGIN, right, bottom: 1.0 - MARGIN });
         ScannedWord { text, bounds: frame.bounds(), level: level(&frame), confidence: score }
     };
-    // A speck that reads as nothing is nothing. A line that does was text.
-    if line.words.is_empty() && is_long(&line.frame) {
-        return vec![word(UNREAD.into(), 0.0, 1.0, 0.0)];
-    }
     line.words.into_iter().map(|read| word(read.text, read.left, read.right, read.score)).collect()
 }
 

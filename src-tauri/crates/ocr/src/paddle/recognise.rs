@@ -12,12 +12,14 @@ use readback_types::Result;
 use rten::{Model, RunOptions, ThreadPool};
 use rten_tensor::prelude::*;
 
-use super::{failed, load_graph, run, unusable, weights};
+use super::{failed, ink, load_graph, run, unusable, weights};
 use crate::frame::Frame;
 
 const HEIGHT: u32 = 48;
 const WIDTHS: [f32; 2] = [16.0, 4800.0];
 const MOST_THREADS: usize = 4;
+/// In columns, from one character of a word to the next.
+const WIDEST_STEP: f32 = 6.0;
 const BLANK: usize = 0;
 /// The graph is shy of spaces, and would join a date to its time. This chance is enough for one.
 const SPACE: f32 = 0.1;
@@ -109,7 +111,7 @@ impl Recogniser {
         if chances.size(2) != self.characters.len() {
             return Err(failed("the dictionary does not fit the recogniser"));
         }
-        Ok(Line { frame, words: self.words(&mut chances.into_data()) })
+        Ok(Line { frame, words: ink::account_for(&strip, self.words(&mut chances.into_data())) })
     }
 
     fn words(&self, chances: &mut [f32]) -> Vec<LineWord> {
@@ -131,10 +133,10 @@ impl Recogniser {
         let steps = Vec::from_iter(
             words.iter().flat_map(|word| word.windows(2)).map(|pair| middle(&pair[1]) - middle(&pair[0])),
         );
-        let pitch = if steps.is_empty() { 3.0 } else { steps.iter().sum::<f32>() / steps.len() as f32 };
+        let pitch = if steps.is_empty() { 3.0 } else { steps.iter().map(|step| step.min(WIDEST_STEP)).sum::<f32>() / steps.len() as f32 };
         // The graph may leave out the space in a wide gap.
         let words =
-            words.into_iter().flat_map(|word| word.chunk_by(|a, b| middle(b) - middle(a) < (2.5 * pitch).max(6.0)));
+            words.into_iter().flat_map(|word| word.chunk_by(|a, b| middle(b) - middle(a) < (2.5 * pitch).max(WIDEST_STEP)));
         let share = |column: f32| (column / columns.len() as f32).clamp(0.0, 1.0);
         let describe = |word: &[Letter]| LineWord {
             text: word.iter().map(|letter| self.characters[letter.class].as_str()).collect(),
