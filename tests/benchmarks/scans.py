@@ -62,8 +62,8 @@ def read(engine, paths):
 
 def words_of(document):
     text = document["text"].encode()
-    for word in document["layout"]["words"]:
-        yield text[word["range"]["start"] : word["range"]["end"]].decode(), word["bounds"], word["confidence"]
+    for start, end, bounds, confidence in document["layout"]["words"]:
+        yield text[start:end].decode(), bounds, confidence
 
 
 def outcomes(document, numbers):

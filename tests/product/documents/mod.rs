@@ -3,6 +3,7 @@
 mod from_tools;
 mod pdf;
 mod record;
+mod scans;
 
 use readback_testkit::{Home, Services, tests_path};
 use serde_json::{Value, json};

@@ -17,11 +17,17 @@ const ENGINES: [&str; 2] = ["pp-ocr", "tesseract"];
 
 fn make(home: &Home, names: &[&str]) {
     let mut python = Command::new(tests_path(".venv/bin/python"));
-    assert!(python.arg(tests_path("fixtures/scans.py")).args(names).current_dir(home.folder()).status().unwrap().success());
+    assert!(
+        python.arg(tests_path("fixtures/scans.py")).args(names).current_dir(home.folder()).status().unwrap().success()
+    );
 }
 
 fn use_folder(home: &Home, name: &str) {
-    home.set("models.json", &["providers", "local", "models"], json!([{"id": "ocr", "path": home.folder().join(name)}]));
+    home.set(
+        "models.json",
+        &["providers", "local", "models"],
+        json!([{"id": "ocr", "path": home.folder().join(name)}]),
+    );
 }
 
 fn use_engine(home: &Home, engine: &str) {
@@ -34,7 +40,7 @@ fn use_engine(home: &Home, engine: &str) {
 }
 
 fn command<'a>(files: &[&'a str]) -> Vec<&'a str> {
-    [&["extract", "--field", "total:number", "--json"], files].concat()
+    [&["extract", "--field", "total:number", "--json", "--allow-hosted", "."], files].concat()
 }
 
 /// Makes the files, and gives each one's line from `extract`, with its `text` less blank lines.
@@ -43,7 +49,8 @@ fn read(home: &Home, files: &[&str]) -> Vec<Value> {
     let mut lines = home.run(&command(files)).ok().lines();
     assert_eq!(lines.len(), files.len());
     for line in &mut lines {
-        line["text"] = home.run(&["source", line["source"].as_str().unwrap()]).ok().stdout.replace("\n\n", "\n").trim().into();
+        line["text"] =
+            home.run(&["source", line["fullResult"].as_str().unwrap()]).ok().stdout.replace("\n\n", "\n").trim().into();
     }
     lines
 }
@@ -51,7 +58,11 @@ fn read(home: &Home, files: &[&str]) -> Vec<Value> {
 #[track_caller]
 fn assert_receipts(home: &Home, engine: &str, files: &[&str]) {
     for line in read(home, files) {
-        assert_eq!([&line["text"], &line["ocr"], &line["gaps"]], [&json!(RECEIPT), &json!([engine]), &Value::Null], "{line}");
+        assert_eq!(
+            [&line["text"], &line["ocr"], &line["gaps"]],
+            [&json!(RECEIPT), &json!([engine]), &Value::Null],
+            "{line}"
+        );
     }
 }
 
@@ -68,7 +79,11 @@ fn a_photo_reads_the_same_however_it_was_held() {
     for engine in ENGINES {
         let (home, _services) = home_with_reader();
         use_engine(&home, engine);
-        assert_receipts(&home, engine, &["exif.jpg", "left.png", "upside-down.png", "right.png", "skewed.png", "long.png"]);
+        assert_receipts(
+            &home,
+            engine,
+            &["exif.jpg", "left.png", "upside-down.png", "right.png", "skewed.png", "long.png"],
+        );
     }
 }
 
@@ -88,6 +103,7 @@ fn a_smudged_digit_goes_to_review_with_either_engine() {
     for engine in ENGINES {
         let home = Home::new();
         use_engine(&home, engine);
+        home.set("settings.json", &["threshold"], 0.05.into());
         let lines = read(&home, &["a.png", "smudged.png"]);
         assert_eq!(lines[0]["values"]["total"], 86.95, "{}", lines[0]);
         assert_eq!(lines[1]["uncertain"]["total"]["reason"], "illegible", "{}", lines[1]);
@@ -124,7 +140,8 @@ fn the_weights_are_asked_for_once_at_the_first_scan_and_tesseract_stands_in() {
     let (home, _services) = home_with_reader();
     let cache = home.folder().join("cache");
     let hub = format!("http://{}", listener.local_addr().unwrap());
-    let home = home.with_variable("HF_ENDPOINT", hub).with_variable("HF_HUB_CACHE", cache).with_variable("HF_HUB_OFFLINE", "");
+    let home =
+        home.with_variable("HF_ENDPOINT", hub).with_variable("HF_HUB_CACHE", cache).with_variable("HF_HUB_OFFLINE", "");
     thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
             let head = BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty());

@@ -30,7 +30,8 @@ pub fn weigh(words: &mut [ScannedWord], bars: &Bars) {
         words.iter_mut().filter(|word| digits(word) > 0).for_each(doubt);
     }
     for run in words.chunk_by_mut(may_be_one_number) {
-        let is_fraction = |word: &ScannedWord| word.text.starts_with(POINTS) || digits(word) == 2 && !word.text.contains(POINTS);
+        let is_fraction =
+            |word: &ScannedWord| word.text.starts_with(POINTS) || digits(word) == 2 && !word.text.contains(POINTS);
         if matches!(run, [_, second] if is_fraction(second)) {
             run.iter_mut().for_each(doubt);
         }

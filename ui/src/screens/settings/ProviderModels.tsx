@@ -6,7 +6,7 @@ import { formatCompact } from "@/lib/format";
 
 const ROW_HEIGHT = 28;
 const MOST_ROWS = 8;
-const KIND_NAMES = { chat: "chat model", classifier: "classifier", extractor: "extractor" };
+const KIND_NAMES = { chat: "chat model", classifier: "classifier", extractor: "extractor", ocr: "OCR model" };
 
 /** The provider's listed models, then those that it offers. A tick lists one for the model pickers. */
 export function ProviderModels({ provider, offered }: { provider: ProviderStatus; offered: ModelInfo[] }) {

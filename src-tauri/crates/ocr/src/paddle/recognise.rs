@@ -133,10 +133,15 @@ impl Recogniser {
         let steps = Vec::from_iter(
             words.iter().flat_map(|word| word.windows(2)).map(|pair| middle(&pair[1]) - middle(&pair[0])),
         );
-        let pitch = if steps.is_empty() { 3.0 } else { steps.iter().map(|step| step.min(WIDEST_STEP)).sum::<f32>() / steps.len() as f32 };
+        let pitch = if steps.is_empty() {
+            3.0
+        } else {
+            steps.iter().map(|step| step.min(WIDEST_STEP)).sum::<f32>() / steps.len() as f32
+        };
         // The graph may leave out the space in a wide gap.
-        let words =
-            words.into_iter().flat_map(|word| word.chunk_by(|a, b| middle(b) - middle(a) < (2.5 * pitch).max(WIDEST_STEP)));
+        let words = words
+            .into_iter()
+            .flat_map(|word| word.chunk_by(|a, b| middle(b) - middle(a) < (2.5 * pitch).max(WIDEST_STEP)));
         let share = |column: f32| (column / columns.len() as f32).clamp(0.0, 1.0);
         let describe = |word: &[Letter]| LineWord {
             text: word.iter().map(|letter| self.characters[letter.class].as_str()).collect(),

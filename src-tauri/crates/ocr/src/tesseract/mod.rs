@@ -1,5 +1,6 @@
 //! An installed Tesseract. It is often sure of a wrong digit, so a page is read twice, and the readings must agree.
 
+mod lines;
 mod prepare;
 mod program;
 
@@ -19,8 +20,8 @@ const BARS: Bars = Bars { letters: 0.6, digits: 0.88 };
 const DISPUTED: f32 = 0.3;
 /// A page whose mean score is this high is upright.
 const SURELY_UPRIGHT: f32 = 0.7;
-/// The height in pixels at which words are read best.
-const GOOD_HEIGHT: f32 = 36.0;
+/// The height in pixels at which type is read best.
+const GOOD_HEIGHT: f32 = 46.0;
 const FIRST_PIXELS: f32 = 4_000_000.0;
 const MOST_PIXELS: f32 = 24_000_000.0;
 /// Tesseract takes no longer side.

@@ -10,6 +10,8 @@ use image::GrayImage;
 use readback_types::{Error, ErrorCode, Rect, Result};
 use serde::{Deserialize, Serialize};
 
+use super::lines;
+
 /// Each language costs time on every word, so with more than this installed the user must choose.
 const MOST_LANGUAGES: usize = 4;
 const ENGLISH: &str = "eng";
@@ -29,6 +31,8 @@ pub(super) struct Found {
     /// As shares of the picture's width and height.
     pub share: Rect,
     pub score: f32,
+    /// The numbers of its block, paragraph and line.
+    pub line: [u32; 3],
 }
 
 impl Found {
@@ -75,13 +79,14 @@ impl Tesseract {
         let word = |row: &str| {
             let (numbers, text) = row.rsplit_once('\t')?;
             let numbers: Vec<f32> = numbers.split('\t').map(|number| number.parse().ok()).collect::<Option<_>>()?;
-            let [.., left, top, across, down, score] = numbers[..] else { return None };
+            let [_, _, block, paragraph, line, _, left, top, across, down, score] = numbers[..] else { return None };
             let share = [left / width, top / height, (left + across) / width, (top + down) / height].into();
+            let line = [block, paragraph, line].map(|number| number as u32);
             // A table's rules come as bars.
             let text = text.trim().trim_matches('|');
-            (!text.is_empty()).then(|| Found { text: text.into(), share, score: score / 100.0 })
+            (!text.is_empty()).then(|| Found { text: text.into(), share, score: score / 100.0, line })
         };
-        Ok(String::from_utf8_lossy(&output.stdout).lines().filter_map(word).collect())
+        Ok(lines::mended(String::from_utf8_lossy(&output.stdout).lines().filter_map(word).collect()))
     }
 
     fn run(&self, picture: &GrayImage) -> io::Result<Output> {
