@@ -1,5 +1,6 @@
 //! Files as people save them, through the real worker process.
 
+mod formats;
 mod from_tools;
 mod pdf;
 mod record;
