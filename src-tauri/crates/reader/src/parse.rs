@@ -11,28 +11,19 @@ use crate::intent::Intent;
 
 /// The type with its article, for messages.
 pub(crate) fn noun(kind: FieldType) -> &'static str {
-    match kind {
-        FieldType::Text => "text",
-        FieldType::Number => "a number",
-        FieldType::Integer => "a whole number",
-        FieldType::Money => "an amount of money",
-        FieldType::Date => "a calendar date",
-        FieldType::Time => "a time of day",
-        FieldType::Datetime => "a date with a time",
-        FieldType::Duration => "a duration",
-        FieldType::List | FieldType::NumberList | FieldType::DateList => "a list",
-    }
+    noun_and_example(kind).0
 }
 
-fn example(kind: FieldType) -> &'static str {
+fn noun_and_example(kind: FieldType) -> (&'static str, &'static str) {
     match kind {
-        FieldType::Integer => "1234",
-        FieldType::Money => "1234.50 EUR",
-        FieldType::Date => "2026-11-02",
-        FieldType::Time => "14:30",
-        FieldType::Datetime => "2026-11-02T14:30",
-        FieldType::Duration => "90 minutes",
-        _ => "1234.5",
+        FieldType::Number => ("a number", "1234.5"),
+        FieldType::Integer => ("a whole number", "1234"),
+        FieldType::Money => ("an amount of money", "1234.50 EUR"),
+        FieldType::Date => ("a calendar date", "2026-11-02"),
+        FieldType::Time => ("a time of day", "14:30"),
+        FieldType::Datetime => ("a date with a time", "2026-11-02T14:30"),
+        FieldType::Duration => ("a duration", "90 minutes"),
+        _ => ("text", "Acme Ltd"),
     }
 }
 
@@ -175,6 +166,10 @@ impl Parser {
     }
 
     fn refusal(&self, text: &str, why: &str) -> Error {
-        Error::invalid(format!("\"{}\" {why}. Write it like {}.", ellipsize(text, 60), example(self.intent.kind)))
+        Error::invalid(format!(
+            "\"{}\" {why}. Write it like {}.",
+            ellipsize(text, 60),
+            noun_and_example(self.intent.kind).1
+        ))
     }
 }

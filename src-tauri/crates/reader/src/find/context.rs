@@ -95,16 +95,5 @@ pub fn line_after(text: &str, at: usize) -> &str {
 
 /// A field's name or a label in lower-case words: `orderTotal` and `order_total` give "order total".
 pub fn plain_words(name: &str) -> String {
-    let mut words = String::new();
-    let mut previous = ' ';
-    for c in name.chars().map(|c| if c.is_alphanumeric() { c } else { ' ' }) {
-        if c.is_uppercase() && previous.is_lowercase() {
-            words.push(' ');
-        }
-        if c != ' ' || previous != ' ' {
-            words.extend(c.to_lowercase());
-        }
-        previous = c;
-    }
-    words.trim_end().into()
+    crate::glossary::words(name).join(" ")
 }

@@ -78,16 +78,8 @@ fn iso(start: Cursor<'_>) -> Option<(Length, Cursor<'_>)> {
     for _ in 0..7 {
         is_time |= here.peek() == Some('T');
         let Some((count, end)) = here.maybe("T").digits(1..=6) else { break };
-        let unit = match (end.peek()?, is_time) {
-            ('Y', false) => 12.0 * MONTH,
-            ('M', false) => MONTH,
-            ('W', false) => 7.0 * DAY,
-            ('D', false) => DAY,
-            ('H', true) => HOUR,
-            ('M', true) => MINUTE,
-            ('S', true) => 1.0,
-            _ => return None,
-        };
+        let letter = end.peek().filter(|letter| if is_time { "HMS" } else { "YMWD" }.contains(*letter))?;
+        let unit = if letter == 'M' && !is_time { MONTH } else { period(letter.to_string().as_str().into())?.0 };
         length.add(count.into(), unit);
         here = end.take(|_| true)?;
     }

@@ -74,13 +74,11 @@ pub struct Document {
 struct Found {
     language: OnceLock<Detected>,
     spelled: OnceLock<Spelled>,
-
     numbers: OnceLock<Vec<number::Number>>,
     dates: OnceLock<Vec<date::Date>>,
     full_dates: OnceLock<Vec<(Range<usize>, NaiveDate)>>,
     reference: OnceLock<date::Reference>,
     times: OnceLock<Vec<time::Time>>,
-    durations: OnceLock<Vec<duration::Duration>>,
 }
 
 /// Refuses a name that is no locale, so that a typing mistake does not pass for having none.
@@ -147,7 +145,9 @@ impl Document {
 
     /// Whether a date or a time of day has any of these words.
     pub(crate) fn is_dated(&self, words: &Range<usize>) -> bool {
-        overlaps_any(self.dates(), words, |date| &date.range) || overlaps_any(self.times(), words, |time| &time.range)
+        let (dates, times) =
+            (overlapping(self.dates(), words, |own| &own.range), overlapping(self.times(), words, |own| &own.range));
+        !dates.is_empty() || !times.is_empty()
     }
 
     /// The items of an enumeration such as "a, b and c", or of bulleted lines.
@@ -198,14 +198,6 @@ impl Document {
     fn times(&self) -> &[time::Time] {
         self.found.times.get_or_init(|| time::find(self))
     }
-
-    fn durations(&self) -> &[duration::Duration] {
-        self.found.durations.get_or_init(|| duration::find(self))
-    }
-}
-
-fn overlaps_any<T>(items: &[T], range: &Range<usize>, place: impl Fn(&T) -> &Range<usize>) -> bool {
-    !overlapping(items, range, place).is_empty()
 }
 
 /// Drops the noise that binary arithmetic leaves in the last digits.

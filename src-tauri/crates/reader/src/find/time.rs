@@ -205,8 +205,7 @@ fn read<'a>(start: Cursor<'a>, document: &Document) -> Option<(Clock, Cursor<'a>
             Half::Morning if clock.hour % 12 > last.hour % 12 => Half::Afternoon,
             same => same,
         };
-        let is_day = super::overlaps_any(document.dates(), &start.to(end), |date| &date.range);
-        return (!is_day).then_some((Clock { half, ..clock }, end));
+        return (!document.is_date(&start.to(end))).then_some((Clock { half, ..clock }, end));
     }
     let is_introduced = || {
         let is_last = !end.spaces().at_letter() && !end.rest().starts_with(['%', '/', '€', '-'])

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::context::line_before;
 use super::currency::{currency, declared_currency, labelled_currency, may_be_same};
 use super::cursor::{Cursor, scan};
+use super::duration::{self, Duration};
 use super::number::{Number, scaled};
 use super::time::Time;
 use super::units::{self, CENTS, MEASURES, Measure, SCALES};
@@ -195,11 +196,11 @@ pub fn datetimes(document: &Document, intent: &Intent) -> Vec<Mention> {
 }
 
 pub fn durations(document: &Document, intent: &Intent) -> Vec<Mention> {
-    let typed = |duration: &super::duration::Duration| {
+    let typed = |duration: &Duration| {
         let (counts, is_exact) = duration.in_unit(intent.spec.unit.as_deref());
         let readings = counts.into_iter().map(|count| json_number(count, intent.spec.decimals)).collect();
         let is_unsettled = !is_exact || duration.is_working_time && !intent.asks(&WORKING_TIME);
         mention(&duration.range, readings, Form::Plain, is_unsettled)
     };
-    document.durations().iter().filter_map(typed).collect()
+    duration::find(document).iter().filter_map(typed).collect()
 }

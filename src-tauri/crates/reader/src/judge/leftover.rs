@@ -85,7 +85,7 @@ pub(super) fn leftover(spot: &Spot<'_>) -> Option<Doubt> {
 
 /// The words before and after the value that share its place under the field's label.
 fn slot<'a>(spot: &Spot<'a>) -> Option<(&'a str, &'a str)> {
-    let before = spot.before;
+    let before = spot.before.rsplit('\n').next()?;
     let cut = colons(before)
         .last()
         .into_iter()

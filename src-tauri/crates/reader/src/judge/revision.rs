@@ -14,7 +14,7 @@ use crate::find::cursor::{Cursor, is_digit};
 use crate::find::date::{is_in_header, opens_mail};
 use crate::find::text::{codes, has_digit};
 use crate::find::{Form, Mention, amount, overlapping};
-use crate::intent::End;
+use crate::intent::{End, Shape};
 use crate::lang::words;
 
 /// How far after a value its correction may come, in bytes.
@@ -183,7 +183,7 @@ fn likes_in(spot: &Spot<'_>, part: &Range<usize>) -> Vec<Range<usize>> {
         };
         return case.mentions_in(part).iter().filter(is_alike).map(|other| other.range.clone()).collect();
     }
-    if spot.is_code() {
+    if spot.is_code() || spot.intent.shape == Shape::Code {
         let is_alike = |code: &&str| {
             code.len().abs_diff(spot.words.len()) <= 2 && code.starts_with(is_digit) == spot.words.starts_with(is_digit)
         };

@@ -165,9 +165,16 @@ pub(super) fn stated_otherwise(spot: &Spot<'_>, own: &Finding) -> Vec<Finding> {
         }
         _ => agree(amount(&other.value), amount(&own.value)),
     };
-    let is_live =
-        |other: &Finding| other.range.as_ref().is_some_and(|range| *range != spot.range && !case.is_struck(range));
-    stated.filter(|other| is_live(other) && !repeats(other)).collect()
+    // In JSON, the same key deeper down belongs to something else.
+    let depth = |part: Range<usize>| {
+        let count = |brace| memchr::memchr_iter(brace, &spot.text.as_bytes()[part.clone()]).count().cast_signed();
+        count(b'{') - count(b'}')
+    };
+    let is_deeper = |at: usize| {
+        if at < spot.range.start { depth(at..spot.range.start) < 0 } else { depth(spot.range.start..at) > 0 }
+    };
+    let is_live = |other: &Range<usize>| *other != spot.range && !case.is_struck(other) && !is_deeper(other.start);
+    stated.filter(|other| !repeats(other) && other.range.as_ref().is_some_and(is_live)).collect()
 }
 
 fn label_before(text: &str, at: usize) -> &str {

@@ -70,9 +70,8 @@ pub fn find(document: &Document) -> Vec<Date> {
     let mut previous = None;
     let read = |here| {
         let (written, end) = written::read(here, previous, document)?;
-        previous =
-            (matches!(written.shape, Shape::Named(_)) && !end.follows_letter() || !here.at_digit()).then_some(end.at);
-        previous = previous.filter(|_| matches!(written.shape, Shape::Named(Parts { year: None, .. })));
+        let is_yearless = matches!(written.shape, Shape::Named(Parts { year: None, .. }));
+        previous = (is_yearless && !(end.follows_letter() && here.at_digit())).then_some(end.at);
         Some((written, end))
     };
     let found: Vec<(Range<usize>, Written)> = scan(text, 0..text.len(), read).collect();

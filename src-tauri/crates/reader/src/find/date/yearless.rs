@@ -9,9 +9,9 @@ use super::relative::add_months;
 use super::tense::Tense;
 use super::written::Parts;
 use super::{Date, Resolved};
+use crate::find::Document;
 use crate::find::context::{sentence_around, sentence_before, word_count};
 use crate::find::cursor::{Cursor, scan};
-use crate::find::{Document, overlaps_any};
 use crate::lang::words;
 
 /// With only today to go by, a year-less date further away than this is ambiguous.
@@ -135,8 +135,7 @@ impl Yearless<'_> {
                 || end.maybe(":,").spaces().at == self.date.range.start;
             (is_free && is_year).then_some((year as i32, Cursor::new(text, end.at)))
         };
-        let is_loose =
-            |(range, _): &(Range<usize>, i32)| !overlaps_any(self.document.dates(), range, |date| &date.range);
+        let is_loose = |(range, _): &(Range<usize>, i32)| !self.document.is_date(range);
         let in_year = || {
             NaiveDate::from_ymd_opt(
                 scan(text, sentence.clone(), year).find(is_loose)?.1,
