@@ -17,8 +17,11 @@ struct Line {
     #[serde(default)]
     id: Value,
     text: Option<String>,
-    file: Option<PathBuf>,
-    fields: Option<Value>,
+    /// Of any type, like `fields`: an export of reviews has a key for each of the user's fields, whatever its name.
+    #[serde(default)]
+    file: Value,
+    #[serde(default)]
+    fields: Value,
     #[serde(default)]
     expected: Map<String, Value>,
     #[serde(default)]
@@ -113,15 +116,17 @@ pub(super) fn rows(
 impl Line {
     fn into_row(self, number: u32, folder: &Path, task: Option<&BatchTask>, options: &ExtractOptions) -> Result<Row> {
         let Self { id, text, file, fields, mut expected, mut accept, label, reference_date, locale } = self;
-        let content = match (text, file) {
+        let content = match (text, file.as_str()) {
             (Some(text), _) => Content::Text(text),
-            (None, Some(file)) => Content::File(folder.join(&file).canonicalize().map_err(|cause| {
-                let (file, cause) = (file.display(), cause.kind());
+            (None, Some(file)) => Content::File(folder.join(file).canonicalize().map_err(|cause| {
+                let cause = cause.kind();
                 Error::invalid(format!("{file} cannot be read: {cause}. Give its path from the set's folder."))
             })?),
             (None, None) => return Err(Error::invalid(r#"it has no "text" and no "file". Give it one of them."#)),
         };
-        let task = match (task, fields) {
+        // Under `fields`, an export of reviews says how each was read, which defines nothing.
+        let defines = fields.as_object().is_some_and(|all| all.values().any(|field| field.get("status").is_none()));
+        let task = match (task, defines.then_some(fields)) {
             (Some(task @ BatchTask::Questions(_)), _) | (Some(task), None) => task.clone(),
             (_, Some(own)) => BatchTask::Fields(scored_fields(own)?),
             (None, None) => {
