@@ -37,7 +37,7 @@ pub fn visible<'a>(drawing: &Drawing, page: &'a Page<'a>) -> Vec<Glyph> {
         let Some(bounds) = glyphs.iter().map(Glyph::bounds).reduce(|a, b| a.union(b)) else { continue };
         let [under, over] = <[_; 2]>::from(drawing.shapes.split_at(run.over))
             .map(|shapes| Vec::from_iter(shapes.iter().filter(|shape| shape.bounds.overlaps(bounds))));
-        judged.extend(glyphs.iter().map(|glyph| (glyph, judge(glyph, run, &under, &over, is_scan))));
+        judged.extend(glyphs.iter().map(|glyph| (*glyph, judge(glyph, run, &under, &over, is_scan))));
     }
 
     keep_words_whole(&mut judged);
@@ -70,21 +70,29 @@ pub fn visible<'a>(drawing: &Drawing, page: &'a Page<'a>) -> Vec<Glyph> {
     let kept = kept.filter_map(|(glyph, sight)| match sight {
         Sight::Hidden | Sight::Cut => None,
         Sight::OnPicture if stamps.iter().any(|stamp| stamp.contains(glyph.centre())) => None,
-        Sight::OnPicture => Some(Glyph { layer: Layer::Scan, ..**glyph }),
-        Sight::Seen | Sight::Unsure => Some(**glyph),
+        Sight::OnPicture => Some(Glyph { layer: Layer::Scan, ..*glyph }),
+        Sight::Seen | Sight::Unsure => Some(*glyph),
     });
     kept.collect()
 }
 
 /// A word that overruns its cell is read to its end, since part of a number is a wrong number.
-fn keep_words_whole(judged: &mut [(&Glyph, Sight)]) {
+/// It is squeezed into the part that shows, so that it does not mingle with the next cell.
+fn keep_words_whole(judged: &mut [(Glyph, Sight)]) {
     let are_joined = |a: &Glyph, b: &Glyph| {
         let (gap, rise) = a.step_to(b);
         a.frame == b.frame && !a.is_space() && !b.is_space() && gap.abs().max(rise.abs()) < words::WORD_GAP
     };
-    for word in judged.chunk_by_mut(|a, b| are_joined(a.0, b.0)) {
-        if word.iter().any(|(_, sight)| *sight == Sight::Seen) {
-            word.iter_mut().filter(|(_, sight)| *sight == Sight::Cut).for_each(|(_, sight)| *sight = Sight::Seen);
+    for word in judged.chunk_by_mut(|a, b| are_joined(&a.0, &b.0)) {
+        let mut seen = word.iter().filter(|(_, sight)| *sight == Sight::Seen).map(|(glyph, _)| *glyph);
+        let Some(first) = seen.next().filter(|_| word.iter().any(|(_, sight)| *sight == Sight::Cut)) else { continue };
+        let last = seen.next_back().unwrap_or(first);
+        let width = first.start.distance(last.start.midpoint(last.end())) / word.len() as f64;
+        for (at, (glyph, sight)) in word.iter_mut().enumerate() {
+            (glyph.start, glyph.width) = (first.start + first.along * (width * at as f64), width);
+            if *sight == Sight::Cut {
+                *sight = Sight::Seen;
+            }
         }
     }
 }

@@ -75,6 +75,9 @@ fn cells_that_touch_stay_apart() {
     assert_eq!(text(&(clipped(50, "$155.00") + &clipped(87, "4"))), "$155.00  4");
     assert_eq!(text(&(at(50, 700, "12") + &at(64, 700, "345") + "62.5 690 m 62.5 715 l S")), "12  345");
     assert_eq!(text(&clipped(50, "1,249,000.50 unseen")), "1,249,000.50");
+    assert_eq!(text(&(clipped(50, "1000000000000") + &clipped(89, "0 to 9"))), "1000000000000  0 to 9");
+    let watermarked = text(&format!("BT /F 60 Tf 48 698 Td (A) Tj ET {}", at(50, 700, "Amy")));
+    assert!(watermarked.contains("Amy"), "{watermarked}");
 }
 
 #[test]

@@ -79,7 +79,9 @@ fn without_overprints(mut glyphs: Vec<Glyph>) -> Vec<Glyph> {
             .take_while(|other| other.0 == letter && f64::from(y) - f64::from(other.1) <= reach + 1.0);
         for &(.., other) in near.take(256) {
             let step = glyphs[other].start - glyph.start;
-            if step.dot(glyph.along).abs() <= aside && step.dot(glyph.up()).abs() <= 0.2 * glyph.size {
+            let is_same_type =
+                (glyphs[other].size / glyph.size - 1.0).abs() < 0.1 && glyphs[other].along.dot(glyph.along) > 0.99;
+            if is_same_type && step.dot(glyph.along).abs() <= aside && step.dot(glyph.up()).abs() <= 0.2 * glyph.size {
                 is_copy[at.max(other)] = true;
             }
         }
