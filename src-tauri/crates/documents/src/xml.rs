@@ -12,6 +12,7 @@ use crate::table::{Slot, Table};
 const MAX_DEPTH: usize = 128;
 const MAX_NODES: u32 = 4_000_000;
 const MAX_COLUMNS: usize = 100;
+const MAX_PATH: usize = 4;
 
 /// Parses within bounds on depth and size.
 pub fn parse(xml: &str) -> Option<roxmltree::Document<'_>> {
@@ -48,7 +49,7 @@ fn write(element: Node, flow: &mut Flow) {
     } else if !value.is_empty() {
         flow.write(&format!("{name}: {value}"), Look::default());
     } else if has_fields || attributes.peek().is_some() {
-        flow.write(&name, Look::default());
+        flow.write(&path(element), Look::default());
     }
     for (attribute, value) in attributes {
         flow.owe(Break::Line);
@@ -57,6 +58,14 @@ fn write(element: Node, flow: &mut Flow) {
     if has_fields {
         write_all(&Vec::from_iter(element.children().filter(Node::is_element)), flow);
     }
+}
+
+/// Its name after those of the nearest elements around it, which say whose "Address" it is. The root says nothing.
+fn path(element: Node) -> String {
+    let outer = element.ancestors().skip(1).filter(|outer| outer.parent_element().is_some()).take(MAX_PATH - 1);
+    let mut names = Vec::from_iter([element].into_iter().chain(outer).map(|step| label(step.tag_name().name())));
+    names.reverse();
+    names.join(" > ")
 }
 
 fn write_all(elements: &[Node], flow: &mut Flow) {

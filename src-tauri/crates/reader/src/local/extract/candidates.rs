@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use indexmap::IndexMap;
-use readback_types::RegionKind;
+use readback_types::{RegionKind, overlapping};
 use serde_json::Value;
 
 use super::Source;
@@ -69,8 +69,8 @@ impl Place {
     /// `floor` is the end of the value of this type before it.
     pub fn new(source: &Source, intent: &Intent, range: Range<usize>, form: Form, floor: usize) -> Self {
         let mut fit = Fit::at(source, intent, &range, form, floor);
-        let regions = &source.document.source().layout.regions;
-        let is_in = |kind| regions.iter().any(|region| region.kind == kind && region.range.contains(&range.start));
+        let regions = overlapping(&source.document.source().layout.regions, &range, |region| &region.range);
+        let is_in = |kind| regions.iter().any(|region| region.kind == kind);
         // A mail inside JSON has no regions.
         let is_quoted = is_in(RegionKind::Quoted) || line_before(&source.page.text, range.start).starts_with("> ");
         fit.clues.extend([(Clue::Quoted, is_quoted), (Clue::Struck, is_in(RegionKind::Struck))]);

@@ -14,13 +14,13 @@ use crate::proposal::{Pick, Proposal};
 
 /// No reading is surer than this.
 const CEILING: f64 = 0.99;
-/// Below this, the best contender is no guess.
-const FLOOR: f64 = 0.14;
+/// Where the source is less likely than this to state the field, there is no guess.
+const FLOOR: f64 = 0.12;
 /// The same in log odds, for one that only an older message has.
 const OLDER_FLOOR: f64 = -5.5;
 /// Two contenders with log odds above this, and near each other, are a conflict.
 const CONFLICT: f64 = 2.5;
-const FILE_BYTES: usize = 3000;
+
 const ALTERNATIVES: usize = 4;
 /// The models may have missed items.
 const UNLABELLED_LIST: f64 = 0.75;
@@ -29,7 +29,7 @@ pub fn conclude(source: &Source, search: &Search) -> Proposal {
     let intent = &search.intent;
     let is_fragment = source.is_fragment(intent);
     let (picks, alternatives) =
-        if intent.is_list { choose_items(source, search) } else { choose_one(source, search, is_fragment) };
+        if intent.is_list { choose_items(source, search) } else { choose_one(search, is_fragment) };
 
     // Labels are known in each language that has a file, and sentences only in English.
     let is_understood = match search.contenders.first().filter(|_| !picks.is_empty()) {
@@ -45,7 +45,7 @@ pub fn conclude(source: &Source, search: &Search) -> Proposal {
         }
     };
     let is_skipped = intent.is_open()
-        && search.unread.iter().any(|window| source.page.speaks_of(window, &intent.core(&intent.name)));
+        && search.unread.iter().any(|window| intent.core(&intent.name).is_subset(source.page.terms_near(window.end)));
     let doubt = match picks.is_empty() {
         true if search.candidates.is_unparsed || is_fragment => Some(Reason::Unparsed),
         true if is_skipped => Some(Reason::Unread),
@@ -55,7 +55,7 @@ pub fn conclude(source: &Source, search: &Search) -> Proposal {
     Proposal { picks, alternatives, unknown_language, doubt, ..Proposal::default() }
 }
 
-fn choose_one(source: &Source, search: &Search, is_fragment: bool) -> (Vec<Pick>, Vec<Pick>) {
+fn choose_one(search: &Search, is_fragment: bool) -> (Vec<Pick>, Vec<Pick>) {
     let pick = |contender: &Contender, confidence: f64| Pick::at(contender.words.clone(), confidence.min(CEILING));
     if let [first, second, ..] = &search.contenders[..]
         && second.log_odds > CONFLICT
@@ -67,11 +67,7 @@ fn choose_one(source: &Source, search: &Search, is_fragment: bool) -> (Vec<Pick>
     let mut picks: Vec<_> = best.map(|one| pick(one, search.probability(one.log_odds))).collect();
     let is_labelled =
         search.contenders.iter().any(|one| one.clues.has(Clue::ExactSetOut) && !one.clues.has(Clue::LikeLabel));
-    // A file is mostly asked for what it has, so there it is enough that some contender may be right.
-    let is_file = !source.document.source().layout.pages.is_empty()
-        || source.labels.is_form && source.page.text.len() > FILE_BYTES;
-    let best = picks.first().and_then(|pick| pick.confidence).unwrap_or_default();
-    let is_likely = if is_file { 1.0 - search.probability(0.0) } else { best } >= FLOOR;
+    let is_likely = 1.0 - search.probability(0.0) >= FLOOR;
     // That an older message has it is a reason to doubt a value, and none to hide it.
     let is_older = search.contenders.iter().any(|one| one.clues.has(Clue::Superseded) && one.log_odds > OLDER_FLOOR);
     let has_guess = is_likely || is_older || is_labelled && !search.candidates.is_blank || is_fragment;

@@ -32,7 +32,8 @@ use crate::proposal::Proposals;
 
 /// Text past this is left out.
 const MAX_BYTES: usize = 4 << 20;
-const FRAGMENT_WORDS: usize = 8;
+/// The most words of a source that is a value more than a message: with no digit, and with one.
+const FRAGMENT_WORDS: [usize; 2] = [2, 10];
 
 /// A source, with what all its fields share.
 pub struct Source {
@@ -46,8 +47,7 @@ impl Source {
     fn is_fragment(&self, intent: &Intent) -> bool {
         let text = self.page.text.as_str();
         self.page.is_brief
-            && has_digit(text)
-            && text.split_whitespace().count() <= FRAGMENT_WORDS
+            && text.split_whitespace().count() <= FRAGMENT_WORDS[usize::from(has_digit(text))]
             && !list("sentence_words").is_in(text)
             && intent.name.is_subset(&list("bare_fields").terms)
             && (intent.is_money || intent.kind == FieldType::Date)

@@ -56,9 +56,9 @@ impl Page {
         self.text[part].lines().map(str::trim).filter(|line| !line.is_empty()).map(|line| range_of(&self.text, line))
     }
 
-    pub fn speaks_of(&self, window: &Range<usize>, all: &Terms) -> bool {
-        let own = self.windows.get(self.windows.partition_point(|(range, _)| range.end < window.end));
-        own.is_some_and(|(_, terms)| all.is_subset(terms))
+    /// The terms of the window that ends at or after this byte.
+    pub fn terms_near(&self, at: usize) -> &Terms {
+        &self.windows[self.windows.partition_point(|(range, _)| range.end < at)].1
     }
 
     pub fn mentions(&self, any: &Terms) -> bool {

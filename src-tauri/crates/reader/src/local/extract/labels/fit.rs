@@ -18,6 +18,8 @@ pub struct Fit {
     pub clues: Clues,
     /// Where the label starts.
     pub label: usize,
+    /// How many keys or headings stand around it.
+    pub depth: usize,
     /// What the glossary makes of the label.
     pub concepts: Vec<&'static str>,
 }
@@ -45,12 +47,12 @@ impl Fit {
         let prefix =
             terms(text[range.clone()].split(|letter: char| !letter.is_alphabetic()).next().unwrap_or_default());
         if intent.shape == Shape::Code && list("self_labelling").meets(&prefix) && !meet(&lead.terms, &intent.related) {
-            lead.terms = prefix;
+            lead.terms = prefix.into();
         } else if intent.kind == FieldType::Date
             && intent.core(&intent.all) == list("due").terms
             && words(before).iter().rev().take(2).any(|word| list("coming").has(word))
         {
-            lead.terms = list("due").terms.clone();
+            lead.terms = list("due").terms.clone().into();
         }
 
         let of_entry = |entry: &&Entry| {
@@ -101,9 +103,10 @@ impl Fit {
             let is_telling = |term: &&String| !has_digit(term) && term.len() > 1 || intent.all.contains(*term);
             terms.difference(intent.implied).filter(is_telling).cloned().collect()
         };
-        let (own, nearest) = (telling(&label.terms), label.context.first().map(telling).unwrap_or_default());
-        let alone = &label.terms | added;
-        let told: Terms = label.context.iter().flatten().chain(&alone).cloned().collect();
+        let (own, nearest) =
+            (telling(&label.terms), label.context.first().map(|nearest| telling(nearest)).unwrap_or_default());
+        let alone = &*label.terms | added;
+        let told: Terms = label.context.iter().flat_map(|terms| terms.iter()).chain(&alone).cloned().collect();
         let covered_by = |said: &Terms| intent.wordings.iter().any(|wording| wording.is_subset(said));
         let named_by = |said: &Terms| intent.family.map(|family| family.named_by(said)).unwrap_or_default();
         let is_ours = |named: &&Named| Some(named.concept) == intent.concept;
@@ -115,7 +118,7 @@ impl Fit {
         let is_by_context = own.is_empty() && !nearest.is_empty() && !covered_by(&alone);
         let said = if is_by_context { &nearest } else { &own };
         let (extra, shared) = (said - &intent.all, said.intersection(&intent.all).count());
-        let (named, is_whole) = named_by(&(if said.is_empty() { &label.terms } else { said } | added));
+        let (named, is_whole) = named_by(&(if said.is_empty() { &*label.terms } else { said } | added));
         let ours = named.iter().copied().find(is_ours).filter(|named| !named.core.is_empty());
 
         let is_other_type = list("type_words").meets(&extra) && !meet(&label.terms, intent.implied);
@@ -142,7 +145,8 @@ impl Fit {
         let narrows = |extra: &Terms| list("narrowing").meets(extra) && !list("widening").meets(extra);
         let is_narrowed = narrows(&extra) && !is_exact && (shared > 0 || is_set_out);
         let outside = if is_by_context { Terms::new() } else { &nearest - &intent.all };
-        let is_typed = label.context.first().is_some_and(|nearest| list("type_words").meets(&(nearest - &intent.all)));
+        let is_typed =
+            label.context.first().is_some_and(|nearest| list("type_words").meets(&(&**nearest - &intent.all)));
         let is_headed = label.via == Via::Above && label.is_marked;
         let is_vertical = matches!(label.via, Via::Above | Via::Column);
         let is_crossed =
@@ -186,7 +190,12 @@ impl Fit {
                 (Clue::Described, recall(&intent.core(&intent.all)).max(0.0)),
             ]);
         }
-        Self { clues, label: label.words.start, concepts: named.iter().map(|named| named.concept).collect() }
+        Self {
+            clues,
+            label: label.words.start,
+            depth: label.context.len(),
+            concepts: named.iter().map(|named| named.concept).collect(),
+        }
     }
 
     /// The label has something of the field's.

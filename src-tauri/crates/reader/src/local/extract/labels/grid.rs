@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+use std::sync::Arc;
 
 use readback_types::Cell;
 
@@ -35,7 +36,7 @@ enum Role {
 struct Slot<'a> {
     cell: &'a Cell,
     role: Role,
-    terms: Terms,
+    terms: Arc<Terms>,
     pairs: Vec<(&'a str, &'a str)>,
     /// The slot that heads its column.
     heading: Option<usize>,
@@ -62,6 +63,7 @@ impl<'a> Slot<'a> {
             Some((label, "")) => (Role::Marked, label_terms(label)),
             Some(_) => (Role::Pair, Terms::new()),
             None if !is_short => (Role::Prose, Terms::new()),
+            None if has_digit(said) && !said.contains(char::is_alphabetic) => (Role::Figure, Terms::new()),
             None => {
                 let all = label_terms(last);
                 let mut wordy = all.iter().filter(|term| !has_digit(term) && term.len() > 1);
@@ -71,7 +73,7 @@ impl<'a> Slot<'a> {
                 (if all.is_empty() { Role::Void } else { role }, all)
             }
         };
-        Self { cell, role, terms, pairs, heading: None, section: None, is_taken: false, is_top: false }
+        Self { cell, role, terms: terms.into(), pairs, heading: None, section: None, is_taken: false, is_top: false }
     }
 
     fn is_label(&self) -> bool {
@@ -176,19 +178,18 @@ fn entries_of(text: &str, slots: &[Slot], row_start: usize, index: usize) -> Vec
     let left = to_left(index).find(|&at| slot.role != Role::Figure || slots[at].role != Role::Figure);
     let left = left.filter(|&at| slots[at].is_label());
     // A section may be a path, such as "Supplier > Address".
-    let steps = |at: usize| text[slots[at].cell.range.clone()].rsplit(" > ").map(label_terms);
-    let context = |others: [Option<usize>; 2]| {
-        let terms =
-            |at: usize| if slots[at].pairs.is_empty() { steps(at).collect() } else { vec![slots[at].terms.clone()] };
-        others.into_iter().flatten().flat_map(terms).collect()
+    let steps = |at: usize| {
+        let outer = text[slots[at].cell.range.clone()].rsplit(" > ").skip(1).map(|step| label_terms(step).into());
+        [slots[at].terms.clone()].into_iter().chain(outer)
     };
+    let context = |others: [Option<usize>; 2]| others.into_iter().flatten().flat_map(steps).collect();
     let section = |at: usize| slots[at].section.map(|(section, _)| section);
 
     let filled = slot.pairs.iter().filter(|(_, value)| !value.is_empty());
     let inline = |(label, value): &(&str, &str)| Entry {
         label: Label {
             words: range_of(text, label),
-            terms: label_terms(label),
+            terms: label_terms(label).into(),
             context: context([left, section(index)]),
             via: Via::Beside,
             is_marked: true,

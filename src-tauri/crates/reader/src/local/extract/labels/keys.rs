@@ -1,7 +1,7 @@
 //! Labels from the keys of JSON, also where it is cut off or stands inside other text.
 
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
@@ -15,7 +15,8 @@ const ANCESTORS: usize = 3;
 
 /// An object or an array that is still open.
 struct Open {
-    key: Terms,
+    /// Without the words that only wrap, such as "data".
+    key: Arc<Terms>,
     /// Its own entries.
     members: Vec<usize>,
 }
@@ -44,7 +45,10 @@ pub fn scan(text: &str) -> (Vec<Entry>, Vec<Range<usize>>) {
             if token.get(2).is_some() {
                 key = Some(label_terms(&text[value]));
             } else if token.get(3).is_some() {
-                scan.open.push(Open { key: key.take().unwrap_or_default(), members: Vec::new() });
+                scan.open.push(Open {
+                    key: Arc::new(&key.take().unwrap_or_default() - &list("containers").terms),
+                    members: Vec::new(),
+                });
             } else if token.get(4).is_some() {
                 scan.close(text);
             } else {
@@ -63,10 +67,10 @@ pub fn scan(text: &str) -> (Vec<Entry>, Vec<Range<usize>>) {
 
 impl Scan {
     fn add(&mut self, key: Terms, value: Range<usize>) {
-        let keys = self.open.iter().rev().map(|open| &open.key - &list("containers").terms);
-        let mut context: Vec<Terms> = keys.filter(|key| !key.is_empty()).take(ANCESTORS).collect();
+        let keys = self.open.iter().rev().map(|open| open.key.clone());
+        let mut context: Vec<_> = keys.filter(|key| !key.is_empty()).take(ANCESTORS).collect();
         // An array's items go by its key.
-        let terms = if key.is_empty() && !context.is_empty() { context.remove(0) } else { key };
+        let terms = if key.is_empty() && !context.is_empty() { context.remove(0) } else { key.into() };
         if let Some(open) = self.open.last_mut() {
             open.members.push(self.entries.len());
         }
@@ -82,13 +86,13 @@ impl Scan {
             && key.is_empty()
             && self.entries[name].label.terms == self.entries[value].label.terms
         {
-            self.entries[value].label.terms = label_terms(&text[self.entries[name].value.clone()]);
+            self.entries[value].label.terms = label_terms(&text[self.entries[name].value.clone()]).into();
         }
         let find = |keys| {
             let is_listed = |key: &Terms| !key.is_empty() && key.is_subset(&list(keys).terms);
             members.iter().copied().find(|&member| is_listed(&self.entries[member].label.terms))
         };
-        let name = find("naming_keys").map(|member| terms(&text[self.entries[member].value.clone()]));
+        let name = find("naming_keys").map(|member| terms(&text[self.entries[member].value.clone()]).into());
         let Some(value) = find("value_keys") else { return };
         let label = &mut self.entries[value].label;
         label.context.splice(..0, name);

@@ -40,8 +40,8 @@ pub fn label_of(text: &str, piece: &Range<usize>, range: &Range<usize>, floor: u
     };
     Label {
         words: range_of(text, phrase),
-        terms: own,
-        context: Vec::from_iter(context),
+        terms: own.into(),
+        context: Vec::from_iter(context.map(Into::into)),
         via,
         is_marked,
         ..Label::default()

@@ -7,6 +7,7 @@ mod lead;
 mod pairs;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use readback_types::{Cell, Layout, overlapping};
 
@@ -36,9 +37,9 @@ pub enum Via {
 pub struct Label {
     /// The same for all the values that share it.
     pub words: Range<usize>,
-    pub terms: Terms,
+    pub terms: Arc<Terms>,
     /// What else heads the value, the nearest first: the table's other heading, a section, the enclosing keys.
-    pub context: Vec<Terms>,
+    pub context: Vec<Arc<Terms>>,
     pub via: Via,
     /// A colon or the markup makes it a label.
     pub is_marked: bool,
@@ -82,7 +83,7 @@ impl Labels {
         let first_parts =
             entries.iter().filter(|entry| entry.label.via != Via::Key).filter_map(|Entry { label, value }| {
                 let first = label_terms(text[label.words.clone()].split_once('/')?.0);
-                let terms = &first | &(&label.terms & &list("type_words").terms);
+                let terms = Arc::new(&first | &(&*label.terms & &list("type_words").terms));
                 Some(Entry { label: Label { terms, ..label.clone() }, value: value.clone() })
             });
         entries.extend(Vec::from_iter(first_parts));

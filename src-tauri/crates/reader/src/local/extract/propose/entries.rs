@@ -5,6 +5,7 @@ use std::ops::Range;
 use readback_types::overlapping;
 
 use super::chunks::is_small;
+use super::worth_weighing;
 use crate::glossary::{Terms, is_label_word, list, meet, terms, words};
 use crate::intent::{Intent, Shape};
 use crate::local::extract::Source;
@@ -20,7 +21,7 @@ pub fn propose(source: &Source, intent: &Intent, found: &mut Candidates) {
     let text = source.page.text.as_str();
     let mut shaped: Vec<_> = found.places().map(|place| place.range.clone()).collect();
     shaped.sort_by_key(|range| range.start);
-    for entry in &source.labels.entries {
+    for entry in worth_weighing(source, intent, Vec::from_iter(&source.labels.entries), |entry| &entry.value) {
         let fit = Fit::of(intent, &entry.label, &Terms::new());
         let is_exact = fit.clues.has(Clue::Exact);
         let is_near = if intent.is_strict() { fit.covers() && entry.label.via == Via::Key } else { fit.is_named() };
@@ -52,11 +53,9 @@ pub fn propose(source: &Source, intent: &Intent, found: &mut Candidates) {
             }
         }
         // A list's label stands before its first item alone.
-        let places = found.by_value.values_mut().filter(|_| is_list).flat_map(|candidate| &mut candidate.places);
-        for place in
-            places.take(if is_list { usize::MAX } else { 0 }).filter(|place| value.contains(&place.range.start))
-        {
-            place.fit = fit.clone();
+        if is_list {
+            let places = found.by_value.values_mut().flat_map(|candidate| &mut candidate.places);
+            places.filter(|place| value.contains(&place.range.start)).for_each(|place| place.fit = fit.clone());
         }
     }
 }

@@ -10,18 +10,41 @@ mod names;
 pub mod pointing;
 mod shapes;
 
+use std::ops::Range;
+
 use readback_types::overlapping;
 
 use super::Source;
 use super::candidates::{Candidate, Candidates, Kind, Place};
 use super::rank::{Clue, Clues};
 use crate::find::Form;
-use crate::glossary::list;
+use crate::glossary::{list, meet};
 use crate::intent::{Intent, Shape};
 use crate::local::words::{has_digit, is_capitalised};
 
 const PROPOSERS: [fn(&Source, &Intent, &mut Candidates); 5] =
     [typed, shapes::propose, entries::propose, names::propose_sender, mark_record];
+
+/// In a source with more values of one kind than this, the rest count only near the field's words.
+const PLENTY: usize = 4000;
+
+/// Keeps a huge sheet from costing minutes. Where thousands of values stand by the field's words, none is sure anyway.
+fn worth_weighing<T>(source: &Source, intent: &Intent, mut values: Vec<T>, place: fn(&T) -> &Range<usize>) -> Vec<T> {
+    let (mut index, count) = (0, values.len());
+    values.retain(|value| {
+        index += 1;
+        let range = place(value);
+        let is_near = || {
+            meet(source.page.terms_near(range.end), &intent.related)
+                || source.labels.around(range).any(|entry| meet(&entry.label.terms, &intent.all))
+        };
+        range.end <= source.page.text.len() && (index.min(count - index) <= PLENTY / 2 || is_near())
+    });
+    if values.len() > 2 * PLENTY {
+        values.drain(PLENTY..values.len() - PLENTY);
+    }
+    values
+}
 
 pub fn propose(source: &Source, intent: &Intent) -> Candidates {
     let mut found = Candidates::default();
@@ -32,8 +55,7 @@ pub fn propose(source: &Source, intent: &Intent) -> Candidates {
 /// Every number, date, time or duration.
 fn typed(source: &Source, intent: &Intent, found: &mut Candidates) {
     let (text, mut floor) = (source.page.text.as_str(), 0);
-    let mentions = source.document.mentions(intent).into_iter();
-    for mention in mentions.filter(|mention| mention.range.end <= text.len()) {
+    for mention in worth_weighing(source, intent, source.document.mentions(intent), |mention| &mention.range) {
         let (range, form) = (mention.range.clone(), mention.form);
         if form != Form::Embedded {
             let has_cents = text[range.clone()].rsplit_once(['.', ',']).is_some_and(|(_, digits)| digits.len() > 1);

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::addresses;
+use super::{addresses, worth_weighing};
 use crate::find::{Document, Form};
 use crate::glossary::{is_label_word, terms};
 use crate::intent::{Intent, Shape};
@@ -18,7 +18,7 @@ use crate::score::letters_and_digits;
 
 pub fn propose(source: &Source, intent: &Intent, found: &mut Candidates) {
     let (text, mut floor) = (source.page.text.as_str(), 0);
-    for range in find(intent.shape, &source.page, &source.document) {
+    for range in worth_weighing(source, intent, find(intent.shape, &source.page, &source.document), |range| range) {
         let place = Place::new(source, intent, range.clone(), Form::Plain, floor);
         let (said, has) = (&text[range.clone()], |clue| place.fit.clues.has(clue));
         // "Ordered 3000 envelopes" has no order number, and 42 is one only under its label.

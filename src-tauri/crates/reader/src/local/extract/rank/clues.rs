@@ -92,6 +92,8 @@ clues! {
     LikeLabel: -3.0, -3.5;
     /// Its label serves another candidate at least as well.
     SharesLabel: -0.8, -0.8;
+    /// The field's own key stands less deep at another value.
+    Nested: -1.5, -1.5;
     /// The field's own label stands at another value, or at a blank, or at words that are not of its type.
     LabelElsewhere: -1.5, -1.5;
     /// Of several with a fitting label, it comes first or last.
@@ -140,7 +142,9 @@ clues! {
     Repeated: 0.3, 0.85;
     /// The text has no word of the field's.
     Unmentioned: -0.5, 0.0;
-    /// The same for a code, since the models take any code for any other.
+    /// A longer text has none of the words that go with them either.
+    Unspoken: -0.5, -0.5;
+    /// It has no word of a code's field, and the models take any code for any other.
     UnmentionedCode: -2.9, 0.0;
     /// The text has one, but not in this sentence.
     MentionedElsewhere: -0.6, 0.0;

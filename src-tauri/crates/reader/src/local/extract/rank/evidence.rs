@@ -67,6 +67,11 @@ pub fn gather(source: &Source, intent: &Intent, candidates: &Candidates) -> Vec<
     let total = log_sum(all().filter_map(Candidate::pointed));
     let figures = Figures::of(candidates, intent, page);
     let is_unmentioned = !intent.is_plain() && !page.mentions(&intent.core(&intent.all));
+    let is_unspoken = !page.is_brief
+        && !page.is_upper_case
+        && !intent.is_plain()
+        && !intent.is_proper()
+        && !page.mentions(&intent.related);
     let is_moment = matches!(intent.kind, FieldType::Date | FieldType::Time | FieldType::Datetime);
 
     let evidence = |&(index, place, _): &(usize, &Place, f64)| {
@@ -132,6 +137,12 @@ pub fn gather(source: &Source, intent: &Intent, candidates: &Candidates) -> Vec<
             (Clue::Earliest, ends.0 == Some(place.range.start)),
             (Clue::Latest, ends.1 == Some(place.range.start)),
             (Clue::Superseded, clues.has(Clue::Quoted) && has_newer),
+            (
+                Clue::Nested,
+                clues.has(Clue::Keyed)
+                    && rivals.clone().any(|other| other.fit.clues.has(Clue::Exact) && other.fit.depth < fit.depth),
+            ),
+            (Clue::Unspoken, is_unspoken && !fit.is_named()),
             (Clue::SharesLabel, fit.is_named() && rivals.clone().any(is_as_good)),
             (Clue::Revised, fit.is_named() && rivals.any(is_revised)),
         ]);
