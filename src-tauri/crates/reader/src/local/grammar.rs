@@ -1,6 +1,6 @@
 //! Turns questions into the statements that the NLI model was trained on.
 
-use super::words::{among, capitalise};
+use super::words::capitalise;
 use crate::glossary::list;
 
 pub fn sentence(text: &str) -> String {
@@ -18,7 +18,7 @@ pub fn assertion(instructions: &str) -> String {
     let verb = words.remove(0).to_lowercase();
     let subject = subject_length(&verb, &words);
     words.insert(subject, &verb);
-    if among(words[0], "this it") && subject == 1 {
+    if list("stands_for_text").has(words[0]) && subject == 1 {
         words[0] = "this text";
     }
     sentence(&words.join(" "))
@@ -27,13 +27,13 @@ pub fn assertion(instructions: &str) -> String {
 /// The words that follow "which" or "what": "city" in "In which city is the shop?".
 pub fn asked_noun(question: &str) -> Option<String> {
     let Open { asker, noun, .. } = Open::parse(question)?;
-    (among(asker, "which what") && !noun.is_empty()).then(|| noun.join(" "))
+    (list("askers_of_kind").has(asker) && !noun.is_empty()).then(|| noun.join(" "))
 }
 
 /// "When does the talk start?" with "noon" and "at" gives "The talk does start at noon."
 pub fn reply(question: &str, value: &str, preposition: &str) -> Option<String> {
     let Open { lead, asker, noun, rest } = Open::parse(question)?;
-    let is_count = among(asker, "many");
+    let is_count = asker.eq_ignore_ascii_case("many");
     let answer = if is_count { format!("{value} {}", noun.join(" ")) } else { value.to_owned() };
     let said = match rest[..] {
         [] | [_, "there"] if is_count => format!("there are {answer}"),
@@ -42,12 +42,13 @@ pub fn reply(question: &str, value: &str, preposition: &str) -> Option<String> {
         [verb, next, ..] if list("auxiliaries").has(verb) && !is_predicate(next) => {
             let mut clause = rest[1..].to_vec();
             clause.insert(subject_length(verb, &clause), verb);
-            let is_adverb = among(asker, "when where") || noun.last().is_some_and(|noun| list("adverbial").has(noun));
+            let is_adverb =
+                list("askers_of_setting").has(asker) || noun.last().is_some_and(|noun| list("adverbial").has(noun));
             let is_stranded = clause.last().is_some_and(|word| list("prepositions").has(word));
             clause.extend(lead.as_deref().or(is_adverb.then_some(preposition)).filter(|_| !is_stranded));
             format!("{} {answer}", clause.join(" "))
         }
-        _ if among(asker, "when where") => format!("{} {preposition} {value}", rest.join(" ")),
+        _ if list("askers_of_setting").has(asker) => format!("{} {preposition} {value}", rest.join(" ")),
         _ => format!("{answer} {}", rest.join(" ")),
     };
     Some(sentence(&said))
@@ -67,7 +68,11 @@ impl<'a> Open<'a> {
         let mut words = question.trim_end_matches('?').split_whitespace().peekable();
         let lead = words.next_if(|word| list("prepositions").has(word)).map(str::to_lowercase);
         let first = words.next().filter(|word| list("askers").has(word))?;
-        let asker = if among(first, "how") { words.next().filter(|word| list("after_how").has(word))? } else { first };
+        let asker = if first.eq_ignore_ascii_case("how") {
+            words.next().filter(|word| list("after_how").has(word))?
+        } else {
+            first
+        };
         let mut rest: Vec<&str> = words.collect();
         let is_verb = |(at, word): (usize, &&str)| {
             let takes_object =
@@ -86,7 +91,8 @@ fn is_predicate(word: &str) -> bool {
 }
 
 fn subject_length(verb: &str, words: &[&str]) -> usize {
-    let stands_alone = among(words[0], "this that") && !words.get(1).is_some_and(|next| list("texts").has(next));
+    let stands_alone =
+        list("demonstratives").has(words[0]) && !words.get(1).is_some_and(|next| list("texts").has(next));
     if words.len() == 1 || stands_alone || list("pronouns").has(words[0]) {
         return 1;
     }

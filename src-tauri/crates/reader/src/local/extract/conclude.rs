@@ -65,8 +65,10 @@ fn choose_one(search: &Search, is_fragment: bool) -> (Vec<Pick>, Vec<Pick>) {
     }
     let best = search.contenders.iter().take(1 + ALTERNATIVES);
     let mut picks: Vec<_> = best.map(|one| pick(one, search.probability(one.log_odds))).collect();
-    let is_labelled =
-        search.contenders.iter().any(|one| one.clues.has(Clue::ExactSetOut) && !one.clues.has(Clue::LikeLabel));
+    let is_labelled = search
+        .contenders
+        .iter()
+        .any(|one| (one.clues.has(Clue::ExactSetOut) || one.clues.has(Clue::Akin)) && !one.clues.has(Clue::LikeLabel));
     let is_likely = 1.0 - search.probability(0.0) >= FLOOR;
     // That an older message has it is a reason to doubt a value, and none to hide it.
     let is_older = search.contenders.iter().any(|one| one.clues.has(Clue::Superseded) && one.log_odds > OLDER_FLOOR);

@@ -96,6 +96,8 @@ clues! {
     Nested: -1.5, -1.5;
     /// The field's own label stands at another value, or at a blank, or at words that are not of its type.
     LabelElsewhere: -1.5, -1.5;
+    /// Its label fits, and another value's is the field's own.
+    Outranked: -1.2, -1.0;
     /// Of several with a fitting label, it comes first or last.
     Earliest: 0.0, 0.0;
     Latest: 0.0, 0.0;
@@ -114,7 +116,8 @@ clues! {
     AddsUp: 2.0, 0.0;
     OtherPart: -2.5, 0.0;
     Balanced: 2.9, 0.0;
-    Overtaken: -3.0, 0.0;
+    RoundedAway: -3.5, 0.0;
+    Overtaken: -2.5, 0.0;
     Largest: 0.5, 0.0;
     Zero: -1.0, 0.0;
 

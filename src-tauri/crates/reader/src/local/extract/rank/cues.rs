@@ -59,7 +59,7 @@ pub fn note(clues: &mut Clues, intent: &Intent, text: &str, range: &Range<usize>
     let tells_of = |kinds: &[&Terms]| kinds.iter().any(|kind| meet(kind, &clause));
     let is_other_event = intent.kind == FieldType::Date && !own.is_empty() && !tells_of(&own) && tells_of(&others);
     clues.extend([
-        (Clue::OtherEvent, is_other_event && !clues.has(Clue::Exact)),
+        (Clue::OtherEvent, is_other_event && !clues.has(Clue::Exact) && !clues.has(Clue::Akin)),
         (Clue::RightEnd, ends.is_some_and(|(asked, stated)| asked == stated)),
         (Clue::WrongEnd, ends.is_some_and(|(asked, stated)| asked != stated)),
         (Clue::WellLed, is_close && is_well_led),

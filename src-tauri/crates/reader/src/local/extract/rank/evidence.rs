@@ -61,6 +61,11 @@ pub fn gather(source: &Source, intent: &Intent, candidates: &Candidates) -> Vec<
     let has_label = candidates.is_unparsed
         || candidates.is_blank
         || fitting.iter().any(|place| place.fit.clues.has(Clue::ExactSetOut) && !place.fit.clues.has(Clue::Quoted));
+    let is_own = |place: &Place| place.fit.clues.has(Clue::ExactSetOut) || place.fit.clues.has(Clue::Generic);
+    let is_plainly = |place: &Place| {
+        !place.fit.clues.has(Clue::Quoted) && !place.fit.clues.has(Clue::InColumn) && !is_in_header(text, &place.range)
+    };
+    let has_better = fitting.iter().any(|place| is_own(place) && is_plainly(place));
     let is_newer = |place: &&Place| !place.fit.clues.has(Clue::Quoted) && !place.fit.clues.has(Clue::OtherConcept);
     let has_newer = fitting.iter().any(|place| is_newer(place) && !is_in_header(text, &place.range));
     let precise = fitting.iter().filter(|place| !is_vague(place)).count();
@@ -134,6 +139,7 @@ pub fn gather(source: &Source, intent: &Intent, candidates: &Candidates) -> Vec<
                     && !clues.has(Clue::OtherConcept),
             ),
             (Clue::LabelElsewhere, has_label && !fit.covers()),
+            (Clue::Outranked, has_better && fit.covers() && !is_own(place)),
             (Clue::Earliest, ends.0 == Some(place.range.start)),
             (Clue::Latest, ends.1 == Some(place.range.start)),
             (Clue::Superseded, clues.has(Clue::Quoted) && has_newer),

@@ -70,9 +70,10 @@ impl Figures {
         let is_rounded = cents != below && [below, below + 5].iter().any(|near| self.rounded.contains(near));
         let is_before = |last| candidate.places.iter().all(|place| place.range.start < last && !is_last_word(place));
         let is_balanced = self.paid.contains(&cents);
-        let is_overtaken = is_rounded || self.last_word.is_some_and(is_before) || !self.paid.is_empty();
+        let is_overtaken = self.last_word.is_some_and(is_before) || !self.paid.is_empty();
         clues.extend([
             (Clue::Balanced, is_balanced),
+            (Clue::RoundedAway, is_rounded && !is_balanced),
             (Clue::Overtaken, is_overtaken && !is_balanced),
             (Clue::Largest, cents == self.largest && self.largest > 0),
             (Clue::Zero, cents == 0),
