@@ -22,8 +22,10 @@ const OLDER_FLOOR: f64 = -5.5;
 const CONFLICT: f64 = 2.5;
 
 const ALTERNATIVES: usize = 4;
-/// The models may have missed items.
-const UNLABELLED_LIST: f64 = 0.75;
+/// The ceiling for a list with no label, where the models may have missed items, and for a value that [`is_untied`].
+const UNTIED: f64 = 0.75;
+/// The answering model's log odds below which it has found no answer.
+const NO_ANSWER: f64 = -3.0;
 
 pub fn conclude(source: &Source, search: &Search) -> Proposal {
     let intent = &search.intent;
@@ -44,11 +46,10 @@ pub fn conclude(source: &Source, search: &Search) -> Proposal {
                 || source.labels.is_form && intent.concept.is_some() && source.document.language().is_some()
         }
     };
-    let is_skipped = intent.is_open()
-        && search.unread.iter().any(|window| intent.core(&intent.name).is_subset(source.page.terms_near(window.end)));
+
     let doubt = match picks.is_empty() {
         true if search.candidates.is_unparsed || is_fragment => Some(Reason::Unparsed),
-        true if is_skipped => Some(Reason::Unread),
+        true if !search.unread.is_empty() => Some(Reason::Unread),
         _ => None,
     };
     let unknown_language = source.document.is_foreign() && !is_understood;
@@ -64,7 +65,9 @@ fn choose_one(search: &Search, is_fragment: bool) -> (Vec<Pick>, Vec<Pick>) {
         return ([first, second].map(|one| pick(one, probability(second.log_odds))).into(), Vec::new());
     }
     let best = search.contenders.iter().take(1 + ALTERNATIVES);
-    let mut picks: Vec<_> = best.map(|one| pick(one, search.probability(one.log_odds))).collect();
+    let confidence =
+        |one: &Contender| search.probability(one.log_odds).min(if is_untied(search, one) { UNTIED } else { 1.0 });
+    let mut picks: Vec<_> = best.map(|one| pick(one, confidence(one))).collect();
     let is_labelled = search
         .contenders
         .iter()
@@ -75,6 +78,16 @@ fn choose_one(search: &Search, is_fragment: bool) -> (Vec<Pick>, Vec<Pick>) {
     let has_guess = is_likely || is_older || is_labelled && !search.candidates.is_blank || is_fragment;
     let alternatives = picks.split_off(picks.len().min(has_guess.into()));
     (picks, alternatives)
+}
+
+/// Nothing but its type ties it to the field: no word of the note does, and the answering model finds no answer.
+fn is_untied(search: &Search, Contender { clues, .. }: &Contender) -> bool {
+    let ties = [Clue::OnTopic, Clue::WellLed, Clue::RightEnd, Clue::WholeSource, Clue::SoleInFragment, Clue::BareReply];
+    let is_doubted = clues.iter().any(|(clue, odds)| clue == Clue::DoubtedInBrief && odds < NO_ANSWER);
+    search.intent.is_strict()
+        && is_doubted
+        && clues.has(Clue::Unmentioned)
+        && !ties.into_iter().any(|tie| clues.has(tie))
 }
 
 /// Each item stands alone. Under the field's own label, the list is those items and no others.
@@ -90,7 +103,7 @@ fn choose_items(source: &Source, search: &Search) -> (Vec<Pick>, Vec<Pick>) {
                 false if picks.iter().flat_map(|pick| &pick.range).any(overlaps) => false,
                 false => *log_odds > 0.0 || picks.is_empty() && probability(*log_odds) >= FLOOR,
             };
-            let confidence = probability(*log_odds).min(if is_labelled { CEILING } else { UNLABELLED_LIST });
+            let confidence = probability(*log_odds).min(if is_labelled { CEILING } else { UNTIED });
             if is_item { &mut picks } else { &mut alternatives }.push(Pick::at(item, confidence));
         }
     }

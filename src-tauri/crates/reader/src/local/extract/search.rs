@@ -20,7 +20,7 @@ const SURE: f64 = 0.9;
 /// How many windows the answering model reads in each round. It goes on only while it has found nothing.
 pub const ROUNDS: [usize; 3] = [1, 2, 9];
 const FOUND: f64 = -2.0;
-/// The most windows that it reads of a form, whose labels were all looked at.
+/// Of a form, whose labels were all looked at, it reads this many windows and then only those with the field's name.
 const FORM_WINDOWS: usize = 2;
 /// How many candidates the NLI model checks, and how far behind the best one may be, in log odds.
 const CHECKED: usize = 3;
@@ -145,7 +145,12 @@ impl Search {
             starts.get(starts.partition_point(|&start| start < window.start)).is_some_and(|&start| start < window.end)
         };
         self.unread = source.page.ranked_windows(&intent.all, |window| is_open || holds_candidate(window));
-        self.unread.truncate(if source.labels.is_form || is_foreign { FORM_WINDOWS } else { usize::MAX });
+        if source.labels.is_form || is_foreign {
+            let mut rest = self.unread.split_off(FORM_WINDOWS.min(self.unread.len()));
+            let name = intent.core(&intent.name);
+            rest.retain(|window| is_open && !is_foreign && name.is_subset(source.page.terms_near(window.end)));
+            self.unread.extend(rest);
+        }
     }
 
     /// Its question on each of the next `count` windows.
@@ -194,6 +199,8 @@ impl Search {
             self.contenders.iter_mut().filter(|one| self.has_consulted && !one.clues.has(Clue::Unchecked))
         {
             let mean = entailments.take(wordings).map(|odds| odds.clamp(-CLIP, CLIP)).sum::<f64>() / wordings as f64;
+            // The model cannot tell an older message from the newer one.
+            let mean = if clues.has(Clue::Superseded) { mean.min(0.0) } else { mean };
             if page.is_upper_case || source.labels.is_form {
                 clues
                     .extend([(if page.is_upper_case { Clue::EntailedInCapitals } else { Clue::EntailedInForm }, mean)]);

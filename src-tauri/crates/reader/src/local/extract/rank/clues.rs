@@ -106,7 +106,7 @@ clues! {
     OutsideRecord: -1.5, -1.5;
 
     /// It stands only in an older message, and the newer one has a candidate too.
-    Superseded: -3.0, -3.5;
+    Superseded: -2.5, -3.0;
     Quoted: -1.0, -1.5;
     Struck: -6.0, -6.0;
     /// A word such as "instead" follows it, with another candidate.

@@ -126,7 +126,7 @@ pub fn gather(source: &Source, intent: &Intent, candidates: &Candidates) -> Vec<
             (Clue::WholeSource, is_reply && is_all && (is_moment || intent.is_money)),
             (Clue::BareReply, is_reply && other_words <= 1 && !clues.has(Clue::CountsOther)),
             (Clue::SoleMoment, is_sole && is_moment && page.is_brief),
-            (Clue::SoleAndPlain, is_sole && !is_bare_sum && intent.is_plain()),
+            (Clue::SoleAndPlain, is_sole && !is_bare_sum && intent.is_plain() && !clues.has(Clue::OtherConcept)),
             (Clue::Unmentioned, is_unmentioned && !fit.is_named()),
             (Clue::UnmentionedCode, is_unmentioned && intent.shape == Shape::Code && !fit.is_named()),
             (
