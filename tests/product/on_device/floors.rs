@@ -27,15 +27,15 @@ fn holds(set: &str, Floor { rows, precision, coverage, most_lost }: Floor) {
 
 #[test]
 fn pdf_and_html_documents() {
-    holds("documents", Floor { rows: 12, precision: 0.87, coverage: 0.23, most_lost: 0.11 });
+    holds("documents", Floor { rows: 12, precision: 0.94, coverage: 0.84, most_lost: 0.04 });
 }
 
 #[test]
 fn long_mail() {
-    holds("long_mail", Floor { rows: 12, precision: 0.9, coverage: 0.35, most_lost: 0.05 });
+    holds("long_mail", Floor { rows: 12, precision: 0.9, coverage: 0.34, most_lost: 0.05 });
 }
 
 #[test]
 fn tool_results() {
-    holds("tool_results", Floor { rows: 8, precision: 0.76, coverage: 0.4, most_lost: 0.25 });
+    holds("tool_results", Floor { rows: 8, precision: 0.9, coverage: 0.56, most_lost: 0.06 });
 }

@@ -87,7 +87,9 @@ pub fn gather(source: &Source, intent: &Intent, candidates: &Candidates) -> Vec<
         note_look(&mut clues, source, intent, candidate);
         let other_words = cues::note(&mut clues, intent, text, &place.range, page.is_brief || intent.is_strict());
         let wrong_form = has_wrong_form(place);
-        let is_sole = precise == 1 && !wrong_form && !is_vague(place);
+        // Being the only one says nothing for a value that the source calls something else.
+        let is_other = clues.has(Clue::OtherConcept) || clues.has(Clue::OtherEvent);
+        let is_sole = precise == 1 && !wrong_form && !is_vague(place) && !is_other;
         let is_bare_sum = intent.is_money && !place.is_precise && !fit.covers() && !clues.has(Clue::NamedAfter);
         let is_reply = is_sole && intent.shape == Shape::Typed && text.len() < REPLY_BYTES;
         let is_all = !text[..place.range.start].contains(char::is_alphanumeric)
@@ -126,7 +128,7 @@ pub fn gather(source: &Source, intent: &Intent, candidates: &Candidates) -> Vec<
             (Clue::WholeSource, is_reply && is_all && (is_moment || intent.is_money)),
             (Clue::BareReply, is_reply && other_words <= 1 && !clues.has(Clue::CountsOther)),
             (Clue::SoleMoment, is_sole && is_moment && page.is_brief),
-            (Clue::SoleAndPlain, is_sole && !is_bare_sum && intent.is_plain() && !clues.has(Clue::OtherConcept)),
+            (Clue::SoleAndPlain, is_sole && !is_bare_sum && intent.is_plain()),
             (Clue::Unmentioned, is_unmentioned && !fit.is_named()),
             (Clue::UnmentionedCode, is_unmentioned && intent.shape == Shape::Code && !fit.is_named()),
             (

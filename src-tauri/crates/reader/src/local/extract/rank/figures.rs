@@ -62,6 +62,11 @@ impl Figures {
         let adds_up = self.sums.iter().any(|sum| sum[2] == whole && sum[term] == cents);
         let is_part = self.sums.iter().any(|sum| sum.contains(&cents));
         clues.extend([(Clue::AddsUp, adds_up), (Clue::OtherPart, is_part && !adds_up)]);
+        // "Net total" may be the total, but not where a tax is added to it.
+        if term != 0 && !adds_up && self.sums.iter().any(|sum| sum[0] == cents) && is(candidate.best_place(), TERMS[0])
+        {
+            clues.extend([(Clue::Akin, false), (Clue::OtherConcept, true)]);
+        }
         if TERMS[term] != "total" {
             return;
         }
