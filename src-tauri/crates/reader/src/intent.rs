@@ -83,8 +83,8 @@ impl Intent {
         };
         let shape = if kind == FieldType::Text { shape_of(phrase.as_deref(), &named, asked) } else { Shape::Typed };
         let end = End::asked(name).or_else(|| End::asked(gist?));
-        let (key, name) = (name.to_owned(), label_terms(name));
-        let mut meaning = gist.map_or(name.clone(), label_terms);
+        let (key, name) = (name.to_owned(), label_terms(&without_numbering(name)));
+        let mut meaning = gist.map_or(name.clone(), |gist| label_terms(&without_numbering(gist)));
         if let Some(end) = end.filter(|_| list("ordinals").meets(&meaning)) {
             // The last day is the end date.
             meaning = &(&meaning - &list("ordinals").terms) | end.terms();
@@ -225,6 +225,16 @@ fn gist_of(description: &str) -> &str {
     let notes = crate::lang::all().iter().flat_map(|language| language.phrases("reading", "format_notes"));
     let end = notes.filter_map(|note| lower.find(&format!(" {note}"))).min();
     gist[..end.unwrap_or(gist.len())].trim_end_matches(['.', ','])
+}
+
+/// "Box 2 federal tax" is labelled "Federal tax", with its number apart.
+fn without_numbering(wording: &str) -> String {
+    let words = words(wording);
+    let first = words.first().map_or("", |first| first.trim_end_matches(char::is_numeric));
+    let length = if words.first().is_some_and(|word| word.len() > first.len()) { 1 } else { 2 };
+    let is_numbered = list("numberings").has(first) && words.len() > length;
+    let is_number = || length == 1 || words[1].len() == 1 || words[1].starts_with(char::is_numeric);
+    if is_numbered && is_number() { words[length..].join(" ") } else { wording.to_owned() }
 }
 
 pub fn is_question(text: &str) -> bool {

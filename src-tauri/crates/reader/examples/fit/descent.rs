@@ -8,6 +8,8 @@ use crate::sets::Row;
 const STEPS: usize = 80;
 /// How strongly a weight is drawn to its first guess.
 const PULL: f64 = 4.0;
+/// Taken off the odds in each case. A wrong value costs more than a doubt, and the models are surest where they were fitted.
+const CAUTION: [f64; 4] = [0.0, 0.0, 0.15, 0.35];
 
 /// One labelled field.
 pub struct Choice {
@@ -67,5 +69,6 @@ pub fn fit(choices: &[Choice], case: usize) -> Vec<f64> {
         }
         last = gradient;
     }
+    weights[Clue::Base as usize] -= CAUTION[case];
     weights.into_iter().map(|weight| (weight * 100.0).round() / 100.0 + 0.0).collect()
 }

@@ -84,7 +84,9 @@ pub async fn load(options: &Options) -> Result<Vec<Set>> {
         let path = if own.exists() { own } else { options.data.join(&listed.path) };
         let mut files =
             fs::read_dir(&path).map_or(vec![path], |files| files.flatten().map(|file| file.path()).collect());
-        files.retain(|file| file.extension().is_some_and(|end| end == "jsonl") && !taken.contains(file));
+        files.retain(|file| {
+            file.extension().is_some_and(|end| end == "jsonl") && (listed.rows.is_some() || !taken.contains(file))
+        });
         files.sort();
         let mut rows = Vec::new();
         for file in &files {

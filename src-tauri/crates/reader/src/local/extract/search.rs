@@ -124,7 +124,7 @@ impl Search {
         let is_foreign = source.document.is_foreign();
         let is_set_out =
             [Clue::ExactSetOut, Clue::AddsUp, Clue::WholeSource, Clue::SoleInFragment].into_iter().any(has);
-        let needs_reading = !is_set_out && !source.labels.is_form && !source.page.is_upper_case;
+        let needs_reading = !is_set_out && !source.labels.is_form;
         let is_settled = match best {
             _ if intent.is_list => has(Clue::ExactSetOut),
             _ if !is_foreign && (has(Clue::Quoted) || has(Clue::Revised) && !source.labels.is_form) => false,

@@ -88,7 +88,12 @@ impl Fit {
         let has_noun = after.first().is_some_and(|word| !list("filler").has(word) && !list("not_nouns").has(word));
         let said = terms(&text[range.start..text.floor_char_boundary(range.end.min(range.start + 100))]);
         let known = said.iter().filter(|term| is_label_word(term)).count();
-        let is_label = intent.kind == FieldType::Text && source.labels.is_form && known > 0 && known == said.len();
+        let is_typed = said.len() > 1
+            && list("type_words").meets(&said)
+            && !said.iter().any(|term| term.len() > 2 && has_digit(term))
+            && intent.shape != Shape::Remark;
+        let is_label =
+            intent.kind == FieldType::Text && source.labels.is_form && (known > 0 && known == said.len() || is_typed);
         fit.clues.extend([
             (Clue::Aside, text[..range.start].ends_with('(') && rest.starts_with(')')),
             (Clue::NamedAfter, is_named_after),

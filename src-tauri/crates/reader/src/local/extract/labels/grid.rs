@@ -15,6 +15,8 @@ use crate::local::words::{has_digit, range_of};
 const LOOSE: u32 = u32::MAX;
 /// Blocks side by side on a page interleave their rows, so the cell above may be this many rows up.
 const ROWS_UP: usize = 4;
+/// How far a box's number may stand from its label, in points.
+const NUMBER_GAP: f32 = 9.0;
 /// How many lines a heading such as "Seller:" holds for.
 const SECTION_LINES: usize = 8;
 
@@ -22,6 +24,8 @@ const SECTION_LINES: usize = 8;
 enum Role {
     /// Punctuation or a currency alone.
     Void,
+    /// The number of a form's box, just before its label.
+    Numbering,
     /// A number, a date or a code.
     Figure,
     /// Few enough words for a label, which may also be a value.
@@ -67,7 +71,11 @@ impl<'a> Slot<'a> {
             None => {
                 let all = label_terms(last);
                 let mut wordy = all.iter().filter(|term| !has_digit(term) && term.len() > 1);
-                let is_wordy = wordy.clone().count() > 1 && !said.starts_with(char::is_numeric)
+                // A form may number its labels.
+                let unnumbered =
+                    said.split_once(' ').filter(|(first, _)| first.len() < 4).map_or(said, |(_, rest)| rest);
+                let is_wordy = wordy.clone().count() > 1
+                    && !(said.starts_with(char::is_numeric) && has_digit(unnumbered))
                     || wordy.any(|term| is_label_word(term));
                 let role = if has_digit(said) && !is_wordy { Role::Figure } else { Role::Words };
                 (if all.is_empty() { Role::Void } else { role }, all)
@@ -88,6 +96,12 @@ pub fn entries(text: &str, cells: &[Cell], by_column: bool) -> Vec<Entry> {
     for row in cells.chunk_by(|one, next| (one.grid, one.row) == (next.grid, next.row)) {
         let own = slots.len()..slots.len() + row.len();
         slots.extend(row.iter().map(|cell| Slot::new(text, cell, row.len() == 1)));
+        for (index, pair) in own.clone().zip(row.windows(2)).filter(|_| !by_column) {
+            let is_number = pair[0].range.len() < 4 && pair[1].left - pair[0].right < NUMBER_GAP;
+            if is_number && slots[index].role == Role::Figure && slots[index + 1].role == Role::Words {
+                slots[index].role = Role::Numbering;
+            }
+        }
         for index in own.clone() {
             slots[index].is_top = row.len() > 1
                 && rows.last().is_none_or(|last| slots[last.start].cell.grid != row[0].grid)
@@ -130,10 +144,18 @@ fn above(slots: &[Slot], rows: &[Range<usize>], index: usize, length: Option<usi
             true => f32::INFINITY,
             false => other.right.min(cell.right) - other.left.max(cell.left),
         };
-        let over = row.clone().filter(|&at| slots[at].role != Role::Void).map(|at| (at, overlap(slots[at].cell)));
+        let over = row
+            .clone()
+            .filter(|&at| !matches!(slots[at].role, Role::Void | Role::Numbering))
+            .map(|at| (at, overlap(slots[at].cell)));
         let (at, _) = over.filter(|(_, overlap)| *overlap > 0.0).max_by(|a, b| a.1.total_cmp(&b.1))?;
         let is_label = |next: &Slot| next.role != Role::Figure && next.terms.iter().any(|term| is_label_word(term));
-        Some((at, slots[at + 1..row.end].first().is_none_or(|next| !next.pairs.is_empty() || is_label(next))))
+        Some((
+            at,
+            slots[at + 1..row.end]
+                .first()
+                .is_none_or(|next| !next.pairs.is_empty() || next.role == Role::Numbering || is_label(next)),
+        ))
     })
 }
 
@@ -200,7 +222,7 @@ fn entries_of(text: &str, slots: &[Slot], row_start: usize, index: usize) -> Vec
     let mut entries: Vec<_> = filled.map(|pair| (inline(pair), None)).collect();
 
     let value = text[slot.cell.range.clone()].trim_start_matches([':', ' ']);
-    if slot.role == Role::Marked || !value.contains(char::is_alphanumeric) {
+    if matches!(slot.role, Role::Marked | Role::Numbering) || !value.contains(char::is_alphanumeric) {
         return entries;
     }
     let mut add = |at: usize, via, others, heading| {

@@ -12,7 +12,7 @@ mod shapes;
 
 use std::ops::Range;
 
-use readback_types::overlapping;
+use readback_types::{BETWEEN_CELLS, overlapping};
 
 use super::Source;
 use super::candidates::{Candidate, Candidates, Kind, Place};
@@ -121,7 +121,7 @@ pub fn note_look(clues: &mut Clues, source: &Source, intent: &Intent, candidate:
         (Clue::PartOfCell, is_found && source.labels.is_form && rest.contains(char::is_alphanumeric)),
         (Clue::Chunk, kind == Kind::Chunk),
         (Clue::Name, kind == Kind::Name),
-        (Clue::Remark, kind == Kind::Remark),
+        (Clue::Remark, kind == Kind::Remark || is_address && source.labels.is_form && said.contains(BETWEEN_CELLS)),
         (Clue::Address, is_address),
         (
             Clue::OpenEnded,

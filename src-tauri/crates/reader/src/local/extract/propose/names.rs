@@ -41,7 +41,7 @@ pub fn propose_sender(source: &Source, intent: &Intent, found: &mut Candidates) 
         let is_formal = has_legal_form(&text[range.clone()]) || addresses::follows(text, range.end);
         let clues = &mut found.add_text(source, intent, Kind::Letterhead, range).clues;
         clues.extend([(Clue::Letterhead, true), (Clue::FormalLetterhead, is_formal)]);
-        clues.extend((index == 0).then_some((Clue::Topmost, true)));
+        clues.extend((index == 0 && !source.page.is_upper_case).then_some((Clue::Topmost, true)));
     }
     let parts = pieces.iter().filter(|_| source.labels.is_form).map(|piece| &text[piece.clone()]);
     for part in parts.flat_map(|piece| piece.split(['|', '•', '●', '·', ':', '–']).flat_map(|part| part.split(" - ")))
