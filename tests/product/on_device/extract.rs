@@ -100,6 +100,7 @@ fn a_short_message_is_read_by_the_part_that_each_value_plays() {
     assert_eq!(results[1]["values"], json!({"origin": null, "destination": null, "delivery_date": null}));
 }
 
+/// The inputs are model-written and model-labelled. With `mayReview`, a doubt passes too.
 #[test]
 fn an_awkward_input_is_read_rightly_or_goes_to_review() {
     let set = tests_path("fixtures/inputs/inputs.jsonl");

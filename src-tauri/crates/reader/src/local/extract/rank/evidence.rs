@@ -57,7 +57,7 @@ pub fn gather(source: &Source, intent: &Intent, candidates: &Candidates) -> Vec<
     best.truncate(SHORTLIST.max(best.iter().filter(|one| is_listed(one.1)).count()));
 
     let covered = || fitting.iter().filter(|place| place.fit.covers()).map(|place| place.range.start);
-    let ends = (covered().count() > 1).then(|| (covered().min(), covered().max())).unwrap_or_default();
+    let ends = if covered().count() > 1 { (covered().min(), covered().max()) } else { (None, None) };
     let has_label = candidates.is_unparsed
         || candidates.is_blank
         || fitting.iter().any(|place| place.fit.clues.has(Clue::ExactSetOut) && !place.fit.clues.has(Clue::Quoted));
