@@ -46,3 +46,53 @@ fn a_pdf_is_the_same_document_from_a_folder_a_server_and_read() {
     assert_eq!(replay["value"], json!(vec![expected(Some("FedEx Ground")); 3]));
     assert_eq!(services.seen()["extracts"], asked);
 }
+
+#[test]
+fn binary_data_in_a_text_block_is_refused_and_joins_no_queue() {
+    let (home, _services) = with_filesystem_server();
+    home.file("order.pdf", order_pdf(""));
+    let code = "return extract(await tools.mcp__files__read_text_file({ path: 'order.pdf' }), fields).catch(String)";
+    assert!(run(&home, code)["value"].as_str().unwrap().contains("read_media_file"));
+    assert_eq!(home.run(&["review", "list", "--json"]).ok().json(), json!([]));
+}
+
+#[test]
+fn markup_in_a_tools_text_reads_as_its_file_does() {
+    let (home, _services) = with_filesystem_server();
+    let files = [
+        ("order.html", "<style>.old { display: none }</style><p>TO-55821<p class=old>Total 99<p>Total <b>211</b>"),
+        ("order.csv", "Order;Total\n\"TO-55821\";\"211\"\n"),
+        ("order.json", r#"{"order": "TO\u002d55821", "total": 211}"#),
+        ("order.eml", "Subject: TO-55821\nContent-Transfer-Encoding: quoted-printable\n\nTotal 2=\n11\n"),
+    ];
+    for (name, content) in files {
+        home.file(name, content);
+    }
+    let code = format!(
+        "const sources = async (path) => {{
+            const result = await tools.mcp__files__read_text_file({{ path }});
+            const inputs = [result, result.text, await tools.read({{ path }})];
+            return Promise.all(inputs.map(async (input) => (await extract(input, fields)).fullResult));
+        }};
+        return Promise.all({}.map(sources))",
+        json!(files.map(|(name, _)| name))
+    );
+    let from_folder = files.map(|(name, _)| extract(&home, name));
+    assert!(from_folder.iter().all(|line| line["values"]["total"] == 211), "{from_folder:?}");
+    assert_eq!(run(&home, &code)["value"], json!(from_folder.map(|line| vec![line["fullResult"].clone(); 3])));
+}
+
+#[test]
+fn text_and_files_in_one_result_are_one_document_and_a_damaged_file_is_its_gap() {
+    let (home, _services) = with_filesystem_server();
+    let home = home.with_server("shop", json!({"command": "node", "args": [tests_path("stand-ins/shop.mjs")]}));
+    home.file("order.pdf", order_pdf(""));
+    home.file("cut.pdf", &order_pdf("")[..60]);
+    let code = "const block = async (path) => (await tools.mcp__files__read_media_file({ path })).content[0];
+        const content = [{ type: 'text', text: 'See attached.' }, await block('order.pdf'), await block('cut.pdf')];
+        const reading = await extract(await tools.mcp__shop__reply({ result: { content } }), { total: 'number', due: 'date' });
+        return [reading.values.total, reading.uncertain.due.reason, await readSource(reading.fullResult)]";
+    let value = home.script(code, &[&FLAGS[..], &["--allow-hosted", "shop"]].concat())["value"].take();
+    assert_eq!((&value[0], &value[1]), (&json!(211), &json!("unread")), "{value}");
+    assert!(value[2].as_str().unwrap().starts_with("See attached."), "{value}");
+}

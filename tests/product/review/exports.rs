@@ -107,7 +107,7 @@ fn an_unreadable_file_keeps_its_row_and_what_was_entered_by_hand() {
     assert_eq!(orders.home.run(&["export", &orders.last_run(), "--json"]).ok().lines()[4]["total"], 12.5);
 
     orders.home.file("urgent.json", r#"{"type": "bool", "instructions": "Is it urgent?"}"#);
-    orders.home.run(&["classify", "orders/scan.png", "--question", "urgent.json"]).fails(1, &["image"]);
+    orders.home.run(&["classify", "orders/scan.png", "--question", "urgent.json"]).fails(1, &["picture"]);
     let run = orders.last_run();
     let exported = || orders.home.run(&["export", &run, "--json"]).ok().json();
     let unanswered = exported();

@@ -3,6 +3,7 @@
 mod durability;
 mod exports;
 mod flow_back;
+mod lasting;
 mod queue;
 
 use readback_testkit::Orders;

@@ -38,9 +38,8 @@ fn a_field_is_never_asked_twice() {
     assert_eq!((&third[1]["values"]["total"], third[1].get("uncertain")), (&Value::Null, None));
     assert_eq!(Vec::from_iter(orders.open().iter().map(|entry| entry["guess"].clone())), ["ヤマト運輸"]);
 
-    // Another question about the same source is another field.
-    let other =
-        orders.home.run(&["extract", "orders/a.txt", "--field", "total:number:Before tax", "--json"]).ok().json();
+    // Another type is another field.
+    let other = orders.home.run(&["extract", "orders/a.txt", "--field", "total:money", "--json"]).ok().json();
     assert_eq!(other["values"]["total"], Value::Null);
     assert_eq!(orders.open().len(), 2);
 }

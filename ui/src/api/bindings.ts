@@ -65,7 +65,7 @@ export type Commands = {
   open_original: { params: { reading: ReadingId }; result: null };
   check_correction: { params: { field: FieldId; text: string; spans: Array<Span> }; result: JsonValue };
   review_field: { params: { field: FieldId; action: ReviewAction }; result: ReviewDocument };
-  accept_fields: { params: { fields: Array<FieldId> }; result: Array<FieldId> };
+  accept_fields: { params: { fields: Array<FieldId>; manner: Manner }; result: Array<FieldId> };
   undo_reviews: { params: { fields: Array<FieldId> }; result: null };
   queue_answers: { params: { run: RunId; below: number }; result: number };
   spot_check: { params: { reader: ModelRef; field?: string | null; size: number }; result: number };
@@ -341,10 +341,7 @@ export type Differences = {
  */
 listed: Array<Difference>, count: number, };
 
-/**
- * Why a field is in the queue.
- */
-export type Doubt = "low_confidence" | "not_in_source" | "hedged" | "ambiguous" | "conflict" | "language" | "unread" | "unparsed" | "illegible" | "wrong_type" | "required" | "spot_check" | "requested";
+export type Doubt = "low_confidence" | "wrong_type" | "required" | "spot_check" | "requested" | Reason;
 
 /**
  * How far the download of an on-device model has come, in bytes.
@@ -626,6 +623,11 @@ ready: boolean, };
  * An OpenAI-compatible server on this computer.
  */
 export type LocalServer = { port: number, name: string, models: Array<ModelInfo>, baseUrl: string, };
+
+/**
+ * How a review was made.
+ */
+export type Manner = "single" | "document" | "bulk";
 
 export type MessageBody = { "type": "user", text: string, attachments: Array<Attachment>, } | { "type": "assistant", model: ModelRef, blocks: Array<ChatBlock>, hitOutputLimit: boolean, 
 /**
@@ -961,7 +963,7 @@ export type ReadingsTally = { readings: number, unreadable: number, fields: numb
 /**
  * Why a confident answer is uncertain all the same.
  */
-export type Reason = "not_in_source" | "hedged" | "ambiguous" | "conflict" | "language" | "unread" | "unparsed" | "illegible";
+export type Reason = "not_in_source" | "hedged" | "ambiguous" | "conflict" | "language" | "unread" | "unparsed" | "illegible" | "reviewed_before";
 
 /**
  * In its page's units, from the top left.

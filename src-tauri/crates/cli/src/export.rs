@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use readback_store::review::export::ExportFormat;
+use readback_review::export::ExportFormat;
 use readback_types::{Error, Result};
 use readback_workbench::review::Export;
 

@@ -1,6 +1,7 @@
 //! `review`: the queue of doubtful fields.
 
-use readback_store::review::{QueueFilter, ReviewField};
+use readback_review::ReviewField;
+use readback_store::review::QueueFilter;
 use readback_types::{FieldId, ModelRef, Result, ellipsize};
 use readback_workbench::review::{ReviewAction, ReviewDocument};
 use serde_json::json;

@@ -1,4 +1,4 @@
-//! The record in SQLite, and exports from it.
+//! The record in SQLite.
 //!
 //! What a run produces is queued (`queue_*`) and commits in batches within 100 ms. Anything else writes
 //! through [`Store::begin`]. Reads wait for the queue, so they always see this process's own writes.
@@ -25,7 +25,7 @@ mod writer;
 pub use calls::{CallRow, ResultForm};
 pub use database::Store;
 pub use former_files::FormerFile;
-pub use readings::{FieldRow, ReadingRow, Verdict};
+pub use readings::{FieldRow, ReadingRow};
 pub use runs::{RunError, RunRow, RunSetup, RunSummary, Tally};
 pub use script_store::{StoreScope, StoreSnapshot, StoreWrites};
 pub use scripts::SavedScript;

@@ -33,6 +33,10 @@ pub(crate) fn source_from(id: SourceId, row: &SqliteRow) -> sqlx::Result<Option<
     Ok(Some(Source { id, document: Arc::new(document), file }))
 }
 
+fn no_such_source(id: SourceId) -> Error {
+    Error::not_found(format!("There is no {id}. Its session may have been deleted."))
+}
+
 impl Store {
     /// Text that is already saved gains any origins that it lacked.
     pub fn queue_source(&self, source: &Source, origins: &Origins) {
@@ -52,7 +56,13 @@ impl Store {
             .await
             .map_err(storage_error)?
             .flatten()
-            .ok_or_else(|| Error::not_found(format!("There is no {id}. Its session may have been deleted.")))
+            .ok_or_else(|| no_such_source(id))
+    }
+
+    /// Without loading its layout.
+    pub async fn source_text(&self, id: SourceId) -> Result<String> {
+        let select = sqlx::query_scalar("SELECT text FROM sources WHERE id = ?").bind(id.to_string());
+        select.fetch_optional(self.reader().await).await.map_err(storage_error)?.ok_or_else(|| no_such_source(id))
     }
 
     /// Whether it was read from a file, and so may have pages and gaps.

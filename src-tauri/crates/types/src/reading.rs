@@ -47,6 +47,8 @@ pub enum Reason {
     Unparsed,
     /// OCR is unsure of the value's words, or they hold a character that was lost.
     Illegible,
+    /// A person gave another value, under another description or reference date.
+    ReviewedBefore,
 }
 
 /// A rule of the judge. Each comment says what the words of its objection are.
@@ -149,6 +151,10 @@ pub struct JudgedField {
     pub candidates: Vec<Candidate>,
     /// The reference date, if the guess depends on it.
     pub reference_date: Option<NaiveDate>,
+    /// The guess counts from that date, as "tomorrow" does, and takes more than its year from it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(skip)]
+    pub is_relative: bool,
 }
 
 impl JudgedField {

@@ -93,7 +93,7 @@ export function useQueue(filter: QueueFilter, start?: Cursor) {
 
   const acceptAll = (fields: string[], run?: string) =>
     exclusively(async () => {
-      const accepted = await call("accept_fields", { fields });
+      const accepted = await call("accept_fields", { fields, manner: run ? "document" : "bulk" });
       record(accepted);
       setLastRun(run);
       // A field with no guess is still open, and comes next.

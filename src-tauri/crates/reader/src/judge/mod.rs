@@ -22,7 +22,7 @@ use serde_json::Value;
 use self::rules::Spot;
 use crate::find::context::plain_words;
 use crate::find::text::has_digit;
-use crate::find::{Document, Mention, overlapping};
+use crate::find::{Document, Form, Mention, overlapping};
 use crate::intent::Intent;
 use crate::proposal::{Proposal, Proposals};
 use crate::score::{letters_and_digits, same_value};
@@ -50,6 +50,7 @@ struct Finding {
     confidence: Option<f64>,
     doubts: Vec<Doubt>,
     reference_date: Option<NaiveDate>,
+    is_relative: bool,
 }
 
 impl Finding {
@@ -58,6 +59,7 @@ impl Finding {
             value: reading.clone(),
             range: Some(mention.range.clone()),
             reference_date: mention.reference_date,
+            is_relative: mention.reference_date.is_some() && mention.form == Form::Worded,
             ..Self::default()
         }
     }
@@ -173,6 +175,7 @@ impl Case<'_> {
             objections: self.objections(&doubts),
             spans: self.span(&best.range).into_iter().collect(),
             reference_date: best.reference_date,
+            is_relative: best.is_relative,
             guess: best.value,
             ..JudgedField::default()
         };
@@ -195,6 +198,7 @@ impl Case<'_> {
             objections: self.objections(findings.iter().flat_map(|item| &item.doubts).take(MOST_CANDIDATES)),
             spans: self.spans(&findings),
             reference_date: findings.iter().find_map(|item| item.reference_date),
+            is_relative: findings.iter().any(|item| item.is_relative),
             guess: findings.into_iter().map(|item| item.value).collect(),
             ..JudgedField::default()
         }

@@ -2,19 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 
-use readback_types::{
-    CallId, Error, FieldId, MessageId, ModelRef, ReadingId, ReferenceDate, Result, RunId, SessionId, SourceId,
-};
+use readback_types::{Error, FieldId, ReadingId, Result, RunId};
 use serde::Serialize;
 use serde_json::Value;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{AssertSqlSafe, Row};
 use ts_rs::TS;
 
-use super::ReviewField;
-use super::field::{FIELD_COLUMNS, FIELD_TABLES};
+use super::field::{FIELD_COLUMNS, FIELD_TABLES, field_from};
 use crate::Store;
 use crate::column::{Columns, storage_error, to_json};
+use readback_review::{ReviewField, ReviewedReading};
 
 /// What names the reading `r` in a list: its label, else the start of its text. A long text is not loaded for that.
 pub(super) const TITLE: &str = "coalesce(r.label,
@@ -24,33 +22,6 @@ pub(super) const TITLE: &str = "coalesce(r.label,
 pub(super) const RUN_TITLE: &str =
     "ifnull((SELECT nullif(sessions.title, '') FROM runs root JOIN sessions ON sessions.id = root.session
     WHERE root.id = runs.root AND root.tool_call IS NOT NULL), runs.title)";
-
-/// A reading, and its place in the record.
-#[derive(Clone, Debug, Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(rename = "ReviewedReading")]
-pub struct Document {
-    pub id: ReadingId,
-    pub title: String,
-    pub label: Option<String>,
-    pub source: SourceId,
-    pub reader: ModelRef,
-    pub session: SessionId,
-    pub run: RunId,
-    pub run_title: String,
-    pub call: CallId,
-    pub line: Option<u32>,
-    /// The chat turn that started its run, if one did.
-    pub message: Option<MessageId>,
-    pub truncated: bool,
-    /// Why the file gave no text.
-    pub error: Option<String>,
-    #[serde(skip)]
-    pub locale: Option<String>,
-    #[serde(skip)]
-    pub reference_date: Option<ReferenceDate>,
-    pub fields: Vec<ReviewField>,
-}
 
 /// What a run's readings come to. A field that was read twice counts once in `open`.
 #[derive(Clone, Debug, Default, Serialize, TS, sqlx::FromRow)]
@@ -64,13 +35,13 @@ pub struct ReadingsTally {
 }
 
 impl Store {
-    pub async fn document(&self, id: &ReadingId) -> Result<Document> {
+    pub async fn document(&self, id: &ReadingId) -> Result<ReviewedReading> {
         let found = self.documents(std::slice::from_ref(id)).await?.pop();
         found.ok_or_else(|| Error::not_found("This document is gone. Its session may have been deleted."))
     }
 
     /// In the order of `ids`, without those that are gone.
-    pub async fn documents(&self, ids: &[ReadingId]) -> Result<Vec<Document>> {
+    pub async fn documents(&self, ids: &[ReadingId]) -> Result<Vec<ReviewedReading>> {
         let select = format!(
             "SELECT r.id, r.label, r.source, r.reader, r.session, r.run, r.call, r.truncated, r.error, r.locale,
                  r.reference_date, {TITLE} AS title, {RUN_TITLE} AS run_title, calls.line,
@@ -82,7 +53,7 @@ impl Store {
         let mut documents = sqlx::query(AssertSqlSafe(select))
             .bind(to_json(&ids))
             .try_map(|row: SqliteRow| {
-                Ok(Document {
+                Ok(ReviewedReading {
                     id: row.named("id")?,
                     title: row.try_get("title")?,
                     label: row.try_get("label")?,
@@ -134,7 +105,7 @@ impl Store {
             "SELECT {FIELD_COLUMNS} FROM {FIELD_TABLES} WHERE {column} IN (SELECT value FROM json_each(?)) ORDER BY f.place"
         );
         let select = sqlx::query(AssertSqlSafe(select)).bind(to_json(ids));
-        select.try_map(|row| ReviewField::from_row(&row)).fetch_all(self.reader().await).await.map_err(storage_error)
+        select.try_map(|row| field_from(&row)).fetch_all(self.reader().await).await.map_err(storage_error)
     }
 
     pub async fn readings_tally(&self, run: &RunId) -> Result<ReadingsTally> {
@@ -143,7 +114,7 @@ impl Store {
                  (SELECT count(error) FROM readings WHERE run = ?1) AS unreadable,
                  count(*) FILTER (WHERE kind = 'extractor') AS fields,
                  count(*) FILTER (WHERE kind = 'classifier') AS answers,
-                 count(DISTINCT review_key) FILTER (WHERE queued AND verdict IS NULL) AS open,
+                 count(DISTINCT review_key) FILTER (WHERE doubt IS NOT NULL AND verdict IS NULL) AS open,
                  count(verdict) AS reviewed
              FROM {FIELD_TABLES} WHERE r.run = ?1"
         );
@@ -162,7 +133,7 @@ impl Store {
         sqlx::query(AssertSqlSafe(select))
             .bind(run.as_str())
             .try_map(|row: SqliteRow| {
-                let (field, title) = (ReviewField::from_row(&row)?, row.try_get("title")?);
+                let (field, title) = (field_from(&row)?, row.try_get("title")?);
                 Ok(Received { field, title, judged: row.json("judged")?, result: row.json("result")? })
             })
             .fetch_all(self.reader().await)
@@ -175,7 +146,7 @@ impl Store {
     pub async fn reviewed_readings(&self, or_open: bool) -> Result<Vec<ReadingId>> {
         let select = "SELECT max(id) AS id FROM (
                 SELECT r.id, r.run, r.call, r.label, group_concat(review_key) AS keys FROM readings r JOIN reviewed_fields ON reading = r.id
-                GROUP BY r.id HAVING max(verdict IS NOT NULL OR ? AND queued))
+                GROUP BY r.id HAVING max(verdict IS NOT NULL OR ? AND doubt IS NOT NULL))
             GROUP BY label, keys ORDER BY run, call";
         let select = sqlx::query(select).bind(or_open).try_map(|row: SqliteRow| row.named("id"));
         select.fetch_all(self.reader().await).await.map_err(storage_error)

@@ -1,7 +1,6 @@
-//! Reviews and what is drawn from them: the queue, result tables, scores and exports.
+//! Reviews and the rows that are drawn with them: the queue, result tables and scores.
 
 mod documents;
-pub mod export;
 mod field;
 mod field_sets;
 mod queue;
@@ -9,10 +8,9 @@ mod results;
 mod scores;
 mod verdicts;
 
-pub use self::documents::{Document, ReadingsTally, Received};
-pub use self::field::{Asked, FieldState, ReviewField, same_value};
+pub use self::documents::{ReadingsTally, Received};
 pub use self::field_sets::FieldSet;
-pub use self::queue::{Doubt, QueueEntry, QueueFacets, QueueFilter};
-pub use self::results::{ReadingsPage, ResultRow, ResultRun, TableSort, TableView};
-pub use self::scores::{FieldCounts, ReaderSpend};
-pub use self::verdicts::{ChangedField, Review, ReviewKind};
+pub use self::queue::{QueueEntry, QueueFacets, QueueFilter};
+pub use self::results::{ReadingsPage, ResultRun};
+pub use self::scores::ReaderSpend;
+pub use self::verdicts::ChangedField;

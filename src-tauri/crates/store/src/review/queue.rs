@@ -12,33 +12,11 @@ use sqlx::sqlite::{SqliteArguments, SqliteRow};
 use sqlx::{AssertSqlSafe, QueryBuilder, Row, Sqlite};
 use ts_rs::TS;
 
-use super::ReviewField;
 use super::documents::{RUN_TITLE, TITLE, no_such_field};
-use super::field::{FIELD_COLUMNS, FIELD_TABLES};
+use super::field::{FIELD_COLUMNS, FIELD_TABLES, field_from};
 use crate::column::{Columns, storage_error, to_json, to_name};
 use crate::{Durability, Store};
-
-/// Why a field is in the queue.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum Doubt {
-    LowConfidence,
-    NotInSource,
-    Hedged,
-    Ambiguous,
-    Conflict,
-    Language,
-    Unread,
-    Unparsed,
-    Illegible,
-    WrongType,
-    /// It is required, and the source does not say.
-    Required,
-    /// An accepted value, drawn at random.
-    SpotCheck,
-    /// A classifier's answer that the user asked to see.
-    Requested,
-}
+use readback_review::{Doubt, ReviewField};
 
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 #[ts(optional_fields)]
@@ -84,7 +62,8 @@ pub struct QueueFacets {
 
 impl QueueFilter {
     fn select(&self, columns: &str, tables: &str) -> QueryBuilder<Sqlite> {
-        let mut query = QueryBuilder::new(format!("SELECT {columns} FROM {tables} WHERE queued AND verdict IS NULL"));
+        let mut query =
+            QueryBuilder::new(format!("SELECT {columns} FROM {tables} WHERE doubt IS NOT NULL AND verdict IS NULL"));
         if let Some(run) = &self.run {
             query.push(" AND r.run = ").push_bind(run.as_str());
         }
@@ -139,7 +118,7 @@ impl Store {
         sqlx::query(AssertSqlSafe(select))
             .bind(to_json(&ids))
             .try_map(|row: SqliteRow| {
-                let ReviewField { id, reading, name, doubt, judged, .. } = ReviewField::from_row(&row)?;
+                let ReviewField { id, reading, name, doubt, judged, .. } = field_from(&row)?;
                 Ok(QueueEntry {
                     id,
                     field: name,
@@ -163,7 +142,7 @@ impl Store {
     pub async fn queue_facets(&self) -> Result<QueueFacets> {
         let select = format!(
             "WITH open AS MATERIALIZED (
-                SELECT reading, name, doubt, review_key FROM reviewed_fields WHERE queued AND verdict IS NULL)
+                SELECT reading, name, doubt, review_key FROM reviewed_fields WHERE doubt IS NOT NULL AND verdict IS NULL)
             SELECT 'field' AS facet, name, '' AS title, count(DISTINCT review_key) AS count FROM open GROUP BY name
             UNION ALL SELECT 'doubt', doubt, '', count(DISTINCT review_key) FROM open GROUP BY doubt
             UNION ALL SELECT 'run', runs.id, {RUN_TITLE}, count(DISTINCT review_key)
@@ -186,17 +165,17 @@ impl Store {
 
     /// Queues a random sample of a reader's accepted values that nobody has seen. Gives its size.
     pub async fn draw_spot_check(&self, reader: &ModelRef, field: Option<&str>, size: u32) -> Result<u32> {
-        let draw = "UPDATE fields SET queued = 2 WHERE rowid IN (
+        let draw = "UPDATE fields SET doubt = 'spot_check' WHERE rowid IN (
             SELECT max(place) FROM reviewed_fields JOIN readings ON readings.id = reading
             WHERE reader = ?1 AND ifnull(name = ?2, TRUE) AND status = 'accepted' AND verdict IS NULL
-            GROUP BY review_key HAVING NOT max(queued) ORDER BY random() LIMIT ?3)";
+            GROUP BY review_key HAVING count(doubt) = 0 ORDER BY random() LIMIT ?3)";
         self.requeue(sqlx::query(draw).bind(reader.to_string()).bind(field).bind(size)).await
     }
 
     /// Makes the queue hold just those of a run's answers that are less sure than `below`. Gives how many that is.
     pub async fn queue_answers(&self, run: &RunId, below: f64) -> Result<u32> {
-        let mark = "UPDATE fields SET queued = ifnull(confidence, 0) < ?2
-            WHERE queued != 2 AND status = 'accepted'
+        let mark = "UPDATE fields SET doubt = iif(ifnull(confidence, 0) < ?2, 'requested', NULL)
+            WHERE ifnull(doubt = 'requested', TRUE) AND status = 'accepted'
                 AND reading IN (SELECT id FROM readings WHERE run = ?1 AND kind = 'classifier')";
         self.requeue(sqlx::query(mark).bind(run.as_str()).bind(below)).await?;
         let requested = QueueFilter { run: Some(run.clone()), doubt: Some(Doubt::Requested), ..QueueFilter::default() };

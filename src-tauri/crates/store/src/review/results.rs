@@ -1,16 +1,16 @@
 //! A run's readings as a table: one row a source, sorted, filtered and paged in SQL.
 
 use indexmap::IndexSet;
-use readback_types::{CallId, ReadingId, Result, RunId, RunKind, RunStatus, SourceId};
-use serde::{Deserialize, Serialize};
+use readback_types::{ReadingId, Result, RunId, RunKind, RunStatus};
+use serde::Serialize;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{AssertSqlSafe, Row};
 use ts_rs::TS;
 
 use super::documents::{RUN_TITLE, TITLE};
-use super::{Document, ReviewField};
 use crate::column::{Columns, storage_error};
 use crate::{Store, Tally};
+use readback_review::{ResultRow, TableSort, TableView};
 
 /// The rows of run `?1`. A failed call keeps one. With `?7`, readings that asked different things of a source share one.
 const ROWS: &str = "WITH inputs AS (
@@ -26,9 +26,7 @@ const ROWS: &str = "WITH inputs AS (
         FROM (SELECT *, row_number() OVER (PARTITION BY source, label, asked ORDER BY call) AS nth FROM inputs)
         GROUP BY source, label, nth)";
 /// The cells of the row `r`, each with the JSON that it shows.
-const CELLS: &str = "(SELECT name, queued, verdict, confidence,
-        coalesce(verdict, judged -> 'guess', judged -> 'choice', judged -> 'score',
-            CASE judged ->> 'probability' >= 0.5 WHEN 1 THEN 'true' WHEN 0 THEN 'false' END) AS shown
+const CELLS: &str = "(SELECT name, doubt, verdict, confidence, ifnull(verdict, guess) AS shown
     FROM json_each(r.parts) part CROSS JOIN reviewed_fields ON reading = part.value)";
 /// `shown`, in the words that the window has for it.
 const CELL_TEXT: &str = "CASE json_type(shown) WHEN 'true' THEN 'yes' WHEN 'false' THEN 'no'
@@ -36,26 +34,6 @@ const CELL_TEXT: &str = "CASE json_type(shown) WHEN 'true' THEN 'yes' WHEN 'fals
     ELSE shown ->> '$' END";
 /// How much of a filter counts, in characters. SQLite refuses a very long pattern.
 const FILTER_LENGTH: usize = 2000;
-
-#[derive(Clone, Debug, Default, Deserialize, TS)]
-#[serde(default, rename_all = "camelCase")]
-#[ts(optional_fields)]
-pub struct TableView {
-    pub sort: Option<TableSort>,
-    /// Only rows with this in a cell.
-    pub text: Option<String>,
-    /// Only rows with an open field or a failure.
-    pub needs_attention: bool,
-}
-
-#[derive(Clone, Debug, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct TableSort {
-    /// `None`: the rows' titles, or with `by_confidence` each row's least confident value.
-    pub column: Option<String>,
-    pub by_confidence: bool,
-    pub descending: bool,
-}
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct ReadingsPage {
@@ -66,23 +44,6 @@ pub struct ReadingsPage {
     pub offset: u32,
     /// How many rows pass the filters.
     pub total: u32,
-}
-
-#[derive(Clone, Debug, Serialize, TS)]
-pub struct ResultRow {
-    pub call: CallId,
-    pub title: String,
-    pub label: Option<String>,
-    pub source: SourceId,
-    /// Why it has no values.
-    pub error: Option<String>,
-    pub fields: Vec<ReviewField>,
-}
-
-impl From<Document> for ResultRow {
-    fn from(Document { call, title, label, source, error, fields, .. }: Document) -> Self {
-        Self { call, title, label, source, error, fields }
-    }
 }
 
 /// A run that has a table to show.
@@ -164,7 +125,7 @@ impl Store {
             "{ROWS} SELECT r.*, {TITLE} AS title FROM (
                  SELECT *, {key} AS key, count(*) OVER () AS total FROM rows r
                  WHERE (?3 IS NULL OR {TITLE} GLOB ?3 OR EXISTS (SELECT * FROM {CELLS} WHERE {CELL_TEXT} GLOB ?3))
-                     AND (NOT ?4 OR error IS NOT NULL OR EXISTS (SELECT * FROM {CELLS} WHERE queued AND verdict IS NULL))
+                     AND (NOT ?4 OR error IS NOT NULL OR EXISTS (SELECT * FROM {CELLS} WHERE doubt IS NOT NULL AND verdict IS NULL))
                  ORDER BY {order} LIMIT ?5 OFFSET ?6) r
              ORDER BY {order}"
         );

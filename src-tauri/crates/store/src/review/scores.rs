@@ -6,21 +6,15 @@ use sqlx::sqlite::SqliteRow;
 use sqlx::{AssertSqlSafe, Row};
 use ts_rs::TS;
 
-use super::ReviewField;
-use super::field::{FIELD_COLUMNS, FIELD_TABLES};
+use super::field::{FIELD_COLUMNS, FIELD_TABLES, field_from};
 use crate::Store;
 use crate::column::{Columns, storage_error, to_name};
+use readback_review::scores::{FieldCounts, ScoredField};
 
-/// All that one reader said for one field name, reviewed or not. A question that was put twice counts once.
-#[derive(Clone, Debug)]
-pub struct FieldCounts {
-    pub reader: ModelRef,
-    pub kind: ModelKind,
-    pub name: String,
-    pub accepted: u32,
-    pub abstained: u32,
-    pub absent: u32,
-}
+/// The field `f` of the reading `r` holds what its reader said.
+const OWN_ANSWER: &str = "r.error IS NULL AND f.doubt IS NOT 'reviewed_before'";
+/// A document counts once for each name, however often and in whatever words it was read.
+const ONE_QUESTION: &str = "r.document, f.name, iif(r.kind = 'classifier', f.review_key, NULL)";
 
 /// What a reader's calls took. Replayed calls took nothing, and are left out.
 #[derive(Clone, Debug, Default, Serialize, TS, sqlx::FromRow)]
@@ -37,12 +31,14 @@ pub struct ReaderSpend {
 
 impl Store {
     pub async fn field_counts(&self) -> Result<Vec<FieldCounts>> {
-        let select = "SELECT reader, kind, name, sum(status = 'accepted') AS accepted, sum(status = 'absent') AS absent,
+        let select = format!(
+            "SELECT reader, kind, name, sum(status = 'accepted') AS accepted, sum(status = 'absent') AS absent,
                 sum(status IN ('uncertain', 'rejected')) AS abstained
-            FROM (SELECT reader, kind, name, status, max(fields.rowid) FROM readings JOIN fields ON reading = readings.id
-                  WHERE error IS NULL GROUP BY reader, review_key)
-            GROUP BY reader, kind, name";
-        sqlx::query(select)
+            FROM (SELECT reader, kind, name, status, max(f.rowid) FROM readings r JOIN fields f ON reading = r.id
+                  WHERE {OWN_ANSWER} GROUP BY reader, {ONE_QUESTION})
+            GROUP BY reader, kind, name"
+        );
+        sqlx::query(AssertSqlSafe(select))
             .try_map(|row: SqliteRow| {
                 Ok(FieldCounts {
                     reader: row.named("reader")?,
@@ -58,15 +54,20 @@ impl Store {
             .map_err(storage_error)
     }
 
-    /// Each reader's newest answer to each question with a verdict, and whether a spot check drew it.
-    pub async fn scored_fields(&self) -> Result<Vec<(ModelRef, ReviewField, bool)>> {
+    /// Each reader's newest answer to each field of a document that has a verdict.
+    pub async fn scored_fields(&self) -> Result<Vec<ScoredField>> {
         let select = format!(
-            "SELECT {FIELD_COLUMNS}, r.reader, max(f.place), sum(f.queued = 2) > 0 AS drawn FROM {FIELD_TABLES}
-             WHERE r.document IN (SELECT document FROM reviews) AND r.error IS NULL AND f.verdict IS NOT NULL
-             GROUP BY r.reader, f.review_key"
+            "SELECT {FIELD_COLUMNS}, r.reader, max(f.place), total(f.doubt = 'spot_check') > 0 AS drawn,
+                 (SELECT manner FROM reviews WHERE review_key = f.review_key ORDER BY id DESC LIMIT 1) AS manner
+             FROM {FIELD_TABLES}
+             WHERE r.document IN (SELECT document FROM reviews) AND {OWN_ANSWER} AND f.verdict IS NOT NULL
+             GROUP BY r.reader, {ONE_QUESTION}"
         );
         sqlx::query(AssertSqlSafe(select))
-            .try_map(|row: SqliteRow| Ok((row.named("reader")?, ReviewField::from_row(&row)?, row.try_get("drawn")?)))
+            .try_map(|row: SqliteRow| {
+                let (reader, manner, was_drawn) = (row.named("reader")?, row.named("manner")?, row.try_get("drawn")?);
+                Ok(ScoredField { reader, field: field_from(&row)?, manner, was_drawn })
+            })
             .fetch_all(self.reader().await)
             .await
             .map_err(storage_error)

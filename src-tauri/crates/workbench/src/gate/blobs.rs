@@ -77,3 +77,13 @@ fn as_one_message(text: &str, blobs: &[Blob]) -> Result<String> {
     }
     Ok(format!("{message}--{boundary}--\n"))
 }
+
+/// The file that a call's arguments name, such as the `path` of a tool that gives a file's text.
+pub(super) fn file_named_in(arguments: &str) -> Option<String> {
+    if !arguments.contains('.') {
+        return None;
+    }
+    let arguments: serde_json::Map<String, serde_json::Value> = serde_json::from_str(arguments).ok()?;
+    let mut names = arguments.values().filter_map(serde_json::Value::as_str);
+    names.find(|name| !name.contains("://") && readback_documents::Format::is_markup_name(name)).map(str::to_owned)
+}

@@ -25,7 +25,7 @@ pub(crate) use self::flags::Flags;
 pub(crate) use self::read_source::ReadSourceCall;
 pub use self::reader::ExtractOptions;
 pub(crate) use self::reader::{ReaderCall, ReaderInput, RunReaders, Task};
-pub(crate) use self::reading::{Judged, Reading, overrule_answer};
+pub(crate) use self::reading::{Judged, Reading};
 pub(crate) use self::rules::{Rule, program};
 pub(crate) use self::tool::{RunTools, ToolCall, ToolReply};
 use crate::run::{Recall, Recorded, Run};

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use readback_store::{FieldRow, Origins, ReadingRow, Verdict};
+use readback_review::{Asked, Binding, Doubt, PastReview, Subject, judge_answer};
+use readback_store::{FieldRow, Origins, ReadingRow};
 use readback_types::{
-    Answer, Classification, Error, Extraction, FieldId, FieldSpec, FieldStatus, Gap, JudgedField, ModelRef, OcrEngine,
-    Question, ReadingId, Result, Source, SourceId, Usage,
+    Answer, Classification, Error, Extraction, FieldId, FieldSpec, FieldStatus, Gap, Image, JudgedField, ModelRef,
+    OcrEngine, Question, ReadingId, Reason, Result, Source, SourceId, Usage,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -15,7 +16,6 @@ use super::Entry;
 use super::reader::{Outcome, ReaderCall, Task};
 use crate::inputs::Unreadable;
 use crate::json;
-use crate::run::Run;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -73,136 +73,139 @@ fn sort_by_status(extraction: &Extraction) -> Map<String, Value> {
     result.as_object_mut().map(std::mem::take).unwrap_or_default()
 }
 
-fn review_key(parts: &impl Serialize) -> String {
-    blake3::hash(json::to_string(parts).as_bytes()).to_hex()[..32].into()
-}
-
-/// What was read, and the document that reviews of it belong to.
-#[derive(Clone, Copy)]
-struct Subject {
+/// A reading on its way to the record, with the reviews of its document.
+struct Filing<'a> {
+    call: &'a ReaderCall,
+    entry: &'a Entry,
     source: SourceId,
+    /// What its reviews belong to.
     document: SourceId,
+    locale: Option<String>,
+    reviews: Vec<PastReview>,
+    rows: Vec<FieldRow>,
 }
 
-impl Subject {
-    async fn of(source: &Source, run: &Run) -> Result<Self> {
+impl<'a> Filing<'a> {
+    async fn open(call: &'a ReaderCall, source: &Source, entry: &'a Entry) -> Result<Self> {
+        let (run, store) = (&entry.run, &entry.run.workbench.store);
         let document = match &source.file {
             Some(file) => run.workbench.document_of(file.id).await?,
             None => source.id,
         };
-        Ok(Self { source: source.id, document })
+        let reviewed = run.readers.reviewed_documents.get_or_try_init(|| store.reviewed_documents()).await?;
+        let reviews = match reviewed.contains(&document) && !run.is_trial {
+            true => store.past_reviews(document, source.id).await?,
+            false => Vec::new(),
+        };
+        Ok(Self { call, entry, source: source.id, document, locale: call.locale(run), reviews, rows: Vec::new() })
+    }
+
+    fn subject<'b>(
+        &'b self,
+        name: &'b str,
+        ask: &'b Asked,
+        judged: &'b JudgedField,
+        images: &'b [Image],
+    ) -> Subject<'b> {
+        Subject { document: self.document, name, ask, judged, images, locale: self.locale.as_deref() }
+    }
+
+    /// Files what the reader said, and leaves in `field` what its caller gets.
+    fn add_field(&mut self, name: &str, spec: &FieldSpec, field: &mut JudgedField) {
+        let ask = Asked::Field(spec.clone());
+        let (key, binding) = self.subject(name, &ask, field, &[]).bind(&self.reviews);
+        if let Binding::OnOtherTerms(verdict) = binding {
+            *field = verdict.weigh_against(field);
+        }
+        let written = (json::to_string(spec), json::to_string(field));
+        let row = row_for(name, key, Doubt::about(&ask, field), field, written);
+        match binding {
+            Binding::Holds(verdict) => *field = verdict.overrule(field),
+            _ => self.count(&row),
+        }
+        self.rows.push(row);
+    }
+
+    /// There is no `answer` for a file with no text. An answer is never withheld, so one in doubt is the person's.
+    fn add_answer(&mut self, id: &str, question: &Question, images: &[Image], mut answer: Option<&mut Answer>) {
+        let (ask, mut judged) = (Asked::Question(question.clone()), judge_answer(question, answer.as_deref()));
+        let (key, binding) = self.subject(id, &ask, &judged, images).bind(&self.reviews);
+        let mut doubt = None;
+        if let (Binding::OnOtherTerms(verdict), Some(answer)) = (&binding, &mut answer)
+            && verdict.weigh_against(&judged).reason == Some(Reason::ReviewedBefore)
+        {
+            verdict.overrule_answer(answer);
+            (judged, doubt) = (judge_answer(question, Some(answer)), Some(Doubt::Judged(Reason::ReviewedBefore)));
+        }
+        let row = row_for(id, key, doubt, &judged, (json::to_string(question), json::to_string(&answer)));
+        match (binding, answer) {
+            (Binding::Holds(verdict), Some(answer)) => verdict.overrule_answer(answer),
+            _ => self.count(&row),
+        }
+        self.rows.push(row);
+    }
+
+    fn count(&self, row: &FieldRow) {
+        if row.doubt.is_some() && !self.entry.run.is_trial {
+            self.entry.run.tally(|tally| tally.doubtful += 1);
+        }
+    }
+
+    fn queue(self, reader: ModelRef, truncated: bool, error: Option<String>) {
+        let (run, call) = (&self.entry.run, self.call);
+        if run.is_trial {
+            return;
+        }
+        run.workbench.store.queue_reading(ReadingRow {
+            id: ReadingId::generate(),
+            session: run.session.id.clone(),
+            run: run.id.clone(),
+            call: self.entry.row.id,
+            source: self.source,
+            document: self.document,
+            kind: call.task.kind(),
+            reader,
+            label: call.options.label.clone(),
+            locale: self.locale,
+            reference_date: matches!(call.task, Task::Extract(_)).then(|| call.reference_date(run)),
+            truncated,
+            error,
+            fields: self.rows,
+        });
     }
 }
 
-fn field_row(
-    call: &ReaderCall,
-    subject: Subject,
-    entry: &Entry,
+fn row_for(
     name: &str,
-    spec: &FieldSpec,
+    review_key: String,
+    doubt: Option<Doubt>,
     field: &JudgedField,
+    (spec, judged): (String, String),
 ) -> FieldRow {
-    // A threshold or `required` changes who is asked, not what is true.
-    let definition = (name, spec.kind, &spec.description, &spec.unit, spec.decimals);
-    FieldRow {
-        id: FieldId::generate(),
-        name: name.into(),
-        review_key: review_key(&(subject.document, definition, call.locale(&entry.run), field.reference_date)),
-        queued: match field.status {
-            FieldStatus::Accepted => false,
-            FieldStatus::Absent => spec.required == Some(true),
-            FieldStatus::Uncertain | FieldStatus::Rejected => true,
-        },
-        status: field.status,
-        confidence: field.confidence,
-        spec: json::to_string(spec),
-        judged: json::to_string(field),
-    }
-}
-
-/// There is no `answer` for a file with no text.
-fn answer_row(call: &ReaderCall, subject: Subject, id: &str, question: &Question, answer: Option<&Answer>) -> FieldRow {
-    let Task::Classify { images, .. } = &call.task else { unreachable!("only a classifier gives answers") };
-    let spec = json::to_string(question);
-    let confidence = answer.and_then(|answer| match answer {
-        Answer::Choice { choice, probabilities, .. } => probabilities.get(choice).copied(),
-        Answer::Score { confidence, .. } => Some(*confidence),
-        Answer::Bool { probability } => Some(probability.max(1.0 - probability)),
-    });
-    FieldRow {
-        id: FieldId::generate(),
-        name: id.into(),
-        review_key: review_key(&(subject.document, &spec, images)),
-        queued: false,
-        status: if answer.is_some() { FieldStatus::Accepted } else { FieldStatus::Absent },
-        confidence,
-        spec,
-        judged: json::to_string(&answer),
-    }
-}
-
-fn overrule_field(field: &mut JudgedField, verdict: &Verdict) {
-    let status = if verdict.value.is_null() { FieldStatus::Absent } else { FieldStatus::Accepted };
-    let (guess, spans) = (verdict.value.clone(), verdict.spans_in(field));
-    *field = JudgedField { status, guess, confidence: Some(1.0), spans, ..JudgedField::default() };
-}
-
-pub(crate) fn overrule_answer(answer: &mut Answer, verdict: &Verdict) {
-    match (answer, &verdict.value) {
-        (Answer::Choice { choice, probabilities, confidence }, Value::String(label)) => {
-            probabilities.values_mut().for_each(|probability| *probability = 0.0);
-            probabilities.insert(label.clone(), 1.0);
-            (*choice, *confidence) = (label.clone(), 1.0);
-        }
-        (Answer::Score { score, confidence }, Value::Number(level)) => {
-            (*score, *confidence) = (level.as_f64().unwrap_or(*score), 1.0)
-        }
-        (Answer::Bool { probability }, Value::Bool(yes)) => *probability = f64::from(*yes),
-        _ => {}
-    }
+    let (guess, status, confidence) = (field.guess.clone(), field.status, field.confidence);
+    FieldRow { id: FieldId::generate(), name: name.into(), review_key, doubt, guess, status, confidence, spec, judged }
 }
 
 pub(super) async fn save(
     call: &ReaderCall,
     Outcome { reader, mut judged }: Outcome,
     source: &Source,
-    entry: &mut Entry,
+    entry: &Entry,
 ) -> Result<Reading> {
-    let run = &entry.run;
-    let (store, subject) = (&run.workbench.store, Subject::of(source, run).await?);
-    let reviewed = run.readers.reviewed_documents.get_or_try_init(|| store.reviewed_documents()).await?;
-    let verdicts = match reviewed.contains(&subject.document) && !run.is_trial {
-        true => store.verdicts(subject.document, source.id).await?,
-        false => HashMap::new(),
-    };
-
-    let mut rows = Vec::new();
+    let mut filing = Filing::open(call, source, entry).await?;
     let truncated = match (&mut judged, &call.task) {
-        (Judged::Fields(extraction), Task::Extract(specs)) => {
-            for (name, field) in &mut extraction.fields {
-                let row = field_row(call, subject, entry, name, &specs[name], field);
-                match verdicts.get(&row.review_key) {
-                    Some(verdict) => overrule_field(field, verdict),
-                    None => run.tally(|tally| tally.doubtful += u32::from(row.queued && !run.is_trial)),
-                }
-                rows.push(row);
-            }
-            extraction.truncated
+        (Judged::Fields(Extraction { fields, truncated }), Task::Extract(specs)) => {
+            fields.iter_mut().for_each(|(name, field)| filing.add_field(name, &specs[name], field));
+            *truncated
         }
-        (Judged::Answers(classification), Task::Classify { questions, .. }) => {
-            for (id, answer) in &mut classification.answers {
-                let row = answer_row(call, subject, id, &questions[id], Some(answer));
-                if let Some(verdict) = verdicts.get(&row.review_key) {
-                    overrule_answer(answer, verdict);
-                }
-                rows.push(row);
-            }
-            classification.truncated
+        (Judged::Answers(Classification { answers, truncated, .. }), Task::Classify { questions, images, .. }) => {
+            answers.iter_mut().for_each(|(id, answer)| filing.add_answer(id, &questions[id], images, Some(answer)));
+            *truncated
         }
         _ => unreachable!("an extractor gives fields, and a classifier answers"),
     };
-    let field_ids = rows.iter().map(|row| (row.name.clone(), row.id.clone())).collect();
-    queue(call, subject, entry, reader, rows, truncated, None);
+    let field_ids = filing.rows.iter().map(|row| (row.name.clone(), row.id.clone())).collect();
+    filing.queue(reader, truncated, None);
     let json = Arc::new(json::to_string(&judged.result(Some(source.id))));
     let (gaps, ocr) = (source.gaps.clone(), source.ocr_engines());
     Ok(Reading { judged, json, source: source.id, gaps, ocr, field_ids, usage: entry.row.usage })
@@ -217,52 +220,18 @@ pub(super) async fn save_unreadable(
 ) -> Error {
     entry.run.workbench.store.queue_source(source, origins);
     entry.row.source = Some(source.id);
-    let subject = match Subject::of(source, &entry.run).await {
-        Ok(subject) => subject,
+    let mut filing = match Filing::open(call, source, entry).await {
+        Ok(filing) => filing,
         Err(error) => return error,
     };
-    let rows: Vec<_> = match &call.task {
-        Task::Extract(specs) => specs
-            .iter()
-            .map(|(name, spec)| field_row(call, subject, entry, name, spec, &JudgedField::default()))
-            .collect(),
-        Task::Classify { questions, .. } => {
-            questions.iter().map(|(id, question)| answer_row(call, subject, id, question, None)).collect()
+    match &call.task {
+        Task::Extract(specs) => {
+            specs.iter().for_each(|(name, spec)| filing.add_field(name, spec, &mut JudgedField::default()));
         }
-    };
-    let required = rows.iter().filter(|row| row.queued && !entry.run.is_trial).count();
-    entry.run.tally(|tally| tally.doubtful += required as u32);
-    queue(call, subject, entry, call.reader(&entry.run), rows, false, Some(error.message.clone()));
-    error.clone()
-}
-
-fn queue(
-    call: &ReaderCall,
-    subject: Subject,
-    entry: &Entry,
-    reader: ModelRef,
-    fields: Vec<FieldRow>,
-    truncated: bool,
-    error: Option<String>,
-) {
-    let run = &entry.run;
-    if run.is_trial {
-        return;
+        Task::Classify { questions, images, .. } => {
+            questions.iter().for_each(|(id, question)| filing.add_answer(id, question, images, None));
+        }
     }
-    run.workbench.store.queue_reading(ReadingRow {
-        id: ReadingId::generate(),
-        session: run.session.id.clone(),
-        run: run.id.clone(),
-        call: entry.row.id,
-        source: subject.source,
-        document: subject.document,
-        kind: call.task.kind(),
-        reader,
-        label: call.options.label.clone(),
-        locale: call.locale(run),
-        reference_date: matches!(call.task, Task::Extract(_)).then(|| call.reference_date(run)),
-        truncated,
-        error,
-        fields,
-    });
+    filing.queue(call.reader(&entry.run), false, Some(error.message.clone()));
+    error.clone()
 }

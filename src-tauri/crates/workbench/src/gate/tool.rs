@@ -160,7 +160,10 @@ impl ToolCall {
             }
         };
         let (json, is_error) = ((!result.is_plain).then(|| Arc::new(json)), result.is_error);
-        let source = blobs::source_of(result.text, &result.files);
+        let source = match blobs::file_named_in(self.arguments.get()) {
+            Some(name) if result.files.is_empty() => Source::new(result.text).named(name),
+            _ => blobs::source_of(result.text, &result.files),
+        };
         run.workbench.store.queue_source(&source, &target.written_origins);
         Ok(ToolReply { source, form: ResultForm::Mcp, json, is_error, origins: target.origins.clone() })
     }

@@ -6,7 +6,7 @@ mod handed_out;
 use std::path::Path;
 use std::sync::Arc;
 
-use readback_documents::{File, layout_of, unreadable};
+use readback_documents::{File, Format, is_binary_text, layout_of, unreadable};
 use readback_types::{Document, Error, FileId, Result, Source, SourceFile};
 
 pub(crate) use self::former::FormerFiles;
@@ -48,12 +48,26 @@ impl Workbench {
 
     /// The document that a tool's result or a script's text stands for.
     pub(crate) async fn read_brought(&self, source: Source) -> Result<Source> {
-        if source.file.as_ref().is_none_or(|file| file.is_read || file.id == source.id) {
-            return Ok(source);
+        let name = match &source.file {
+            Some(file) if file.is_read => return Ok(source),
+            Some(file) if file.id != source.id => {
+                let file = self.file_of(&source).await?;
+                let name = file.name.clone();
+                return require_content(self.files.source(file).await?, &name);
+            }
+            Some(file) => Some(file.name.as_str()),
+            None => None,
+        };
+        if is_binary_text(&source.text) {
+            return Err(Error::invalid(
+                "This is binary data in a text block, and cannot be read. Call a tool that returns the file as a \
+                 resource or an image, such as the filesystem server's read_media_file, and pass its result.",
+            ));
         }
-        let file = self.file_of(&source).await?;
-        let name = file.name.clone();
-        require_content(self.files.source(file).await?, &name)
+        match Format::of_text(&source.text, name) {
+            Format::Plain => Ok(source),
+            format => self.files.source(File::of_text(&source.text, format)?).await,
+        }
     }
 
     pub(crate) async fn file_of(&self, source: &Source) -> Result<File> {

@@ -1,15 +1,15 @@
 //! How reviews flow back: which runs they put out of date, what a replay changed, and what the chat model is told.
 
 use indexmap::{IndexMap, IndexSet};
-use readback_store::review::{Asked, ChangedField, FieldState, Received, same_value};
-use readback_store::{RunRow, RunSummary, StoreScope, Verdict};
+use readback_review::{Asked, FieldState, Verdict, same_value};
+use readback_store::review::{ChangedField, Received};
+use readback_store::{RunRow, RunSummary, StoreScope};
 use readback_types::{Answer, FieldId, OutputItem, Result, RunId, RunKind, RunStatus, SessionId, ellipsize};
 use serde::Serialize;
 use serde_json::{Value, json};
 use ts_rs::TS;
 
 use super::difference::Differences;
-use crate::gate::overrule_answer;
 use crate::{Workbench, json};
 
 const CORRECTIONS_LISTED: usize = 50;
@@ -56,7 +56,7 @@ impl Correction {
             Asked::Question(_) => {
                 let mut answer: Answer = serde_json::from_value(judged).ok()?;
                 if field.is_reviewed() {
-                    overrule_answer(&mut answer, &Verdict { value: field.value.clone(), spans: Vec::new() });
+                    Verdict { value: field.value.clone(), spans: Vec::new() }.overrule_answer(&mut answer);
                 }
                 let before = ["choice", "score", "probability"].iter().find_map(|key| result[name].get(key));
                 (before?.clone(), !same_value(&result[name], &json!(answer)))

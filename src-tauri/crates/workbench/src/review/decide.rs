@@ -1,9 +1,6 @@
 //! A person's decisions about fields, checked and saved.
 
-use std::sync::Arc;
-
-use readback_store::Verdict;
-use readback_store::review::{Asked, Review, ReviewField, ReviewKind};
+use readback_review::{Asked, Manner, Review, ReviewField, ReviewKind, Verdict};
 use readback_types::{Error, ErrorCode, FieldId, Result, Span};
 use serde::Deserialize;
 use serde_json::Value;
@@ -30,9 +27,9 @@ pub enum ReviewAction {
     Reject,
 }
 
-fn acceptance(field: &ReviewField) -> Review {
+fn acceptance(field: &ReviewField, manner: Manner) -> Review {
     let verdict = Verdict { value: field.judged.guess.clone(), spans: field.judged.spans.clone() };
-    Review { field: field.id.clone(), kind: ReviewKind::Accept, verdict }
+    Review { field: field.id.clone(), kind: ReviewKind::Accept, manner, verdict }
 }
 
 impl Workbench {
@@ -51,7 +48,7 @@ impl Workbench {
             ));
         }
         let document = self.store.document(&field.reading).await?;
-        let source: Arc<String> = self.store.source(document.source).await?.0.text.clone();
+        let source = self.store.source_text(document.source).await?;
         blocking(move || correction(&text, selected, &field, &document, &source)).await
     }
 
@@ -63,9 +60,9 @@ impl Workbench {
     /// Gives the field's document as it stands once the review is on the disk.
     pub async fn review_field(&self, field: FieldId, action: ReviewAction) -> Result<ReviewDocument> {
         let field = self.field(field).await?;
-        let review = |kind, verdict| Review { field: field.id.clone(), kind, verdict };
+        let review = |kind, verdict| Review { field: field.id.clone(), kind, manner: Manner::Single, verdict };
         let review = match action {
-            ReviewAction::Accept if field.has_guess() => acceptance(&field),
+            ReviewAction::Accept if field.has_guess() => acceptance(&field, Manner::Single),
             ReviewAction::Accept => {
                 let message = format!("\"{}\" has no guess to accept. Correct it, or mark it absent.", field.name);
                 return Err(Error::new(ErrorCode::Conflict, message));
@@ -91,9 +88,9 @@ impl Workbench {
     }
 
     /// Accepts those of `fields` that have a guess and no review, and names them.
-    pub async fn accept_fields(&self, fields: Vec<FieldId>) -> Result<Vec<FieldId>> {
+    pub async fn accept_fields(&self, fields: Vec<FieldId>, manner: Manner) -> Result<Vec<FieldId>> {
         let fields = self.store.fields(&fields).await?;
-        let reviews = fields.iter().filter(|field| field.has_guess()).map(acceptance).collect();
+        let reviews = fields.iter().filter(|field| field.has_guess()).map(|field| acceptance(field, manner)).collect();
         self.store.save_first_reviews(reviews).await.inspect(|_| self.events.changed(Topic::Reviews))
     }
 

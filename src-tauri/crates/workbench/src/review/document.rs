@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use readback_store::review::Document;
+use readback_review::ReviewedReading;
 use readback_types::{Error, ErrorCode, Origin, ReadingId, Result, SourceId, Span};
 use serde::Serialize;
 use ts_rs::TS;
@@ -19,7 +19,7 @@ const VIEWED: [&str; 27] = [
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct ReviewDocument {
     #[serde(flatten)]
-    pub reading: Document,
+    pub reading: ReviewedReading,
     #[serde(flatten)]
     pub outline: Outline,
     /// The file that its text came from, if that is still there.
@@ -60,7 +60,7 @@ impl Workbench {
 
     /// Without `end`, the rest of the source. Both are cut to its length.
     pub async fn source_excerpt(&self, source: SourceId, start: usize, end: Option<usize>) -> Result<Excerpt> {
-        let text = self.store.source(source).await?.0.text.clone();
+        let text = self.store.source_text(source).await?;
         let length = text.chars().count();
         let end = end.unwrap_or(length).min(length);
         let start = start.min(end);

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use readback_store::review::export::{ExportFormat, ReturnedTable, Table};
-use readback_store::review::{Document, QueueFilter, ReadingsPage, TableView};
+use readback_review::export::{ExportFormat, ExportRow, ReturnedTable, Table};
+use readback_review::{ResultRow, ReviewedReading, TableView};
+use readback_store::review::{QueueFilter, ReadingsPage};
 use readback_types::{Error, Result, RunId, RunStatus};
 use serde::Serialize;
 use ts_rs::TS;
@@ -46,6 +47,12 @@ impl Export {
 }
 
 impl Workbench {
+    async fn export_row(&self, row: ResultRow) -> Result<ExportRow> {
+        let has_quotes = row.fields.iter().any(|field| !field.spans.is_empty());
+        let text = if has_quotes { self.store.source_text(row.source).await? } else { String::new() };
+        Ok(ExportRow::new(row, &text))
+    }
+
     /// The array of objects that the run returned, unless it has none or `readings` are asked for.
     pub async fn export_run(&self, run: RunId, readings: bool, format: ExportFormat) -> Result<Export> {
         let row = self.store.run(&run).await?;
@@ -78,7 +85,7 @@ impl Workbench {
                 );
                 let mut rows = Vec::new();
                 for result in results {
-                    rows.push(self.store.export_row(result).await?);
+                    rows.push(self.export_row(result).await?);
                 }
                 Table::Readings(rows)
             }
@@ -93,14 +100,19 @@ impl Workbench {
         self.export_documents(self.store.documents(&readings).await?, format).await
     }
 
-    pub(super) async fn export_documents(&self, documents: Vec<Document>, format: ExportFormat) -> Result<Export> {
+    pub(super) async fn export_documents(
+        &self,
+        documents: Vec<ReviewedReading>,
+        format: ExportFormat,
+    ) -> Result<Export> {
         let mut rows = Vec::new();
         for document in documents {
             let is_example = format == ExportFormat::Jsonl;
             rows.push(if is_example {
-                self.store.export_example(document).await?
+                let text = self.store.source_text(document.source).await?;
+                ExportRow::example(document, &text)
             } else {
-                self.store.export_row(document.into()).await?
+                self.export_row(document.into()).await?
             });
         }
         Export::new(&Table::Readings(rows), format, self.store.count_open(&QueueFilter::default()).await?, Vec::new())

@@ -14,10 +14,11 @@ mod typed;
 
 use std::path::PathBuf;
 
-use readback_store::review::export::ExportFormat;
-use readback_store::review::{
-    FieldSet, QueueEntry, QueueFacets, QueueFilter, ReaderSpend, ReadingsPage, ResultRun, TableView,
-};
+use readback_review::Manner;
+use readback_review::TableView;
+use readback_review::export::ExportFormat;
+use readback_review::scores::ReaderScorecard;
+use readback_store::review::{FieldSet, QueueEntry, QueueFacets, QueueFilter, ReaderSpend, ReadingsPage, ResultRun};
 use readback_types::{FieldId, Image, ModelKind, ModelRef, ReadingId, RunId, SourceId, Span};
 use serde_json::Value;
 
@@ -28,7 +29,6 @@ pub use self::export::{Export, ExportSummary};
 pub(crate) use self::pages::OpenSources;
 pub use self::pages::{Outline, PageWord};
 pub use self::results::{ReturnedPage, RunReadings};
-pub use self::scorecard::ReaderScorecard;
 pub use self::sets::ReviewSet;
 use crate::batch::BatchTask;
 use crate::eval::EvalReport;
@@ -45,7 +45,7 @@ commands! {
     open_original(reading: ReadingId) -> ();
     check_correction(field: FieldId, text: String, spans: Vec<Span>) -> Value;
     review_field(field: FieldId, action: ReviewAction) -> ReviewDocument;
-    accept_fields(fields: Vec<FieldId>) -> Vec<FieldId>;
+    accept_fields(fields: Vec<FieldId>, manner: Manner) -> Vec<FieldId>;
     undo_reviews(fields: Vec<FieldId>) -> ();
     queue_answers(run: RunId, below: f64) -> u32;
     spot_check(reader: ModelRef, field: Option<String>, size: u32) -> u32;

@@ -1,6 +1,7 @@
 //! Reading the queue, and adding to it on request.
 
-use readback_store::review::{FieldCounts, QueueEntry, QueueFacets, QueueFilter};
+use readback_review::scores::FieldCounts;
+use readback_store::review::{QueueEntry, QueueFacets, QueueFilter};
 use readback_types::{Error, FieldId, ModelRef, Result, RunId};
 
 use crate::{Topic, Workbench};

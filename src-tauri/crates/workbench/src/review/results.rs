@@ -1,8 +1,9 @@
 //! A run's two tables: its readings, and the array of objects that it returned.
 
+use readback_review::TableView;
+use readback_review::export::ReturnedTable;
 use readback_store::RunSummary;
-use readback_store::review::export::ReturnedTable;
-use readback_store::review::{FieldSet, ReadingsPage, ReadingsTally, ResultRun, TableView};
+use readback_store::review::{FieldSet, ReadingsPage, ReadingsTally, ResultRun};
 use readback_types::{Error, Result, RunId};
 use serde::Serialize;
 use serde_json::json;

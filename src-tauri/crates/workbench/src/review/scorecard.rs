@@ -1,124 +1,16 @@
 //! Readers scored by the user's own reviews.
 
-use indexmap::IndexMap;
-use readback_reader::score::same_value;
-use readback_store::review::{Asked, FieldState, ReaderSpend, ReviewField};
-use readback_types::{FieldStatus, ModelKind, ModelRef, Result};
-use serde::Serialize;
-use ts_rs::TS;
+use readback_review::scores::{ReaderScorecard, scorecard};
+use readback_store::review::ReaderSpend;
+use readback_types::{ModelKind, ModelRef, Result};
 
 use crate::Workbench;
 
-/// The plot has a point for each hundredth.
-const THRESHOLD_STEPS: u32 = 100;
-
-#[derive(Clone, Debug, Serialize, TS)]
-pub struct ReaderScorecard {
-    pub reader: ModelRef,
-    pub kind: ModelKind,
-    pub fields: Vec<FieldScorecard>,
-}
-
-#[derive(Clone, Debug, Default, Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct FieldScorecard {
-    pub name: String,
-    /// These three count all that the reader read, reviewed or not.
-    pub accepted: u32,
-    pub abstained: u32,
-    pub absent: u32,
-    /// The accepted values that were reviewed.
-    pub checked: Sample,
-    /// Those of them that a spot check drew, which alone are a fair sample.
-    pub spot_checked: Sample,
-    /// The guesses on which it abstained that were reviewed.
-    pub guesses: Sample,
-    /// The reviewed fields that it called absent.
-    pub absences: Sample,
-    /// What each threshold from 0 to 1 would have done with the reviewed guesses.
-    pub thresholds: Vec<ThresholdOutcome>,
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize, TS)]
-pub struct Sample {
-    pub right: u32,
-    pub wrong: u32,
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize, TS)]
-pub struct ThresholdOutcome {
-    pub threshold: f64,
-    pub correct: u32,
-    pub wrong: u32,
-    pub abstained: u32,
-}
-
-impl Sample {
-    fn add(&mut self, is_right: bool) {
-        *(if is_right { &mut self.right } else { &mut self.wrong }) += 1;
-    }
-}
-
-impl FieldScorecard {
-    fn add(&mut self, field: &ReviewField, was_drawn: bool) {
-        let judged = &field.judged;
-        // By the rule of `eval`, under which a text's case and punctuation do not count.
-        let is_right = field.state == FieldState::Confirmed
-            || matches!(field.ask, Asked::Field(_))
-                && !field.value.is_null()
-                && same_value(&judged.guess, &field.value);
-        match judged.status {
-            FieldStatus::Absent => return self.absences.add(is_right),
-            FieldStatus::Accepted => self.checked.add(is_right),
-            FieldStatus::Uncertain | FieldStatus::Rejected => self.guesses.add(is_right),
-        }
-        if was_drawn && judged.status == FieldStatus::Accepted {
-            self.spot_checked.add(is_right);
-        }
-        // No threshold accepts a guess that is in doubt for another reason, or that is not in the source.
-        let is_grounded = matches!(field.ask, Asked::Question(_)) || !judged.spans.is_empty();
-        let is_sound = judged.status == FieldStatus::Accepted
-            || judged.status == FieldStatus::Uncertain
-                && judged.reason.or(judged.further_doubt).is_none()
-                && is_grounded;
-        if self.thresholds.is_empty() {
-            let at = |step| ThresholdOutcome {
-                threshold: f64::from(step) / f64::from(THRESHOLD_STEPS),
-                ..Default::default()
-            };
-            self.thresholds = (0..=THRESHOLD_STEPS).map(at).collect();
-        }
-        for outcome in &mut self.thresholds {
-            match is_sound && judged.confidence.is_some_and(|confidence| confidence >= outcome.threshold) {
-                true if is_right => outcome.correct += 1,
-                true => outcome.wrong += 1,
-                false => outcome.abstained += 1,
-            }
-        }
-    }
-}
-
 impl Workbench {
+    /// By the rule of `eval`, under which a text's case and punctuation do not count.
     pub async fn scorecard(&self) -> Result<Vec<ReaderScorecard>> {
         let (counts, scored) = tokio::try_join!(self.store.field_counts(), self.store.scored_fields())?;
-        let mut readers: IndexMap<_, IndexMap<String, FieldScorecard>> = IndexMap::new();
-        for count in counts {
-            let (accepted, abstained, absent) = (count.accepted, count.abstained, count.absent);
-            let score = FieldScorecard { name: count.name.clone(), accepted, abstained, absent, ..Default::default() };
-            readers.entry((count.reader, count.kind == ModelKind::Classifier)).or_default().insert(count.name, score);
-        }
-        for (reader, field, was_drawn) in scored {
-            let fields = readers.get_mut(&(reader, matches!(field.ask, Asked::Question(_))));
-            if let Some(score) = fields.and_then(|fields| fields.get_mut(&field.name)) {
-                score.add(&field, was_drawn);
-            }
-        }
-        let score = |((reader, classifies), fields): (_, IndexMap<_, _>)| ReaderScorecard {
-            reader,
-            kind: if classifies { ModelKind::Classifier } else { ModelKind::Extractor },
-            fields: fields.into_values().collect(),
-        };
-        Ok(readers.into_iter().map(score).collect())
+        Ok(scorecard(counts, scored, readback_reader::score::same_value))
     }
 
     pub async fn reader_spend(&self, reader: ModelRef, kind: ModelKind, field: Option<String>) -> Result<ReaderSpend> {

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use indexmap::{IndexMap, IndexSet};
-use readback_store::review::export::ExportFormat;
-use readback_store::review::{Asked, Document};
+use readback_review::export::ExportFormat;
+use readback_review::{Asked, ReviewedReading};
 use readback_types::{Error, FieldSpec, Fields, ModelKind, ModelRef, Result};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -31,7 +31,7 @@ pub struct ReviewSet {
 }
 
 /// What a document was asked, each time with the fields that belong to that.
-fn tasks_of(document: Document) -> Result<Vec<(BatchTask, Document)>> {
+fn tasks_of(document: ReviewedReading) -> Result<Vec<(BatchTask, ReviewedReading)>> {
     let mut specs = IndexMap::new();
     let mut tasks = Vec::new();
     for field in &document.fields {
@@ -42,7 +42,7 @@ fn tasks_of(document: Document) -> Result<Vec<(BatchTask, Document)>> {
             }
             Asked::Question(question) if field.is_reviewed() => {
                 let task = BatchTask::Questions([(field.name.clone(), question.clone())].into());
-                tasks.push((task, Document { fields: vec![field.clone()], ..document.clone() }));
+                tasks.push((task, ReviewedReading { fields: vec![field.clone()], ..document.clone() }));
             }
             Asked::Question(_) => {}
         }
@@ -55,7 +55,7 @@ fn tasks_of(document: Document) -> Result<Vec<(BatchTask, Document)>> {
 }
 
 impl Workbench {
-    async fn all_sets(&self) -> Result<IndexMap<String, (BatchTask, Vec<Document>)>> {
+    async fn all_sets(&self) -> Result<IndexMap<String, (BatchTask, Vec<ReviewedReading>)>> {
         let documents = self.store.documents(&self.store.reviewed_readings(false).await?).await?;
         let mut sets = IndexMap::new();
         for document in documents.into_iter().filter(|document| document.error.is_none()) {
@@ -66,12 +66,12 @@ impl Workbench {
         Ok(sets)
     }
 
-    async fn set(&self, id: &str) -> Result<(BatchTask, Vec<Document>)> {
+    async fn set(&self, id: &str) -> Result<(BatchTask, Vec<ReviewedReading>)> {
         self.all_sets().await?.swap_remove(id).ok_or_else(|| Error::not_found("This set has no reviews any more."))
     }
 
     pub async fn review_sets(&self) -> Result<Vec<ReviewSet>> {
-        let describe = |(id, (task, documents)): (String, (BatchTask, Vec<Document>))| {
+        let describe = |(id, (task, documents)): (String, (BatchTask, Vec<ReviewedReading>))| {
             let (kind, names): (_, Vec<&str>) = match &task {
                 BatchTask::Fields(fields) => (ModelKind::Extractor, fields.keys().map(String::as_str).collect()),
                 BatchTask::Questions(questions) => {

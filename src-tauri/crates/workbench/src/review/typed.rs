@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 
 use chrono::Local;
-use readback_store::Verdict;
-use readback_store::review::{Asked, Document, ReviewField};
+use readback_review::{Asked, ReviewField, ReviewedReading, Verdict};
 use readback_types::{Error, Question, ReferenceDate, Result, Span, ellipsize};
 use serde_json::Value;
 
@@ -69,7 +68,7 @@ pub(super) fn correction(
     text: &str,
     selected: Vec<Span>,
     field: &ReviewField,
-    document: &Document,
+    document: &ReviewedReading,
     source: &str,
 ) -> Result<Verdict> {
     let spec = match &field.ask {
@@ -85,7 +84,7 @@ pub(super) fn correction(
     let start_of = |spans: &[Span]| Some(spans.first()?.to_bytes(source)?.start);
     let place = start_of(&selected).or_else(|| memchr::memmem::find(source.as_bytes(), text.trim().as_bytes()));
     let context = context(source, place.or_else(|| start_of(&field.spans)).unwrap_or(0));
-    let value = readback_reader::parse_value(text, spec, &context, day, document.locale.as_deref())?;
+    let value = field.completed(readback_reader::parse_value(text, spec, &context, day, document.locale.as_deref())?);
     let is_selected = !selected.is_empty() && !source.is_empty();
     Ok(Verdict { spans: if is_selected { selected } else { locate(&value, text.trim(), field, source) }, value })
 }

@@ -6,8 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::value::RawValue;
 
 use super::sheet::{Cell, Sheet};
-use crate::column::to_json;
-use crate::review::TableView;
+use crate::TableView;
 
 type Object = IndexMap<String, Box<RawValue>>;
 
@@ -91,6 +90,6 @@ impl ReturnedTable {
     }
 
     pub(super) fn json_lines(&self) -> Vec<u8> {
-        self.rows.iter().map(|row| to_json(row) + "\n").collect::<String>().into()
+        self.rows.iter().map(|row| serde_json::to_string(row).expect("it was JSON") + "\n").collect::<String>().into()
     }
 }

@@ -1,14 +1,11 @@
 //! Readings as rows: the typed values first, and then what stands behind each.
 
-use std::sync::Arc;
-
 use indexmap::IndexMap;
-use readback_types::{FieldId, FieldType, ReferenceDate, Result, SourceId, Span, ellipsize};
+use readback_types::{FieldId, FieldType, ReferenceDate, SourceId, Span, ellipsize};
 use serde_json::{Map, Value, json};
 
 use super::sheet::{Cell, Sheet};
-use crate::Store;
-use crate::review::{Asked, Document, FieldState, ResultRow, ReviewField};
+use crate::{Asked, FieldState, ResultRow, ReviewField, ReviewedReading};
 
 /// The longest quote, in characters.
 const QUOTE_LENGTH: usize = 2000;
@@ -68,25 +65,21 @@ impl ExportField {
     }
 }
 
-impl Store {
-    async fn text_if(&self, is_needed: bool, source: SourceId) -> Result<Arc<String>> {
-        Ok(if is_needed { self.source(source).await?.0.text.clone() } else { Arc::default() })
-    }
-
-    pub async fn export_row(&self, row: ResultRow) -> Result<ExportRow> {
-        let text = self.text_if(row.fields.iter().any(|field| !field.spans.is_empty()), row.source).await?;
-        Ok(ExportRow {
+impl ExportRow {
+    /// `text` is that of its source, which only a field with spans needs.
+    pub fn new(row: ResultRow, text: &str) -> Self {
+        Self {
             id: row.label.unwrap_or_else(|| row.source.to_string()),
             source: row.source,
             error: row.error,
-            fields: row.fields.into_iter().map(|field| ExportField::new(field, &text)).collect(),
+            fields: row.fields.into_iter().map(|field| ExportField::new(field, text)).collect(),
             example: Map::new(),
-        })
+        }
     }
 
     /// A row that `eval` can also score a reader on: only what a person reviewed is expected.
-    pub async fn export_example(&self, document: Document) -> Result<ExportRow> {
-        let Document { source, fields, locale, reference_date, error, .. } = &document;
+    pub fn example(reading: ReviewedReading, text: &str) -> Self {
+        let ReviewedReading { fields, locale, reference_date, error, .. } = &reading;
         let mut example = Map::new();
         // No reader can be expected to find what was entered by hand for a file with no text.
         let reviewed: Vec<_> = fields.iter().filter(|field| field.is_reviewed() && error.is_none()).collect();
@@ -102,8 +95,8 @@ impl Store {
         };
         example.extend(day.map(|day| ("referenceDate".into(), json!(day))));
         example.extend(locale.as_ref().map(|locale| ("locale".into(), json!(locale))));
-        example.insert("text".into(), json!(self.text_if(true, *source).await?));
-        Ok(ExportRow { example, ..self.export_row(document.into()).await? })
+        example.insert("text".into(), text.into());
+        Self { example, ..Self::new(reading.into(), text) }
     }
 }
 

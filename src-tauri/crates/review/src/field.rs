@@ -1,0 +1,92 @@
+//! A field as a person reviews it. A classifier's answer takes the same form.
+
+use readback_types::{FieldId, FieldStatus, JudgedField, ReadingId, Span};
+use serde::Serialize;
+use serde_json::Value;
+use ts_rs::TS;
+
+use crate::{Asked, Doubt, ReviewKey, Verdict, same_value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum FieldState {
+    /// By the judge, and seen by nobody.
+    Accepted,
+    /// The source does not say.
+    Absent,
+    Uncertain,
+    /// The answer has the wrong type, or cannot exist.
+    Rejected,
+    /// The file gave no text.
+    Unreadable,
+    /// A person agreed with the reader.
+    Confirmed,
+    /// A person gave another value, or none.
+    Corrected,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ReviewField {
+    pub id: FieldId,
+    pub reading: ReadingId,
+    pub name: String,
+    #[serde(skip)]
+    pub review_key: ReviewKey,
+    pub ask: Asked,
+    pub state: FieldState,
+    /// Why it waits in the queue, while it does.
+    pub doubt: Option<Doubt>,
+    /// What counts: a person's verdict, else an accepted guess, else `null`.
+    pub value: Value,
+    /// The words of the verdict, else of the guess.
+    pub spans: Vec<Span>,
+    /// What the reader made of it. For a question the guess is a label, a level or a boolean.
+    pub judged: JudgedField,
+}
+
+impl ReviewField {
+    /// As the reader left it. `is_unreadable`: its file gave no text.
+    pub fn new(
+        (id, reading, review_key): (FieldId, ReadingId, ReviewKey),
+        (name, ask): (String, Asked),
+        judged: JudgedField,
+        doubt: Option<Doubt>,
+        is_unreadable: bool,
+    ) -> Self {
+        let state = match judged.status {
+            _ if is_unreadable => FieldState::Unreadable,
+            FieldStatus::Accepted => FieldState::Accepted,
+            FieldStatus::Absent => FieldState::Absent,
+            FieldStatus::Uncertain => FieldState::Uncertain,
+            FieldStatus::Rejected => FieldState::Rejected,
+        };
+        let (value, spans) = (judged.value(), judged.spans.clone());
+        Self { id, reading, name, review_key, ask, state, doubt, value, spans, judged }
+    }
+
+    pub fn decided(self, verdict: Verdict) -> Self {
+        let agrees = self.has_guess() && same_value(&verdict.value, &self.judged.guess);
+        let state = if agrees { FieldState::Confirmed } else { FieldState::Corrected };
+        Self { state, doubt: None, spans: verdict.spans_in(&self.judged), value: verdict.value, ..self }
+    }
+
+    /// A correction, with what it leaves unsaid taken from the value that was shown: an amount keeps its currency.
+    pub fn completed(&self, mut correction: Value) -> Value {
+        let shown =
+            [&self.value, &self.judged.guess].map(|value| &value["currency"]).into_iter().find(|sign| !sign.is_null());
+        if let Some((currency, shown)) = correction.get_mut("currency").filter(|sign| sign.is_null()).zip(shown) {
+            *currency = shown.clone();
+        }
+        correction
+    }
+
+    pub fn is_reviewed(&self) -> bool {
+        matches!(self.state, FieldState::Confirmed | FieldState::Corrected)
+    }
+
+    /// Whether the reader said something that a person could agree with. "It is not there" counts.
+    pub fn has_guess(&self) -> bool {
+        self.state != FieldState::Unreadable && self.judged.status != FieldStatus::Rejected
+    }
+}

@@ -1,0 +1,19 @@
+//! What a review means: which readings it binds, why a field waits for one, and the tables and scores that follow.
+//!
+//! It does no I/O. The store hands it rows, and the gate hands it what a reader said.
+
+mod answer;
+mod doubt;
+pub mod export;
+mod field;
+mod identity;
+mod reading;
+pub mod scores;
+mod verdict;
+
+pub use answer::judge_answer;
+pub use doubt::Doubt;
+pub use field::{FieldState, ReviewField};
+pub use identity::{Asked, Binding, PastReview, ReviewKey, Subject};
+pub use reading::{ResultRow, ReviewedReading, TableSort, TableView};
+pub use verdict::{Manner, Review, ReviewKind, Verdict, same_value};
