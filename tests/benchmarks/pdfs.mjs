@@ -45,7 +45,7 @@ function pdftotext(path) {
   try {
     return execFileSync("pdftotext", ["-q", "-layout", path, "-"], { encoding: "utf8", maxBuffer: Infinity });
   } catch (error) {
-    if (error.code === "ENOENT") throw new Error("Install poppler-utils, which has pdftotext.");
+    if (error.code === "ENOENT") throw new Error("Install poppler-utils, which has pdftotext.", { cause: error });
     return "";
   }
 }

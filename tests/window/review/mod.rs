@@ -54,6 +54,10 @@ async fn the_queue_is_worked_by_keyboard_alone_and_survives_kill_9() {
     window.wait_for_highlight("total", "18.00").await;
     window.wait_for("Two parts of the source disagree").await;
     assert_eq!(window.texts("mark[data-digit='1']").await, ["81.00"]);
+    assert_eq!(window.texts("mark[data-kind=objection]").await, ["81.00"]);
+    // A key that is still held from the last field decides nothing.
+    window.eval("document.body.dispatchEvent(new KeyboardEvent('keydown', { key: 'a', code: 'KeyA', repeat: true, bubbles: true }));
+        document.body.dispatchEvent(new KeyboardEvent('keyup', { key: 'a', code: 'KeyA', bubbles: true }))").await;
     window.press("c").await;
     window.type_text("a lot").await;
     window.press("enter").await;

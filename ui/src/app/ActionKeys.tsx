@@ -22,7 +22,7 @@ function Binding({ keys, action }: { keys: string; action: Action }) {
     // A text box that is neither an input nor editable content only shows text.
     enableOnFormTags: whileTyping || ["option", "radio", "textbox"],
     enableOnContentEditable: whileTyping,
-    ignoreEventWhen: belongsElsewhere,
+    ignoreEventWhen: (event) => belongsElsewhere(event) || (event.repeat && action.oncePerPress === true),
   });
   return null;
 }

@@ -11,6 +11,8 @@ export interface Action {
   enabled?: boolean;
   /** Its keys work while typing, too. That is the default for keys with `mod`. */
   whileTyping?: boolean;
+  /** A key that is held down runs it only once. */
+  oncePerPress?: boolean;
   /** Has a key but no row in the palette. */
   hidden?: boolean;
 }

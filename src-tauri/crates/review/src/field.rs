@@ -1,6 +1,6 @@
 //! A field as a person reviews it. A classifier's answer takes the same form.
 
-use readback_types::{FieldId, FieldStatus, JudgedField, ReadingId, Span};
+use readback_types::{FieldId, FieldStatus, JudgedField, ReadingId, Reason, Span};
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
@@ -66,7 +66,8 @@ impl ReviewField {
     }
 
     pub fn decided(self, verdict: Verdict) -> Self {
-        let agrees = self.has_guess() && same_value(&verdict.value, &self.judged.guess);
+        let has_answered = !matches!(self.state, FieldState::Unreadable | FieldState::Rejected);
+        let agrees = has_answered && same_value(&verdict.value, &self.judged.guess);
         let state = if agrees { FieldState::Confirmed } else { FieldState::Corrected };
         Self { state, doubt: None, spans: verdict.spans_in(&self.judged), value: verdict.value, ..self }
     }
@@ -85,8 +86,15 @@ impl ReviewField {
         matches!(self.state, FieldState::Confirmed | FieldState::Corrected)
     }
 
-    /// Whether the reader said something that a person could agree with. "It is not there" counts.
+    /// Whether the reader said something that a person could agree with. "It is not there" counts, unless the reader
+    /// is in doubt of that: confirming a document must not mark absent what may be on a page that was not read.
     pub fn has_guess(&self) -> bool {
-        self.state != FieldState::Unreadable && self.judged.status != FieldStatus::Rejected
+        let JudgedField { status, guess, reason, .. } = &self.judged;
+        match status {
+            _ if self.state == FieldState::Unreadable => false,
+            FieldStatus::Accepted | FieldStatus::Absent => true,
+            FieldStatus::Uncertain => !guess.is_null() || *reason == Some(Reason::ReviewedBefore),
+            FieldStatus::Rejected => false,
+        }
     }
 }

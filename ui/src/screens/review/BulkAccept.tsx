@@ -22,9 +22,8 @@ export function BulkAccept({ filter, onAccept, onClose }: BulkAcceptProps) {
   const query = useQuery("review_queue", wanted, ON_REVIEWS);
   const isPlain = ({ reason, furtherDoubt }: QueueEntry) =>
     (reason === "low_confidence" || reason === "requested") && !furtherDoubt;
-  const listed = (query.data ?? []).filter(
-    (entry) => entry.guess !== null && entry.reason !== "spot_check" && (anyReason || isPlain(entry)),
-  );
+  const confident = (query.data ?? []).filter(({ guess, reason }) => guess !== null && reason !== "spot_check");
+  const listed = confident.filter((entry) => anyReason || isPlain(entry));
 
   return (
     <Dialog
@@ -48,7 +47,11 @@ export function BulkAccept({ filter, onAccept, onClose }: BulkAcceptProps) {
         <Loaded query={query}>
           {() =>
             listed.length === 0 ? (
-              <p className="padded muted">No open guess is that confident.</p>
+              <p className="padded muted">
+                {confident.length > 0
+                  ? `${plural(confident.length, "confident guess is", "confident guesses are")} in doubt for another reason. Tick the box above to list them.`
+                  : "No open guess is that confident."}
+              </p>
             ) : (
               <VirtualList label="Guesses to accept" count={listed.length} rowHeight={28}>
                 {(index) => {

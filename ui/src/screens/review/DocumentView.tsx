@@ -12,7 +12,7 @@ import { CANDIDATE_KEYS, SourcePane } from "./SourcePane";
 import type { Selection } from "./SourceView";
 import { Trail } from "./Trail";
 import type { Queue } from "./useQueue";
-import { isReviewed, shortTitle, shownValue, valueText } from "./values";
+import { isReviewed, offersGuess, shortTitle, shownValue, valueText } from "./values";
 
 interface DocumentViewProps {
   document: ReviewDocument;
@@ -27,7 +27,7 @@ export function DocumentView({ document, field, queue }: DocumentViewProps) {
   const draft = written?.field === field.id ? written : undefined;
   const setDraft = (changed?: Draft) => setWritten(changed && { ...changed, field: field.id });
   const canBeAbsent = "field" in field.ask;
-  const hasGuess = field.state !== "unreadable" && field.state !== "rejected";
+  const hasGuess = offersGuess(field);
 
   function correct() {
     flushSync(() => setDraft(draft ?? { text: valueText(shownValue(field)), selections: [] }));
@@ -64,12 +64,12 @@ export function DocumentView({ document, field, queue }: DocumentViewProps) {
   const step = (by: number) => queue.goTo(ids[ids.indexOf(field.id) + by] ?? field.id);
 
   useActions("Review", [
-    { title: "Accept", keys: ["a", "enter"], run: accept },
+    { title: "Accept", keys: ["a", "enter"], oncePerPress: true, run: accept },
     { title: "Correct", keys: ["c", "e"], run: correct },
-    { title: "Mark absent", keys: "x", run: markAbsent },
+    { title: "Mark absent", keys: "x", oncePerPress: true, run: markAbsent },
     { title: "Skip", keys: ["s", "j"], run: queue.skip },
     { title: "Previous in the queue", keys: "k", run: queue.back },
-    { title: "Confirm the whole document", keys: "d", run: confirm },
+    { title: "Confirm the whole document", keys: "d", oncePerPress: true, run: confirm },
     { title: "Next field of the document", keys: "down", run: () => step(1) },
     { title: "Previous field of the document", keys: "up", run: () => step(-1) },
     { title: "Cancel", keys: "escape", whileTyping: true, hidden: true, run: cancel },
@@ -77,6 +77,7 @@ export function DocumentView({ document, field, queue }: DocumentViewProps) {
       title: `Pick candidate ${digit}`,
       keys: String(digit),
       hidden: true,
+      oncePerPress: true,
       run: () => pick(digit - 1),
     })),
   ]);

@@ -4,6 +4,7 @@ import { useEffect, useRef, type ReactNode } from "react";
 import type { ReviewField } from "@/api";
 import { Badge, Keys, Progress, type Tone } from "@/components";
 import { formatPercent } from "@/lib/format";
+import { objectionsTo, RULES } from "./objections";
 import { CANDIDATE_KEYS } from "./SourcePane";
 import { dateInWords, describeAsk, describeValue, DOUBTS, isReviewed, shownValue, STATES } from "./values";
 
@@ -70,6 +71,7 @@ function CurrentField({
   children,
 }: { field: ReviewField } & Pick<FieldListProps, "onPick" | "children">) {
   const { guess, confidence, candidates, problem, furtherDoubt } = field.judged;
+  const [objection] = objectionsTo(field);
   const card = useRef<HTMLDivElement>(null);
   // It grows when the editor opens. An observer also runs after layout, and so forces none.
   useEffect(() => {
@@ -99,7 +101,8 @@ function CurrentField({
           )}
       {field.doubt && (
         <p className="small muted">
-          {problem ?? DOUBTS[field.doubt].explanation} {furtherDoubt && DOUBTS[furtherDoubt].explanation}
+          {problem ?? DOUBTS[field.doubt].explanation}{" "}
+          {objection ? RULES[objection.rule] : furtherDoubt && DOUBTS[furtherDoubt].explanation}
         </p>
       )}
       {candidates.length > 0 && (

@@ -6,7 +6,7 @@ import { endOf } from "./RunFields";
 import "./runs.css";
 import { shortTitle, valueText } from "./values";
 
-const ofReplay = (event: Event) =>
+export const ofReplay = (event: Event) =>
   (event.type === "runStarted" || event.type === "runEnded") && event.run.replayOf !== null;
 
 interface OutOfDateProps {

@@ -7,6 +7,7 @@ import { useActions } from "@/app/actions";
 import { Button, ErrorNotice, IconButton, Keys, Notice } from "@/components";
 import { formatCount, plural } from "@/lib/format";
 import { excerptAround } from "./excerpts";
+import { objectionsTo, RULES } from "./objections";
 import { IMMUTABLE, pageAt } from "./pages";
 import { PageView } from "./PageView";
 import { SourceView, type Mark, type Selection, type SourceHandle } from "./SourceView";
@@ -22,7 +23,10 @@ function marksOf(document: ReviewDocument, current: ReviewField): Mark[] {
     const { span, value } = current.judged.candidates[digit - 1] ?? {};
     return span ? [{ span, kind: "candidate", title: describeValue(value, current.ask), digit }] : [];
   });
-  return [...values, ...candidates];
+  const objections = objectionsTo(current).flatMap(({ rule, span }): Mark[] =>
+    span ? [{ span, kind: "objection", title: RULES[rule] }] : [],
+  );
+  return [...values, ...candidates, ...objections];
 }
 
 interface SourcePaneProps {
@@ -41,7 +45,7 @@ export function SourcePane({ document, field, selected, onSelect }: SourcePanePr
   const { source, original, pages, gaps } = document;
   const view = useRef<SourceHandle>(null);
   const [wholeSource, setWholeSource] = useState<string>();
-  const position = (field.spans[0] ?? field.judged.candidates[0]?.span)?.[0];
+  const position = (field.spans[0] ?? objectionsTo(field)[0]?.span ?? field.judged.candidates[0]?.span)?.[0];
   const marks = useMemo(() => marksOf(document, field), [document, field]);
 
   // In a mail, only the attachments are pages, so the view follows the field unless a key has just said otherwise.

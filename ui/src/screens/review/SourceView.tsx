@@ -10,8 +10,8 @@ import { offsetsOf } from "./offsets";
 
 export interface Mark {
   span: Span;
-  /** The field under review, another field of the document, or another value that the reader considered. */
-  kind: "current" | "other" | "candidate";
+  /** The field under review, another field, another value that the reader considered, or what raised a doubt. */
+  kind: "current" | "other" | "candidate" | "objection";
   title: string;
   /** The key that picks a candidate. */
   digit?: number;

@@ -9,7 +9,7 @@ import { BulkAccept } from "./BulkAccept";
 import { DocumentView } from "./DocumentView";
 import { Filters } from "./Filters";
 import { ON_QUEUE } from "./OpenCount";
-import { OutOfDate } from "./OutOfDate";
+import { ofReplay, OutOfDate } from "./OutOfDate";
 import { QueueList } from "./QueueList";
 import "./review.css";
 import { ON_REVIEWS, useQueue, type Cursor, type Queue } from "./useQueue";
@@ -99,6 +99,7 @@ function Current({ queue, cursor }: { queue: Queue; cursor: Cursor }) {
 
 function AllDone({ filter, queue }: { filter: QueueFilter; queue: Queue }) {
   const run = filter.run ?? queue.lastRun;
+  const latest = useQuery("run_corrections", run ? { run } : undefined, { on: ["reviews", ofReplay] }).data?.current;
   const isFiltered = Object.values(filter).some(Boolean);
   return (
     <EmptyState
@@ -106,7 +107,7 @@ function AllDone({ filter, queue }: { filter: QueueFilter; queue: Queue }) {
       title={isFiltered ? "Nothing left to review here" : "Nothing to review"}
       actions={
         <>
-          <Button variant="primary" onClick={() => navigate({ screen: "results", run })}>
+          <Button variant="primary" onClick={() => navigate({ screen: "results", run: latest ?? run })}>
             {run ? "See the results" : "Read some files"}
           </Button>
           {isFiltered && <Button onClick={() => navigate({ screen: "review" })}>Show the whole queue</Button>}

@@ -34,6 +34,12 @@ export const STATES: Record<FieldState, string> = {
 
 export const isReviewed = ({ state }: ReviewField) => state === "confirmed" || state === "corrected";
 
+/** Whether there is something to accept. "It is not there" counts, unless the reader is in doubt of that. */
+export const offersGuess = ({ state, doubt, judged }: ReviewField) =>
+  state !== "unreadable" &&
+  state !== "rejected" &&
+  (judged.guess !== null || state !== "uncertain" || doubt === "reviewed_before");
+
 /** The verdict, or else the reader's guess, accepted or not. */
 export const shownValue = (field: ReviewField): unknown => (isReviewed(field) ? field.value : field.judged.guess);
 
