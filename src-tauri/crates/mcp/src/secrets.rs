@@ -47,8 +47,10 @@ fn slots(config: &mut ServerConfig) -> Vec<&mut String> {
     named.chain(&mut config.args).chain(&mut config.command).chain(&mut config.url).chain(client_secret).collect()
 }
 
+type Finding = (Vec<Found>, Option<(String, usize)>);
+
 /// For each of [`slots`]: its secrets, and the name and start of its value as a whole, if that can be sealed.
-fn findings(config: &ServerConfig) -> Vec<(Vec<Found>, Option<(String, usize)>)> {
+fn findings(config: &ServerConfig) -> Vec<Finding> {
     let named = |name: &str, value: &str| (in_value(name, value), Some((name.to_owned(), 0)));
     let variables = config.env.iter().chain(&config.headers).map(|(name, value)| match value.starts_with('!') {
         true if value.contains(' ') => (Vec::new(), None),

@@ -57,10 +57,13 @@ struct Declaration {
 type Specificity = [u32; 3];
 const INLINE: Specificity = [u32::MAX; 3];
 
+/// Whether a declaration is `!important`, and then how specific its selector is.
+type Precedence = (bool, Specificity);
+
 #[derive(Default)]
 pub struct Styles {
     /// With whether it is important, and its specificity.
-    winners: HashMap<(NodeId, Property), (Rc<str>, (bool, Specificity))>,
+    winners: HashMap<(NodeId, Property), (Rc<str>, Precedence)>,
     /// Those on the page. Most of a framework's rules are for others.
     classes: HashSet<String>,
 }

@@ -127,11 +127,14 @@ fn judge(glyph: &Glyph, run: &Run, under: &[&Shape], over: &[&Shape], is_scan: b
     }
 
     let mut beneath = under.iter().filter(|shape| holds(shape, centre));
-    let paper = beneath.clone().fold(Some(WHITE), |paper, shape| match shape.fill {
-        Fill::Flat(colour @ [.., 1.0]) => Some(colour),
-        Fill::Flat(colour) => paper.map(|paper| blend(colour, paper)),
-        _ => None,
-    });
+    let mut paper = Some(WHITE);
+    for shape in beneath.clone() {
+        paper = match shape.fill {
+            Fill::Flat(colour @ [.., 1.0]) => Some(colour),
+            Fill::Flat(colour) => paper.map(|paper| blend(colour, paper)),
+            _ => None,
+        };
+    }
     let stands_out =
         |ink: Colour, paper: Colour| (0..3).any(|at| (blend(ink, paper)[at] - paper[at]).abs() >= FAINTEST);
     match (run.ink, paper) {

@@ -128,7 +128,7 @@ async fn read_source(run: &Arc<Run>, arguments: ReadArguments) -> Result<ModelRe
     let text = &document.text;
     let (offset, total) = (arguments.offset.unwrap_or(0), text.chars().count());
     let byte_at = |text: &str, offset: usize| text.char_indices().nth(offset).map_or(text.len(), |(byte, _)| byte);
-    let rest = &text[byte_at(&text, offset)..];
+    let rest = &text[byte_at(text, offset)..];
     let shown = match arguments.find.filter(|needle| !needle.is_empty()) {
         Some(needle) => matches(rest, offset, &needle),
         None => {

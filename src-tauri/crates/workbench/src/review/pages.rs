@@ -42,7 +42,10 @@ pub struct PageWord {
 
 /// The sources that were last looked at. A long one takes too long to load for each step through its fields.
 #[derive(Default)]
-pub(crate) struct OpenSources(Mutex<VecDeque<(SourceId, Arc<OnceCell<Arc<OpenSource>>>)>>);
+pub(crate) struct OpenSources(Mutex<VecDeque<(SourceId, Slot)>>);
+
+/// Shared by all who ask while it loads.
+type Slot = Arc<OnceCell<Arc<OpenSource>>>;
 
 struct OpenSource {
     source: Source,

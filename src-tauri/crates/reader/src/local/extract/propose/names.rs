@@ -69,7 +69,7 @@ fn letterhead(text: &str, lines: &[Range<usize>]) -> Vec<Range<usize>> {
         line.len() < 70 && text[line.clone()].split(' ').filter(|word| word.starts_with(char::is_lowercase)).count() < 2
     };
     let mut names: Vec<Range<usize>> = Vec::new();
-    for line in lines.iter().cloned().take(HEADING_LINES).take_while(is_heading) {
+    for line in lines.iter().take(HEADING_LINES).cloned().take_while(is_heading) {
         let said = &text[line.clone()];
         let tokens: Vec<_> = tokens(text, line.clone()).collect();
         let registered = |token: &&Range<usize>| text[(*token).clone()].bytes().filter(u8::is_ascii_digit).count() > 4;
