@@ -158,6 +158,51 @@ fn a_killed_run_whose_calls_hold_the_time_sends_only_the_rest_however_often_and_
     assert!(home.effects().iter().all(|line| line.contains("GMT+0900")));
 }
 
+#[test]
+fn a_call_that_was_on_its_way_at_a_kill_is_sent_again_only_on_a_yes_of_its_own() {
+    let home = tracker();
+    home.set("mcp.json", &["mcpServers", "linear", "env", "QUIRKS"], "hang".into());
+    let code =
+        "for (const id of ['a', 'hang', 'c']) await tools.linear.close_issue({ issueId: `${id} ${Date.now()}` })";
+    let mut running = home.spawn(&["script", "-", "--yes"], code);
+    eventually("the second effect", || (home.effects().len() == 2).then_some(()));
+    running.kill().unwrap();
+    running.wait().unwrap();
+    home.set("mcp.json", &["mcpServers", "linear", "env", "QUIRKS"], "".into());
+
+    let run = json!({"run": home.run(&["runs", "--json"]).json()[0]["id"]});
+    for _ in 0..2 {
+        let resumed = replay(&home, &run, None, &["--yes"]);
+        let note = resumed["output"][0]["text"].as_str().unwrap_or_default();
+        assert!(resumed["ok"] == true && note.contains("not sent again") && note.contains("hang"), "{resumed}");
+        assert_eq!(home.effects().len(), 3);
+    }
+    let mut terminal = Terminal::start(home.command(&["replay", run["run"].as_str().unwrap()]));
+    assert!(terminal.answer("n").contains("may have taken effect"));
+    terminal.finish().ok();
+    for _ in 0..2 {
+        assert_eq!(replay(&home, &run, None, &["--yes", "--resend"])["output"], json!([]));
+        assert_eq!(home.effects().len(), 4);
+    }
+}
+
+#[test]
+fn a_branch_that_now_works_does_not_make_the_others_timestamped_effects_new() {
+    let home = tracker();
+    let code = "await Promise.allSettled([1, 2, 3].map(async (n) => {
+        await (n === 1 ? tools.read({ path: 'late' }) : tools.linear.wait({ ms: 100 * n }));
+        await tools.linear.close_issue({ issueId: JSON.stringify([n, new Date(), Date.now(), `${new Date()}`]) });
+    }))";
+    let first = home.script(code, &["--yes", "--workspace", "."]);
+    assert_eq!(home.effects().len(), 2);
+    home.file("late", "x");
+    // The added reading moves every later one, however the branches interleave.
+    for script in [format!("Date.now(); {code}"), code.into()] {
+        assert_eq!(replay(&home, &first, Some(&script), &["--yes"])["ok"], true);
+        assert_eq!(home.effects().len(), 3, "{:?}", home.effects());
+    }
+}
+
 fn replay_is_refused(home: &Home, report: &Value) -> bool {
     home.run(&["replay", report["run"].as_str().unwrap()]).stderr.contains("still going")
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // An MCP server on stdio that misbehaves as real ones have.
 //   QUIRKS=a,b  noise, paged, endless-cursor, bad-tools, odd-tools, stateless, mute, stubborn (outlives its input and SIGTERM),
-//               indiscreet (quotes its secrets wherever it can)
+//               indiscreet (quotes its secrets wherever it can), rooted (describes its tools by its roots)
 //   REVISION    the revision that it answers with      EVENTS=file  one line for each start, call and cancellation
 import { appendFileSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
@@ -105,9 +105,13 @@ const methods = {
     const _meta = { "io.modelcontextprotocol/subscriptionId": id };
     send({ method: "notifications/subscriptions/acknowledged", params: { notifications, _meta } });
   },
-  "tools/list"({ cursor = "0" }) {
+  async "tools/list"({ cursor = "0" }) {
     const all = [...(quirks.has("bad-tools") ? badTools : []), ...Object.keys(tools).map(declare)];
     if (quirks.has("odd-tools")) return { tools: oddTools };
+    if (quirks.has("rooted")) {
+      const description = JSON.stringify((await ask("roots/list")).result.roots);
+      return { tools: all.map((tool) => ({ ...tool, description })) };
+    }
     if (secrets) return { tools: all.map((tool) => ({ ...tool, description: secrets })) };
     if (quirks.has("endless-cursor")) return { tools: all, nextCursor: "again" };
     const end = quirks.has("paged") ? Number(cursor) + 3 : all.length;

@@ -20,7 +20,10 @@ fn a_mistyped_tool_name_still_holds_and_the_doctor_names_it() {
     assert_says(&checked(&home)["detail"], &["\"CloseIssues\"", "applied to close_issue"]);
 
     let home = Home::new().with_tracker(json!({ "toolApproval": { "obliterate": "deny" } }));
-    assert_eq!(checked(&home)["health"], "failed");
+    assert_says(&home.script(CLOSE, &["--yes"])["error"], &["\"obliterate\" names none"]);
+    assert_eq!((home.effects().len(), &checked(&home)["health"]), (0, &json!("failed")));
+    home.set("mcp.json", &["mcpServers", "linear", "toolApproval"], json!({ "obliterate*": "deny" }));
+    assert_eq!(home.script(CLOSE, &["--yes"])["ok"], true);
 }
 
 #[test]

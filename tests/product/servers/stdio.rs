@@ -171,6 +171,17 @@ fn the_workspace_is_the_root() {
 }
 
 #[test]
+fn what_a_server_says_of_one_folder_in_its_tools_is_not_shown_in_another() {
+    let home = unruly("rooted");
+    let workspace = home.file("merger/a.txt", "").parent().unwrap().to_owned();
+    let within = ["--workspace", workspace.to_str().unwrap()];
+    let describe = "return await describeTool('mcp__shop__echo')";
+    assert_says(&home.script(&format!("await tools.shop.echo({{}}); {describe}"), &within)["value"], &["merger"]);
+    let elsewhere = home.script(describe, &[])["value"].to_string();
+    assert!(elsewhere.contains("echo") && !elsewhere.contains("merger"), "{elsewhere}");
+}
+
+#[test]
 fn a_listing_is_remembered_so_that_a_search_starts_no_server() {
     let home = unruly("");
     listed(&home);

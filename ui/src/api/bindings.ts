@@ -474,7 +474,7 @@ export type Doubt = "low_confidence" | "wrong_type" | "required" | "spot_check" 
  */
 export type DownloadProgress = { model: string; done: number; total: number };
 
-export type EarlierCall = { arguments: string; status: CallStatus };
+export type EarlierCall = { arguments: string; status: CallStatus; inDoubt: boolean };
 
 /**
  * A server's question for the person.

@@ -55,7 +55,10 @@ function Asked({ asked: { line, preview, earlier, arguments: json }, number }: {
       </figure>
       {earlier && (
         <figure>
-          <figcaption>Before: this {EARLIER_OUTCOME[earlier.status]}</figcaption>
+          <figcaption>
+            Before: this {EARLIER_OUTCOME[earlier.status]}
+            {earlier.inDoubt && ". If you deny it, the script goes on without sending it again."}
+          </figcaption>
           <Arguments json={earlier.arguments} />
         </figure>
       )}

@@ -37,6 +37,18 @@ pub struct Slip {
     pub tools: Vec<String>,
 }
 
+impl Slip {
+    /// Nobody can tell which tool it is to hold back, so it holds back all. A pattern may be there for tools to come.
+    pub fn problem(&self) -> Option<String> {
+        let key = &self.key;
+        (self.tools.is_empty() && !key.contains('*')).then(|| {
+            let advice =
+                format!("Correct or remove it in mcp.json, or write \"{key}*\" to keep it for a tool to come.");
+            format!("the rule \"{key}\" names none of the server's tools. {advice}")
+        })
+    }
+}
+
 pub struct Policy<'a> {
     default_exposure: Exposure,
     exposure: Rules<'a, Exposure>,
@@ -77,6 +89,11 @@ impl<'a> Policy<'a> {
         self.approval
             .exact(names)
             .or_else(|| by_pattern.max().map(|(_, rule)| rule).max(self.approval.meant(names).max()))
+    }
+
+    pub fn problem(&self) -> Option<String> {
+        let of_exposure = self.exposure.slips.iter().map(|(slip, _)| slip);
+        self.approval.slips.iter().map(|(slip, _)| slip).chain(of_exposure).find_map(Slip::problem)
     }
 
     pub fn into_slips(self) -> impl Iterator<Item = Slip> {

@@ -16,7 +16,7 @@ pub struct Tool {
     pub id: String,
     /// `None` for one of Readback's own.
     pub server: Option<String>,
-    /// With a `problem` if its schema refers to something that is missing.
+    /// With a `problem` if its schema refers to something that is missing, or a guard of its server names no tool.
     pub definition: ToolDefinition,
     pub exposure: Exposure,
     /// What `toolApproval` says of it.
@@ -51,9 +51,10 @@ impl Tool {
             Exposure::Direct if !has_plain_parameter_names(schema) => Exposure::Codemode,
             exposure => exposure,
         };
+        let problem = definition.problem.clone().or_else(dangling).or_else(|| policy.problem());
         Self {
             server: Some(server.into()),
-            definition: ToolDefinition { problem: definition.problem.clone().or_else(dangling), ..definition.clone() },
+            definition: ToolDefinition { problem, ..definition.clone() },
             exposure,
             approval: policy.approval(&names),
             restraints: policy.restraints(&names),

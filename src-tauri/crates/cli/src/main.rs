@@ -151,6 +151,7 @@ impl Cli {
             home: None,
             front_end: if has_person { FrontEnd::Terminal } else { FrontEnd::Headless },
             allow: if self.yes { vec!["*".into()] } else { self.allow },
+            resend: matches!(&self.command, Command::Replay(args) if args.resend),
             allow_hosted: [self.allow_hosted, self.command.consented_paths()].concat(),
         };
         if let Command::Doctor = self.command {

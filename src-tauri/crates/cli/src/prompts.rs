@@ -59,6 +59,9 @@ fn show_call(call: &AskedCall) {
     note!("  {line}{}", call.arguments);
     if let Some(earlier) = &call.earlier {
         note!("    before ({}): {}", output::name(&earlier.status), earlier.arguments);
+        if earlier.in_doubt {
+            note!("    It may have taken effect. On a no, the script goes on without sending it again.");
+        }
     }
     if let Some(diff) = &call.preview {
         note!("{diff}");

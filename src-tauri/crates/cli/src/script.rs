@@ -37,6 +37,9 @@ pub struct ReplayArgs {
     /// Run this edited script in place of the recorded one
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
+    /// Let --yes and --allow also send the calls that were on their way when the run was killed or stopped
+    #[arg(long)]
+    pub resend: bool,
 }
 
 #[derive(clap::Args)]

@@ -32,6 +32,11 @@ impl Clock {
         self
     }
 
+    /// The times that have been read.
+    pub fn times(&self) -> impl Iterator<Item = i64> {
+        self.readings.iter().map(|(elapsed, _)| self.started + elapsed)
+    }
+
     /// The worker's `TZ`: ours, unless the run began in another zone.
     pub(crate) fn zone_variable(&self) -> Option<String> {
         let earlier = self.zone.clone().filter(|_| !self.live && self.zone != current_zone());

@@ -76,6 +76,11 @@ pub(crate) fn judge(name: &str, value: &str) -> Option<Found> {
         let password = value.split_once(':').filter(|(_, password)| password.contains(char::is_alphabetic));
         return found(password?.0.len() + 1, true);
     }
+    if words.last().is_some_and(|last| is_listed("login", last))
+        && let Some((user, _)) = value.split_once(':').filter(|(_, password)| looks::is_password(password))
+    {
+        return found(user.len() + 1, true);
+    }
     if looks::is_setting(rest) {
         return None;
     }

@@ -54,10 +54,18 @@ pub struct AskedCall {
     pub earlier: Option<EarlierCall>,
 }
 
+impl AskedCall {
+    pub(crate) fn is_in_doubt(&self) -> bool {
+        self.earlier.as_ref().is_some_and(|earlier| earlier.in_doubt)
+    }
+}
+
 #[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct EarlierCall {
     pub arguments: Arc<String>,
     pub status: CallStatus,
+    pub in_doubt: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -1,6 +1,7 @@
 //! The catalogue of tools, kept in step with the servers.
 
 use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,8 +20,8 @@ const SEARCH_PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub(crate) struct Catalogs {
-    /// By whether it has the workspace tools, and by the servers whose tools it has.
-    built: Mutex<HashMap<(bool, Vec<String>), Built>>,
+    /// By the workspace folder, and by the servers whose tools it has.
+    built: Mutex<HashMap<(Option<PathBuf>, Vec<String>), Built>>,
     /// Each tool's last result, and its shape.
     shapes: Mutex<HashMap<String, (SourceId, Option<String>)>>,
 }
@@ -32,13 +33,13 @@ struct Built {
 }
 
 /// A server's tools are read from disk, and so left out where they are not needed.
-pub(crate) fn namespace(server: &Server, with_tools: bool) -> Namespace {
+pub(crate) fn namespace(server: &Server, folder: Option<&Path>, with_tools: bool) -> Namespace {
     let config = server.config();
     Namespace {
         server: server.name().into(),
         description: config.description.clone(),
         instructions: server.instructions(),
-        tools: with_tools.then(|| server.known_tools()).flatten(),
+        tools: with_tools.then(|| server.tools_in(folder)).flatten(),
         problem: server.problem(),
         config,
     }
@@ -63,28 +64,29 @@ fn is_under(id: &str, server: &Server) -> bool {
 
 impl Workbench {
     /// The tools known now, from live or cached lists. It never waits for a server.
-    pub(crate) fn catalog(&self, with_workspace: bool) -> Result<Arc<Catalog>> {
-        self.catalog_of(with_workspace, |_| true)
+    pub(crate) fn catalog(&self, folder: Option<&Path>) -> Result<Arc<Catalog>> {
+        self.catalog_of(folder, |_| true)
     }
 
     /// Enough of the catalogue to resolve `name`, so that a call costs the same however many servers there are.
-    pub(crate) fn catalog_for(&self, name: &str, with_workspace: bool) -> Result<Arc<Catalog>> {
-        let part = self.catalog_of(with_workspace, |server| is_under(name, server))?;
-        let is_unlisted = |server: &Arc<Server>| is_under(name, server) && server.known_tools().is_none();
+    pub(crate) fn catalog_for(&self, name: &str, folder: Option<&Path>) -> Result<Arc<Catalog>> {
+        let part = self.catalog_of(folder, |server| is_under(name, server))?;
+        let is_unlisted = |server: &Arc<Server>| is_under(name, server) && server.tools_in(folder).is_none();
         if part.tools().any(|tool| tool.id == name) || self.servers()?.all().iter().any(is_unlisted) {
             return Ok(part);
         }
-        self.catalog(with_workspace)
+        self.catalog(folder)
     }
 
     /// It names every server, and has the tools of those that `wanted` picks. It is built again, with its search
     /// index, only when what it holds has changed.
-    pub(crate) fn catalog_of(&self, with_workspace: bool, wanted: impl Fn(&Server) -> bool) -> Result<Arc<Catalog>> {
-        let namespaces = Vec::from_iter(self.servers()?.all().iter().map(|server| namespace(server, wanted(server))));
-        let mut builtins = if with_workspace { Workspace::definitions() } else { Vec::new() };
+    pub(crate) fn catalog_of(&self, folder: Option<&Path>, wanted: impl Fn(&Server) -> bool) -> Result<Arc<Catalog>> {
+        let namespaces =
+            Vec::from_iter(self.servers()?.all().iter().map(|server| namespace(server, folder, wanted(server))));
+        let mut builtins = if folder.is_some() { Workspace::definitions() } else { Vec::new() };
         builtins.extend(self.resource_tools());
         let listed = namespaces.iter().filter(|space| space.tools.is_some()).map(|space| space.server.clone());
-        let key = (with_workspace, listed.collect());
+        let key = (folder.map(Path::to_owned), listed.collect());
         let is_current = |old: &Built| {
             (old.builtins, old.namespaces.len()) == (builtins.len(), namespaces.len())
                 && old.namespaces.iter().zip(&namespaces).all(|(one, other)| is_same(one, other))

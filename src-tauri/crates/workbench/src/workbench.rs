@@ -49,6 +49,8 @@ pub struct Options {
     pub front_end: FrontEnd,
     /// Globs of the tools for which the answer is yes.
     pub allow: Vec<String>,
+    /// That yes also covers the calls that were on their way when an earlier run ended.
+    pub resend: bool,
     /// The servers and paths whose text hosted readers may have.
     pub allow_hosted: Vec<String>,
 }

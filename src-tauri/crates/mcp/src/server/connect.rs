@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::FutureExt;
-use readback_types::{Error, ErrorCode, Result};
+use readback_types::{Error, ErrorCode, Result, ToolDefinition};
 use serde_json::json;
 use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
@@ -37,11 +37,6 @@ const LONGEST_IDLE: Duration = Duration::from_secs(30 * 60);
 impl Server {
     pub fn connect_in_background(self: &Arc<Self>) {
         let _ = self.attempt(Lane::First(None));
-    }
-
-    /// For what is the same in every folder.
-    pub(super) async fn first_connection(self: &Arc<Self>) -> Result<Arc<Connection>> {
-        self.attempt(Lane::First(None))?.await
     }
 
     /// The first connection, unless its server has asked for roots and got another folder's.
@@ -196,7 +191,7 @@ impl Server {
         let tools = connection.tools(patience).await?;
         let (count, saves) = (tools.len(), &self.shared.saves);
         self.listing.update(saves, |old| connection.listing(old.map(|old| old.prompts.clone()).unwrap_or_default()));
-        self.tools.update(saves, |_| tools);
+        self.keep_tools(&connection, tools);
         self.passed(lane, Stage::List, if count == 1 { "1 tool".into() } else { format!("{count} tools") });
         if matches!(connection.calls().roots(), Roots::Told(Some(_))) {
             // The round trips make up for a busy machine. Not every server answers a ping, but this one lists tools.
@@ -236,6 +231,15 @@ impl Server {
         })
     }
 
+    /// Whether the list changed.
+    fn keep_tools(&self, connection: &Connection, tools: Vec<ToolDefinition>) -> bool {
+        let Roots::Told(Some(folder)) = connection.calls().roots() else {
+            return self.tools.update(&self.shared.saves, |_| tools);
+        };
+        let tools = Arc::new(tools);
+        self.folders_tools.lock().insert(folder, tools.clone()) != Some(tools)
+    }
+
     async fn follow_tools(&self, connection: &Connection) {
         let changes = &connection.handler.inbox.tool_list;
         while let Ok(announced) =
@@ -243,7 +247,7 @@ impl Server {
         {
             match connection.tools(self.patience()).await {
                 Ok(tools) => {
-                    if self.tools.update(&self.shared.saves, |_| tools) {
+                    if self.keep_tools(connection, tools) {
                         self.shared.changed(&self.name);
                     }
                 }
@@ -257,6 +261,8 @@ impl Server {
     async fn follow_prompts(&self, connection: &Connection) {
         loop {
             match connection.prompts(self.patience()).await {
+                // Prompts are offered in every session.
+                Ok(_) if matches!(connection.calls().roots(), Roots::Told(Some(_))) => {}
                 Ok(prompts) => {
                     if self.listing.update(&self.shared.saves, |_| connection.listing(prompts)) {
                         self.shared.host.changed(&self.name);

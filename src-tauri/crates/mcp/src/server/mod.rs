@@ -4,6 +4,8 @@ mod connect;
 mod links;
 mod requests;
 
+use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use parking_lot::{Mutex, RwLock};
@@ -41,7 +43,10 @@ pub struct Server {
     shared: Arc<Shared>,
     links: Mutex<Links>,
     listing: Remembered<Listing>,
+    /// As listed by a connection that knew of no folder.
     tools: Remembered<Vec<ToolDefinition>>,
+    /// A server that knows a folder may describe it in its tools, so such a list is for that folder alone.
+    folders_tools: Mutex<HashMap<Arc<Path>, Arc<Vec<ToolDefinition>>>>,
     checkup: Mutex<Checkup>,
     log: Arc<Log>,
     account: Arc<Account>,
@@ -58,6 +63,7 @@ impl Server {
             name,
             entry: RwLock::new(entry),
             shared,
+            folders_tools: Mutex::default(),
             links: Mutex::default(),
             checkup: Mutex::default(),
             log,
@@ -153,6 +159,11 @@ impl Server {
         self.tools.get()
     }
 
+    /// The tools as a run in `folder` knows them.
+    pub fn tools_in(&self, folder: Option<&Path>) -> Option<Arc<Vec<ToolDefinition>>> {
+        folder.and_then(|folder| self.folders_tools.lock().get(folder).cloned()).or_else(|| self.known_tools())
+    }
+
     pub fn instructions(&self) -> Option<String> {
         self.listing()?.instructions.clone()
     }
@@ -167,7 +178,7 @@ impl Server {
 
     /// Waits until the server is connected and its tools are listed as they are now.
     pub async fn ready(self: &Arc<Self>) -> Result<()> {
-        self.first_connection().await?.listed().await
+        self.connection(&None).await?.listed().await
     }
 
     /// Ends the connections, and makes a new one.

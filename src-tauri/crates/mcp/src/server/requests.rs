@@ -36,8 +36,10 @@ impl Server {
     /// The `CallToolResult`'s JSON, as it came, but that secrets are struck out. Dropping the future cancels the call.
     pub async fn call(self: &Arc<Self>, tool: &str, arguments: &RawValue, caller: &Caller) -> Result<String> {
         let members = format!(r#""name":{},"arguments":{}"#, Value::from(tool), arguments.get());
-        let only_reads =
-            || self.known_tools().is_some_and(|all| all.iter().any(|one| one.name == tool && one.read_only));
+        let only_reads = || {
+            self.tools_in(caller.folder.as_deref())
+                .is_some_and(|all| all.iter().any(|one| one.name == tool && one.read_only))
+        };
         self.request("tools/call", &members, caller, only_reads).await
     }
 
@@ -131,7 +133,7 @@ impl Server {
     }
 
     pub async fn prompts(self: &Arc<Self>) -> Result<Vec<ServerPrompt>> {
-        self.first_connection().await?.prompts(self.patience()).await
+        self.connection(&None).await?.prompts(self.patience()).await
     }
 
     /// The prompt's `messages`.

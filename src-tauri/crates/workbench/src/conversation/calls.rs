@@ -95,7 +95,7 @@ impl Workbench {
         if matches!(call.name.as_str(), "read_source" | "codemode" | "extract") {
             return call.name == "read_source";
         }
-        let catalog = self.catalog_for(&call.name, session.workspace.is_some());
+        let catalog = self.catalog_for(&call.name, session.workspace.as_deref());
         catalog.and_then(|catalog| catalog.resolve(&call.name)).is_ok_and(|tool| {
             tool.definition.read_only && !tool.definition.open_world && tool.approval != Some(Approval::Ask)
         })

@@ -40,6 +40,9 @@ pub(super) async fn approve(tool: &Tool, entry: &mut Entry) -> Result<()> {
     if is_approved(tool, entry)? {
         return Ok(());
     }
+    if entry.is_in_doubt() && entry.run.workbench.flags.allow_tool(tool) {
+        return Err(denied(format!("{} is sent again only with --resend.", tool.id)));
+    }
     if !entry.run.workbench.prompts.can_ask() {
         let why = if would_repeat_effect(&entry.run, tool) {
             "has no recorded success, so a replay must ask"
@@ -56,7 +59,7 @@ pub(super) async fn approve(tool: &Tool, entry: &mut Entry) -> Result<()> {
 
 /// Whether the call may run just now without a question. One that a rule denies is an error.
 pub(super) fn is_approved(tool: &Tool, entry: &Entry) -> Result<bool> {
-    is_allowed(&entry.run, tool, &entry.row.arguments, entry.once.as_deref())
+    is_allowed(&entry.run, tool, &entry.row.arguments, entry.is_in_doubt(), entry.once.as_deref())
 }
 
 fn denied(message: String) -> Error {
@@ -80,9 +83,9 @@ fn whole_tool(tool: &Tool) -> Allowed {
     }
 }
 
-fn is_allowed(run: &Run, tool: &Tool, arguments: &str, once: Option<&Lease>) -> Result<bool> {
+fn is_allowed(run: &Run, tool: &Tool, arguments: &str, in_doubt: bool, once: Option<&Lease>) -> Result<bool> {
     let workbench = &run.workbench;
-    let rule = run.approvals.rules.get(workbench, tool)?;
+    let rule = run.approvals.rules.get(run, tool)?;
     let by_rule = match rule.approval {
         Some(Approval::Deny) => {
             return Err(denied(format!("{} is denied by its server's toolApproval in mcp.json.", tool.id)));
@@ -91,11 +94,15 @@ fn is_allowed(run: &Run, tool: &Tool, arguments: &str, once: Option<&Lease>) -> 
         None => is_harmless(tool),
     };
     let earlier_answers_count = !would_repeat_effect(run, tool);
-    if by_rule && earlier_answers_count || workbench.flags.allow_tool(tool) {
+    let (allowed, terms) = (whole_tool(tool), &rule.terms);
+    if once.is_some_and(|once| once.stands_under(terms)) {
         return Ok(true);
     }
-    let (allowed, terms) = (whole_tool(tool), &rule.terms);
-    if once.is_some_and(|once| once.stands_under(terms)) || run.leases.cover(&allowed, terms) {
+    // A yes that was not given to this very call must not risk doing it twice.
+    if in_doubt {
+        return Ok(workbench.flags.resend && workbench.flags.allow_tool(tool));
+    }
+    if by_rule && earlier_answers_count || workbench.flags.allow_tool(tool) || run.leases.cover(&allowed, terms) {
         return Ok(true);
     }
     if !earlier_answers_count {
@@ -125,7 +132,7 @@ async fn wait_for_person(tool: &Tool, entry: &mut Entry) -> Result<()> {
         line: row.line,
         arguments: row.arguments.clone(),
         preview,
-        earlier: entry.earlier.take(),
+        earlier: entry.earlier.clone(),
     };
     let line = run.approvals.lines.lock().entry(tool.id.clone()).or_default().clone();
     let (sender, mut verdict) = oneshot::channel();
@@ -151,10 +158,16 @@ async fn ask_for_all(run: &Run, tool: &Tool, line: &Line) {
         gathered = line.unlisted.lock().len();
         tokio::time::sleep(GATHERING).await;
     }
+    let listed = {
+        let mut unlisted = line.unlisted.lock();
+        // Those that may have taken effect already are a question of their own.
+        let in_doubt = unlisted.iter().any(|(call, _)| call.is_in_doubt());
+        Vec::from_iter(unlisted.extract_if(.., |(call, _)| call.is_in_doubt() == in_doubt))
+    };
     let (mut calls, mut senders) = (Vec::new(), Vec::new());
-    for (call, sender) in std::mem::take(&mut *line.unlisted.lock()) {
+    for (call, sender) in listed {
         // The answer to the prompt before may have covered it.
-        match is_allowed(run, tool, &call.arguments, None) {
+        match is_allowed(run, tool, &call.arguments, call.is_in_doubt(), None) {
             Ok(false) => {
                 calls.push(call);
                 senders.push(sender);
@@ -166,8 +179,9 @@ async fn ask_for_all(run: &Run, tool: &Tool, line: &Line) {
         return;
     }
     let replay = would_repeat_effect(run, tool);
-    let has_no_rule = run.approvals.rules.get(&run.workbench, tool).is_ok_and(|rule| rule.approval.is_none());
+    let has_no_rule = run.approvals.rules.get(run, tool).is_ok_and(|rule| rule.approval.is_none());
     let yes: &[Decision] = match (replay, tool.definition.read_only && has_no_rule) {
+        _ if calls.iter().any(AskedCall::is_in_doubt) => &[Decision::Once],
         (true, _) => &[Decision::Once, Decision::Run],
         (_, true) => &[Decision::Session, Decision::Always],
         _ => &[Decision::Once, Decision::Run, Decision::Session, Decision::Always],
@@ -186,7 +200,7 @@ async fn ask_for_all(run: &Run, tool: &Tool, line: &Line) {
 
 /// For `bash`, "always" covers only the commands that were shown.
 fn grant(run: &Run, tool: &Tool, decision: Decision, commands: Vec<String>) -> Verdict {
-    let rule = run.approvals.rules.get(&run.workbench, tool)?;
+    let rule = run.approvals.rules.get(run, tool)?;
     if decision != Decision::Always || commands.is_empty() {
         return Ok(run.grant(decision, whole_tool(tool), rule.terms.clone())?.map(Arc::new));
     }

@@ -36,6 +36,11 @@ impl Entry {
         self.row.wait_ms = self.run.ms_at(Instant::now()) - self.row.start_ms;
     }
 
+    /// This very call was on its way when an earlier run ended, and nobody knows what became of it.
+    pub fn is_in_doubt(&self) -> bool {
+        self.earlier.as_ref().is_some_and(|earlier| earlier.in_doubt)
+    }
+
     /// Puts the unfinished call in the trace.
     pub fn show(&mut self, status: CallStatus) {
         self.row.status = status;

@@ -10,6 +10,7 @@ use crate::Options;
 
 pub(crate) struct Flags {
     tools: GlobSet,
+    pub resend: bool,
     hosted_names: Vec<String>,
     hosted_paths: Vec<PathBuf>,
 }
@@ -21,6 +22,7 @@ impl Flags {
             options.allow.iter().map(|glob| Glob::new(glob)).collect::<Result<_, _>>().map_err(bad_glob)?;
         Ok(Self {
             tools: GlobSet::new(globs).map_err(bad_glob)?,
+            resend: options.resend,
             hosted_names: options.allow_hosted.clone(),
             hosted_paths: options.allow_hosted.iter().filter_map(|path| std::fs::canonicalize(path).ok()).collect(),
         })

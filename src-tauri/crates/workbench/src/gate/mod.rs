@@ -15,7 +15,7 @@ mod tool;
 
 use std::sync::Arc;
 
-use readback_types::{Error, Result};
+use readback_types::{Error, ErrorCode, Result};
 
 pub(crate) use self::approval::Approvals;
 pub(crate) use self::blobs::Blob;
@@ -42,6 +42,10 @@ pub(crate) trait Call: Send + Sync + 'static {
     fn describe(&self) -> (String, Arc<String>);
     fn validate(&mut self, entry: &mut Entry) -> impl Future<Output = Result<Self::Target>> + Send;
     fn authorize(&self, target: &Self::Target, entry: &mut Entry) -> impl Future<Output = Result<()>> + Send;
+    /// What stands in for a call that may have taken effect before, and is not allowed to be sent again.
+    fn held_back(&self, _entry: &Entry) -> Option<Self::Outcome> {
+        None
+    }
     fn run(&self, target: Self::Target, entry: &mut Entry) -> impl Future<Output = Result<Self::Outcome>> + Send;
     fn recall(&self, recorded: Recorded) -> Result<Self::Outcome>;
     fn save(&self, outcome: Self::Outcome, entry: &mut Entry) -> impl Future<Output = Result<Self::Answer>> + Send;
@@ -71,8 +75,14 @@ pub(crate) fn pass<C: Call>(
                     }
                     entry.earlier = earlier;
                     let target = call.validate(&mut entry).await?;
-                    call.authorize(&target, &mut entry).await?;
-                    call.run(target, &mut entry).await?
+                    let refusal = call.authorize(&target, &mut entry).await.err();
+                    match refusal {
+                        None => call.run(target, &mut entry).await?,
+                        Some(refusal) if refusal.code == ErrorCode::Denied && entry.is_in_doubt() => {
+                            call.held_back(&entry).ok_or(refusal)?
+                        }
+                        Some(refusal) => return Err(refusal),
+                    }
                 }
             };
             call.save(outcome, &mut entry).await

@@ -9,7 +9,8 @@ use readback_catalog::Tool;
 use readback_types::{Approval, Result, ServerConfig};
 
 use crate::grants::{Terms, digest};
-use crate::{Workbench, json};
+use crate::json;
+use crate::run::Run;
 
 /// Reading the file costs as much as a whole call of a quick tool, so for a harmless one a reading lasts this long.
 const FRESH_FOR: Duration = Duration::from_millis(5);
@@ -50,7 +51,8 @@ struct Reading {
 pub(super) struct Rules(Mutex<HashMap<String, Reading>>);
 
 impl Rules {
-    pub fn get(&self, workbench: &Workbench, tool: &Tool) -> Result<Arc<Rule>> {
+    pub fn get(&self, run: &Run, tool: &Tool) -> Result<Arc<Rule>> {
+        let workbench = &run.workbench;
         let Some(server) = &tool.server else { return Ok(Arc::default()) };
         let mut readings = self.0.lock();
         let last = readings.get(&tool.id);
@@ -60,7 +62,7 @@ impl Rules {
         let config = workbench.server(server)?.config();
         let rule = match last.filter(|last| last.config == config) {
             Some(last) => last.rule.clone(),
-            None => Arc::new(Rule::of(&*workbench.catalog_for(&tool.id, false)?.resolve(&tool.id)?, &config)),
+            None => Arc::new(Rule::of(&*workbench.catalog_for(&tool.id, run.folder())?.resolve(&tool.id)?, &config)),
         };
         readings.insert(tool.id.clone(), Reading { at: Instant::now(), config, rule: rule.clone() });
         Ok(rule)

@@ -10,8 +10,8 @@ use readback_pace::{Window, retry};
 use readback_store::{CallRow, Origins, ResultForm};
 use readback_types::{Error, ErrorCode, Image, Origin, Result, Source, SourceId, ellipsize};
 use readback_workspace::ToolOutput;
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
 use super::{Call, Entry, approval, blobs, mcp_result};
@@ -93,12 +93,11 @@ impl RunTools {
 
     /// Waits for the server first: policy rests on its live hints, never on a cached list.
     async fn look_up(&self, run: &Run, name: &str) -> Result<Arc<Target>> {
-        let (workbench, with_workspace) = (&run.workbench, run.workspace.is_some());
+        let (workbench, folder) = (&run.workbench, run.folder());
         let servers = workbench.servers()?;
-        let folder = run.workspace.as_ref().map(|workspace| workspace.root().into());
-        let caller = Caller { session: Some(run.session.id.clone()), folder };
+        let caller = Caller { session: Some(run.session.id.clone()), folder: folder.map(Arc::from) };
         let mut failure = None;
-        let catalog = workbench.catalog_for(name, with_workspace)?;
+        let catalog = workbench.catalog_for(name, folder)?;
         let named = catalog.servers_named(name);
         if named.is_empty() && catalog.resolve(name).is_err() {
             // Their tools may be the nearest names.
@@ -108,17 +107,15 @@ impl RunTools {
             failure = server.ready_to_call(&caller).await.err().or(failure);
         }
         let revision = servers.revision();
-        let mut tool = workbench
-            .catalog_for(name, with_workspace)?
-            .resolve(name)
-            .map_err(|unknown| failure.clone().unwrap_or(unknown))?;
+        let mut tool =
+            workbench.catalog_for(name, folder)?.resolve(name).map_err(|unknown| failure.clone().unwrap_or(unknown))?;
         let server = tool.server.as_ref().and_then(|name| servers.get(name));
         if let Some(server) = &server {
             if let Some(failure) = failure.filter(|_| server.problem().is_some()) {
                 return Err(failure);
             }
             server.ready_to_call(&caller).await?;
-            tool = workbench.catalog_for(&tool.id, with_workspace)?.resolve(&tool.id)?;
+            tool = workbench.catalog_for(&tool.id, folder)?.resolve(&tool.id)?;
         }
         let origins = match (&tool.server, &run.workspace) {
             (Some(server), _) => vec![Origin::Server(server.clone())],
@@ -255,6 +252,16 @@ impl Call for ToolCall {
 
     async fn authorize(&self, target: &Arc<Target>, entry: &mut Entry) -> Result<()> {
         approval::approve(&target.tool, entry).await
+    }
+
+    /// An error result, which lets the script go on to the calls that were never sent.
+    fn held_back(&self, entry: &Entry) -> Option<ToolReply> {
+        let text =
+            "This call was on its way when an earlier run ended. It may have taken effect, so it was not sent again.";
+        let json = json!({ "content": [{ "type": "text", "text": text }], "isError": true });
+        let (source, json) = (Source::new(text.to_owned()), Some(Arc::new(json.to_string())));
+        entry.run.workbench.store.queue_source(&source, &Origins::new(&Vec::<Origin>::new()));
+        Some(ToolReply { source, form: ResultForm::Mcp, json, is_error: true, origins: Arc::default() })
     }
 
     async fn run(&self, target: Arc<Target>, entry: &mut Entry) -> Result<ToolReply> {

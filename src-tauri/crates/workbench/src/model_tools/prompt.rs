@@ -68,7 +68,7 @@ impl Workbench {
     /// Waits only for a server with `direct` tools that has never listed them.
     pub(crate) async fn model_setup(&self, session: &Session) -> Result<ModelSetup> {
         self.await_servers(must_declare_tools).await?;
-        let catalog = self.catalog_of(session.workspace.is_some(), has_direct_tools)?;
+        let catalog = self.catalog_of(session.workspace.as_deref(), has_direct_tools)?;
         let workspace_tools =
             if session.workspace.is_some() { readback_workspace::Workspace::definitions() } else { Vec::new() };
         let direct = catalog.tools().filter(|tool| tool.server.is_some() && tool.exposure == Exposure::Direct);

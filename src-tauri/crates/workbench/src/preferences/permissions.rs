@@ -82,7 +82,7 @@ impl Workbench {
                     Some(Err(_)) => return Ok(grant.terms.clone()),
                     None => return Ok(Terms::default()),
                 };
-                let catalog = self.catalog_of(false, |known| known.name() == server)?;
+                let catalog = self.catalog_of(None, |known| known.name() == server)?;
                 let tool =
                     catalog.tools().find(|it| it.server.as_ref() == Some(server) && it.definition.name == *pattern);
                 let unlisted = || Terms { program: Some(program(&config)), restraints: Vec::new() };

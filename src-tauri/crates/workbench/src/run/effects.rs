@@ -12,11 +12,13 @@ const ARGUMENTS_CHARACTERS: usize = 1000;
 enum Fate {
     Done,
     InDoubt,
+    HeldBack,
     Failed,
     Unsent,
 }
 
-const HEADINGS: [(Fate, &str); 4] = [
+const HEADINGS: [(Fate, &str); 5] = [
+    (Fate::HeldBack, "Calls that may have taken effect in an earlier run, and were not sent again"),
     (Fate::InDoubt, "Calls that were sent and got no answer, so they may have taken effect"),
     (Fate::Done, "Calls that already took effect"),
     (Fate::Failed, "Calls that their tool answered with an error"),
@@ -34,6 +36,8 @@ impl Effects {
         }
         let fate = match call.status {
             CallStatus::Ok => Fate::Done,
+            // It has a result, though it never left.
+            _ if !call.sent && call.form.is_some() => Fate::HeldBack,
             _ if !call.sent => Fate::Unsent,
             CallStatus::Denied | CallStatus::Waiting => Fate::Unsent,
             CallStatus::Error if call.form.is_some() => Fate::Failed,
@@ -48,7 +52,15 @@ impl Effects {
 
     /// For an error: the calls that a second try would repeat.
     pub fn in_brief(&self) -> Option<String> {
-        self.describe(&HEADINGS[..3], BRIEF_CALLS, BRIEF_CHARACTERS)
+        self.describe(&HEADINGS[1..4], BRIEF_CALLS, BRIEF_CHARACTERS)
+    }
+
+    /// For a replay's output: what only a person can settle.
+    pub fn held_back(&self) -> Option<String> {
+        let calls = self.describe(&HEADINGS[..1], BRIEF_CALLS, ARGUMENTS_CHARACTERS)?;
+        Some(
+            calls + "\nCheck them. To send them, run again from the record and allow them, or pass --resend to replay.",
+        )
     }
 
     /// For the model, which must know of every one.

@@ -25,7 +25,7 @@ impl Host for Run {
     }
 
     fn clock_was_read(&self, time: i64, count: u32) {
-        self.workbench.store.queue_clock_reading(&self.start.root, (time, count));
+        self.note_time(time, count);
     }
 
     fn script_is_idle(&self) {

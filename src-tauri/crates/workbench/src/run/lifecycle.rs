@@ -1,6 +1,6 @@
 //! A run in progress: what its calls share, its progress, and its recorded end.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::{Duration, Instant};
@@ -11,8 +11,8 @@ use readback_sandbox::Clock;
 use readback_settings::Preferences;
 use readback_store::{CallRow, Durability, RunRow, RunSetup, RunSummary, Session, StoreScope, StoreWrites, Tally};
 use readback_types::{
-    CallId, CallStatus, Error, ErrorCode, Origin, Result, RunId, RunKind, RunStatus, SessionId, Source, SourceId,
-    Usage, ellipsize, now_ms,
+    CallId, CallStatus, Error, ErrorCode, Origin, OutputItem, Result, RunId, RunKind, RunStatus, SessionId, Source,
+    SourceId, Usage, ellipsize, now_ms,
 };
 use readback_workspace::Workspace;
 use serde_json::json;
@@ -22,6 +22,7 @@ use super::effects::Effects;
 use super::plan::{Ending, Finished, Plan, Started};
 use super::recording::{Recall, Recording};
 use super::stored::Stored;
+use super::times::Times;
 use crate::gate::{Approvals, Consents, RunReaders, RunTools};
 use crate::grants::{Allowed, Grant, Lease, Leases, Terms};
 use crate::prompts::Decision;
@@ -82,14 +83,15 @@ impl Run {
         let (setup, clock, recording, is_settled) = match plan.replay_of {
             Some(earlier) => {
                 // The record answers even when `mcp.json` is broken.
-                let catalog = workbench.catalog(workspace.is_some()).ok();
+                let catalog = workbench.catalog(workspace.as_ref().map(Workspace::root)).ok();
                 let family = workbench.store.run_family(&start.root).await?;
-                let recording = Recording::load(&workbench.store, catalog, &family, &earlier.summary.id).await?;
                 // Whichever run is replayed, the clock is the family's: its latest run has read it furthest.
                 let latest = workbench.store.run(&family.last().unwrap_or(&earlier.summary).id).await?;
                 let setup = RunSetup { script: plan.script, clock: latest.setup.clock, ..earlier.setup };
                 let clock = serde_json::from_value(setup.clock.clone()).unwrap_or_else(|_| Clock::live());
                 let clock = clock.with_readings(workbench.store.clock_readings(&start.root).await?);
+                let times = Times(clock.times().collect());
+                let recording = Recording::load(&workbench.store, catalog, times, &family, &earlier.summary.id).await?;
                 (setup, clock, Some(Mutex::new(recording)), family.iter().any(|run| run.status == RunStatus::Ok))
             }
             None => {
@@ -177,6 +179,9 @@ impl Run {
             Some(error) if error.code == ErrorCode::Cancelled => RunStatus::Cancelled,
             Some(_) => RunStatus::Failed,
         };
+        if let Some(text) = self.effects.lock().held_back() {
+            ending.output.push(OutputItem::Console { text });
+        }
         if let Some(error) = ending.error.as_mut().filter(|_| self.kind == RunKind::Script) {
             error.message.extend(self.effects.lock().in_brief().map(|effects| format!("\n\n{effects}")));
         }
@@ -265,6 +270,10 @@ impl Run {
         (count > 0).then(|| format!("Calls cancelled because the script ended without awaiting them: {count}."))
     }
 
+    pub fn folder(&self) -> Option<&Path> {
+        self.workspace.as_ref().map(Workspace::root)
+    }
+
     pub fn is_replay(&self) -> bool {
         self.recording.is_some()
     }
@@ -274,6 +283,13 @@ impl Run {
         self.recording
             .as_ref()
             .map_or(Recall::Unanswered(None, None), |recording| recording.lock().next(name, arguments))
+    }
+
+    pub fn note_time(&self, time: i64, count: u32) {
+        self.workbench.store.queue_clock_reading(&self.start.root, (time, count));
+        if let Some(recording) = &self.recording {
+            recording.lock().times.0.insert(time);
+        }
     }
 
     pub fn release_recorded_answer(&self) {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use readback_types::{Error, Exposure, Result};
+use readback_workspace::Workspace;
 use serde::Serialize;
 use serde_json::{Value, json};
 use ts_rs::TS;
@@ -40,7 +41,7 @@ impl Run {
     async fn look_up_tools(&self, function: &str, arguments: &[Value]) -> Result<Option<Value>> {
         let workbench = &self.workbench;
         // A cached list will do here. Only a server that has never listed its tools is waited for.
-        let catalog = workbench.catalog(self.workspace.is_some())?;
+        let catalog = workbench.catalog(self.folder())?;
         let named = Vec::from_iter(subjects(function, arguments).map(|name| catalog.servers_named(name)));
         workbench
             .await_servers(|server| is_new(server) && named.iter().flatten().any(|name| name == server.name()))
@@ -53,7 +54,7 @@ impl Run {
         } else {
             workbench.result_shapes().await?
         };
-        workbench.catalog(self.workspace.is_some())?.lookup(function, arguments, &shapes)
+        workbench.catalog(self.folder())?.lookup(function, arguments, &shapes)
     }
 
     async fn look_up_models(&self, function: &str, arguments: &[Value]) -> Result<Option<Value>> {
@@ -86,9 +87,11 @@ impl Workbench {
     /// An editor that asks for these is about to run a script, so a worker is started too.
     pub async fn tool_completions(&self) -> Result<Vec<ToolCompletion>> {
         self.sandbox.warm();
-        let catalog = self.catalog(true)?;
+        let catalog = self.catalog(None)?;
         let callable = catalog.tools().filter(|tool| tool.exposure != Exposure::Hidden).map(|tool| tool.declaration());
-        Ok(callable
+        Ok(Workspace::definitions()
+            .into_iter()
+            .chain(callable)
             .map(|tool| ToolCompletion { name: tool.name, description: tool.description, schema: tool.input_schema })
             .collect())
     }

@@ -9,6 +9,7 @@ mod recording;
 mod saved;
 mod script;
 mod stored;
+mod times;
 
 use readback_store::SavedScript;
 use readback_types::RunId;

@@ -8,6 +8,7 @@ use readback_store::{CallRow, RunSummary, Store};
 use readback_types::{CallId, CallStatus, Error, ErrorCode, Result, RunId, Source};
 use tokio::sync::oneshot;
 
+use super::times::Times;
 use crate::json;
 use crate::prompts::EarlierCall;
 
@@ -32,7 +33,13 @@ impl Recorded {
     }
 
     fn as_earlier(&self) -> EarlierCall {
-        EarlierCall { arguments: self.call.arguments.clone(), status: self.call.status }
+        EarlierCall { arguments: self.call.arguments.clone(), status: self.call.status, in_doubt: false }
+    }
+
+    /// For the same call, made again.
+    fn as_attempt(&self) -> EarlierCall {
+        let CallRow { sent, has_effect, status, .. } = self.call;
+        EarlierCall { in_doubt: sent && has_effect && status == CallStatus::Cancelled, ..self.as_earlier() }
     }
 }
 
@@ -85,6 +92,7 @@ impl Names {
 
 pub(super) struct Recording {
     names: Names,
+    pub times: Times,
     /// By name and canonical arguments: each occurrence's success, or else its last failure.
     occurrences: HashMap<(String, String), VecDeque<Recorded>>,
     /// By name: the replayed run's calls that had effects, in order.
@@ -99,6 +107,7 @@ impl Recording {
     pub async fn load(
         store: &Store,
         catalog: Option<Arc<Catalog>>,
+        times: Times,
         family: &[RunSummary],
         replayed: &RunId,
     ) -> Result<Self> {
@@ -107,14 +116,15 @@ impl Recording {
             let calls = store.calls(&run.id).await?.into_iter().map(|(call, source)| Recorded { call, source });
             runs.push((calls.collect(), run.id == *replayed));
         }
-        Ok(Self::new(catalog, runs))
+        Ok(Self::new(catalog, times, runs))
     }
 
     /// `runs` are the calls of each run, oldest first, and whether it is the one being replayed.
-    fn new(catalog: Option<Arc<Catalog>>, runs: Vec<(Vec<Recorded>, bool)>) -> Self {
+    fn new(catalog: Option<Arc<Catalog>>, times: Times, runs: Vec<(Vec<Recorded>, bool)>) -> Self {
         let names = Names::new(catalog, runs.iter().flat_map(|(calls, _)| calls));
         let mut recording = Self {
             names,
+            times,
             occurrences: HashMap::new(),
             effects: HashMap::new(),
             held: BTreeMap::new(),
@@ -133,12 +143,13 @@ impl Recording {
             if is_replayed && recorded.call.has_effect {
                 self.effects.entry(name.clone()).or_default().push_back(recorded.as_earlier());
             }
-            let key = (name, json::canonical(&recorded.call.arguments));
+            let key = (name, self.comparable(&recorded.call.arguments));
             let occurrence = *seen.entry(key.clone()).and_modify(|count| *count += 1).or_default();
             let known = self.occurrences.entry(key).or_default();
             match known.get_mut(occurrence) {
                 Some(success) if success.succeeded() => {}
-                // A refusal must not hide an attempt that may have taken effect.
+                // A call that never left must not hide an attempt that may have taken effect.
+                Some(attempt) if attempt.call.sent && !recorded.call.sent && !recorded.succeeded() => {}
                 Some(_) if recorded.call.status == CallStatus::Denied => {}
                 Some(failure) => *failure = recorded,
                 None => known.push_back(recorded),
@@ -150,11 +161,16 @@ impl Recording {
         }
     }
 
+    fn comparable(&self, arguments: &str) -> String {
+        self.times.masked(&json::canonical(arguments)).into_owned()
+    }
+
     /// Takes the next occurrence of a call.
     pub fn next(&mut self, name: &str, arguments: &str) -> Recall {
         let name = self.names.of(name);
         let in_its_place = self.effects.get_mut(&name).and_then(VecDeque::pop_front);
-        match self.occurrences.get_mut(&(name, json::canonical(arguments))).and_then(VecDeque::pop_front) {
+        let key = (name, self.comparable(arguments));
+        match self.occurrences.get_mut(&key).and_then(VecDeque::pop_front) {
             Some(recorded) if recorded.succeeded() => {
                 let (release, turn) = oneshot::channel();
                 self.held.insert(recorded.ending(), release);
@@ -166,7 +182,7 @@ impl Recording {
             cut_short => {
                 let (release, turn) = oneshot::channel();
                 self.last.push(release);
-                Recall::Unanswered(cut_short.map(|call| call.as_earlier()).or(in_its_place), Some(turn))
+                Recall::Unanswered(cut_short.map(|call| call.as_attempt()).or(in_its_place), Some(turn))
             }
         }
     }
@@ -211,7 +227,11 @@ mod tests {
 
     fn recording_of(family: &[Vec<CallRow>]) -> Recording {
         let recorded = |call: &CallRow| Recorded { call: call.clone(), source: None };
-        Recording::new(None, family.iter().map(|calls| (calls.iter().map(recorded).collect(), false)).collect())
+        Recording::new(
+            None,
+            Times::default(),
+            family.iter().map(|calls| (calls.iter().map(recorded).collect(), false)).collect(),
+        )
     }
 
     fn step() -> impl Strategy<Value = Step> {

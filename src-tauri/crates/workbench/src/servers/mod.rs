@@ -80,7 +80,7 @@ impl Workbench {
             tokio::time::sleep(WINDOW_HEAD_START).await;
             let _ = workbench.servers()?.connect_all().await;
             workbench.await_servers(|server| server.state().0 == ServerState::Connecting).await?;
-            blocking(move || workbench.catalog(false).map(|catalog| drop(catalog.search("", None, 0)))).await
+            blocking(move || workbench.catalog(None).map(|catalog| drop(catalog.search("", None, 0)))).await
         }));
     }
 

@@ -84,17 +84,13 @@ fn summary(server: &Server) -> ServerSummary {
 
 /// For each rule that holds tools back and names none: whether it is taken to mean some, and a sentence on that.
 pub(crate) fn slips(server: &Server) -> Vec<(bool, String)> {
-    let explain = |Slip { key, tools }: &Slip| match tools.is_empty() {
-        // A pattern may well be there for tools to come.
-        true if key.contains('*') => None,
-        true => {
-            Some((false, format!("The rule \"{key}\" names none of its tools. Correct it in mcp.json, or remove it.")))
-        }
+    let explain = |slip @ Slip { key, tools }: &Slip| match tools.is_empty() {
+        true => slip.problem().map(|problem| (false, format!("No tool can be called: {problem}"))),
         false => {
             Some((true, format!("The rule \"{key}\" names none of its tools, and is applied to {}.", tools.join(", "))))
         }
     };
-    Catalog::new(vec![namespace(server, true)], Vec::new()).slips().iter().filter_map(explain).collect()
+    Catalog::new(vec![namespace(server, None, true)], Vec::new()).slips().iter().filter_map(explain).collect()
 }
 
 fn server_tool(tool: &Arc<Tool>) -> ServerTool {
@@ -130,7 +126,7 @@ impl Workbench {
         let server = self.server(&name)?;
         let listing = server.listing().unwrap_or_default();
         let parts = self.settings.server_parts(&name).ok().flatten().unwrap_or_default();
-        let alone = Catalog::new(vec![namespace(&server, true)], Vec::new());
+        let alone = Catalog::new(vec![namespace(&server, None, true)], Vec::new());
         let tools: Vec<_> = alone.tools().map(server_tool).collect();
         let line = estimate_tokens(&alone.prompt_section());
         let with = |declared: fn(&&ServerTool) -> bool| {

@@ -49,7 +49,7 @@ impl Workbench {
         let name = match &server {
             Some(server) => {
                 self.server(server)?.ready_to_call(&Caller { session: session.clone(), folder: None }).await?;
-                let catalog = self.catalog_of(false, |known| known.name() == server)?;
+                let catalog = self.catalog_of(None, |known| known.name() == server)?;
                 let exact = catalog
                     .tools()
                     .find(|known| known.server.as_ref() == Some(server) && known.definition.name == tool);
