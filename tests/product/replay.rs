@@ -203,6 +203,21 @@ fn a_branch_that_now_works_does_not_make_the_others_timestamped_effects_new() {
     }
 }
 
+#[test]
+fn a_branch_that_is_tried_again_leaves_the_others_their_random_numbers() {
+    let home = tracker();
+    let code = "await Promise.allSettled(Array.from({ length: 60 }, async (_, n) => {
+        await (n === 0 ? tools.read({ path: 'late' }) : tools.linear.echo({ n }));
+        await tools.linear.close_issue({ issueId: `${n} ${Math.random()}` });
+    }))";
+    let first = home.script(code, &["--yes", "--workspace", "."]);
+    home.file("late", "x");
+    for _ in 0..2 {
+        assert_eq!(replay(&home, &first, None, &["--yes"])["ok"], true);
+        assert_eq!(home.effects().len(), 60);
+    }
+}
+
 fn replay_is_refused(home: &Home, report: &Value) -> bool {
     home.run(&["replay", report["run"].as_str().unwrap()]).stderr.contains("still going")
 }

@@ -33,6 +33,8 @@ fn a_mistyped_key_keeps_the_server_from_starting() {
         ("toolApprovals", &rules),
         ("rules", &rules),
         ("enable", &json!(false)),
+        ("isActive", &json!(false)),
+        ("permissions", &json!({ "deny": ["close_issue"] })),
         ("disabledTools", &json!(["close_issue"])),
     ];
     for (key, value) in slips {

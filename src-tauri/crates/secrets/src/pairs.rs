@@ -53,11 +53,17 @@ enum Joint {
     Header,
     /// `--name value`
     Flag,
+    /// `<name>value</name>`
+    Element,
 }
 
 /// How the name at `name` is joined to a value, and the text from that value on.
 fn joint(text: &str, name: Range<usize>) -> Option<(Joint, &str)> {
     let (before, after) = (&text[..name.start], &text[name.end..]);
+    let content = after.strip_prefix('>').filter(|_| before.ends_with('<'));
+    if let Some(content) = content.filter(|text| text.split_once('<').is_some_and(|(_, tag)| tag.starts_with('/'))) {
+        return Some((Joint::Element, content));
+    }
     let closing = quote(after);
     let rest = &after[closing.map_or(0, str::len)..];
     let spaced = rest.trim_start_matches(' ');
@@ -91,6 +97,7 @@ fn bare_length(before: &str, value: &str, joint: Joint) -> usize {
     let leads_pair = value.split_once(';').is_some_and(|(_, next)| starts_with_pair(next) && !next.starts_with(' '));
     match joint {
         Joint::Member => until(&[',', '}', ']', ' ', '\n']),
+        Joint::Element => until(&['<']),
         Joint::Header => until(if before.contains('{') { &[',', '}', '\n'] } else { &['\n'] }),
         Joint::Equals if value.starts_with('{') && value.contains('}') => until(&['}']) + 1,
         Joint::Equals if before.ends_with(['?', '&']) => until(&['&', '#', ' ', '\n']),
@@ -134,14 +141,17 @@ fn values<'a>(before: &str, mut rest: &'a str, joint: Joint, is_script: bool) ->
 }
 
 pub(crate) fn find(text: &str, is_script: bool) -> Vec<Found> {
-    let mut found: Vec<Found> = Vec::new();
+    let (mut found, mut last_name) = (Vec::<Found>::new(), "");
     for name in text.split(|c| !is_name_character(c)).filter(|name| name.contains(char::is_alphabetic)) {
-        let start = offset_in(text, name);
+        let (start, name_before) = (offset_in(text, name), std::mem::replace(&mut last_name, name));
         if found.last().is_some_and(|last| last.range.contains(&start)) {
             continue;
         }
         found.extend(names::attached_password(name).map(|found| found.shifted(start)));
         let Some((joint, rest)) = joint(text, start..start + name.len()) else { continue };
+        // As in `{"name": "API_TOKEN", "value": "…"}`.
+        let name =
+            if name.eq_ignore_ascii_case("value") && names::is_secret_name(name_before) { name_before } else { name };
         let before = &text[text.floor_char_boundary(start.saturating_sub(REACH))..start];
         let is_wanted = names::is_secret_name(name) || matches!(name, "-p" | "-P" | "-u" | "--user");
         let rest = &rest[..rest.floor_char_boundary(if is_wanted { LONGEST_VALUE } else { REACH })];

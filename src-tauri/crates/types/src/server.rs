@@ -64,11 +64,17 @@ impl ServerConfig {
         let is_rule = |value: &Value| ["deny", "ask", "hidden"].iter().any(|rule| value == rule);
         let is_about_tools = || letters(key).contains("tool") || letters(key).starts_with("deny");
         let is_spelled_so = Self::guard_spelled(key).is_some();
+        // A nested switch, as in `"cache": {"enabled": true}`, is about something else.
+        let is_or_holds_rule = |(key, value): (&String, &Value)| {
+            is_rule(value) || ((value.is_array() || value.is_object()) && Self::is_unread_guard(key, value))
+        };
         match value {
             Value::Array(items) => !items.is_empty() && (is_spelled_so || is_about_tools()),
             Value::Object(rules) => {
-                !rules.is_empty() && (is_spelled_so || is_about_tools() || rules.values().any(is_rule))
+                !rules.is_empty() && (is_spelled_so || is_about_tools() || rules.iter().any(is_or_holds_rule))
             }
+            // Other clients' words for `enabled`.
+            Value::Bool(false) if ["active", "isactive", "isenabled"].contains(&letters(key).as_str()) => true,
             value => !value.is_null() && (is_spelled_so || is_rule(value)),
         }
     }
@@ -77,7 +83,7 @@ impl ServerConfig {
         let meant = match Self::guard_spelled(key) {
             Some("enabled" | "disabled") => r#""enabled": false"#.into(),
             Some(guard) => format!("\"{guard}\""),
-            None => r#""toolApproval" or "toolExposure""#.into(),
+            None => r#""toolApproval", "toolExposure" or "enabled""#.into(),
         };
         format!("\"{key}\" is not read as it is written, so it would guard nothing. Write {meant}, or remove it.")
     }

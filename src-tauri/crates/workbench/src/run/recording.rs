@@ -99,7 +99,7 @@ pub(super) struct Recording {
     effects: HashMap<String, VecDeque<EarlierCall>>,
     /// The answers that the script has asked for and not yet had.
     held: BTreeMap<Ending, oneshot::Sender<()>>,
-    /// The calls that never ended before. Their answers came after all others, and so must again.
+    /// The calls with no success. What follows their answers is new, and must not take the others' random numbers.
     last: Vec<oneshot::Sender<()>>,
 }
 
@@ -176,13 +176,10 @@ impl Recording {
                 self.held.insert(recorded.ending(), release);
                 Recall::Answered(Box::new(recorded), turn)
             }
-            Some(failure) if failure.call.status != CallStatus::Cancelled => {
-                Recall::Unanswered(Some(failure.as_earlier()), None)
-            }
-            cut_short => {
+            failure => {
                 let (release, turn) = oneshot::channel();
                 self.last.push(release);
-                Recall::Unanswered(cut_short.map(|call| call.as_attempt()).or(in_its_place), Some(turn))
+                Recall::Unanswered(failure.map(|call| call.as_attempt()).or(in_its_place), Some(turn))
             }
         }
     }
