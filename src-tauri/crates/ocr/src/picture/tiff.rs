@@ -17,6 +17,7 @@ const MOST_PAGES: usize = 2000;
 /// The bits of `NewSubfileType` that mark a thumbnail and a mask.
 const NOT_A_PAGE: u32 = 0b101;
 const SEPARATE_PLANES: u32 = 2;
+const PALETTE: u32 = 3;
 
 pub type Decoder<'a> = tiff::decoder::Decoder<Cursor<&'a [u8]>>;
 
@@ -49,6 +50,9 @@ pub fn page(bytes: &[u8], index: usize) -> Result<(DynamicImage, Orientation)> {
     check_size((width, height))?;
     let mut picture = match fax::page(&mut decoder, bytes, width, height)? {
         Some(picture) => picture.into(),
+        None if number(&mut decoder, Tag::PhotometricInterpretation) == Some(PALETTE) => {
+            from_palette(&mut decoder, bytes, place).ok_or_else(|| damaged("its palette cannot be read"))?.into()
+        }
         None => pixels(&mut decoder, width, height).map_err(damaged)?.ok_or_else(|| damaged("its colours are rare"))?,
     };
     // A fax's pixels may be twice as high as they are wide.
@@ -79,6 +83,28 @@ fn density(decoder: &mut Decoder, tag: Tag) -> Option<f32> {
         Value::Rational(dots, units) => Some(dots as f32 / units as f32),
         _ => None,
     }
+}
+
+/// The library refuses a palette, so it is given a copy that calls the indices shades of grey.
+fn from_palette(decoder: &mut Decoder, bytes: &[u8], place: usize) -> Option<RgbImage> {
+    // The entry that says so: its tag, type, count and value.
+    let (entry, value): (&[u8], _) = match bytes[0] {
+        b'I' => (&[6, 1, 3, 0, 1, 0, 0, 0, 3, 0], 8),
+        _ => (&[1, 6, 0, 3, 0, 0, 0, 1, 0, 3], 9),
+    };
+    let (start, mut copy) = (decoder.ifd_pointer()?.0 as usize, bytes.to_vec());
+    copy[start + bytes.get(start..)?.windows(entry.len()).position(|it| it == entry)? + value] = 1;
+    let mut grey = open(&copy).ok()?;
+    grey.seek_to_image(place).ok()?;
+    let (width, height) = grey.dimensions().ok()?;
+    let shades = pixels(&mut grey, width, height).ok()??.into_luma8();
+    // All the reds, then the greens, then the blues.
+    let palette = decoder.get_tag_u16_vec(Tag::ColorMap).ok().filter(|palette| palette.len() >= 3)?;
+    let count = palette.len() / 3;
+    Some(RgbImage::from_fn(width, height, |x, y| {
+        let index = usize::from(shades[(x, y)][0]) * (count - 1) / 255;
+        [0, 1, 2].map(|light| (palette[light * count + index] >> 8) as u8).into()
+    }))
 }
 
 fn pixels(decoder: &mut Decoder, width: u32, height: u32) -> TiffResult<Option<DynamicImage>> {

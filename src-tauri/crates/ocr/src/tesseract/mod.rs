@@ -4,6 +4,8 @@ mod lines;
 mod prepare;
 mod program;
 
+use std::borrow::Cow;
+
 use image::RgbImage;
 use readback_types::{OcrEngine, Rect, Result};
 
@@ -52,14 +54,20 @@ impl Tesseract {
         let whole = Frame::around(picture);
         let to_hold =
             |pixels: f32| (pixels / (whole.width * whole.height)).sqrt().min(MOST_SIDE / whole.width.max(whole.height));
-        let look = |turns: u8| -> Result<Reading> {
+        let look_at = |picture: &RgbImage, turns: u8| -> Result<Reading> {
             let (sheet, scale) = (Sheet::new(&turned(picture, turns)), to_hold(FIRST_PIXELS).min(1.0));
             Ok(Reading { words: self.words(&sheet.at(scale))?, turns, sheet, scale })
         };
-        let mut first = look(0)?;
+        let (mut first, mut picture) = (look_at(picture, 0)?, Cow::Borrowed(picture));
+        if let Some(negative) = prepare::negative_if_dark(&picture) {
+            let other = look_at(&negative, 0)?;
+            if other.evidence() > first.evidence() {
+                (first, picture) = (other, Cow::Owned(negative));
+            }
+        }
         for turns in [2, 1, 3] {
             if !first.is_upright() {
-                let other = look(turns)?;
+                let other = look_at(&picture, turns)?;
                 first = if other.evidence() > 1.5 * first.evidence() { other } else { first };
             }
         }

@@ -35,6 +35,16 @@ impl Sheet {
     }
 }
 
+/// A dark picture may be light type, as a screenshot in a dark theme is.
+pub fn negative_if_dark(picture: &RgbImage) -> Option<RgbImage> {
+    let dark = picture.iter().filter(|light| **light < 100).count();
+    (3 * dark > 2 * picture.len()).then(|| {
+        let mut negative = picture.clone();
+        imageops::invert(&mut negative);
+        negative
+    })
+}
+
 /// Each pixel against the brightest near it.
 fn evenly_lit(picture: &RgbImage) -> GrayImage {
     let mut grey = imageops::grayscale(picture);
