@@ -45,13 +45,18 @@ fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
     )
 }
 
+/// Windows hides its own files by an attribute that a copy loses, as it does Office's lock on an open file.
+fn is_hidden(name: &std::ffi::OsStr) -> bool {
+    let name = name.to_string_lossy().to_ascii_lowercase();
+    name.starts_with('.') || name.starts_with("~$") || matches!(&*name, "thumbs.db" | "desktop.ini")
+}
+
 /// The full path of each of `paths` that exists, and the inputs under them. Hidden files and links in a folder are left out.
 pub(super) async fn list(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<Input>)> {
     let (mut roots, mut inputs) = (Vec::new(), Vec::new());
     for path in paths {
         let root = path.canonicalize().inspect(|root| roots.push(root.clone())).unwrap_or_else(|_| path.clone());
-        let visible =
-            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+        let visible = |entry: &walkdir::DirEntry| entry.depth() == 0 || !is_hidden(entry.file_name());
         for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(visible) {
             let given =
                 entry.as_ref().map_or_else(|cause| cause.path().unwrap_or(path), |entry| entry.path()).to_owned();
