@@ -67,11 +67,29 @@ fn a_pdf_that_cannot_be_read_is_named_with_its_cause() {
 }
 
 #[test]
+fn a_page_that_ends_the_worker_is_a_gap_and_the_rest_is_read() {
+    // Each filter makes the first two bytes 64 times as many. The rest are their end marks.
+    let filters = format!("/Filter [/ASCIIHexDecode {}] /Length 27 >>", "/RunLengthDecode ".repeat(6));
+    let file = pdf(&[("", &draw(&[(50, 700, "Total 42.10")])), ("", "81810806040200808080808080>")])
+        .replace("/Length 27 >>", &filters);
+    let mail = format!(
+        "From: a@example.com\nMIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\nHello\n\
+    --b\nContent-Type: application/pdf; name=a.pdf\n\n{file}\n--b--\n"
+    );
+    let text = lines_of(mail).join("\n");
+    for words in ["Hello", "Total 42.10", "page 2 of the attachment a.pdf", "too large to unpack"] {
+        assert!(text.contains(words), "{words} in {text}");
+    }
+}
+
+#[test]
 fn every_format_gives_the_same_value_at_its_own_words_and_a_locked_file_stops_nothing() {
     let services = Services::start(json!({}));
     let home = Home::new().with_services(&services);
     let note = "🧾 한\r\nOrder total 42.10\r\n";
     home.file("in/a-locked.pdf", fixture("locked"));
+    home.file("in/~$open.docx", "\x02Jo");
+    home.file("in/Thumbs.db", "\0");
     home.file("in/crlf.md", format!("\u{feff}{note}"));
     home.file("in/utf16.txt", Vec::from_iter(format!("\u{feff}{note}").encode_utf16().flat_map(u16::to_le_bytes)));
     home.file("in/data.json", r#"{"note": "\ud83e\uddfe Order total 42.10"}"#);

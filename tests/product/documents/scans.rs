@@ -70,7 +70,18 @@ fn assert_receipts(home: &Home, engine: &str, files: &[&str]) {
 fn every_format_reads_the_same() {
     let (home, _services) = home_with_reader();
     use_engine(&home, "pp-ocr");
-    let formats = ["a.webp", "a.gif", "a.bmp", "a.tiff", "a.pdf", "alpha.png", "pages.tiff", "fax.tiff", "jpeg.tiff"];
+    let formats = [
+        "a.webp",
+        "a.gif",
+        "a.bmp",
+        "a.tiff",
+        "a.pdf",
+        "alpha.png",
+        "pages.tiff",
+        "fax.tiff",
+        "jpeg.tiff",
+        "palette.tiff",
+    ];
     assert_receipts(&home, "pp-ocr", &formats);
 }
 
@@ -82,7 +93,7 @@ fn a_photo_reads_the_same_however_it_was_held() {
         assert_receipts(
             &home,
             engine,
-            &["exif.jpg", "left.png", "upside-down.png", "right.png", "skewed.png", "long.png"],
+            &["exif.jpg", "left.png", "upside-down.png", "right.png", "skewed.png", "long.png", "dark.png"],
         );
     }
 }
@@ -108,6 +119,18 @@ fn a_smudged_digit_goes_to_review_with_either_engine() {
         assert_eq!(lines[0]["values"]["total"], 86.95, "{}", lines[0]);
         assert_eq!(lines[1]["uncertain"]["total"]["reason"], "illegible", "{}", lines[1]);
     }
+}
+
+#[test]
+fn a_large_logo_leaves_no_gap_in_its_mail() {
+    let (home, _services) = home_with_reader();
+    use_engine(&home, "tesseract");
+    let line = read(&home, &["logo.eml"]).remove(0);
+    assert_eq!(
+        [&line["text"], &line["gaps"]],
+        [&json!("Subject: Your receipt\nTotal due 86.95"), &Value::Null],
+        "{line}"
+    );
 }
 
 #[test]

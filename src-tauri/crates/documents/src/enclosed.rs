@@ -1,17 +1,17 @@
 //! The files within a file: a mail's attachments, and the pictures set in a text.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use readback_types::{Document, Region, RegionKind, Result};
 
 use crate::builder::Builder;
 use crate::file::cause_of;
 use crate::ocr::Ocr;
+use crate::worker::read_piece;
 use crate::{File, Format, format, unreadable};
 
 const MAX_DEPTH: usize = 20;
 /// Each takes about a second to read.
 const MOST_PICTURES: usize = 12;
+const MOST_WORDS_IN_A_LOGO: usize = 6;
 
 /// A file's own words, and the files within it.
 #[derive(Default)]
@@ -56,7 +56,8 @@ impl Parts {
                 out.gap(what, format!("only the first {MOST_PICTURES} are read. Save it as a file of its own."));
                 continue;
             }
-            match read_within(&file, ocr, depth) {
+            match read_within(&file, index, ocr, depth) {
+                Ok(document) if !is_attached && is_logo(&file, &document) => {}
                 Ok(document) => add(&mut out, document, &file, index, &what),
                 Err(error) => out.gap(what, cause_of(&file.name, &error)),
             }
@@ -65,15 +66,14 @@ impl Parts {
     }
 }
 
-fn read_within(file: &File, ocr: &Ocr, depth: usize) -> Result<Document> {
+fn read_within(file: &File, index: usize, ocr: &Ocr, depth: usize) -> Result<Document> {
     if depth == MAX_DEPTH {
         return Err(unreadable(
             &file.name,
             format!("it lies over {MAX_DEPTH} files deep. Save it as a file of its own."),
         ));
     }
-    catch_unwind(AssertUnwindSafe(|| format::convert_at(file, ocr, depth + 1)))
-        .unwrap_or_else(|_| Err(unreadable(&file.name, "it is damaged. Save it again.")))
+    read_piece(index, || format::convert_at(file, ocr, depth + 1)).map_err(|cause| unreadable(&file.name, cause))?
 }
 
 fn add(out: &mut Builder, mut document: Document, file: &File, index: usize, what: &str) {
@@ -94,4 +94,13 @@ fn is_decoration(file: &File) -> bool {
         Some((width, height)) => width.min(height) < 120 || u64::from(width) * u64::from(height) < 100_000,
         None => file.bytes.len() < 4 << 10 || file.extension().starts_with("svg"),
     }
+}
+
+/// A picture of which OCR made a few doubtful words, and no figure. It must not leave its whole text in doubt.
+fn is_logo(file: &File, read: &Document) -> bool {
+    let has_figure = read.text.as_bytes().windows(2).any(|pair| pair.iter().all(u8::is_ascii_digit));
+    let was_seen = Format::of(file) == Format::Image
+        && read.layout.pages.len() == 1
+        && !read.text.contains(char::REPLACEMENT_CHARACTER);
+    was_seen && !read.gaps.is_empty() && (1..=MOST_WORDS_IN_A_LOGO).contains(&read.layout.words.len()) && !has_figure
 }

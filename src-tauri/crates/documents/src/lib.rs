@@ -12,6 +12,7 @@ mod mail;
 mod ocr;
 mod office;
 mod page;
+mod paint;
 mod pdf;
 mod picture;
 mod plain;

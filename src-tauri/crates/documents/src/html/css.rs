@@ -25,10 +25,18 @@ pub enum Property {
     WhiteSpace,
     FlexDirection,
     Float,
+    Colour,
+    Background,
+    /// Or anything else that may set the words off, such as a shadow.
+    Backdrop,
+    Position,
+    Left,
+    Top,
+    Indent,
 }
 
 impl Property {
-    fn named(name: &str) -> Option<Self> {
+    fn of(name: &str, value: &str) -> Option<Self> {
         Some(match name {
             "display" => Self::Display,
             "visibility" => Self::Visibility,
@@ -42,6 +50,14 @@ impl Property {
             "white-space" => Self::WhiteSpace,
             "flex-direction" | "flex-flow" => Self::FlexDirection,
             "float" => Self::Float,
+            "color" => Self::Colour,
+            "background" if ["url(", "gradient("].iter().any(|picture| value.contains(picture)) => Self::Backdrop,
+            "background" | "background-color" => Self::Background,
+            "background-image" | "text-shadow" | "-webkit-text-fill-color" | "-webkit-text-stroke" => Self::Backdrop,
+            "position" => Self::Position,
+            "left" => Self::Left,
+            "top" => Self::Top,
+            "text-indent" => Self::Indent,
             _ => return None,
         })
     }
@@ -66,11 +82,13 @@ pub struct Styles {
     winners: HashMap<(NodeId, Property), (Rc<str>, Precedence)>,
     /// Those on the page. Most of a framework's rules are for others.
     classes: HashSet<String>,
+    /// A sheet that is not fetched may paint anything.
+    pub has_linked_sheet: bool,
 }
 
 impl Styles {
     pub fn of(page: &Document) -> Self {
-        let mut styles = Self::default();
+        let mut styles = Self { has_linked_sheet: page.select("link[rel~=stylesheet i]").exists(), ..Self::default() };
         for element in page.select("[class]").nodes() {
             styles.classes.extend(element.class().unwrap_or_default().split_whitespace().map(str::to_owned));
         }
@@ -92,6 +110,7 @@ impl Styles {
 
     fn add_sheet(&mut self, page: &Document, css: &str, nesting: usize) {
         for (prelude, block) in statements(css) {
+            self.has_linked_sheet |= prelude.starts_with("@import");
             let Some(block) = block else { continue };
             if let Some(at_rule) = prelude.strip_prefix('@').map(str::to_ascii_lowercase) {
                 let is_group =
@@ -186,8 +205,8 @@ fn statements(css: &str) -> Vec<(&str, Option<&str>)> {
 fn declarations(block: &str) -> Vec<Declaration> {
     let declaration = |(statement, _): (&str, Option<&str>)| {
         let (name, value) = statement.split_once(':')?;
-        let property = Property::named(&name.trim().to_ascii_lowercase())?;
         let value = value.split("/*").next()?.to_ascii_lowercase();
+        let property = Property::of(&name.trim().to_ascii_lowercase(), &value)?;
         let (value, flag) = value.split_once('!').unwrap_or((&value, ""));
         Some(Declaration { property, value: value.trim().into(), is_important: flag.trim() == "important" })
     };

@@ -4,6 +4,7 @@ use dom_query::NodeRef;
 
 use super::css::{Property, Styles, length};
 use crate::flow::{Break, Look, Spacing};
+use crate::paint::{self, Colour, WHITE};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -25,6 +26,9 @@ pub struct Shown {
     /// A child may undo either of these.
     is_invisible: bool,
     is_tiny: bool,
+    /// Where they are known.
+    ink: Option<Colour>,
+    paper: Option<Colour>,
     /// A flexible box or a grid sets each child apart, even a `<span>`.
     parts_children_by: Break,
 }
@@ -37,6 +41,8 @@ impl Default for Shown {
             look: Look::default(),
             is_invisible: false,
             is_tiny: false,
+            ink: None,
+            paper: Some(WHITE),
             parts_children_by: Break::None,
         }
     }
@@ -44,7 +50,7 @@ impl Default for Shown {
 
 impl Shown {
     pub fn is_seen(self) -> bool {
-        !self.is_invisible && !self.is_tiny
+        !self.is_invisible && !self.is_tiny && !paint::blends_in(self.ink, self.paper)
     }
 
     /// How a child of this element is shown. `None` if nothing in it can be seen.
@@ -67,6 +73,7 @@ impl Shown {
             || is_hidden
             || is_clipped
             || is_faded
+            || is_off_screen(node, styles)
             || is_option_not_chosen(node)
         {
             return None;
@@ -109,7 +116,24 @@ impl Shown {
             Some("flex" | "inline-flex") => Break::Space,
             _ => Break::None,
         };
-        Some(Self { role, is_cell, look, is_invisible, is_tiny, parts_children_by })
+        let (ink, paper) = self.colours_of(node, &name, styles);
+        Some(Self { role, is_cell, look, is_invisible, is_tiny, ink, paper, parts_children_by })
+    }
+
+    fn colours_of(self, node: &NodeRef, name: &str, styles: &Styles) -> (Option<Colour>, Option<Colour>) {
+        let stated = |property, attribute| match styles.get(node, property) {
+            Some(value) => Some(paint::colour(value)),
+            None => node.attr(attribute).map(|value| paint::colour(&value)),
+        };
+        let is_set = |property, plain| styles.get(node, property).is_some_and(|value| value != plain);
+        let has_own_colours = matches!(name, "a" | "img" | "button" | "input" | "select" | "textarea" | "mark" | "svg");
+        let ink = stated(Property::Colour, "color").unwrap_or(self.ink.filter(|_| !has_own_colours));
+        // What is placed by hand may lie over a picture.
+        let may_be_painted =
+            has_own_colours && name != "a" || styles.has_linked_sheet || is_set(Property::Position, "static");
+        let behind = self.paper.filter(|_| !may_be_painted);
+        let paper = stated(Property::Background, "bgcolor").map_or(behind, |fill| paint::painted(behind, fill));
+        (ink, paper.filter(|_| !is_set(Property::Backdrop, "none") && !node.has_attr("background")))
     }
 
     fn role_of(self, node: &NodeRef, name: &str, styles: &Styles) -> Role {
@@ -143,6 +167,15 @@ impl Shown {
             _ => Role::Apart(Break::None),
         }
     }
+}
+
+fn is_off_screen(node: &NodeRef, styles: &Styles) -> bool {
+    let is_far_back = |property| {
+        let back = styles.get(node, property).and_then(|value| length(value.strip_prefix('-')?));
+        back.is_some_and(|(distance, _)| distance >= 999.0)
+    };
+    let is_placed = matches!(styles.get(node, Property::Position), Some("absolute" | "fixed"));
+    is_far_back(Property::Indent) || is_placed && (is_far_back(Property::Left) || is_far_back(Property::Top))
 }
 
 fn runs_down(node: &NodeRef, styles: &Styles) -> bool {

@@ -4,6 +4,8 @@
 //! first rewrites the file to hold just what its reader sees.
 
 mod blocks;
+mod cell_styles;
+mod excel97;
 mod open_document;
 mod package;
 mod rtf;
@@ -60,6 +62,10 @@ fn convert(file: &File) -> Converted<Parts> {
         (Some(Format::Rtf), _) => anydoc::to_document(&rtf::as_seen(bytes), format)?,
         (Some(Format::Doc), _) => {
             anydoc::to_document(word97::as_seen(bytes, &mut parts).as_deref().unwrap_or(bytes), format)?
+        }
+        (Some(Format::Excel), None) => {
+            excel97::add_pictures(bytes, &mut parts);
+            anydoc::to_document(bytes, format)?
         }
         (Some(_), _) => anydoc::to_document(bytes, format)?,
         (None, Some(_)) if matches!(&*file.extension(), "pages" | "numbers" | "key") => {

@@ -1,6 +1,7 @@
 //! RTF with its headers and footers in its body, its tabs kept, and no hidden text. Also the HTML that Outlook wraps in RTF.
 
 use crate::flow::raised;
+use crate::paint::{self, Colour, SMALLEST_TYPE, WHITE};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Token<'a> {
@@ -54,15 +55,44 @@ struct Group {
     is_footer: bool,
     is_picture: bool,
     is_margin: bool,
+    is_tiny: bool,
+    /// Its type has the colour of blank paper.
+    is_white: bool,
+    is_marked: bool,
+    /// Its paragraph is shaded, or is in a table that may be.
+    is_shaded: bool,
+}
+
+/// The colour table. The automatic colour is `None`.
+fn colours(rtf: &[u8]) -> Vec<Option<Colour>> {
+    let table = tokens(rtf).map(|(token, _)| token).skip_while(|token| *token != Token::Word(b"colortbl", None));
+    let (mut colours, mut colour) = (Vec::new(), None);
+    for token in table.take_while(|token| *token != Token::Close) {
+        match token {
+            Token::Word(name, Some(level)) => {
+                if let Some(at) = [&b"red"[..], b"green", b"blue"].iter().position(|light| *light == name) {
+                    colour.get_or_insert(WHITE)[at] = level as f32 / 255.0;
+                }
+            }
+            Token::Byte(b';') => colours.push(colour.take()),
+            _ => {}
+        }
+    }
+    colours
 }
 
 pub fn as_seen(rtf: &[u8]) -> Vec<u8> {
     let (mut body, mut footers) = (Vec::with_capacity(rtf.len()), Vec::<Vec<u8>>::new());
     let (mut group, mut outer) = (Group::default(), Vec::new());
+    let colours = colours(rtf);
+    let is_white = |index: i32| paint::blends_in(colours.get(index as usize).copied().flatten(), Some(WHITE));
+    // A shape or a background may lie behind any text.
+    let is_painted = tokens(rtf).any(|(token, _)| matches!(token, Token::Word(b"shp" | b"do" | b"background", _)));
     for (token, written) in tokens(rtf) {
         let out = footers.last_mut().filter(|_| group.is_footer).unwrap_or(&mut body);
         // A picture in a margin is a letterhead's.
         let is_unseen = group.is_hidden || group.is_deleted || group.is_margin && group.is_picture;
+        let blends_in = group.is_white && !group.is_marked && !group.is_shaded && !is_painted;
         match token {
             Token::Open => outer.push(group),
             Token::Close if outer.len() == 1 => {
@@ -74,7 +104,17 @@ pub fn as_seen(rtf: &[u8]) -> Vec<u8> {
             Token::Word(b"v", number) => group.is_hidden = number != Some(0),
             Token::Word(b"deleted", number) => group.is_deleted = number != Some(0),
             Token::Word(word @ (b"super" | b"sub" | b"nosupersub"), _) => group.is_raised = word == b"super",
-            Token::Word(b"plain", _) => (group.is_hidden, group.is_deleted, group.is_raised) = (false, false, false),
+            Token::Word(b"plain", _) => {
+                let Group { is_footer, is_picture, is_margin, is_shaded, .. } = group;
+                group = Group { is_footer, is_picture, is_margin, is_shaded, ..Group::default() };
+            }
+            Token::Word(b"fs", Some(halves)) => group.is_tiny = halves > 0 && f64::from(halves) / 2.0 < SMALLEST_TYPE,
+            Token::Word(b"cf", Some(index)) => group.is_white = is_white(index),
+            Token::Word(b"highlight" | b"cb" | b"chcbpat" | b"chshdng", Some(1..)) => group.is_marked = true,
+            Token::Word(b"cbpat" | b"shading", Some(1..)) | Token::Word(b"intbl", _) => group.is_shaded = true,
+            Token::Word(b"pard", _) => group.is_shaded = false,
+            // What follows is not type, and must stay whole.
+            Token::Word(b"*", _) => (group.is_tiny, group.is_white) = (false, false),
             Token::Word(b"pict", _) => (group.is_picture, group.is_raised) = (true, false),
             Token::Word(b"header" | b"headerr" | b"headerf", _) => {
                 group.is_margin = true;
@@ -87,6 +127,10 @@ pub fn as_seen(rtf: &[u8]) -> Vec<u8> {
                 continue;
             }
             Token::Byte(_) | Token::Word(b"u", _) if is_unseen => continue,
+            Token::Byte(_) | Token::Word(b"u", _) if (blends_in || group.is_tiny) && !group.is_picture => {
+                out.extend(b"{ }");
+                continue;
+            }
             Token::Byte(digit @ b'0'..=b'9') if group.is_raised => {
                 out.extend(format!("{{\\uc0\\u{} }}", raised(digit.into()) as u32).bytes());
                 continue;

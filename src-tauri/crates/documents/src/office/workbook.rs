@@ -1,21 +1,28 @@
-//! An `.xlsx`, with what the library passes over: struck cells, text boxes, pictures, and cells that cannot be read.
+//! An `.xlsx`, with what the library passes over: struck and unseen cells, text boxes, pictures, and cells that cannot be read.
 
 use anydoc::Format;
 use anydoc::model::{Block, CellSlot, Document, Inline};
 use roxmltree::Node;
 
-use super::Converted;
 use super::package::{Edits, Element, Package, file_name, part_of_kind};
+use super::{Converted, cell_styles};
 use crate::enclosed::Parts;
 use crate::plain::STRIKE_OUT;
 use crate::xml;
+
+/// Marks a cell that cannot be seen. It is a character that no text holds.
+const UNSEEN: char = '\u{fdd0}';
 
 pub fn read(package: &mut Package, parts: &mut Parts) -> Converted<Document> {
     let mut model = anydoc::to_document(package.bytes, Format::Excel)?;
     let main = package.main_part("xl/workbook.xml")?;
     let (related, workbook) = (package.related(&main)?, package.text(&main)?);
     let Some(workbook) = xml::parse(&workbook) else { return Ok(model) };
-    let struck = struck_styles(&package.text(part_of_kind(&related, "styles").unwrap_or("xl/styles.xml"))?);
+    let styles = cell_styles::of(&package.text(part_of_kind(&related, "styles").unwrap_or("xl/styles.xml"))?);
+    let coloured = match part_of_kind(&related, "sharedStrings") {
+        Some(part) if styles.iter().any(|style| style.blends_in) => coloured_strings(&package.text(part)?),
+        _ => Vec::new(),
+    };
     let mut marked = Vec::new();
     for sheet in workbook
         .descendants()
@@ -39,24 +46,27 @@ pub fn read(package: &mut Package, parts: &mut Parts) -> Converted<Document> {
             parts.body.gap(format!("part of the sheet {name}"), cause + " Open the workbook and save it again.");
         }
         let mut edits = Edits::default();
-        let is_struck =
-            |cell: &Node| cell.value("s").and_then(|style| struck.get(style.parse::<usize>().ok()?)) == Some(&true);
-        for cell in cells.descendants().filter(|cell| cell.name() == "c" && cell.has_children()).filter(is_struck) {
+        // These paint a cell whatever its style says.
+        let is_painted =
+            cells.descendants().any(|node| matches!(node.name(), "conditionalFormatting" | "tablePart" | "picture"));
+        for cell in cells.descendants().filter(|cell| cell.name() == "c" && cell.has_children()) {
+            let mark = match cell.value("s").and_then(|style| styles.get(style.parse::<usize>().ok()?)) {
+                Some(style) if style.blends_in && !is_painted && !has_own_colours(cell, &coloured) => UNSEEN,
+                Some(style) if style.is_struck => STRIKE_OUT,
+                _ => continue,
+            };
             let (prefix, place) =
                 (cell.tag().trim_end_matches('c'), cell.value("r").map(|place| format!("r=\"{place}\"")));
             edits.replace(
                 cell,
-                format!(
-                    "<{prefix}c {} t=\"str\"><{prefix}v>{STRIKE_OUT}</{prefix}v></{prefix}c>",
-                    place.unwrap_or_default()
-                ),
+                format!("<{prefix}c {} t=\"str\"><{prefix}v>{mark}</{prefix}v></{prefix}c>", place.unwrap_or_default()),
             );
         }
         marked.extend((!edits.is_empty()).then(|| (part.to_owned(), edits.applied_to(cells.root_element()))));
         add_drawings(package, part, &mut model, parts)?;
     }
     if !marked.is_empty() {
-        strike(&mut model, anydoc::to_document(&package.with(&marked)?, Format::Excel)?);
+        apply_marks(&mut model, anydoc::to_document(&package.with(&marked)?, Format::Excel)?);
     }
     Ok(model)
 }
@@ -67,31 +77,35 @@ fn is_not_calculated(cell: Node) -> bool {
     cell.name() == "c" && cell.child("f").is_some() && !has_result
 }
 
-/// For each cell style, whether its font is struck out.
-fn struck_styles(styles: &str) -> Vec<bool> {
-    let Some(styles) = xml::parse(styles) else { return Vec::new() };
-    let list =
-        |name| styles.root_element().child(name).into_iter().flat_map(|list| list.children()).filter(Node::is_element);
-    let fonts =
-        Vec::from_iter(list("fonts").map(|font| {
-            font.child("strike").is_some_and(|strike| !matches!(strike.value("val"), Some("0" | "false")))
-        }));
-    list("cellXfs")
-        .map(|style| style.value("fontId").and_then(|font| fonts.get(font.parse::<usize>().ok()?)) == Some(&true))
-        .collect()
+/// For each shared string, whether some of its words have a colour of their own.
+fn coloured_strings(strings: &str) -> Vec<bool> {
+    let Some(strings) = xml::parse(strings) else { return Vec::new() };
+    strings.root_element().children().filter(Node::is_element).map(holds_a_colour).collect()
 }
 
-/// `marked` is the same workbook with a lone stroke in each struck cell, which shows where the library put it.
-fn strike(model: &mut Document, marked: Document) {
+fn holds_a_colour(text: Node) -> bool {
+    text.descendants().any(|node| node.name() == "color")
+}
+
+fn has_own_colours(cell: Node, coloured_strings: &[bool]) -> bool {
+    let shared = || coloured_strings.get(cell.child("v")?.text()?.parse::<usize>().ok()?);
+    holds_a_colour(cell) || cell.value("t") == Some("s") && shared() == Some(&true)
+}
+
+/// `marked` is the same workbook with a lone mark in each struck or unseen cell, which shows where the library put it.
+fn apply_marks(model: &mut Document, marked: Document) {
     for pair in model.blocks.iter_mut().zip(marked.blocks) {
         let (Block::Table(table), Block::Table(marked)) = pair else { continue };
         for pair in table.grid.iter_mut().zip(marked.grid).flat_map(|(row, marked)| row.iter_mut().zip(marked)) {
-            if let (CellSlot::Origin(cell), CellSlot::Origin(marked)) = pair
-                && let ([Block::Paragraph(words)], [Block::Paragraph(mark)]) =
-                    (&mut cell.blocks[..], &marked.blocks[..])
-                && let ([Inline::Text { style, .. }], [Inline::Text { text, .. }]) = (&mut words[..], &mark[..])
+            let (CellSlot::Origin(cell), CellSlot::Origin(marked)) = pair else { continue };
+            let [Block::Paragraph(mark)] = &marked.blocks[..] else { continue };
+            let [Inline::Text { text: mark, .. }] = &mark[..] else { continue };
+            if mark.contains(UNSEEN) {
+                cell.blocks.clear();
+            } else if let [Block::Paragraph(words)] = &mut cell.blocks[..]
+                && let [Inline::Text { style, .. }] = &mut words[..]
             {
-                style.strike = text.contains(STRIKE_OUT);
+                style.strike = mark.contains(STRIKE_OUT);
             }
         }
     }

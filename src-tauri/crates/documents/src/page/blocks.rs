@@ -109,7 +109,7 @@ fn splits_along(rows: &[Row], gutter: Range<usize>, x: f32, parting: f32, rules:
         };
         if let Some(last) = splits.last_mut().filter(|_| is_flowing && is_more_prose) {
             last.rows.end = end;
-        } else if stand_alone(kinds) {
+        } else if stand_alone(kinds) || are_twin_tables(&left, &right) {
             let heading = heading.filter(|&at: &usize| band[0].gap_to(&rows[at]) < BLANK_LINE);
             splits.push(Split { rows: heading.unwrap_or(start)..end, x });
             is_flowing = kinds == (Block::Prose, Block::Prose);
@@ -136,6 +136,17 @@ fn stand_alone(sides: (Block, Block)) -> bool {
         (Block::Pairs, _) | (_, Block::Pairs) => false,
         (left, right) => left == Block::Prose || right == Block::Prose,
     }
+}
+
+/// Two tables under the same headings, each with no cell to spare.
+fn are_twin_tables(left: &Lines, right: &Lines) -> bool {
+    let ([first, _, ..], [second, _, ..]) = (&left[..], &right[..]) else { return false };
+    let is_same_heading = |(a, b): (&Phrase, &Phrase)| !a.is_figure() && a.texts().eq(b.texts());
+    first.len() >= 2
+        && first.len() == second.len()
+        && first.iter().zip(*second).all(is_same_heading)
+        && left.iter().chain(right).all(|line| line.len() <= first.len())
+        && !right[1][0].is_figure()
 }
 
 fn kind(lines: &Lines) -> Block {

@@ -16,13 +16,11 @@ use hayro::kurbo::{Affine, BezPath, PathEl, PathSeg, Rect, Shape as _};
 
 use super::glyph::{Glyph, Layer, UNKNOWN};
 use super::{fonts, forms};
+use crate::paint::Colour;
 
 const THICKEST_RULE: f64 = 2.5;
 const SHORTEST_RULE: f64 = 4.0;
 const TALLEST_OUTLINED_LETTER: f64 = 30.0;
-
-/// Red, green, blue and opacity, each from 0 to 1.
-pub type Colour = [f32; 4];
 
 /// Glyphs that were painted at once.
 pub struct Run {

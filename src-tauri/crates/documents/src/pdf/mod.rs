@@ -13,8 +13,6 @@ mod scans;
 mod sight;
 mod words;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use hayro::hayro_interpret::InterpreterCache;
 use hayro::hayro_syntax::object::{Dict, Object, Stream};
 use hayro::hayro_syntax::page::Page as PdfPage;
@@ -27,6 +25,7 @@ use self::drawing::Drawing;
 use self::placing::Sheet;
 use crate::builder::Builder;
 use crate::ocr::Ocr;
+use crate::worker::read_piece;
 use crate::{File, MAX_FILE_BYTES, page, unreadable};
 
 const MOST_PAGES: usize = 5000;
@@ -43,8 +42,8 @@ pub(crate) fn read(file: &File, ocr: &Ocr) -> Result<Document> {
 
     let (mut builder, cache) = (Builder::default(), InterpreterCache::new());
     for (index, source) in pdf.pages().iter().enumerate() {
-        let sheet = catch_unwind(AssertUnwindSafe(|| read_page(source, &cache, ocr)));
-        let Sheet { page, words, rules, unread } = sheet.unwrap_or_else(|_| Sheet::unread(source, DAMAGED));
+        let sheet = read_piece(index, || read_page(source, &cache, ocr));
+        let Sheet { page, words, rules, unread } = sheet.unwrap_or_else(|cause| Sheet::unread(source, cause));
         if let Some(cause) = unread {
             builder.gap(format!("{}page {}", if words.is_empty() { "" } else { "part of " }, index + 1), cause);
         }

@@ -5,16 +5,12 @@ use hayro::hayro_syntax::page::Page;
 use hayro::kurbo::{Point, Rect, Shape as _};
 use image::RgbImage;
 
-use super::drawing::{Colour, Drawing, Fill, Ink, Run, Shape};
+use super::drawing::{Drawing, Fill, Ink, Run, Shape};
 use super::glyph::{Glyph, Layer};
 use super::{picture, scans, words};
+use crate::paint::{FAINTEST, SMALLEST_TYPE, WHITE, painted, stands_out};
 
-/// In points.
-const SMALLEST_TYPE: f64 = 1.2;
-/// The least difference in red, green or blue, from 0 to 1.
-const FAINTEST: f32 = 0.06;
 const PIXELS_TO_A_POINT: f32 = 1.5;
-const WHITE: Colour = [1.0; 4];
 
 #[derive(PartialEq)]
 enum Sight {
@@ -130,13 +126,10 @@ fn judge(glyph: &Glyph, run: &Run, under: &[&Shape], over: &[&Shape], is_scan: b
     let mut paper = Some(WHITE);
     for shape in beneath.clone() {
         paper = match shape.fill {
-            Fill::Flat(colour @ [.., 1.0]) => Some(colour),
-            Fill::Flat(colour) => paper.map(|paper| blend(colour, paper)),
+            Fill::Flat(colour) => painted(paper, Some(colour)),
             _ => None,
         };
     }
-    let stands_out =
-        |ink: Colour, paper: Colour| (0..3).any(|at| (blend(ink, paper)[at] - paper[at]).abs() >= FAINTEST);
     match (run.ink, paper) {
         (Ink::None | Ink::Flat([.., 0.0]), None) if beneath.any(|shape| matches!(shape.fill, Fill::Picture { .. })) => {
             Sight::OnPicture
@@ -167,11 +160,6 @@ fn holds(shape: &Shape, point: Point) -> bool {
             FillRule::NonZero => path.winding(point) != 0,
             FillRule::EvenOdd => path.winding(point) % 2 != 0,
         })
-}
-
-fn blend(ink: Colour, paper: Colour) -> Colour {
-    let mix = |at: usize| ink[at] * ink[3] + paper[at] * (1.0 - ink[3]);
-    [mix(0), mix(1), mix(2), 1.0]
 }
 
 fn has_ink(picture: &RgbImage, area: Rect) -> bool {

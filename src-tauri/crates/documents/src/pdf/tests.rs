@@ -283,6 +283,19 @@ fn a_damaged_page_is_a_gap_and_a_blank_one_is_not() {
 }
 
 #[test]
+fn two_tables_under_the_same_headings_are_read_one_after_the_other() {
+    let columns = [50, 150, 330, 430];
+    let twins =
+        text(&grid(&columns, 700, 14, &["Item|Amount|Item|Amount", "Oak|9.00|Paint|3.00", "Lamp|1.90|Tape|6.00"]));
+    assert_eq!(
+        twins.replace("\n\n", "\n"),
+        "Item  Amount\nOak  9.00\nLamp  1.90\nItem  Amount\nPaint  3.00\nTape  6.00"
+    );
+    let one = text(&grid(&columns, 700, 14, &["Qty|Amount|Qty|Amount", "1|9.00|2|3.00", "4|1.90|5|6.00"]));
+    assert!(one.contains("1  9.00  2  3.00"), "{one}");
+}
+
+#[test]
 fn a_picture_is_never_very_large() {
     let file = pdf("", &[("/MediaBox [0 0 10 14400]", "")]);
     assert_eq!(render(&file, 0, 5000).unwrap().dimensions(), (11, 16_000));

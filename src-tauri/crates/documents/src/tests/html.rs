@@ -98,3 +98,18 @@ fn deep_nesting_is_read_or_refused_and_never_overflows_the_stack() {
     assert!(refusal("deep.html", nested(20_000)).contains("nested over"));
     assert_eq!(read("deep.html", format!("<style>{}</style>42", "@media all{a:not(".repeat(20_000))), "42");
 }
+
+#[test]
+fn words_are_left_out_only_where_they_surely_blend_in() {
+    assert_each(&[
+        ("<p style='color:#FFF'>1</p>2", "2"),
+        ("<style>p { background: rgb(0, 0, 9) } b { color: black }</style><p><b>1</b></p>2", "2"),
+        ("<table bgcolor=navy><tr><td><font color=white>1</font></table><font color=white>2</font>", "1"),
+        ("<p style='position:absolute;left:-9999px'>1</p>2", "2"),
+        ("<p style='color:#fff;background:url(a.png);background-color:#fff'>1", "1"),
+        ("<p style='color:#fff;background:var(--brand)'>1", "1"),
+        ("<img src=a.png><p style='color:#fff;position:absolute'>1", "1"),
+        ("<link rel=stylesheet href=a.css><p class=dark style='color:#fff'>1", "1"),
+        ("<p style='color:#fff'><a href=a>1</a>", "1"),
+    ]);
+}

@@ -104,3 +104,17 @@ fn an_rtf_text_box_is_read() {
 fn slides_are_read_unless_they_are_hidden() {
     assert_eq!(read("slides.pptx", fixture("slides.pptx")), "Offer\n• Total: $42");
 }
+
+#[test]
+fn white_or_tiny_type_is_left_out_unless_it_is_on_a_colour() {
+    for name in ["white.docx", "white.odt", "white.rtf", "white.xlsx", "white.ods"] {
+        let text = read(name, fixture(name));
+        assert_eq!(Vec::from_iter(text.split_whitespace()).join(" "), "Seen on blue Total $42.10", "{name}");
+    }
+}
+
+#[test]
+fn a_picture_in_an_older_workbook_goes_to_ocr() {
+    let gaps = document("a.xls", fixture("picture.xls")).unwrap().gaps;
+    assert!(matches!(&gaps[..], [gap] if gap.cause.contains("no OCR here")), "{gaps:?}");
+}

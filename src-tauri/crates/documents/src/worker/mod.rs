@@ -2,6 +2,7 @@
 //!
 //! It gets a `Request` and the file's bytes, and answers with `Report`s. Each message is a line of JSON.
 
+mod piece;
 mod serve;
 
 use std::io;
@@ -21,6 +22,8 @@ use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout};
 
 use crate::{File, unreadable};
+use piece::Place;
+pub(crate) use piece::read_piece;
 pub use serve::serve;
 
 /// The argument that makes one of our programs the worker.
@@ -33,6 +36,9 @@ const TO_SCAN: Duration = Duration::from_secs(120);
 const SLOWEST: u32 = 5;
 /// After this, a file's further scans are a gap.
 const TO_SCAN_ALL: Duration = Duration::from_secs(30 * 60);
+/// A file with more pieces that end a worker is refused.
+const MOST_FATAL_PIECES: usize = 3;
+const CRASHED: &str = "it is damaged, too large to unpack, or uses a feature that is not supported. Save it again.";
 const READERS_AT_ONCE: usize = 4;
 const PAINTERS_AT_ONCE: usize = 2;
 
@@ -44,6 +50,8 @@ struct Request {
     name: String,
     size: usize,
     task: Task,
+    /// The pieces in which earlier workers died.
+    fatal: Vec<Place>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -56,7 +64,13 @@ enum Task {
 enum Report<T> {
     /// It has met a scan, and waits for a `Result<Engines>`.
     Scan,
+    At(Place),
     Done(Result<T>),
+}
+
+enum Ending<T> {
+    Answered(T),
+    Died(Place),
 }
 
 #[derive(Clone)]
@@ -85,6 +99,19 @@ impl Workers {
     }
 
     async fn run<T: DeserializeOwned>(&self, file: &File, task: Task) -> Result<T> {
+        let mut request = Request { name: file.name.clone(), size: file.bytes.len(), task, fatal: Vec::new() };
+        loop {
+            match self.run_once(file, &request).await? {
+                Ending::Answered(answer) => return Ok(answer),
+                Ending::Died(place) if !place.is_empty() && request.fatal.len() < MOST_FATAL_PIECES => {
+                    request.fatal.push(place)
+                }
+                Ending::Died(_) => return Err(unreadable(&file.name, CRASHED)),
+            }
+        }
+    }
+
+    async fn run_once<T: DeserializeOwned>(&self, file: &File, request: &Request) -> Result<Ending<T>> {
         let failed = |cause: io::Error| unreadable(&file.name, format!("the file reader did not start ({cause})."));
         let mut command = Command::new(&self.program);
         command.arg(WORKER_FLAG).env_clear().kill_on_drop(true);
@@ -94,16 +121,20 @@ impl Workers {
             (worker.stdin.take().expect("it is piped"), worker.stdout.take().expect("it is piped"));
         let mut reports = BufReader::new(output).lines();
         // A worker that died early gives no report.
-        let _ = send(&mut input, &Request { name: file.name.clone(), size: file.bytes.len(), task }).await;
+        let _ = send(&mut input, request).await;
         let _ = input.write_all(&file.bytes).await;
 
         let mut scanning: Option<(Result<Engines>, Instant)> = None;
+        let mut place = Place::new();
         loop {
             let allowed = if scanning.is_some() { TO_SCAN } else { TO_PARSE };
             let late = || unreadable(&file.name, format!("it took over {} s. Split it into parts.", allowed.as_secs()));
             let line = timeout(SLOWEST * allowed, reports.next_line()).await.map_err(|_| late())?;
             match line.ok().flatten().and_then(|line| serde_json::from_str(&line).ok()) {
-                Some(Report::Done(outcome)) => return worker.wait().await.map_err(failed).and(outcome),
+                Some(Report::Done(outcome)) => {
+                    return worker.wait().await.map_err(failed).and(outcome).map(Ending::Answered);
+                }
+                Some(Report::At(next)) => place = next,
                 Some(Report::Scan) => {
                     let (engines, since) = match scanning.take() {
                         Some(begun) => begun,
@@ -114,10 +145,8 @@ impl Workers {
                 }
                 None => {
                     drop(input);
-                    let cause =
-                        "it is damaged, too large to unpack, or uses a feature that is not supported. Save it again.";
                     let was_late = worker.wait().await.is_ok_and(ran_out_of_time);
-                    return Err(if was_late { late() } else { unreadable(&file.name, cause) });
+                    return if was_late { Err(late()) } else { Ok(Ending::Died(place)) };
                 }
             }
         }

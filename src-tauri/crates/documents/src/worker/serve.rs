@@ -8,7 +8,7 @@ use std::{process, thread};
 use readback_types::Error;
 use serde::Serialize;
 
-use super::{Report, Request, TO_PARSE, TO_SCAN, Task};
+use super::{Report, Request, TO_PARSE, TO_SCAN, Task, piece};
 use crate::ocr::Ocr;
 use crate::{File, format, picture};
 
@@ -22,7 +22,8 @@ pub fn serve() -> ! {
 fn work() -> io::Result<()> {
     let mut line = String::new();
     io::stdin().read_line(&mut line)?;
-    let Request { name, size, task } = serde_json::from_str(&line)?;
+    let Request { name, size, task, fatal } = serde_json::from_str(&line)?;
+    piece::watch(fatal, |place| drop(report::<()>(&Report::At(place.clone()))));
     let mut bytes = vec![0; size];
     io::stdin().read_exact(&mut bytes)?;
     let file = File::new(name, bytes);
