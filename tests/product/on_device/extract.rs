@@ -79,6 +79,39 @@ fn finds_a_value_on_the_last_page_of_a_long_text() {
 }
 
 #[test]
+fn a_field_is_not_absent_from_a_text_that_the_models_left_unread() {
+    let text: String = (1..300).map(|at| format!("The keeper shall water bed {at} and sweep the path. ")).collect();
+    let result = &read(&[&text], json!({"caterer": "text"}))[0];
+    assert_eq!(result["values"], json!({"caterer": null}));
+    assert!(result["uncertain"]["caterer"].is_object(), "{result}");
+}
+
+#[test]
+fn a_blank_under_its_own_key_makes_a_field_absent() {
+    let text = r#"{"opened": "2026-10-02", "updated": "2026-10-05", "due_date": null}"#;
+    let result = &read(&[text], json!({"due_date": "date"}))[0];
+    assert_eq!((&result["values"]["due_date"], &result["uncertain"]["due_date"]), (&Value::Null, &Value::Null));
+}
+
+#[test]
+fn a_sum_that_is_called_something_else_is_not_the_total() {
+    let texts = [
+        "ITEMS : 1\nTOTAL INCL . GST@6% RM 2.70\nCASH RM 10.00",
+        r#"{"error": {"code": 404, "message": "Order 5512 not found"}, "total": 0}"#,
+    ];
+    let results = read(&texts, json!({"total": "number"}));
+    assert_ne!(results[0]["values"]["total"], 10);
+    assert_eq!(results[1]["values"]["total"], Value::Null);
+}
+
+#[test]
+fn a_description_can_give_the_label_in_brackets() {
+    let text = "Contrato  88120455\nCUPS  ES0021000004744848\nContador  55120";
+    let fields = json!({"point": {"type": "text", "description": "The supply point code (CUPS), as printed."}});
+    assert_eq!(read(&[text], fields)[0]["values"], json!({"point": "ES0021000004744848"}));
+}
+
+#[test]
 fn the_only_name_in_a_mail_is_not_taken_for_its_carrier() {
     let text =
         "From: Quarry Lane Paper <help@quarry.example>\nSubject: On back order\n\nThe notebooks are out of stock.";

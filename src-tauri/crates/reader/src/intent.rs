@@ -90,6 +90,7 @@ impl Intent {
             meaning = &(&meaning - &list("ordinals").terms) | end.terms();
         }
         let all = &name | &meaning;
+        let aliases = aliases(spec.description.as_deref().unwrap_or_default(), kind);
 
         let is_priced = list("asks_money").meets(&all);
         // A description may say how to write the value: "the total, as a number".
@@ -145,6 +146,11 @@ impl Intent {
             .filter(|_| kind == FieldType::Date)
             .map(|end| if end == End::First { "start_date" } else { "end_date" });
         intent.concept = intent.concept.or(end);
+        for alias in aliases.iter().map(|alias| alias - implied).filter(|alias| !alias.is_empty()) {
+            intent.all.extend(alias.iter().cloned());
+            intent.related.extend(alias.iter().cloned());
+            intent.wordings.push(alias);
+        }
         intent
     }
 
@@ -157,7 +163,8 @@ impl Intent {
         let added = &meaning - &name;
         let is_narrowed = list("narrowing").meets(&added) && !list("widening").meets(&added);
         let name = (!self.name.is_subset(self.implied) && !is_narrowed).then_some(name);
-        let all = [meaning.clone()].into_iter().chain(name).chain(chosen);
+        let all =
+            [meaning.clone()].into_iter().chain(name).chain(chosen).chain(self.gist.as_deref().and_then(of_record));
         all.map(|wording| self.core(&wording)).filter(|wording| !wording.is_empty()).collect()
     }
 
@@ -235,6 +242,28 @@ fn without_numbering(wording: &str) -> String {
     let is_numbered = list("numberings").has(first) && words.len() > length;
     let is_number = || length == 1 || words[1].len() == 1 || words[1].starts_with(char::is_numeric);
     if is_numbered && is_number() { words[length..].join(" ") } else { wording.to_owned() }
+}
+
+/// The labels that a description gives in brackets, as in "the supply point code (CUPS)".
+fn aliases(description: &str, kind: FieldType) -> Vec<Terms> {
+    let asides = description.split(" (").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+    let is_label = |aside: &&str| {
+        let (said, all) = (words(aside), terms(aside));
+        let is_remark = aside.contains([',', '.', ';', '-', '/'])
+            || said.first().is_none_or(|first| list("filler").has(first))
+            || list("negations").is_in(aside)
+            || ["narrowing", "widening"].into_iter().any(|name| list(name).meets(&all));
+        // For a text, words in brackets are more often its values: "(paid or unpaid)".
+        said.len() <= 4 && !is_remark && (kind != FieldType::Text || !aside.contains(char::is_lowercase))
+    };
+    asides.filter(is_label).flat_map(|aside| aside.split(" or ")).map(label_terms).collect()
+}
+
+/// "The carrier of order B-1042" is labelled "Carrier".
+fn of_record(gist: &str) -> Option<Terms> {
+    let (asked, record) = gist.split_once(" of ").or_else(|| gist.split_once(" for "))?;
+    let is_code = |word: &str| word.len() > 4 && word.bytes().filter(u8::is_ascii_digit).count() > 2;
+    record.split(' ').any(is_code).then(|| label_terms(asked))
 }
 
 pub fn is_question(text: &str) -> bool {

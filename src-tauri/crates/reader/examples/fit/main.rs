@@ -39,6 +39,9 @@ struct Options {
     /// Lists what was wrong, lost or withheld, with its clues.
     #[arg(long)]
     misses: bool,
+    /// A folder with PP-OCR's weights, for the scans that are not in the cache yet.
+    #[arg(long)]
+    ocr: Option<PathBuf>,
     /// Where converted files and the models' answers are kept.
     #[arg(long, default_value = "target/fit")]
     cache: PathBuf,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use chrono::NaiveDate;
-use readback_documents::{File, FileReader, layout_of};
+use readback_documents::{Engines, File, FileReader, Weights, layout_of};
 use readback_reader::find;
 use readback_reader::local::extract::Reading;
 use readback_types::{Document, Error, Fields, ReferenceDate};
@@ -110,7 +110,7 @@ async fn row(options: &Options, listed: &Listed, set: &Path, line: Line) -> Resu
     let Ok(fields) = Fields::try_from(Value::Object(fields)) else { return Ok(None) };
     let source = match (line.text, line.file) {
         (Some(text), _) => Document { layout: layout_of(&text), ..text.into() },
-        (None, file) => converted(&options.cache, &set.with_file_name("").join(file.unwrap_or_default())).await?,
+        (None, file) => converted(options, &set.with_file_name("").join(file.unwrap_or_default())).await?,
     };
     let day = ReferenceDate::Given(line.reference_date.unwrap_or(NOTES_DATE));
     let document =
@@ -127,8 +127,8 @@ async fn row(options: &Options, listed: &Listed, set: &Path, line: Line) -> Resu
     }))
 }
 
-/// A file that cannot be read, such as a scan, is an empty document.
-async fn converted(cache: &Path, path: &Path) -> Result<Document> {
+async fn converted(options: &Options, path: &Path) -> Result<Document> {
+    let cache = &options.cache;
     let file = File::open(path).await?;
     let kept = cache.join("documents").join(format!(
         "{}-{}.json",
@@ -138,11 +138,13 @@ async fn converted(cache: &Path, path: &Path) -> Result<Document> {
     if let Ok(json) = fs::read(&kept) {
         return Ok(serde_json::from_slice(&json)?);
     }
-    let files = FileReader::new(
-        std::env::current_exe()?,
-        Arc::new(|| Box::pin(async { Err(Error::invalid("the fit reads no scans.")) })),
-    );
-    let document = files.read(&file).await.inspect_err(|error| eprintln!("{error}")).unwrap_or_default();
+    let folder = options.ocr.clone();
+    let engines = move || {
+        let folder = folder.as_ref().ok_or_else(|| Error::invalid("a scan needs --ocr FOLDER."))?;
+        Ok(Engines::PpOcr(Weights::find(folder)?, None))
+    };
+    let files = FileReader::new(std::env::current_exe()?, Arc::new(move || Box::pin(std::future::ready(engines()))));
+    let document = files.read(&file).await?;
     fs::create_dir_all(cache.join("documents"))?;
     fs::write(kept, serde_json::to_vec(&document)?)?;
     Ok(document)

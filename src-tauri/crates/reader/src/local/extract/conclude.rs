@@ -16,7 +16,9 @@ use crate::proposal::{Pick, Proposal};
 const CEILING: f64 = 0.99;
 /// Where the source is less likely than this to state the field, there is no guess.
 const FLOOR: f64 = 0.12;
-/// The same in log odds, for one that only an older message has.
+/// The same where the field's own label stands at a blank, such as `null` or "n/a": the best value must reach it alone.
+const BLANK_FLOOR: f64 = 0.4;
+/// The floor in log odds, for one that only an older message has.
 const OLDER_FLOOR: f64 = -5.5;
 /// Two contenders with log odds above this, and near each other, are a conflict.
 const CONFLICT: f64 = 2.5;
@@ -24,6 +26,8 @@ const CONFLICT: f64 = 2.5;
 const ALTERNATIVES: usize = 4;
 /// The ceiling for a list with no label, where the models may have missed items, and for a value that [`is_untied`].
 const UNTIED: f64 = 0.75;
+/// Divides the odds of a longer source's text with no label, and of a name in lower case. The fit is too sure of those.
+const UNLABELLED: f64 = 1.6;
 /// The answering model's log odds below which it has found no answer.
 const NO_ANSWER: f64 = -3.0;
 
@@ -42,8 +46,9 @@ pub fn conclude(source: &Source, search: &Search) -> Proposal {
                     .any(|clue| best.clues.has(clue))
         }
         None => {
-            search.candidates.is_blank
-                || source.labels.is_form && intent.concept.is_some() && source.document.language().is_some()
+            let is_unspoken = !source.page.is_brief && !source.page.mentions(&intent.related);
+            let has_words = intent.concept.is_some() && source.document.language().is_some();
+            search.candidates.is_blank || has_words && (source.labels.is_form || is_unspoken)
         }
     };
 
@@ -65,19 +70,39 @@ fn choose_one(search: &Search, is_fragment: bool) -> (Vec<Pick>, Vec<Pick>) {
         return ([first, second].map(|one| pick(one, probability(second.log_odds))).into(), Vec::new());
     }
     let best = search.contenders.iter().take(1 + ALTERNATIVES);
-    let confidence =
-        |one: &Contender| search.probability(one.log_odds).min(if is_untied(search, one) { UNTIED } else { 1.0 });
-    let mut picks: Vec<_> = best.map(|one| pick(one, confidence(one))).collect();
-    let is_labelled = search
-        .contenders
-        .iter()
-        .any(|one| (one.clues.has(Clue::ExactSetOut) || one.clues.has(Clue::Akin)) && !one.clues.has(Clue::LikeLabel));
-    let is_likely = 1.0 - search.probability(0.0) >= FLOOR;
-    // That an older message has it is a reason to doubt a value, and none to hide it.
-    let is_older = search.contenders.iter().any(|one| one.clues.has(Clue::Superseded) && one.log_odds > OLDER_FLOOR);
-    let has_guess = is_likely || is_older || is_labelled && !search.candidates.is_blank || is_fragment;
-    let alternatives = picks.split_off(picks.len().min(has_guess.into()));
+    let mut picks: Vec<_> = best.map(|one| pick(one, confidence(search, one))).collect();
+    let alternatives = picks.split_off(picks.len().min((is_fragment || may_be_stated(search)).into()));
     (picks, alternatives)
+}
+
+/// Whether a person should see the best guess, however weak it is.
+fn may_be_stated(search: &Search) -> bool {
+    let any = |holds: &dyn Fn(&Contender) -> bool| search.contenders.iter().any(holds);
+    // That an older message has it is a reason to doubt a value, and none to hide it.
+    if any(&|one| one.clues.has(Clue::Superseded) && one.log_odds > OLDER_FLOOR) {
+        return true;
+    }
+    if search.candidates.is_blank {
+        let floor = |one: &Contender| if one.clues.has(Clue::LabelElsewhere) { BLANK_FLOOR } else { FLOOR };
+        return any(&|one| search.probability(one.log_odds) >= floor(one));
+    }
+    let is_labelled = |Contender { clues, .. }: &Contender| {
+        (clues.has(Clue::ExactSetOut) || clues.has(Clue::Akin)) && !clues.has(Clue::LikeLabel)
+    };
+    // On a bill, an address seldom has a label.
+    let is_address = |one: &Contender| one.clues.has(Clue::Address) && !one.clues.has(Clue::Opposed);
+    1.0 - search.probability(0.0) >= FLOOR || any(&is_labelled) || any(&is_address)
+}
+
+fn confidence(search: &Search, contender: &Contender) -> f64 {
+    let (share, has) = (search.probability(contender.log_odds), |clue| contender.clues.has(clue));
+    // A remark holds more than a value, and `"total": 0` is as likely to count results.
+    if is_untied(search, contender) || has(Clue::Remark) || has(Clue::Keyed) && has(Clue::Zero) {
+        return share.min(UNTIED);
+    }
+    let is_vouched_for = search.intent.is_strict()
+        || [Clue::Exact, Clue::Akin, Clue::Brief].into_iter().any(has) && !has(Clue::Improper);
+    if is_vouched_for { share } else { share / (share + (1.0 - share) * UNLABELLED) }
 }
 
 /// Nothing but its type ties it to the field: no word of the note does, and the answering model finds no answer.

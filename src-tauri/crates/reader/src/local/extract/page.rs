@@ -48,10 +48,6 @@ impl Page {
     }
 
     /// The lines that are not blank, trimmed.
-    pub fn lines(&self) -> impl Iterator<Item = Range<usize>> {
-        self.lines_in(0..self.text.len())
-    }
-
     pub fn lines_in(&self, part: Range<usize>) -> impl Iterator<Item = Range<usize>> {
         self.text[part].lines().map(str::trim).filter(|line| !line.is_empty()).map(|line| range_of(&self.text, line))
     }

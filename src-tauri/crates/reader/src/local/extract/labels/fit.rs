@@ -1,8 +1,10 @@
 //! Compares a value's labels with what a field asks for.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use readback_types::{FieldType, overlapping};
+use regex::Regex;
 
 use super::{Entry, Label, Via, lead};
 use crate::find::Form;
@@ -44,9 +46,8 @@ impl Fit {
         );
         let before = &text[lead.words.start.min(range.start)..range.start];
         // "INV-0042" labels itself, and "by May 2" is a due date.
-        let prefix =
-            terms(text[range.clone()].split(|letter: char| !letter.is_alphabetic()).next().unwrap_or_default());
-        if intent.shape == Shape::Code && list("self_labelling").meets(&prefix) && !meet(&lead.terms, &intent.related) {
+        let prefix = if intent.shape == Shape::Code { own_label(intent, &text[range.clone()]) } else { None };
+        if let Some(prefix) = prefix.filter(|_| !meet(&lead.terms, &intent.related)) {
             lead.terms = prefix.into();
         } else if intent.kind == FieldType::Date
             && intent.core(&intent.all) == list("due").terms
@@ -68,7 +69,10 @@ impl Fit {
             fit
         };
         let has_lead = around.is_empty() || !lead.terms.is_empty() || !lead.context.is_empty();
-        let fits = around.iter().map(of_entry).chain(has_lead.then(|| Self::of(intent, &lead, &added)));
+        let led = has_lead.then(|| Self::of(intent, &lead, &added));
+        // In "Cash 10.00", no heading above outweighs the value's own label.
+        let is_other = led.as_ref().is_some_and(|led| led.clues.has(Clue::OtherConcept));
+        let fits = around.iter().map(of_entry).filter(|fit| !(is_other && fit.clues.has(Clue::StartsLate))).chain(led);
         // Where no label is the field's, the one that says most against the value counts.
         let rank = |fit: &Self| (fit.is_named(), fit.clues.first_guess() * if fit.is_named() { 1.0 } else { -1.0 });
         let mut fit = fits.reduce(|best, fit| if rank(&fit) > rank(&best) { fit } else { best }).unwrap_or_default();
@@ -133,9 +137,14 @@ impl Fit {
         let is_exact =
             is_own_words || is_whole && intent.is_concept && ours.is_some_and(|named| named.is_sure) && !is_opposed;
         let is_akin = ours.is_some() && !is_exact && !is_other_type;
-        let is_other_concept =
-            !is_exact && is_other(&named) && !(covers && named.iter().all(|named| named.core.is_subset(&intent.all)));
+        // Among other words, "order" does not make a date more than "the date".
+        let is_passing = intent.is_plain() && !is_whole && !label.is_marked;
+        let is_other_concept = !is_exact
+            && !is_passing
+            && is_other(&named)
+            && !(covers && named.iter().all(|named| named.core.is_subset(&intent.all)));
         let is_set_out = label.via != Via::Sentence;
+        let is_telling = shared > 1 || said.iter().any(|term| !is_label_word(term));
         let wants_bare = named_by(&label.terms).0.iter().any(is_ours)
             || intent.name.is_subset(intent.implied)
             || intent.end == Some(End::First) && !intent.is_concept;
@@ -176,6 +185,10 @@ impl Fit {
                 (Clue::LabelTaken, label.is_taken),
                 (Clue::Wrapped, label.is_wrapped && intent.is_open()),
                 (Clue::Covering, covers && is_set_out && !is_exact && !is_narrowed),
+                (
+                    Clue::Within,
+                    !covers && !is_exact && !is_other_concept && is_set_out && extra.is_empty() && is_telling,
+                ),
                 (Clue::Generic, is_generic),
                 (Clue::UnderName, is_under_name),
                 (Clue::Final, list("final").meets(said) && intent.is_money && (covers || ours.is_some())),
@@ -212,4 +225,15 @@ impl Fit {
     pub fn covers(&self) -> bool {
         [Clue::Exact, Clue::Covering, Clue::Akin, Clue::Loose].into_iter().any(|clue| self.clues.has(clue))
     }
+}
+
+/// What a code calls itself by its first letters, or an IBAN by its look.
+fn own_label(intent: &Intent, code: &str) -> Option<Terms> {
+    static IBAN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("^[A-Z]{2}[0-9]{2}( ?[A-Z0-9]){11,30}$").expect("a fixed pattern"));
+    if intent.concept == Some("iban") && IBAN.is_match(code) {
+        return Some(terms("iban"));
+    }
+    let prefix = terms(code.split(|letter: char| !letter.is_alphabetic()).next()?);
+    (list("self_labelling").meets(&prefix) || meet(&prefix, &intent.core(&intent.name))).then_some(prefix)
 }

@@ -13,9 +13,9 @@ use crate::local::words::{has_digit, is_capitalised, range_of, tokens};
 
 const MAX_LINES: usize = 5;
 
-pub fn find(page: &Page) -> Vec<Range<usize>> {
+pub fn find(page: &Page, within: Range<usize>) -> Vec<Range<usize>> {
     let text = page.text.as_str();
-    let lines: Vec<&str> = page.lines().map(|line| &text[line]).collect();
+    let lines: Vec<&str> = page.lines_in(within).map(|line| &text[line]).collect();
     let mut found: Vec<Range<usize>> = Vec::new();
     for (index, line) in lines.iter().enumerate() {
         let (range, below) = (range_of(text, line), &lines[index + 1..lines.len().min(index + MAX_LINES)]);
@@ -123,7 +123,7 @@ mod tests {
     #[test]
     fn finds_an_address_in_a_block_and_in_a_sentence() {
         let text = "Tern Ltd\nUnit 4, Mill Yard\n12 Quay Road\nLeeds LS1 4AB\nTel 0113 4960\nSend it to 9 Elm St, Dover. Thanks";
-        let found: Vec<_> = find(&Page::new(text)).into_iter().map(|range| &text[range]).collect();
+        let found: Vec<_> = find(&Page::new(text), 0..text.len()).into_iter().map(|range| &text[range]).collect();
         assert_eq!(found, ["Unit 4, Mill Yard\n12 Quay Road\nLeeds LS1 4AB", "9 Elm St, Dover"]);
     }
 }

@@ -37,10 +37,18 @@ pub fn propose_sender(source: &Source, intent: &Intent, found: &mut Candidates) 
         return;
     }
     let (text, pieces) = (source.page.text.as_str(), &source.labels.pieces);
-    for (index, range) in letterhead(text, pieces).into_iter().enumerate() {
+    let top = pieces.iter().take(2 * HEADING_LINES).next_back().map_or(0, |piece| piece.end);
+    let address = addresses::find(&source.page, 0..top).into_iter().next();
+    let mut heading = letterhead(text, pieces, !source.document.source().layout.pages.is_empty());
+    heading.retain(|name| {
+        has_legal_form(&text[name.clone()]) || !address.as_ref().is_some_and(|address| address.contains(&name.start))
+    });
+    let over_address = address.and_then(|address| heading.iter().rposition(|name| name.end <= address.start));
+    for (index, range) in heading.into_iter().enumerate() {
         let is_formal = has_legal_form(&text[range.clone()]) || addresses::follows(text, range.end);
         let clues = &mut found.add_text(source, intent, Kind::Letterhead, range).clues;
         clues.extend([(Clue::Letterhead, true), (Clue::FormalLetterhead, is_formal)]);
+        clues.extend((over_address == Some(index)).then_some((Clue::OverAddress, true)));
         clues.extend((index == 0 && !source.page.is_upper_case).then_some((Clue::Topmost, true)));
     }
     let parts = pieces.iter().filter(|_| source.labels.is_form).map(|piece| &text[piece.clone()]);
@@ -64,9 +72,13 @@ pub fn propose_sender(source: &Source, intent: &Intent, found: &mut Candidates) 
 }
 
 /// The short lines at the top, where a receipt or a letter names its sender with no label.
-fn letterhead(text: &str, lines: &[Range<usize>]) -> Vec<Range<usize>> {
+fn letterhead(text: &str, lines: &[Range<usize>], is_printed: bool) -> Vec<Range<usize>> {
     let is_heading = |line: &Range<usize>| {
-        line.len() < 70 && text[line.clone()].split(' ').filter(|word| word.starts_with(char::is_lowercase)).count() < 2
+        let small = text[line.clone()].split(' ').filter(|word| word.starts_with(char::is_lowercase)).count();
+        // A sentence may break after its subject, and a page may have a stamp or a scribble at its top.
+        let runs_on = !is_printed
+            && text[line.end..].split_whitespace().next().is_some_and(|next| next.chars().all(char::is_lowercase));
+        line.len() < 70 && small < if is_printed { 4 } else { 2 } && !runs_on
     };
     let mut names: Vec<Range<usize>> = Vec::new();
     for line in lines.iter().take(HEADING_LINES).cloned().take_while(is_heading) {
@@ -90,7 +102,7 @@ fn letterhead(text: &str, lines: &[Range<usize>]) -> Vec<Range<usize>> {
             (Some(last), Some(above)) if is_legal_form(&text[tokens[0].clone()]) || said.starts_with(['(', '&']) => {
                 above.end = last.end
             }
-            (_, Some(above)) if text[above.clone()].ends_with('&') => above.end = line.end,
+            (_, Some(above)) if text[above.clone()].ends_with('&') || list("trades").has(said) => above.end = line.end,
             (Some(last), _) => names.push(line.start..last.end),
             (None, _) => names.extend(name.filter(|name| is_capitalised(name)).map(|name| range_of(text, name))),
         }
@@ -98,7 +110,7 @@ fn letterhead(text: &str, lines: &[Range<usize>]) -> Vec<Range<usize>> {
     names
 }
 
-/// Runs of capitalised words, such as "Bank of Tern Inc".
+/// Runs of capitalised words,, such as "Bank of Tern Inc".
 pub fn names(text: &str, within: Range<usize>) -> Vec<Range<usize>> {
     let (mut names, mut open): (Vec<Range<usize>>, bool) = (Vec::new(), false);
     let mut joined = false;

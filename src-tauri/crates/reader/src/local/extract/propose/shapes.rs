@@ -47,7 +47,7 @@ fn find(shape: Shape, page: &Page, document: &Document) -> Vec<Range<usize>> {
         Shape::Link => all(&LINK).collect(),
         Shape::Phone => all(&PHONE).filter(|range| !is_date(&text[range.clone()])).collect(),
         Shape::Code => codes(text, document),
-        Shape::Address => addresses::find(page),
+        Shape::Address => addresses::find(page, 0..text.len()),
         _ => Vec::new(),
     }
 }

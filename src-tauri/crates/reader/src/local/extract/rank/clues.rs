@@ -36,6 +36,8 @@ clues! {
     Loose: 0.3, 0.3;
     /// The label says all that the field says, and more.
     Covering: 0.7, 0.9;
+    /// It says only a part of what the field says, but one that tells: several terms, or an uncommon one.
+    Within: 1.0, 0.8;
     /// It gives only the type, as "Date:" does, and the field often goes by that.
     Generic: 3.0, 1.0;
     /// Only its section or enclosing key names the field.
@@ -178,6 +180,8 @@ clues! {
     Topmost: 0.0, 1.0;
     /// A letterhead with an address or a registered name.
     FormalLetterhead: 0.0, 2.3;
+    /// The last name above the address at the top.
+    OverAddress: 0.0, 0.5;
     LegalForm: 0.0, 1.15;
     /// A mail or web address in the source has its name.
     InDomain: 0.0, 1.5;

@@ -39,7 +39,8 @@ pub fn gather(source: &Source, intent: &Intent, candidates: &Candidates) -> Vec<
         _ if intent.shape == Shape::Any && intent.end.is_none() => is_correspondent(text, &place.range),
         // "INV-7" is no name.
         _ if matches!(intent.shape, Shape::Name | Shape::Company) => {
-            text[place.range.clone()].bytes().filter(u8::is_ascii_digit).count() > 2
+            let said = &text[place.range.clone()];
+            said.bytes().filter(u8::is_ascii_digit).count() > 2 || !said.contains(char::is_alphabetic)
         }
         _ if !intent.is_money || place.is_precise => false,
         _ => place.fit.clues.has(Clue::CountsOther) || has_precise && place.fit.clues.has(Clue::InRow),
