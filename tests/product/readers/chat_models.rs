@@ -16,7 +16,7 @@ fn a_value_needs_a_true_quote_and_no_sure_rival() {
         "due": null,
         "order": null,
     });
-    let rig = Rig::new(json!({"chatReply": format!("<think>{{hm}}</think>Here:\n```json\n{answers}\n```")}));
+    let rig = Rig::new(json!({"chatReply": format!("<think>{{hm}}</think>Here is {{it}}:\n```json\n{answers}\n```")}));
     let fields = json!({"total": "number", "tax": "number", "carrier": "text", "due": "date", "order": "text"});
     let line = rig.extract_with(
         Services::CHAT,

@@ -37,6 +37,7 @@ fn is_among(words: &str, list: &[String]) -> bool {
 /// They may overlap.
 pub fn regions(text: &str) -> Vec<Region> {
     let mut regions = older_messages(text);
+    regions.extend(older_in_strings(text));
     regions.extend(struck(text).map(|range| Region { range, kind: RegionKind::Struck }));
     regions
 }
@@ -79,6 +80,19 @@ fn struck(text: &str) -> impl Iterator<Item = Range<usize>> {
         }
     });
     stroked.chain(marked)
+}
+
+/// A tool gives a mail's body as a JSON string, with its line breaks escaped.
+fn older_in_strings(text: &str) -> impl Iterator<Item = Region> {
+    let mut quotes = text.match_indices('"').map(|(at, _)| at).filter(|at| !text[..*at].ends_with('\\'));
+    let first = quotes.next().unwrap_or_default();
+    let between = quotes.scan(first, |last, next| Some(std::mem::replace(last, next) + 1..next));
+    between.filter(|string| text[string.clone()].contains("\\n")).flat_map(|Range { start, end }| {
+        // Two bytes for two, so that offsets stay the same.
+        let body = text[start..end].replace("\\r", "\n\n").replace("\\n", "\n\n");
+        let placed = move |Region { range, kind }| Region { range: start + range.start..start + range.end, kind };
+        older_messages(&body).into_iter().map(placed)
+    })
 }
 
 fn older_messages(text: &str) -> Vec<Region> {

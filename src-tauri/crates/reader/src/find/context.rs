@@ -8,7 +8,7 @@ use super::cursor::{Cursor, ends_with_escape, is_digit};
 use crate::lang::words;
 
 /// How far from a value its context reaches, in bytes.
-const REACH: usize = 160;
+pub(super) const REACH: usize = 160;
 
 words!(context: ABBREVIATIONS, pub LINKS: Link, pub PARTICLES, pub ONE);
 
@@ -90,7 +90,7 @@ pub fn line_before(text: &str, at: usize) -> &str {
 /// The rest of the line from `at`.
 pub fn line_after(text: &str, at: usize) -> &str {
     let rest = &text[at..text.floor_char_boundary(at + REACH)];
-    rest.split(['\r', '\n']).next().and_then(|line| line.split("\\n").next()).unwrap_or(rest)
+    rest.split(['\r', '\n']).next().and_then(|line| line.split("\\n").next()).unwrap_or(rest).trim_end_matches("\\r")
 }
 
 /// A field's name or a label in lower-case words: `orderTotal` and `order_total` give "order total".

@@ -7,6 +7,7 @@ use pure_rust_locales::{Locale, locale_match};
 
 use super::context::line_before;
 use super::cursor::{Cursor, scan};
+use super::json;
 use super::locale::locales;
 use crate::lang::{self, Lexicon, words};
 
@@ -72,8 +73,12 @@ pub fn is_point_grouped(currency: &str) -> bool {
     CODES.contains(&currency) || currency == "kr"
 }
 
-/// The currency in a label such as "Total (EUR):".
+/// The currency in a label such as "Total (EUR):", or in the amount's own JSON object.
 pub fn labelled_currency(text: &str, at: usize) -> Option<&'static str> {
+    in_label(text, at).or_else(|| Some(currency(json::sibling(text, at, &CURRENCY_LABELS)?.1)?.0))
+}
+
+fn in_label(text: &str, at: usize) -> Option<&'static str> {
     let line = line_before(text, at);
     let label = line.rsplit(|c: char| c.is_ascii_digit()).next().unwrap_or(line);
     let (range, code) = scan(label, 0..label.len(), currency).last()?;

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::context::{LINKS, ONE, past_and};
 use super::cursor::{Cursor, scan};
 use super::locale::DecimalMark;
-use super::numeral::{fraction, numeral, vulgar_fraction};
-use super::units::{AND_A_PART, MONTHS, PERIODS, WORKING_TIME};
+use super::numeral::{fraction, json_literal, numeral, vulgar_fraction};
+use super::units::{AND_A_PART, MONTHS, Measure, PERIODS, WORKING_TIME, labelled};
 use super::{Document, tidy};
 use crate::lang::words;
 
@@ -28,7 +28,11 @@ pub struct Duration {
 
 /// A unit of time, in seconds.
 pub fn period(here: Cursor<'_>) -> Option<(f64, Cursor<'_>)> {
-    PERIODS.at(here).map(|((dimension, size), end)| (if dimension == MONTHS { size * MONTH } else { size }, end))
+    PERIODS.at(here).map(|(unit, end)| (seconds(unit), end))
+}
+
+fn seconds((dimension, size): Measure) -> f64 {
+    if dimension == MONTHS { size * MONTH } else { size }
 }
 
 /// Months are kept apart, as they have no fixed number of seconds.
@@ -62,7 +66,11 @@ pub fn find(document: &Document) -> Vec<Duration> {
     let read = |here| {
         let here = Some(here).filter(|here: &Cursor<'_>| !here.follows_letter() && !here.continues_from(".,:/"))?;
         let worded = || in_words(here, document).or_else(|| range_start(here, document));
-        iso(here).or_else(|| stopwatch(here)).or_else(worded).or_else(|| payment_terms(here))
+        iso(here)
+            .or_else(|| stopwatch(here))
+            .or_else(worded)
+            .or_else(|| payment_terms(here))
+            .or_else(|| under_unit(here))
     };
     let duration = |(range, length): (Range<usize>, Length)| {
         // The start of "3-5 business days" has its unit further on.
@@ -91,6 +99,15 @@ fn payment_terms(start: Cursor<'_>) -> Option<(Length, Cursor<'_>)> {
     let (days, end) = TERMS.past(start)?.maybe(" -").digits(1..=3)?;
     let is_alone = !end.continues_with(".,") && !end.spaces().at_letter();
     is_alone.then_some((Length { seconds: f64::from(days) * DAY, ..Length::default() }, end))
+}
+
+/// "Duration (min): 45" or `"duration_ms": 5400`.
+fn under_unit(start: Cursor<'_>) -> Option<(Length, Cursor<'_>)> {
+    let (numeral, end) = json_literal(start).or_else(|| numeral(Some(start).filter(|here| here.at_digit())?, false))?;
+    let unit = labelled(start.text, start.at, &PERIODS).filter(|(dimension, _)| *dimension != WORKING_TIME)?;
+    let mut length = Length::default();
+    length.add(numeral.under(DecimalMark::Point), seconds(unit));
+    (numeral.both().is_none() && !end.at_letter() && !end.continues_with("-/:")).then_some((length, end))
 }
 
 /// `1:30:00`, or `1:30`, which is hours or minutes unless a unit follows.

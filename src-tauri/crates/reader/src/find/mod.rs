@@ -7,8 +7,8 @@ pub(crate) mod currency;
 pub(crate) mod cursor;
 pub(crate) mod date;
 mod duration;
+pub(crate) mod json;
 mod language;
-
 mod locale;
 mod number;
 mod numeral;
@@ -46,6 +46,13 @@ pub struct Mention {
     pub is_unsettled: bool,
     /// The reference date, if its readings depend on it.
     pub reference_date: Option<NaiveDate>,
+}
+
+impl Mention {
+    /// Its likeliest number. A date or a time has none, and gives NaN.
+    pub(crate) fn figure(&self) -> f64 {
+        amount(&self.readings[0]).as_f64().unwrap_or(f64::NAN)
+    }
 }
 
 /// What kind of thing a mention is, as a hint for choosing between mentions.

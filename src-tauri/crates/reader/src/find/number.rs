@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::context::{LINKS, line_before};
 use super::currency::{currency, decimals, is_code, is_point_grouped, may_be_same};
-use super::cursor::{Cursor, DASHES, is_digit, is_letter, scan};
+use super::cursor::{Cursor, is_digit, is_letter, scan};
 use super::language::Detected;
 use super::locale::{DecimalMark, Evidence};
-use super::numeral::{Numeral, fraction, json_literal, numeral, vulgar_fraction};
+use super::numeral::{Numeral, fraction, json_literal, numeral, past_no_cents, vulgar_fraction};
 use super::remainder::has_remainder;
 use super::units::{CENTS, MEASURES, PERCENT, PERIODS, SCALES};
 use super::{Document, Form};
@@ -255,9 +255,11 @@ fn scale<'a>(written: &mut Written, mut end: Cursor<'a>, language: Detected) -> 
 
 /// Reads on through a currency, a percent sign or a trailing minus.
 fn suffixes<'a>(written: &mut Written, mut end: Cursor<'a>) -> Cursor<'a> {
-    // "50,-" has no cents.
-    if let Some(dash) = end.eat(",.:").and_then(|mark| mark.eat(DASHES)).filter(|dash| !dash.spaces().at_digit()) {
-        end = dash.maybe(DASHES);
+    if let Some(dash_end) = past_no_cents(end) {
+        if let Some((_, large)) = written.numeral.both() {
+            written.numeral = Numeral { tail: 3, separators: 1, ..Numeral::exactly(large) };
+        }
+        end = dash_end;
     }
     end = trailing_minus(written, end);
     let is_bare = written.numeral.separators == 0 && written.exponent == 0;
@@ -282,16 +284,29 @@ fn suffixes<'a>(written: &mut Written, mut end: Cursor<'a>) -> Cursor<'a> {
     {
         (written.exponent, written.rival, written.form, end) = (-2, Some((100.0, 0.0)), Form::Money, cents_end);
     }
+    if let Some((code, code_end)) = added_code(written.currency, end) {
+        (written.currency, end) = (Some(code), code_end);
+    }
     if let Some((cents, cents_end)) = loose_cents(end)
         .filter(|_| written.currency.is_some() && written.exponent == 0 && [0, 3].contains(&written.numeral.tail))
     {
         let whole = written.numeral.both().map_or(written.numeral.under(DecimalMark::Point), |(_, large)| large);
+        // In "19€99" the sign is the decimal mark.
+        let is_exact = end.at_digit() && !written.currency_leads && !end.follows_letter();
         (written.numeral, end) =
-            (Numeral { is_exact: false, ..Numeral::exactly(scaled(whole * 100.0 + cents, -2)) }, cents_end);
+            (Numeral { is_exact, ..Numeral::exactly(scaled(whole * 100.0 + cents, -2)) }, cents_end);
     }
     // Only a small unit has a price with three decimals.
     written.is_rate = RATE.past(end.spaces()).is_some_and(|end| PERIODS.at(end.spaces()).is_none());
     trailing_minus(written, end)
+}
+
+/// The ISO code that says which currency a sign is: "12,99$ CAD" or "$12.99 (AUD)".
+fn added_code<'a>(sign: Option<&'static str>, end: Cursor<'a>) -> Option<(&'static str, Cursor<'a>)> {
+    let next = end.maybe(" ");
+    let (code, end) = same_currency(sign?, next.maybe("(")).filter(|_| next.maybe("(").at_letter())?;
+    let end = if next.peek() == Some('(') { end.eat(")")? } else { end };
+    (!end.spaces().at_digit()).then_some((code, end))
 }
 
 /// Cents that were in small type, or are spoken: "$42 99", "$119. 95", "12€50" or "12 quid 50".

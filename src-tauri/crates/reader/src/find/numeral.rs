@@ -1,13 +1,13 @@
 //! The digits and separators of one number, read under both decimal marks.
 
-use super::cursor::{Cursor, digit};
+use super::cursor::{Cursor, DASHES, digit};
 use super::locale::DecimalMark;
 
 const LONGEST: usize = 40;
 /// More digits than this do not survive as a JSON number.
 const EXACT_DIGITS: usize = 15;
 /// These only ever group thousands.
-const GROUPERS: &str = "'’\u{a0}\u{202f}\u{2009}٬";
+const GROUPERS: &str = "'’´\u{a0}\u{202f}\u{2009}٬";
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Numeral {
@@ -74,7 +74,7 @@ fn gather<'a>(start: Cursor<'a>, separators: impl Fn(char) -> bool) -> Option<(S
     let (mut written, mut here) = (String::new(), start);
     while let Some((c, next)) = here.peek().zip(here.take(|_| true)) {
         let plain = match c {
-            '．' | '٫' => '.',
+            '．' | '٫' | '·' => '.',
             '，' if next.digits(3..=3).is_some() => ',',
             _ if GROUPERS.contains(c) => '\'',
             _ => c,
@@ -109,9 +109,7 @@ pub fn numeral(start: Cursor<'_>, is_amount: bool) -> Option<(Numeral, Cursor<'_
     // "2 100.00" is as often a quantity and a price as it is one number.
     if written.len() <= 3 && end.continues_with(" ") && !start.continues_from(" ") {
         let is_one = |(spaced, written, end): &(Numeral, String, Cursor<'_>)| {
-            let has_currency =
-                super::currency::currency(end.eat(",").and_then(|mark| mark.eat("-–")).unwrap_or(*end).spaces())
-                    .is_some();
+            let has_currency = past_no_cents(*end).is_some() || super::currency::currency(end.spaces()).is_some();
             let opens_value = start.before().trim_end_matches(' ').chars().next_back().is_none_or(|c| c == ':');
             let is_sure = is_amount || written.contains(" 0") || spaced.mark() == Some(DecimalMark::Comma);
             written.contains(' ') && (is_sure || has_currency && (opens_value || spaced.mark().is_none()))
@@ -121,6 +119,11 @@ pub fn numeral(start: Cursor<'_>, is_amount: bool) -> Option<(Numeral, Cursor<'_
         }
     }
     Some((numeral, end))
+}
+
+/// Past the dash of "50,-", which stands for no cents.
+pub fn past_no_cents(end: Cursor<'_>) -> Option<Cursor<'_>> {
+    end.eat(",.:")?.eat(DASHES).filter(|dash| !dash.spaces().at_digit()).map(|dash| dash.maybe(DASHES))
 }
 
 /// The number after a key in JSON, where a point is always the decimal mark.

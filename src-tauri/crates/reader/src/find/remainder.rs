@@ -14,8 +14,11 @@ words!(number: CHANGES_AFTER, PARTS_OF);
 pub fn has_remainder(start: Cursor<'_>, end: Cursor<'_>, is_money: bool, tail: usize, document: &Document) -> bool {
     let (words, next) = (&start.text[start.to(end)], end.maybe(" "));
     let is_round_amount = is_money && tail != 2 && words.ends_with(|c: char| c.is_ascii_digit());
+    let raised = if is_round_amount { end.maybe(".,").maybe(" ") } else { end };
     // "$42⁹⁹", "10⁶", "2⅓", and feet with inches: 5'11".
-    end.peek().is_some_and(char::is_numeric) && !end.at_digit()
+    raised.peek().is_some_and(char::is_numeric) && !raised.at_digit()
+        // The end of "12:50 kr".
+        || is_money && start.at_digit() && start.continues_from(":")
         || end.continues_with("'’′")
         || CHANGES_AFTER.at(next).is_some()
         || DECIMAL_POINT.past(next).is_some_and(|end| end.spaces().at_digit())
@@ -26,8 +29,8 @@ pub fn has_remainder(start: Cursor<'_>, end: Cursor<'_>, is_money: bool, tail: u
         // "₹5L" has a scale that we do not know, and a scan's "$42.1O" a letter for a digit.
         || is_round_amount && end.at_letter()
         // "$1,29900" has lost the mark before its cents.
-|| is_money && tail == 5 && !words.contains("0.") && !words.contains("0,")
-// "$20 250 g" is a price and a weight.
+        || is_money && tail == 5 && !words.contains("0.") && !words.contains("0,")
+        // "$20 250 g" is a price and a weight.
         || is_round_amount && next.at_letter() && words.strip_prefix(['$', '£']).is_some_and(|digits| digits.trim().contains(' '))
         || !words.contains(char::is_numeric) && is_part_of_phrase(start, end, document)
 }

@@ -6,7 +6,6 @@ use chrono::{NaiveDate, NaiveTime, TimeDelta};
 use readback_types::FieldType;
 use serde_json::{Value, json};
 
-use super::context::line_before;
 use super::currency::{currency, declared_currency, labelled_currency, may_be_same};
 use super::cursor::{Cursor, scan};
 use super::duration::{self, Duration};
@@ -114,16 +113,15 @@ fn in_unit(text: &str, number: &Number, intent: &Intent, unit: Option<&str>) -> 
     (values, is_unsettled)
 }
 
-/// The unit that follows a number, or that ends its label: "Weight (g):" or `"weight_g":`.
+/// The unit that follows a number, or that its label gives.
 fn written_measure(text: &str, number: &Number) -> Option<Measure> {
     let next = Cursor::new(text, number.range.end).maybe("-").spaces();
     let inches = next.eat("i").and_then(|next| next.eat("n")).filter(|end| !end.spaces().at_letter());
     let last_word = |words: &str| MEASURES.whole(words.rsplit(|c: char| !c.is_alphabetic() && c != '%').next()?);
-    let label = line_before(text, number.range.start).trim_end_matches([' ', ':']).strip_suffix([')', ']', '"']);
     // "5 pounds" and "5%" take in their unit.
     (last_word(&text[number.range.clone()]).or(MEASURES.at(next).map(|(measure, _)| measure)))
         .or_else(|| inches.and(MEASURES.whole("inch")))
-        .or_else(|| last_word(label?))
+        .or_else(|| units::labelled(text, number.range.start, &MEASURES))
 }
 
 pub fn dates(document: &Document, intent: &Intent) -> Vec<Mention> {

@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use super::context::{line_before, plain_words};
+use super::json;
 use crate::lang::{self, Lexicon, words};
 
 words!(number: pub SCALES: i32, pub PERCENT, pub CENTS, pub COUNTED, pub AND_A_PART: f64);
@@ -25,3 +27,13 @@ pub static MEASURES: LazyLock<Lexicon<Measure>> = LazyLock::new(|| {
     let converted = ["grams", "metres", "litres", TIME, WORKING_TIME, MONTHS].into_iter().flat_map(sizes);
     Lexicon::new(converted.chain(lang::entries("units.unconverted").map(|(unit, name)| (name, (unit, 1.0)))))
 });
+
+words!(number: UNIT_KEYS);
+
+/// The unit that a label gives to the number at `at`: "Weight (g):", `"weight_g":`, or `"unit": "g"` beside it.
+pub fn labelled(text: &str, at: usize, units: &Lexicon<Measure>) -> Option<Measure> {
+    let label = line_before(text, at).trim_end_matches([' ', ':']).strip_suffix([')', ']', '"'])?;
+    let last = label.rsplit(|c: char| !c.is_alphabetic() && c != '%').next()?;
+    (units.whole(last).or_else(|| units.whole(plain_words(last).rsplit(' ').next()?)))
+        .or_else(|| Some(units.at(json::sibling(text, at, &UNIT_KEYS)?.1)?.0))
+}

@@ -56,6 +56,8 @@ impl Call<'_> {
 /// The object in a reply that may have thoughts, prose or a code fence around it.
 fn json_object(reply: &str) -> Option<Map<String, Value>> {
     let answer = reply.rsplit("</think>").next()?;
+    let fence = answer.match_indices("```json").find(|(at, _)| *at == 0 || answer[..*at].ends_with('\n'));
+    let answer = &answer[fence.map_or(0, |(at, _)| at)..];
     serde_json::Deserializer::from_str(&answer[answer.find('{')?..]).into_iter().next()?.ok()
 }
 

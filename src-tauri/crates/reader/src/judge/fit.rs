@@ -2,21 +2,24 @@
 
 use std::ops::Range;
 
+use readback_types::{FieldSpec, FieldType};
+
 use super::rules::Spot;
-use crate::find::Form;
 use crate::find::context::{line_after, line_before, plain_words};
 use crate::find::currency::{decimals, declared_currency};
 use crate::find::cursor::{Cursor, is_digit};
 use crate::find::text::has_digit;
 use crate::find::units::{COUNTED, MEASURES, SCALES};
+use crate::find::{Form, json};
 use crate::glossary::terms;
-use crate::intent::Shape;
+use crate::intent::{Intent, Shape};
 use crate::lang::words;
 
 /// How far above an amount a heading such as "in thousands" may stand, and a JSON amount's currency from it, in bytes.
 const HEADING_REACH: usize = 4096;
 
 words!(fit: TERM_AFTER, TERM_BEFORE, SUBTOTAL, EACH, MORE_TO_ADD, CODE_LABELS, MINOR_UNITS, SCALED_TABLE);
+words!(fit: SCALE_KEYS, PAGING_KEYS);
 words!(asks: CODE, CALENDAR_PART, WHOLE, SHARE);
 
 pub(super) fn other_kind<'a>(spot: &Spot<'a>) -> Option<&'a str> {
@@ -43,16 +46,21 @@ pub(super) fn other_kind<'a>(spot: &Spot<'a>) -> Option<&'a str> {
         .or_else(|| (spot.is_money() && intent.concept == Some("total")).then(|| part_of_total(spot, label, next))?)
 }
 
-/// "3 items", "Order 7781", "10m" and "5 pounds of flour".
+/// "3 items", "Order 7781", "10m", the `"total": 2` of a page of results, and "5 pounds of flour".
 fn no_money<'a>(spot: &Spot<'a>, label: &'a str, next: &'a str) -> Option<&'a str> {
     if spot.mention?.form == Form::Money {
         return spot.itself_if(MEASURES.ending(spot.words).is_some() && next.starts_with(" of "));
     }
     let is_label = |word: &&str| next.trim_start()[word.len()..].trim_start().starts_with(':');
+    let paging = || json::sibling(spot.text, spot.range.start, &PAGING_KEYS).map(|(key, _)| key);
     (COUNTED.opening(next).filter(|word| !is_label(word)))
         .or_else(|| MEASURES.opening(next).filter(|unit| unit.len() > 1 || next.starts_with('m')))
         .or_else(|| COUNTED.ending(label).filter(|_| !has_digit(label)))
-        .or_else(|| CODE_LABELS.ending(label).filter(|_| spot.words.chars().all(is_digit)))
+        .or_else(|| CODE_LABELS.ending(label.trim_end_matches('.')).or_else(paging).filter(|_| is_whole(spot)))
+}
+
+fn is_whole(spot: &Spot<'_>) -> bool {
+    spot.words.chars().all(is_digit)
 }
 
 /// "$12 each", "2 x $10" and "Subtotal $100".
@@ -90,17 +98,21 @@ pub(super) fn other_scale<'a>(spot: &Spot<'a>) -> Option<&'a str> {
     };
     let near = &text[start - above.len()..text.floor_char_boundary(end + HEADING_REACH)];
     let is_in_cents = MINOR_UNITS.ending(&plain_words(key)).is_some() && key.contains(':')
-        || spot.intent.is_money && key.trim_end().ends_with("\":") && may_be_minor_units(spot.words, near);
-    (is_in_cents.then_some(key).or_else(|| sibling.matches("\"cents\"").next()))
+        || spot.intent.is_money && key.trim_end().ends_with("\":") && may_be_minor_units(spot, near);
+    let scale = json::sibling(text, start, &SCALE_KEYS).filter(|_| spot.intent.is_money && is_whole(spot));
+    (is_in_cents.then_some(key).or(scale.map(|(key, _)| key)).or_else(|| sibling.matches("\"cents\"").next()))
         .or_else(|| SCALED_TABLE.all(above).find(is_heading).map(|(words, ())| &above[words]))
 }
 
-/// Payment services write whole cents, beside a currency's code and with no fraction anywhere.
-fn may_be_minor_units(figure: &str, json: &str) -> bool {
-    let has_fraction =
-        |value: &str| Cursor::from(value).spaces().digits(1..=9).is_some_and(|(_, end)| end.continues_with("."));
-    // A code in lower case is the mark of one such service.
-    let least = |code: &str| if json.contains(code) { 1000 } else { 50 };
-    let is_large = |code| decimals(code) > 0 && figure.parse::<i64>().is_ok_and(|whole| whole.abs() >= least(code));
-    declared_currency(json).is_some_and(is_large) && !json.split("\":").any(has_fraction)
+/// Payment services write whole cents, beside a currency's code and with no fraction in any amount.
+fn may_be_minor_units(spot: &Spot<'_>, json: &str) -> bool {
+    let number = FieldSpec { kind: FieldType::Number, description: None, unit: None, ..spot.intent.spec.clone() };
+    let is_fractional_amount = |(at, mark): (usize, &str)| {
+        Cursor::new(json, at + mark.len()).spaces().digits(1..=9).is_some_and(|(_, end)| end.continues_with("."))
+            && json[..at].rsplit('"').next().is_some_and(|key| Intent::new(key, &number).is_money)
+    };
+    // A code in lower case is the mark of one such service, and a key such as `total_money` of another.
+    let least = |code: &str| if json.contains(code) && !json.contains("_money\"") { 1000 } else { 50 };
+    let is_large = |code| decimals(code) > 0 && spot.words.parse::<i64>().is_ok_and(|whole| whole.abs() >= least(code));
+    declared_currency(json).is_some_and(is_large) && !json.match_indices("\":").any(is_fractional_amount)
 }

@@ -100,9 +100,13 @@ impl Case<'_> {
 
     /// What a reader's value can mean in the field's type. For money, that is its amount.
     fn meanings(&self, value: &Value) -> Option<Vec<Value>> {
-        if let FieldType::Date | FieldType::Time | FieldType::Datetime = self.intent.kind {
-            let mut mentions = self.document.alone(value.as_str()?.trim()).mentions(&self.intent);
-            return mentions.pop().filter(|_| mentions.is_empty()).map(|mention| mention.readings);
+        let is_calendar = matches!(self.intent.kind, FieldType::Date | FieldType::Time | FieldType::Datetime);
+        if is_calendar || value.is_string() {
+            let words = value.as_str()?.trim();
+            let mentions = self.document.alone(words).mentions(&self.intent);
+            let [only] = mentions.as_slice() else { return None };
+            let readings = only.readings.iter().map(|reading| amount(reading).clone());
+            return (is_calendar || only.range.len() == words.len()).then(|| readings.collect());
         }
         let number = if self.intent.kind == FieldType::Money { amount(value) } else { value }.as_f64()?;
         (self.intent.kind != FieldType::Integer || number.fract() == 0.0)

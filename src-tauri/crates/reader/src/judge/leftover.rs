@@ -86,8 +86,9 @@ pub(super) fn leftover(spot: &Spot<'_>) -> Option<Doubt> {
 /// The words before and after the value that share its place under the field's label.
 fn slot<'a>(spot: &Spot<'a>) -> Option<(&'a str, &'a str)> {
     let before = spot.before.rsplit('\n').next()?;
-    let cut = colons(before)
-        .last()
+    // A label straight under the field's own is among the value's words: "Price: De: R$ 199".
+    let is_own = |(at, _): &(usize, &str)| spot.intent.is_named_by(&before[..*at]) && !has_digit(&before[*at..]);
+    let cut = (colons(before).next().filter(|own| !spot.is_text() && is_own(own)).or_else(|| colons(before).last()))
         .into_iter()
         .chain(CELL_ENDS.iter().filter_map(|end| before.rmatch_indices(end).next()))
         .max();

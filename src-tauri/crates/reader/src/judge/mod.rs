@@ -153,7 +153,8 @@ impl Case<'_> {
         if let Some(spot) = best.range.clone().map(|range| Spot::new(self, range)) {
             let (stated, in_row) = (rivals::stated_otherwise(&spot, &best), rivals::in_row(&spot));
             let revised = revision::revised(&spot, &best).map(|cue| (Rule::Replaced, Some(cue)));
-            let newer = revision::in_newer_message(&spot, &best).map(|rival| (Rule::NewerMessage, Some(rival)));
+            let newer = revision::in_newer_message(&spot, &best).or_else(|| revision::in_other_message(&spot, &best));
+            let newer = newer.map(|rival| (Rule::NewerMessage, Some(rival)));
             let rivals = [against(Rule::StatedOtherwise, stated.first()), against(Rule::RivalInRow, in_row.first())];
             doubts.extend(rivals.into_iter().chain([revised, newer.clone()]).flatten());
             if doubts.is_empty() {

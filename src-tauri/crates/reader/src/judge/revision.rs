@@ -12,8 +12,8 @@ use crate::find::context::{
 };
 use crate::find::cursor::{Cursor, is_digit};
 use crate::find::date::{is_in_header, opens_mail};
-use crate::find::text::{codes, has_digit};
-use crate::find::{Form, Mention, amount, overlapping};
+use crate::find::text::{codes, has_digit, label_places};
+use crate::find::{Form, Mention, amount, json, overlapping};
 use crate::intent::{End, Shape};
 use crate::lang::words;
 
@@ -26,6 +26,7 @@ const ANSWER_REACH: usize = 300;
 
 words!(revision: pub CHANGES, FORMERLY, STILL_HOLDS, EARLIER, EARLIER_LABELS, RETRACTIONS, REPLACEMENTS: bool, INSTEAD: bool);
 words!(revision: SECOND_THOUGHTS, REVISIONS, pub VAGUE_WORDS, DELAYS, AFTER_DELAY, SUPPOSING);
+words!(revision: WITHDRAWALS, SHIFTS, RESIZINGS);
 words!(asks: FORMER, FORMER_BY_NAME, PAST_EVENT, ORIGIN);
 
 fn asks_former(spot: &Spot<'_>) -> bool {
@@ -44,6 +45,7 @@ pub(super) fn replaced<'a>(spot: &Spot<'a>) -> Option<&'a str> {
         .or_else(|| EARLIER_LABELS.opening(clause).filter(is_label))
         .or_else(|| spot.later.first().filter(|_| is_arrow).map(|next| &spot.text[next.range.clone()]))
         .or_else(|| FROM.ending(spot.before).filter(|_| has_successor).and_then(|_| CHANGES.first(spot.before)))
+        .or_else(|| json::parent(spot.text, spot.range.start).filter(|key| FORMER.is_in(&plain_words(key))))
         .or_else(|| correction(spot))
         .filter(|_| !asks_former(spot))
 }
@@ -137,10 +139,38 @@ pub(super) fn in_newer_message(spot: &Spot<'_>, own: &Finding) -> Option<Range<u
         let cues =
             [RETRACTIONS.first(words), INSTEAD.first(words)].into_iter().flatten().map(|cue| spot.case.range_of(cue));
         let delays = cues_in(spot, &part).iter().filter(|cue| is_delay(spot, cue)).cloned();
-        likes_in(spot, &part).into_iter().find(is_new).or(cues.chain(delays).next())
+        likes_in(spot, &part).into_iter().find(is_new).or(cues.chain(delays).next()).or_else(|| amendment(spot, words))
     };
     let is_repeated = [&(0..older.range.start), &answer].into_iter().any(|part| is_stated_in(spot, part, own));
     [0..own_start, answer].into_iter().find_map(against).filter(|_| !is_repeated)
+}
+
+/// For a value in one message of a JSON list: its like in another, unless one of them repeats it. Lists come in
+/// either order.
+pub(super) fn in_other_message(spot: &Spot<'_>, own: &Finding) -> Option<Range<usize>> {
+    let text = spot.text;
+    let (key, message) = json::string_around(text, spot.mention?.range.start)?;
+    if word_count(&text[message.clone()]) <= word_count(spot.words) || asks_former(spot) {
+        return None;
+    }
+    let opened = |place: Range<usize>| Cursor::new(text, place.end).eat("\"")?.eat(":")?.spaces().eat("\"");
+    let strings = label_places(text, key).into_iter().filter_map(|place| json::string_around(text, opened(place)?.at));
+    let others: Vec<_> = strings.map(|(_, other)| other).filter(|other| *other != message).collect();
+    let rival = others.iter().find_map(|other| likes_in(spot, other).into_iter().next());
+    rival.filter(|_| !others.iter().any(|other| is_stated_in(spot, other, own)))
+}
+
+/// Words that take a value back, or change it, and state no other: "push it by a week".
+fn amendment(spot: &Spot<'_>, words: &str) -> Option<Range<usize>> {
+    let of_kind = if spot.is_calendar() { &SHIFTS } else { &RESIZINGS };
+    let cues = WITHDRAWALS.all(words).chain(of_kind.all(words)).map(|(cue, ())| spot.case.range_of(&words[cue]));
+    // A name or a code outlasts most changes, and so does the day on which something was done.
+    let is_changeable = spot.mention.is_some() && !(spot.is_calendar() && PAST_EVENT.is_in(&spot.intent.named));
+    let names_field = |cue: &Range<usize>| {
+        spot.intent.terms_in(&spot.text[sentence_around(spot.text, cue)]) >= spot.intent.name.len()
+    };
+    cues.filter(|cue| is_changeable || names_field(cue))
+        .find(|cue| !SUPPOSING.is_in(sentence_before(spot.text, cue.start)))
 }
 
 /// "It has been postponed", but not "if delayed" or "delayed payments".
@@ -178,8 +208,17 @@ fn is_stated_in(spot: &Spot<'_>, part: &Range<usize>, own: &Finding) -> bool {
 fn likes_in(spot: &Spot<'_>, part: &Range<usize>) -> Vec<Range<usize>> {
     let (case, words) = (spot.case, &spot.text[part.clone()]);
     if let Some(own) = spot.mention {
+        // A reply leaves out the currency, or spells the count: "we can go to 11,800".
+        let is_near_in_prose = |other: &Mention| {
+            matches!(other.form, Form::Plain | Form::Worded)
+                && (0.5..=2.0).contains(&(other.figure() / own.figure()))
+                && spot.text[..other.range.start].trim_end_matches(' ').ends_with(char::is_lowercase)
+        };
         let is_alike = |other: &&Mention| {
-            other.form == own.form || !spot.is_amount() || other.form == Form::Money && spot.intent.is_money
+            other.form == own.form
+                || !spot.is_amount()
+                || other.form == Form::Money && spot.intent.is_money
+                || is_near_in_prose(other)
         };
         return case.mentions_in(part).iter().filter(is_alike).map(|other| other.range.clone()).collect();
     }

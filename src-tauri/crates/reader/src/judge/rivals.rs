@@ -121,15 +121,17 @@ pub(super) fn in_row(spot: &Spot<'_>) -> Vec<Finding> {
         let is_own_cell = gap != " " && is_cell(&outside);
         let is_slashed =
             gap == " / " && own.form == Form::Money && own.readings[0]["currency"] == other.readings[0]["currency"];
+        // A whole number with no currency is less of a price than the amount beside it.
+        let is_likelier = is_bare && spot.is_money() && !has_cents(own) && other.form == Form::Money;
+        let is_alike = other.form == own.form
+            && if is_bare { is_own_cell && has_cents(own) == has_cents(other) } else { is_own_cell || is_neighbour };
         (is_slashed || gap.chars().all(|c| " \t|".contains(c)))
-            && if is_bare { is_own_cell && has_cents(own) == has_cents(other) } else { is_own_cell || is_neighbour }
-            && other.form == own.form
+            && (is_alike || is_likelier)
             && other.readings != own.readings
             && amount(&other.readings[0]) != 0
             && !case.is_struck(&other.range)
     };
-    let figure = |mention: &Mention| amount(&mention.readings[0]).as_f64().unwrap_or(f64::NAN);
-    let is_sum = matches!(spot.earlier, [.., net, tax] if (figure(net) + figure(tax) - figure(own)).abs() < 0.005);
+    let is_sum = matches!(spot.earlier, [.., net, tax] if (net.figure() + tax.figure() - own.figure()).abs() < 0.005);
     let rivals = spot.earlier.last().into_iter().chain(spot.later.first()).filter(is_rival);
     let is_open = |other: &&Mention| case.heading_fit(&own.range) < case.heading_fit(&other.range).max(1);
     let rivals = rivals.filter(|other| !(is_sum && spot.intent.concept == Some("total")) && is_open(other));

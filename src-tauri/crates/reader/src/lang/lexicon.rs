@@ -18,6 +18,8 @@ struct Node<T> {
 fn fold(c: char) -> char {
     match c {
         '’' => '\'',
+        // Its capital is the ordinary `I`.
+        'ı' => 'i',
         _ if c.is_whitespace() || c == '␣' => ' ',
         _ if c.is_ascii() => c.to_ascii_lowercase(),
         _ => c.to_lowercase().next().unwrap_or(c),

@@ -150,6 +150,16 @@ fn a_quote_is_found_only_as_whole_tokens() {
 }
 
 #[test]
+fn a_reader_may_give_an_amount_as_it_is_written() {
+    let document = document("Kokku 1 245,20 €", ReferenceDate::Given(DAY), None);
+    for (given, expected) in [("1 245,20 €", "1245.2 EUR"), ("1,245.20", "1245.2 EUR"), ("about 1245.2", "rejected")]
+    {
+        let pick = Pick { value: Some(given.into()), range: None, confidence: Some(0.99) };
+        assert_eq!(outcome(judged(&document, &fields("total", "money".into()), pick)), expected);
+    }
+}
+
+#[test]
 fn an_objection_names_its_rule_and_its_words() {
     let cases = [
         ("Price: maybe $40", "$40", Rule::Doubted, "maybe"),

@@ -183,7 +183,7 @@ fn in_digits(start: Cursor<'_>) -> Option<(Shape, Cursor<'_>)> {
     (!orders.is_empty()).then_some((Shape::Digits { orders, separator }, end))
 }
 
-/// `2026-11-02`, `2026/Nov/2`, `2026. 11. 2`, `2026. gada 2. novembris`, `2026年11月2日` or `11月2日`.
+/// `2026-11-02`, `2026 Nov 2`, `2026. 11. 2`, `2026. gada 2. novembris`, `2026年11月2日` or `11月2日`.
 fn year_first<'a>(start: Cursor<'a>, document: &Document) -> Option<(Parts, Cursor<'a>)> {
     let year = full_year(start);
     let month_start = year.and_then(|(_, end)| end.spaces().eat("年년")).map_or(start, Cursor::spaces);
@@ -193,11 +193,14 @@ fn year_first<'a>(start: Cursor<'a>, document: &Document) -> Option<(Parts, Curs
         let (day, end) = day_start.spaces().digits(1..=2)?;
         return Some((
             Parts { year: year.map(|(year, _)| year), month: Some(month), day },
-            end.spaces().eat("日号일")?,
+            end.spaces().eat("日号일").or(year.map(|_| end))?,
         ));
     }
     let (year, end) = year.filter(|_| !start.continues_from("./"))?;
-    if let Some(next) = FILLERS.past(end.maybe(".").spaces()).map(Cursor::spaces) {
+    // Further into a line, four digits and a space are as often a code.
+    let opens_value = || line_before(start.text, start.at).trim_end().chars().next_back().is_none_or(|c| c == ':');
+    let month = end.eat(" ").filter(|next| next.at_letter() && opens_value());
+    if let Some(next) = FILLERS.past(end.maybe(".").spaces()).map(Cursor::spaces).or(month) {
         let (parts, end) = month_first(next, document).or_else(|| day_first(next, document))?;
         return parts.year.is_none().then_some((Parts { year: Some(year), ..parts }, end));
     }

@@ -132,7 +132,7 @@ impl Yearless<'_> {
             // "Your 2019 Honda" and "Suite 2010" date nothing.
             let is_year = BEFORE_YEAR.ending(sentence_before(text, here.at)).is_some()
                 || here.at > self.date.range.start && !end.spaces().at_letter()
-                || end.maybe(":,").spaces().at == self.date.range.start;
+                || text.get(end.at..self.date.range.start).is_some_and(|gap| word_count(gap) == 0);
             (is_free && is_year).then_some((year as i32, Cursor::new(text, end.at)))
         };
         let is_loose = |(range, _): &(Range<usize>, i32)| !self.document.is_date(range);
