@@ -112,7 +112,7 @@ fn a_format_1_review_holds_for_the_same_file_although_its_text_differs() {
 
 #[test]
 fn a_format_1_review_does_not_pass_to_a_newer_or_another_file_at_its_path() {
-    let other_figures = format!("{IN_A_BATCH}; UPDATE sources SET text = 'TO-70114 17/12/2025 $389.90'");
+    let other_figures = format!("{IN_A_BATCH}; UPDATE sources SET text = 'TO-55890 04/03/2026 $211.00'");
     for (read_then, age) in [(IN_A_BATCH, Duration::ZERO), (&other_figures, AN_HOUR)] {
         let (home, _services) = home_with_reader();
         reviewed_under_format_1(&home, read_then);

@@ -152,7 +152,8 @@ async fn selected_words_correct_an_accepted_value_and_a_replay_shows_what_change
     window.press("u").await;
     window.wait_for_count("4").await;
     let guesses = orders.open().into_iter().filter(|entry| entry["reason"] != "conflict");
-    window.command("accept_fields", json!({"fields": Vec::from_iter(guesses.map(|entry| entry["id"].clone()))})).await;
+    let fields = Vec::from_iter(guesses.map(|entry| entry["id"].clone()));
+    window.command("accept_fields", json!({"fields": fields, "manner": "bulk"})).await;
 
     window.navigate(json!({"screen": "results", "run": run})).await;
     window.wait_for("This result is out of date: 4 reviews since").await;

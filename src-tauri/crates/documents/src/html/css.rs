@@ -78,7 +78,6 @@ type Precedence = (bool, Specificity);
 
 #[derive(Default)]
 pub struct Styles {
-    /// With whether it is important, and its specificity.
     winners: HashMap<(NodeId, Property), (Rc<str>, Precedence)>,
     /// Those on the page. Most of a framework's rules are for others.
     classes: HashSet<String>,

@@ -39,16 +39,26 @@ impl FormerFiles {
     }
 }
 
-/// A file that is moved over another keeps its older time, but has other figures.
-fn is_same_document(former_text: &str, text: &str, file: &Metadata) -> bool {
+/// To the second. A move or a copy changes this time, and may keep the time of writing.
+fn last_touched_ms(file: &Metadata) -> Option<i64> {
+    #[cfg(unix)]
+    return Some(std::os::unix::fs::MetadataExt::ctime(file) * 1000);
+    #[cfg(not(unix))]
+    return None;
+}
+
+/// A file that was put there since may be another one with an older time, so it must also have the old text's figures.
+fn is_same_document(former: &FormerFile, former_text: &str, text: &str, file: &Metadata) -> bool {
     // Format 1 kept a note with its size in place of a file that it could not read.
-    if former_text.contains(&format!("\n{} bytes, changed ", file.len())) {
-        return true;
-    }
-    let text = String::from_iter(text.split_whitespace());
-    let figures = former_text.split(|c: char| !c.is_ascii_digit()).filter(|digits| digits.len() > 1).take(200);
-    let (kept, lost): (Vec<_>, Vec<_>) = figures.partition(|digits| text.contains(digits));
-    lost.len() <= kept.len()
+    let was_unreadable = || former_text.contains(&format!("\n{} bytes, changed ", file.len()));
+    let has_its_figures = || {
+        let text = String::from_iter(text.split_whitespace());
+        let mut figures = former_text.split(|c: char| !c.is_ascii_digit()).filter(|digits| digits.len() > 1).take(200);
+        figures.all(|digits| text.contains(digits))
+    };
+    last_touched_ms(file).is_some_and(|touched| touched + 1000 <= former.read_at)
+        || was_unreadable()
+        || has_its_figures()
 }
 
 impl Workbench {
@@ -72,7 +82,7 @@ impl Workbench {
             return Ok(());
         };
         let Ok((read_then, _)) = self.store.source(former.document).await else { return Ok(()) };
-        if former.document != source.content_id() && is_same_document(&read_then.text, &source.text, &file) {
+        if former.document != source.content_id() && is_same_document(former, &read_then.text, &source.text, &file) {
             self.store.identify_former_file(former, source.content_id()).await?;
         }
         Ok(())
