@@ -112,6 +112,23 @@ fn a_description_can_give_the_label_in_brackets() {
 }
 
 #[test]
+fn a_value_of_another_record_is_not_accepted() {
+    let texts =
+        ["| SKU | Warehouse |\n|---|---|\n| SK-1003 | North |\n| SK-100 | South |", "SKU: SK-1003\nWarehouse: North"];
+    let results = read(&texts, json!({"warehouse": {"type": "text", "description": "The warehouse of SKU SK-100"}}));
+    assert_eq!(
+        [&results[0]["values"]["warehouse"], &results[1]["values"]["warehouse"]],
+        [&json!("South"), &Value::Null]
+    );
+}
+
+#[test]
+fn a_currency_with_no_label_goes_to_review() {
+    let result = &read(&["Invoice 4471\nTotal  EUR 31.50"], json!({"currency": "text"}))[0];
+    assert_eq!(result["uncertain"]["currency"]["guess"], "EUR");
+}
+
+#[test]
 fn the_only_name_in_a_mail_is_not_taken_for_its_carrier() {
     let text =
         "From: Quarry Lane Paper <help@quarry.example>\nSubject: On back order\n\nThe notebooks are out of stock.";

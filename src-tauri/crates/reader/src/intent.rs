@@ -163,9 +163,16 @@ impl Intent {
         let added = &meaning - &name;
         let is_narrowed = list("narrowing").meets(&added) && !list("widening").meets(&added);
         let name = (!self.name.is_subset(self.implied) && !is_narrowed).then_some(name);
-        let all =
-            [meaning.clone()].into_iter().chain(name).chain(chosen).chain(self.gist.as_deref().and_then(of_record));
+        let all = [meaning.clone()].into_iter().chain(name).chain(chosen).chain(self.of_record());
         all.map(|wording| self.core(&wording)).filter(|wording| !wording.is_empty()).collect()
+    }
+
+    /// What it asks of one record: "the carrier of order B-1042" is labelled "Carrier".
+    pub fn of_record(&self) -> Option<Terms> {
+        let gist = self.gist.as_deref()?;
+        let (asked, record) = gist.split_once(" of ").or_else(|| gist.split_once(" for "))?;
+        let is_code = |word: &str| word.len() > 4 && word.bytes().filter(u8::is_ascii_digit).count() > 2;
+        record.split(' ').any(is_code).then(|| label_terms(asked))
     }
 
     /// Whether its name or description has one of these phrases.
@@ -227,7 +234,7 @@ impl End {
 /// Later sentences and brackets tend to be about format, and so does "in YYYY-MM-DD".
 fn gist_of(description: &str) -> &str {
     let first = description.trim().split_inclusive('?').next().unwrap_or_default();
-    let gist = [". ", " (", "; "].iter().fold(first, |gist, mark| gist.split(mark).next().unwrap_or(gist));
+    let gist = [". ", " (", "; ", ", not "].iter().fold(first, |gist, mark| gist.split(mark).next().unwrap_or(gist));
     let lower = gist.to_ascii_lowercase();
     let notes = crate::lang::all().iter().flat_map(|language| language.phrases("reading", "format_notes"));
     let end = notes.filter_map(|note| lower.find(&format!(" {note}"))).min();
@@ -257,13 +264,6 @@ fn aliases(description: &str, kind: FieldType) -> Vec<Terms> {
         said.len() <= 4 && !is_remark && (kind != FieldType::Text || !aside.contains(char::is_lowercase))
     };
     asides.filter(is_label).flat_map(|aside| aside.split(" or ")).map(label_terms).collect()
-}
-
-/// "The carrier of order B-1042" is labelled "Carrier".
-fn of_record(gist: &str) -> Option<Terms> {
-    let (asked, record) = gist.split_once(" of ").or_else(|| gist.split_once(" for "))?;
-    let is_code = |word: &str| word.len() > 4 && word.bytes().filter(u8::is_ascii_digit).count() > 2;
-    record.split(' ').any(is_code).then(|| label_terms(asked))
 }
 
 pub fn is_question(text: &str) -> bool {

@@ -24,7 +24,7 @@ const OLDER_FLOOR: f64 = -5.5;
 const CONFLICT: f64 = 2.5;
 
 const ALTERNATIVES: usize = 4;
-/// The ceiling for a list with no label, where the models may have missed items, and for a value that [`is_untied`].
+/// The ceiling for a list with no label, where the models may have missed items, and for a value that little ties to the field.
 const UNTIED: f64 = 0.75;
 /// Divides the odds of a longer source's text with no label, and of a name in lower case. The fit is too sure of those.
 const UNLABELLED: f64 = 1.6;
@@ -89,15 +89,20 @@ fn may_be_stated(search: &Search) -> bool {
     let is_labelled = |Contender { clues, .. }: &Contender| {
         (clues.has(Clue::ExactSetOut) || clues.has(Clue::Akin)) && !clues.has(Clue::LikeLabel)
     };
-    // On a bill, an address seldom has a label.
-    let is_address = |one: &Contender| one.clues.has(Clue::Address) && !one.clues.has(Clue::Opposed);
-    1.0 - search.probability(0.0) >= FLOOR || any(&is_labelled) || any(&is_address)
+    // On a bill, an address or a currency seldom has a label.
+    let is_plain = |Contender { clues, .. }: &Contender| {
+        clues.has(Clue::Address) && !clues.has(Clue::Opposed) || clues.has(Clue::Currency)
+    };
+    1.0 - search.probability(0.0) >= FLOOR || any(&is_labelled) || any(&is_plain)
 }
 
 fn confidence(search: &Search, contender: &Contender) -> f64 {
     let (share, has) = (search.probability(contender.log_odds), |clue| contender.clues.has(clue));
-    // A remark holds more than a value, and `"total": 0` is as likely to count results.
-    if is_untied(search, contender) || has(Clue::Remark) || has(Clue::Keyed) && has(Clue::Zero) {
+    let is_partial = has(Clue::Remark) || has(Clue::StartsLate) && has(Clue::Remainder);
+    // `"total": 0` is as likely to count results.
+    let is_count = has(Clue::Keyed) && has(Clue::Zero);
+    let is_stray = has(Clue::OutsideRecord) || has(Clue::Currency) && !has(Clue::ExactSetOut);
+    if is_untied(search, contender) || is_partial || is_count || is_stray {
         return share.min(UNTIED);
     }
     let is_vouched_for = search.intent.is_strict()

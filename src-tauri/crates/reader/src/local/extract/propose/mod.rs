@@ -22,8 +22,8 @@ use crate::glossary::{list, meet};
 use crate::intent::{Intent, Shape};
 use crate::local::words::{has_digit, is_capitalised};
 
-const PROPOSERS: [fn(&Source, &Intent, &mut Candidates); 5] =
-    [typed, shapes::propose, entries::propose, names::propose_sender, mark_record];
+const PROPOSERS: [fn(&Source, &Intent, &mut Candidates); 6] =
+    [typed, shapes::propose, entries::propose, shapes::propose_currency, names::propose_sender, mark_record];
 
 /// In a source with more values of one kind than this, the rest count only near the field's words.
 const PLENTY: usize = 4000;
@@ -79,9 +79,18 @@ fn mark_record(source: &Source, intent: &Intent, found: &mut Candidates) {
     let text = source.page.text.as_str();
     let words = intent.gist.iter().flat_map(|gist| gist.split(' '));
     let mut codes = words.map(|word| word.trim_matches(|letter: char| !letter.is_alphanumeric()));
-    let Some(code) = codes.rfind(|word| word.len() > 3 && has_digit(word) && text.contains(word)) else { return };
+    let is_code = |word: &&str| word.len() > 3 && has_digit(word);
+    let Some(code) = codes.clone().rfind(|word| is_code(word) && text.contains(word)).or_else(|| codes.rfind(is_code))
+    else {
+        return;
+    };
+    let is_whole = |&(at, _): &(usize, &str)| {
+        !text[..at].ends_with(char::is_numeric) && !text[at + code.len()..].starts_with(char::is_numeric)
+    };
+    let stated: Vec<_> = text.match_indices(code).filter(is_whole).take(8).collect();
+    let is_missing = stated.is_empty() && intent.of_record().is_some();
     let mut records = Vec::new();
-    for (at, _) in text.match_indices(code).take(8) {
+    for (at, _) in stated {
         let line = text[..at].rfind('\n').unwrap_or(0)..text[at..].find('\n').map_or(text.len(), |end| at + end);
         let labelled =
             || found.places().filter(|place| place.fit.is_named() && !text[place.range.clone()].contains(code));
@@ -96,7 +105,12 @@ fn mark_record(source: &Source, intent: &Intent, found: &mut Candidates) {
     }
     for place in found.by_value.values_mut().flat_map(|candidate| &mut candidate.places) {
         let is_in = records.iter().any(|record| record.contains(&place.range.start));
-        place.fit.clues.extend([(Clue::InRecord, is_in), (Clue::OutsideRecord, !is_in && !records.is_empty())]);
+        place
+            .fit
+            .clues
+            .extend([(Clue::InRecord, is_in), (Clue::OutsideRecord, !is_in && (is_missing || !records.is_empty()))]);
+        // The record picks the row, so its column's other values are no rivals.
+        place.fit.clues.extend(is_in.then_some((Clue::InColumn, false)));
     }
 }
 

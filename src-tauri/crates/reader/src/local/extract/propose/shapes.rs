@@ -3,11 +3,13 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use readback_types::FieldType;
 use regex::Regex;
 
 use super::{addresses, worth_weighing};
+use crate::find::currency::is_code;
 use crate::find::{Document, Form};
-use crate::glossary::{is_label_word, terms};
+use crate::glossary::{is_label_word, list, terms};
 use crate::intent::{Intent, Shape};
 use crate::local::extract::Source;
 use crate::local::extract::candidates::{Candidates, Kind, Place};
@@ -15,6 +17,8 @@ use crate::local::extract::page::Page;
 use crate::local::extract::rank::Clue;
 use crate::local::words::range_of;
 use crate::score::letters_and_digits;
+
+const MOST_CURRENCIES: usize = 200;
 
 pub fn propose(source: &Source, intent: &Intent, found: &mut Candidates) {
     let (text, mut floor) = (source.page.text.as_str(), 0);
@@ -29,6 +33,22 @@ pub fn propose(source: &Source, intent: &Intent, found: &mut Candidates) {
         if !is_quantity && (!is_short || has(Clue::ExactSetOut) && is_alone) {
             found.add(letters_and_digits(said), Kind::Shaped, place);
         }
+    }
+}
+
+/// A document seldom labels its currency, which stands beside its amounts or above them.
+pub fn propose_currency(source: &Source, intent: &Intent, found: &mut Candidates) {
+    static CURRENCY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\b[A-Z]{3}\b|\p{Sc}").expect("a fixed pattern"));
+    if intent.kind != FieldType::Text || !list("asks_currency").meets(&intent.name) {
+        return;
+    }
+    let is_sign = |said: &str| said.chars().count() == 1;
+    let stated = CURRENCY.find_iter(&source.page.text).filter(|one| is_sign(one.as_str()) || is_code(one.as_str()));
+    for one in stated.take(MOST_CURRENCIES) {
+        let said = one.as_str();
+        let key = if is_sign(said) { said.to_owned() } else { letters_and_digits(said) };
+        let place = Place::new(source, intent, one.range(), Form::Plain, 0);
+        found.add(key, Kind::Shaped, place).clues.extend([(Clue::Currency, if is_sign(said) { 0.5 } else { 1.0 })]);
     }
 }
 

@@ -176,6 +176,8 @@ clues! {
     Address: 0.0, 3.2;
     /// An address whose end is a guess.
     OpenEnded: 0.0, -2.4;
+    /// For a field that asks for one: a currency's code, or at half strength its sign.
+    Currency: 4.0, 3.0;
     Letterhead: 0.0, 1.7;
     Topmost: 0.0, 1.0;
     /// A letterhead with an address or a registered name.
