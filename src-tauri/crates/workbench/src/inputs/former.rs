@@ -39,12 +39,15 @@ impl FormerFiles {
     }
 }
 
-/// To the second. A move or a copy changes this time, and may keep the time of writing.
+/// A move or a copy changes this time, and may keep the time of writing.
 fn last_touched_ms(file: &Metadata) -> Option<i64> {
     #[cfg(unix)]
-    return Some(std::os::unix::fs::MetadataExt::ctime(file) * 1000);
+    {
+        use std::os::unix::fs::MetadataExt;
+        Some(file.ctime() * 1000 + file.ctime_nsec() / 1_000_000)
+    }
     #[cfg(not(unix))]
-    return None;
+    None
 }
 
 /// A file that was put there since may be another one with an older time, so it must also have the old text's figures.
@@ -53,12 +56,12 @@ fn is_same_document(former: &FormerFile, former_text: &str, text: &str, file: &M
     let was_unreadable = || former_text.contains(&format!("\n{} bytes, changed ", file.len()));
     let has_its_figures = || {
         let text = String::from_iter(text.split_whitespace());
-        let mut figures = former_text.split(|c: char| !c.is_ascii_digit()).filter(|digits| digits.len() > 1).take(200);
-        figures.all(|digits| text.contains(digits))
+        let figures = former_text.split(|c: char| !c.is_ascii_digit()).filter(|digits| digits.len() > 1).take(200);
+        // The old text may have glued two figures, or shown a hidden one.
+        let (kept, lost): (Vec<_>, Vec<_>) = figures.partition(|digits| text.contains(digits));
+        lost.len() * 10 <= kept.len()
     };
-    last_touched_ms(file).is_some_and(|touched| touched + 1000 <= former.read_at)
-        || was_unreadable()
-        || has_its_figures()
+    last_touched_ms(file).is_some_and(|touched| touched <= former.read_at) || was_unreadable() || has_its_figures()
 }
 
 impl Workbench {
