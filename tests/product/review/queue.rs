@@ -127,7 +127,32 @@ fn a_spot_check_draws_each_accepted_value_once() {
     assert_eq!(review(&orders, &["spot-check", Services::CLAIRIC, "--size", "50"])["queued"], 2);
     assert_eq!(orders.open().iter().filter(|entry| entry["reason"] == "spot_check").count(), 6);
     assert_eq!(review(&orders, &["spot-check", Services::CLAIRIC])["queued"], 0);
+    let notes = orders.home.run(&["review", "export"]).ok().stderr;
+    assert!(notes.contains("4 fields are still open") && notes.contains("6 accepted values wait"), "{notes}");
     orders.home.run(&["review", "spot-check", Services::CLAIRIC, "--field", "sum"]).fails(1, &["no field named"]);
     orders.home.run(&["review", "spot-check", "local/extractor"]).fails(1, &["has read nothing"]);
     orders.home.run(&["review", "answers", &orders.last_run()]).fails(1, &["no answers"]);
+}
+
+#[test]
+fn a_long_id_keeps_its_digits_and_a_level_is_corrected_by_name() {
+    let orders = Orders::new(json!({}));
+    let home = &orders.home;
+    home.file("notes.jsonl", r#"{"id": 12345678901234567890123, "text": "Late again."}"#);
+    home.file("q.json", r#"{"type": "score", "instructions": "How urgent?", "criteria": ["low", "medium", "high"]}"#);
+    assert_eq!(
+        home.run(&["classify", "notes.jsonl", "--question", "q.json", "--json"]).ok().json()["id"],
+        "12345678901234567890123"
+    );
+    review(&orders, &["answers", &orders.last_run()]);
+    assert_eq!(review(&orders, &["correct", orders.open()[0]["id"].as_str().unwrap(), "High"])["value"], 2);
+}
+
+#[test]
+fn a_day_or_a_locale_that_could_be_misread_is_refused() {
+    let orders = Orders::new(json!({}));
+    let extract = |flag, value| orders.home.run(&["extract", "orders/a.txt", "--field", "total:number", flag, value]);
+    extract("--reference-date", "04/01/2027").fails(2, &["such as 2027-01-04"]);
+    extract("--locale", "UK").fails(2, &["en-US or de-DE"]);
+    extract("--locale", "DE").ok();
 }

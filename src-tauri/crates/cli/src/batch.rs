@@ -37,7 +37,7 @@ pub struct ExtractArgs {
     #[command(flatten)]
     fields: FieldArgs,
     /// The day that "tomorrow" and dates with no year count from
-    #[arg(long, value_name = "YYYY-MM-DD")]
+    #[arg(long, value_name = "YYYY-MM-DD", value_parser = input::day)]
     reference_date: Option<NaiveDate>,
     /// Settles 1,234 and 03/04/2026 where the text does not, such as en-US or de-DE
     #[arg(long)]

@@ -33,7 +33,7 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     limit: Option<u32>,
     /// The day that dates count from, in rows with no referenceDate
-    #[arg(long, value_name = "YYYY-MM-DD")]
+    #[arg(long, value_name = "YYYY-MM-DD", value_parser = input::day)]
     reference_date: Option<NaiveDate>,
     /// The locale of rows with none, such as en-US or de-DE
     #[arg(long)]

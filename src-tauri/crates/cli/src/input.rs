@@ -87,3 +87,7 @@ pub fn questions(path: &Path) -> Result<Questions> {
 pub fn consent_for(path: &Path) -> String {
     std::path::absolute(path).unwrap_or_default().to_string_lossy().into_owned()
 }
+
+pub fn day(text: &str) -> Result<chrono::NaiveDate, &'static str> {
+    text.parse().map_err(|_| "write the year, month and day in that order, such as 2027-01-04")
+}

@@ -42,9 +42,11 @@ impl Conventions {
         let language = parts.next().unwrap_or_default().to_lowercase();
         let region = parts.find(|part| part.len() == 2).map(str::to_uppercase);
         let listed = |region: &str| Locale::try_from(format!("{language}_{region}").as_str()).ok();
+        // Capitals alone name a country, and "UK" or "CA" must not pass for Ukrainian or Catalan.
+        let is_country = region.is_none() && !name.contains(char::is_lowercase);
         let home = || {
             locales()
-                .find(|own| own.to_string().starts_with(&format!("{language}_")))
+                .find(|own| !is_country && own.to_string().starts_with(&format!("{language}_")))
                 .or_else(|| listed(&language.to_uppercase()))
         };
         match (region.as_deref().and_then(listed), language.as_str(), region) {

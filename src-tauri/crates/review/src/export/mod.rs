@@ -34,6 +34,31 @@ impl FromStr for ExportFormat {
     }
 }
 
+/// The fields of an export that still wait for a review.
+#[derive(Clone, Copy)]
+pub struct OpenFields {
+    /// Their guesses are left out.
+    pub withheld: u32,
+    /// Spot checks, and answers that a person asked to see. They were accepted, so they are exported.
+    pub to_check: u32,
+}
+
+impl OpenFields {
+    pub fn notes(self) -> Vec<String> {
+        let withheld = match self.withheld {
+            0 => (self.to_check == 0).then(|| "0 fields are open.".into()),
+            1 => Some("1 field is still open. A guess is exported only once it is reviewed.".into()),
+            count => Some(format!("{count} fields are still open. A guess is exported only once it is reviewed.")),
+        };
+        let to_check = match self.to_check {
+            0 => None,
+            1 => Some("1 accepted value waits for your check, and is exported as it was read.".into()),
+            count => Some(format!("{count} accepted values wait for your check, and are exported as they were read.")),
+        };
+        withheld.into_iter().chain(to_check).collect()
+    }
+}
+
 pub enum Table {
     Readings(Vec<ExportRow>),
     Returned(ReturnedTable),

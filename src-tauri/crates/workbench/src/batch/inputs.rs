@@ -6,6 +6,7 @@ use readback_documents::{File, decode};
 use readback_types::{Error, ErrorCode, Origin, Result, Source};
 use serde::Deserialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 use walkdir::WalkDir;
 
 use crate::Workbench;
@@ -90,16 +91,22 @@ pub(super) async fn list(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<Input>)
     Ok((roots, inputs))
 }
 
+/// A number that would lose digits is kept as text.
+fn exact_id(written: &RawValue) -> Value {
+    let id = serde_json::from_str(written.get()).ok();
+    id.filter(|id: &Value| !id.is_f64() || id.to_string() == written.get()).unwrap_or_else(|| written.get().into())
+}
+
 fn lines<'a>(given: &'a Path, file: &'a Path, text: &'a str) -> impl Iterator<Item = Input> + 'a {
     #[derive(Deserialize)]
     struct Line {
-        id: Option<Value>,
+        id: Option<Box<RawValue>>,
         text: String,
     }
     text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()).map(move |(line, number)| {
         let place = || Value::from(format!("{}:{number}", given.display()));
         let (id, text) = match serde_json::from_str::<Line>(line) {
-            Ok(line) => (line.id.unwrap_or_else(place), Ok(line.text)),
+            Ok(line) => (line.id.map_or_else(place, |id| exact_id(&id)), Ok(line.text)),
             Err(cause) => {
                 let cause = cause.to_string().replace(" at line 1 column", " at column");
                 let message = format!(

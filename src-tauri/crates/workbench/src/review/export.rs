@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use readback_review::export::{ExportFormat, ExportRow, ReturnedTable, Table};
-use readback_review::{ResultRow, ReviewedReading, TableView};
+use readback_review::export::{ExportFormat, ExportRow, OpenFields, ReturnedTable, Table};
+use readback_review::{Doubt, ResultRow, ReviewedReading, TableView};
 use readback_store::review::{QueueFilter, ReadingsPage};
 use readback_types::{Error, Result, RunId, RunStatus};
 use serde::Serialize;
@@ -28,13 +28,9 @@ pub struct ExportSummary {
 }
 
 impl Export {
-    fn new(table: &Table, format: ExportFormat, open: u32, warnings: Vec<String>) -> Result<Self> {
-        let waiting = match open {
-            0 => "0 fields are open.".into(),
-            1 => "1 field is still open. A guess is exported only once it is reviewed.".into(),
-            _ => format!("{open} fields are still open. A guess is exported only once it is reviewed."),
-        };
-        let notes = [vec![waiting], warnings].concat();
+    fn new(table: &Table, format: ExportFormat, open: OpenFields, warnings: Vec<String>) -> Result<Self> {
+        let notes = [open.notes(), warnings].concat();
+        let open = open.withheld + open.to_check;
         let bytes = table.write(format, &notes)?;
         Ok(Self { bytes, summary: ExportSummary { rows: table.row_count(), open, notes }, format })
     }
@@ -47,6 +43,13 @@ impl Export {
 }
 
 impl Workbench {
+    async fn open_fields(&self, run: Option<RunId>) -> Result<OpenFields> {
+        let count =
+            async |doubt| self.store.count_open(&QueueFilter { run: run.clone(), doubt, ..Default::default() }).await;
+        let to_check = count(Some(Doubt::SpotCheck)).await? + count(Some(Doubt::Requested)).await?;
+        Ok(OpenFields { withheld: count(None).await?.saturating_sub(to_check), to_check })
+    }
+
     async fn export_row(&self, row: ResultRow) -> Result<ExportRow> {
         let has_quotes = row.fields.iter().any(|field| !field.spans.is_empty());
         let text = if has_quotes { self.store.source_text(row.source).await? } else { String::new() };
@@ -68,6 +71,10 @@ impl Workbench {
                         "The run returned these rows before your latest reviews. {advice}: readback replay {run}"
                     ));
                 }
+                let failed = row.summary.tally.failed;
+                warnings.extend(
+                    (failed > 0).then(|| format!("{failed} of the run's calls failed, so values may be missing.")),
+                );
                 Table::Returned(table)
             }
             None => {
@@ -90,7 +97,7 @@ impl Workbench {
                 Table::Readings(rows)
             }
         };
-        let open = self.store.count_open(&QueueFilter { run: Some(run), ..QueueFilter::default() }).await?;
+        let open = self.open_fields(Some(run)).await?;
         Export::new(&table, format, open, warnings)
     }
 
@@ -115,7 +122,7 @@ impl Workbench {
                 self.export_row(document.into()).await?
             });
         }
-        Export::new(&Table::Readings(rows), format, self.store.count_open(&QueueFilter::default()).await?, Vec::new())
+        Export::new(&Table::Readings(rows), format, self.open_fields(None).await?, Vec::new())
     }
 
     pub async fn save_run_export(

@@ -24,7 +24,9 @@ fn parse_answer(text: &str, question: &Question) -> Result<Value> {
         }
         Question::Score { criteria, .. } => {
             let level = text.parse::<usize>().ok().filter(|level| *level < criteria.len());
-            (level.map(Value::from), format!("a level from 0 to {}", criteria.len().saturating_sub(1)))
+            let is_named = |meaning: &Value| meaning.as_str().is_some_and(|name| name.to_lowercase() == lowercase);
+            let level = level.or_else(|| criteria.iter().position(is_named));
+            (level.map(Value::from), format!("a level from 0 to {}, or its name", criteria.len().saturating_sub(1)))
         }
         Question::Bool { .. } => {
             let yes = [("yes", true), ("true", true), ("no", false), ("false", false)];
