@@ -82,6 +82,10 @@ fn may_be_stated(search: &Search) -> bool {
     if any(&|one| one.clues.has(Clue::Superseded) && one.log_odds > OLDER_FLOOR) {
         return true;
     }
+    // The model stopped reading for this guess, so the field cannot be absent.
+    if search.has_found() && !search.unread.is_empty() {
+        return true;
+    }
     if search.candidates.is_blank {
         let floor = |one: &Contender| if one.clues.has(Clue::LabelElsewhere) { BLANK_FLOOR } else { FLOOR };
         return any(&|one| search.probability(one.log_odds) >= floor(one));

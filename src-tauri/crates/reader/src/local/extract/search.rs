@@ -153,10 +153,14 @@ impl Search {
         }
     }
 
+    /// Whether the answering model has pointed at a candidate, and so reads no further.
+    pub(super) fn has_found(&self) -> bool {
+        self.candidates.by_value.values().any(|one| one.pointed().is_some_and(|odds| odds > FOUND))
+    }
+
     /// Its question on each of the next `count` windows.
     pub(super) fn questions(&mut self, source: &Source, count: usize) -> Vec<Query> {
-        let has_found = self.candidates.by_value.values().any(|one| one.pointed().is_some_and(|odds| odds > FOUND));
-        let count = if has_found { 0 } else { count.min(self.unread.len()) };
+        let count = if self.has_found() { 0 } else { count.min(self.unread.len()) };
         self.passages = self.unread.drain(..count).map(|window| source.page.passage(window)).collect();
         let query = |passage: &Passage| Query { prompt: wording::question(&self.intent), text: passage.text.clone() };
         self.passages.iter().map(query).collect()
