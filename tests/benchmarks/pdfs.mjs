@@ -27,7 +27,7 @@ async function readback(path) {
   const closed = once(worker, "close");
   const send = (message) => worker.stdin.write(`${JSON.stringify(message)}\n`);
   worker.stdin.on("error", () => {});
-  send({ name: path, size: bytes.length, task: "Read" });
+  send({ name: path, size: bytes.length, task: "Read", fatal: [] });
   worker.stdin.write(bytes);
   const read = { text: "", needsOcr: false };
   for await (const line of createInterface({ input: worker.stdout })) {
@@ -35,7 +35,7 @@ async function readback(path) {
     if (report === "Scan") {
       read.needsOcr = true;
       send({ Err: { code: "settings", message: "it needs OCR." } });
-    } else read.text = report.Done.Ok?.text ?? "";
+    } else if (report.Done) read.text = report.Done.Ok?.text ?? "";
   }
   await closed;
   return read;

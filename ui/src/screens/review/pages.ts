@@ -2,7 +2,7 @@
 import { prefetch, type PageOutline, type PageWord, type Rect, type Span } from "@/api";
 
 /** In pixels. The first is always loaded, and the second once the page is shown wider than that. */
-export const PICTURE_WIDTHS = [1400, 2800] as const;
+export const PICTURE_WIDTHS = [1200, 2400] as const;
 export const IMMUTABLE = { immutable: true };
 
 /** The page that holds this code point, or -1. */
