@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// An MCP server on streamable HTTP, with its own authorization server. It prints its port, and ends with its input.
+// An MCP server on streamable HTTP, with its own authorization server. It prints its port (or takes it), and ends with its input.
 //   /mcp: open    /keyed: wants a fixed token    /guarded: wants OAuth    /stateless: 2026-07-28 only    /old: legacy SSE
 //   GET /events lists what happened. /expire ends every access token; a refresh token works once.
 import { randomUUID } from "node:crypto";
@@ -71,6 +71,7 @@ const server = createServer(async (request, response) => {
   if (request.method !== "POST") return reply(405);
   const { id, method, params } = JSON.parse(body);
   const token = request.headers.authorization?.slice("Bearer ".length);
+  if (pathname === "/keyed" && request.headers["x-api-key"]) return reply(401, { error: { message: "That key has lapsed" } });
   if (pathname === "/keyed" && token !== "open-sesame") return reply(401, { error: { message: `${token} is no key` } });
   if (pathname === "/guarded") {
     const challenge = (detail) => ({ "www-authenticate": `Bearer ${detail}resource_metadata="${base}/resource"` });
@@ -82,6 +83,9 @@ const server = createServer(async (request, response) => {
   const answer = (result, headers) => reply(200, { jsonrpc: "2.0", id, result }, headers);
   const about = { capabilities: { tools: {} }, serverInfo: { name: "remote", version: "1.0.0" } };
   if (pathname === "/stateless") {
+    if (!["server/discover", "tools/list", "tools/call"].includes(method)) {
+      return reply(404, { jsonrpc: "2.0", id, error: { code: -32601, message: `No method ${method}` } });
+    }
     if (request.headers["mcp-method"] !== method) return reply(400, { error: { code: -32020, message: "Header mismatch" } });
     if (method === "server/discover") {
       return answer({ resultType: "complete", supportedVersions: ["2026-07-28"], ttlMs: 0, cacheScope: "private", ...about });
@@ -112,5 +116,5 @@ const server = createServer(async (request, response) => {
   if (params.arguments.stream) response.writeHead(200, { "content-type": "text/event-stream" }).end(`data: ${message}\n\n`);
   else response.writeHead(200, { "content-type": "application/json" }).end(message);
 });
-server.listen(0, "127.0.0.1", () => console.log(server.address().port));
+server.listen(Number(process.argv[2] ?? 0), "127.0.0.1", () => console.log(server.address().port));
 process.stdin.on("end", () => process.exit()).resume();

@@ -53,6 +53,20 @@ async fn a_real_server_is_pasted_started_and_tried() {
     window.wait_for("The sum of 2 and 40 is 42.").await;
     window.check_appearance("servers-tools").await;
 
+    window.fill("b", "41").await;
+    window.click("JSON").await;
+    window.wait_until("document.querySelector('[aria-label=Arguments]')?.value.includes('41')").await;
+    window.fill("Filter tools", "long-running").await;
+    window.click("trigger-long-running-operation").await;
+    window.fill("duration", "60").await;
+    window.click("Run").await;
+    window.wait_for("Stop").await;
+    window.click("Log").await;
+    window.click("Tools").await;
+    window.click("Stop").await;
+    window.wait_for_css(".server-try .notice").await;
+    assert_eq!(home.run(&["session", "list", "--json"]).ok().json().as_array().unwrap().len(), 1);
+
     window.click("Resources").await;
     window.click("Read").await;
     window.wait_for("Everything Server").await;
@@ -85,8 +99,14 @@ async fn an_imported_server_that_fails_is_explained_corrected_and_removed() {
 
     window.click("Edit").await;
     window.fill("Arguments", tests_path("stand-ins/unruly.mjs").to_str().unwrap()).await;
+    window.fill("Name", "store").await;
+    window.press("escape").await;
+    window.click("Edit").await;
+    window.wait_for("need the new one").await;
     window.click("Save").await;
     window.wait_for("1 of 1 connected").await;
+    eventually("the new name", || saved(&home)["store"].is_object().then_some(()));
+    window.wait_until("document.querySelector('.server-head h2')?.innerText === 'store'").await;
     window.click("Tools").await;
     window.fill("Filter tools", "choose").await;
     window.click("Run").await;
@@ -118,8 +138,18 @@ async fn a_form_adds_a_server_whose_schema_contains_itself_and_a_test_leaves_no_
     window.check_appearance("servers-empty").await;
 
     window.click("Add a server").await;
+    let three = json!({ "a": { "command": "a" }, "b": { "command": "b" }, "c": { "command": "c" } });
+    window.fill("Paste what its README shows", &three.to_string()).await;
+    window.click("Continue").await;
+    window.click("Skip this one").await;
+    window.wait_for("1 more to follow").await;
+    window.click("Cancel").await;
+
+    window.click("Add a server").await;
     window.click("Fill in a form").await;
     window.fill("Name", "shop").await;
+    window.press("escape").await;
+    window.click("Add a server").await;
     window.fill("Command", "node").await;
     window.fill("Arguments", tests_path("stand-ins/unruly.mjs").to_str().unwrap()).await;
     window.fill("Environment variables", &format!("QUIRKS=odd-tools,stubborn\nEVENTS={}", events.display())).await;
@@ -150,9 +180,12 @@ async fn a_form_adds_a_server_whose_schema_contains_itself_and_a_test_leaves_no_
 
 #[tokio::test]
 async fn with_no_keychain_a_sign_in_is_held_until_exit_and_the_window_says_so() {
-    let mut remote = Command::new("node");
-    remote.arg(tests_path("stand-ins/remote.mjs")).stdin(Stdio::piped()).stdout(Stdio::piped());
-    let mut remote = remote.spawn().unwrap();
+    let start = |port: &[&str]| {
+        let mut node = Command::new("node");
+        node.arg(tests_path("stand-ins/remote.mjs")).args(port).stdin(Stdio::piped()).stdout(Stdio::piped());
+        node.spawn().unwrap()
+    };
+    let mut remote = start(&[]);
     let port = BufReader::new(remote.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     let home = Home::new();
     let browser = home.file("bin/xdg-open", "#!/bin/sh\nexec node -e 'fetch(process.argv[1])' \"$1\"\n");
@@ -161,7 +194,7 @@ async fn with_no_keychain_a_sign_in_is_held_until_exit_and_the_window_says_so() 
     let window = Window::open_with(&home.path(), &[("PATH", &path)]).await;
     window.go_to("Servers").await;
     window.click("Add a server").await;
-    window.fill("Paste what its README shows", &format!("http://127.0.0.1:{port}/guarded")).await;
+    window.fill("Paste what its README shows", &format!("127.0.0.1:{port}/guarded")).await;
     window.click("Continue").await;
     window.click("Add and connect").await;
     window.wait_for("This server wants you to sign in.").await;
@@ -184,6 +217,11 @@ async fn with_no_keychain_a_sign_in_is_held_until_exit_and_the_window_says_so() 
     window.click("Run").await;
     window.wait_for("Could not reach").await;
     window.wait_for("0 of 1 connected").await;
+
+    // It comes back, having forgotten every token, and nobody calls it.
+    let mut remote = start(&[&port]);
+    window.wait_for("This server wants you to sign in.").await;
+    remote.wait().unwrap();
 }
 
 /// `READBACK_DESKTOP=… cargo test --test window servers::start_with -- --ignored --nocapture`

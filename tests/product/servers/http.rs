@@ -44,6 +44,8 @@ fn a_result_past_the_limit_is_refused_and_the_session_lives() {
 fn a_stateless_server_gets_its_headers() {
     let remote = Remote::start();
     assert_eq!(remote.home("/stateless").value("return (await tools.mcp__shop__echo({region: 'eu'})).text"), "echo eu");
+    let unknown = remote.home("/stateless").run(&["mcp", "prompts", "shop", "greet"]);
+    assert!(!unknown.fails(1, &["No method prompts/get"]).stderr.contains("address"));
 }
 
 #[test]
@@ -54,6 +56,10 @@ fn a_bearer_token_is_sent_and_never_shown() {
     assert_eq!(listed(&home)["state"], "connected");
     set(&home, &["headers", "Authorization"], json!("Bearer ${BAD}"));
     assert_says(&listed(&home)["error"], &["401", "[secret] is no key", "Check the token"]);
+
+    set(&home, &["headers"], json!({ "X-Api-Key": "${BAD}" }));
+    assert_eq!(listed(&home)["state"], "failed");
+    assert_says(&listed(&home)["error"], &["401", "That key has lapsed", "Check the token or key"]);
 }
 
 #[test]

@@ -82,3 +82,27 @@ fn with_no_keychain_the_browser_is_never_opened() {
     with_browser(remote.home("/guarded")).run(&["mcp", "login", "shop"]).fails(1, &["keychain"]);
     assert_eq!(remote.events(), [""; 0]);
 }
+
+#[test]
+fn a_renamed_server_keeps_its_sign_in_secrets_rules_and_comments() {
+    let (remote, keychain) = (Remote::start(), Keychain::start());
+    let home = with_browser(Home::new().with_keychain(&keychain));
+    let add = |name, key| home.run(&["mcp", "add", name, "--url", &remote.url("/guarded"), "--header", key]).ok();
+    add("shop", "X-Api-Key=hunter2-first");
+    super::set(&home, &["toolApproval", "drop"], "deny".into());
+    let file = home.path().join("mcp.json");
+    std::fs::write(&file, std::fs::read_to_string(&file).unwrap().replace("\"url\"", "/* Ours. */ \"url\"")).unwrap();
+    home.run(&["mcp", "login", "shop"]).ok();
+
+    home.run(&["mcp", "rename", "shop", "my store"]).fails(2, &["letters, digits"]);
+    home.run(&["mcp", "rename", "shop", "store"]).ok();
+    home.run(&["mcp", "call", "store", "echo"]).ok();
+    assert!(home.error("await tools.mcp__store__drop({})").contains("den"));
+    let written = std::fs::read_to_string(&file).unwrap();
+    assert!(written.contains("${secret:server/store/X-Api-Key}") && written.contains("/* Ours. */"), "{written}");
+    assert!(!std::fs::read_to_string(home.path().join("secrets.json")).unwrap().contains("shop"));
+
+    add("shop", "X-Api-Key=hunter2-second");
+    home.run(&["mcp", "call", "shop", "echo"]).fails(1, &["sign in"]);
+    home.run(&["mcp", "rename", "shop", "store"]).fails(1, &["already is a server"]);
+}

@@ -104,10 +104,12 @@ export type Commands = {
   preview_server: { params: { config: ServerConfig; name?: string | null; sealing?: { [key in string]: boolean } | null }; result: ServerPreview };
   save_server: { params: { name: string; config: ServerConfig; replace: boolean; sealing?: { [key in string]: boolean } | null; unread?: { [key in string]: JsonValue } | null }; result: SavedServer };
   change_server: { params: { name: string; change: ServerChange }; result: null };
+  rename_server: { params: { name: string; to: string }; result: null };
   remove_server: { params: { name: string }; result: null };
   import_places: { params: Record<string, never>; result: Array<ImportPlace> };
   preview_import: { params: { path: string; sealing?: { [key in string]: { [key in string]: boolean } } | null }; result: Array<ImportCandidate> };
   import_servers: { params: { path: string; names: Array<string>; sealing?: { [key in string]: { [key in string]: boolean } } | null }; result: Array<ImportOutcome> };
+  session_for_tries: { params: { earlier?: SessionId | null }; result: SessionId };
   try_tool: { params: { server?: string | null; tool: string; arguments: string; session?: SessionId | null }; result: TriedTool };
   server_resources: { params: { name: string }; result: Array<ServerResource> };
   server_prompts: { params: Record<string, never>; result: Array<ServerPrompt> };
@@ -1231,7 +1233,11 @@ identity: string, protocol: string, instructions: string | null,
 /**
  * How long its sign-in will last, if it has one.
  */
-signIn: SecretKept | null, checkup: Checkup, tools: Array<ServerTool>, prompts: Array<ServerPrompt>, hasResources: boolean, weight: PromptWeight, };
+signIn: SecretKept | null, 
+/**
+ * Where the browser was sent, while a sign-in waits for it.
+ */
+signInPage: string | null, checkup: Checkup, tools: Array<ServerTool>, prompts: Array<ServerPrompt>, hasResources: boolean, weight: PromptWeight, };
 
 /**
  * A server that has been read, and not yet saved.

@@ -9,6 +9,8 @@ interface DialogProps {
   description?: ReactNode;
   width?: number;
   onClose: () => void;
+  /** Before `onClose`, when Cancel is pressed. Esc and the cross only close. */
+  onCancel?: () => void;
   /** Adds Cancel and this button, which Enter presses. The dialog closes when `run` succeeds, and shows its error if not. */
   submit?: { label: string; run: () => unknown; danger?: boolean; disabled?: boolean };
   /** Buttons of your own, for the footer. */
@@ -16,8 +18,11 @@ interface DialogProps {
   children?: ReactNode;
 }
 
+/** What `submit.run` returns when another step follows in the dialog's place. */
+export const STAY_OPEN = Symbol();
+
 /** Open while it is mounted. */
-export function Dialog({ title, description, width = 480, onClose, submit, footer, children }: DialogProps) {
+export function Dialog({ title, description, width = 480, onClose, onCancel, submit, footer, children }: DialogProps) {
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState<unknown>();
   const opener = useRef(document.activeElement);
@@ -28,13 +33,17 @@ export function Dialog({ title, description, width = 480, onClose, submit, foote
     if (!submit || busy) return;
     setBusy(true);
     try {
-      await submit.run();
-      onClose();
+      if ((await submit.run()) !== STAY_OPEN) onClose();
     } catch (thrown) {
       setError(thrown);
     } finally {
       setBusy(false);
     }
+  }
+
+  function cancel() {
+    onCancel?.();
+    onClose();
   }
 
   return (
@@ -63,7 +72,7 @@ export function Dialog({ title, description, width = 480, onClose, submit, foote
                 {footer}
                 {submit && (
                   <>
-                    <Button onClick={onClose}>Cancel</Button>
+                    <Button onClick={cancel}>Cancel</Button>
                     <Button
                       type="submit"
                       variant={submit.danger ? "danger" : "primary"}

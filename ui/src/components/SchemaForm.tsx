@@ -9,12 +9,14 @@ interface SchemaFormProps {
   schema: unknown;
   /** Called only with what fits the schema. `json` has the digits of long integers, which `value` rounds. */
   onSubmit: (value: Record<string, unknown>, json: string) => unknown;
+  /** Called with the JSON of what it holds, fitting or not. */
+  onChange?: (json: string) => void;
   /** Its buttons, one of them of type `submit`. */
   children: ReactNode;
 }
 
 /** A form for an object's JSON Schema: a tool's arguments, or a server's question. */
-export function SchemaForm({ schema, onSubmit, children }: SchemaFormProps) {
+export function SchemaForm({ schema, onSubmit, onChange, children }: SchemaFormProps) {
   const fields = useMemo(() => schemaFields(schema), [schema]);
   const [texts, setTexts] = useState<Texts>({});
   const [checked, setChecked] = useState(false);
@@ -29,6 +31,11 @@ export function SchemaForm({ schema, onSubmit, children }: SchemaFormProps) {
     if (fits) onSubmit(JSON.parse(json) as Record<string, unknown>, json);
   }
 
+  function change(changed: Texts) {
+    setTexts(changed);
+    onChange?.(readForm(schema, fields, changed).json);
+  }
+
   const draw = (field: SchemaField): ReactNode =>
     field.kind === "group" ? (
       <Group key={field.path} field={field}>
@@ -40,7 +47,7 @@ export function SchemaForm({ schema, onSubmit, children }: SchemaFormProps) {
         field={field}
         text={texts[field.path] ?? field.initial}
         error={errors[field.path]}
-        onText={(text) => setTexts((earlier) => ({ ...earlier, [field.path]: text }))}
+        onText={(text) => change({ ...texts, [field.path]: text })}
       />
     );
 

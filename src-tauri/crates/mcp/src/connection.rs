@@ -119,7 +119,7 @@ impl Connection {
 
     /// Why a call would fail just now.
     pub fn trouble(&self) -> Option<Error> {
-        self.calls().ending().or_else(|| self.handler.inbox.unreachable.lock().clone())
+        self.calls().ending().or_else(|| self.handler.inbox.unreachable.borrow().clone())
     }
 
     pub fn is_stateless(&self) -> bool {
@@ -132,12 +132,7 @@ impl Connection {
 
     /// The result's JSON, as it came. Dropping the future cancels the request.
     pub async fn request(&self, request: Request<'_>) -> Result<String> {
-        let is_unreachable = || self.handler.inbox.unreachable.lock().is_some();
-        let (was_unreachable, result) = (is_unreachable(), self.exchange(request, "").await);
-        if was_unreachable || is_unreachable() {
-            self.handler.shared.host.changed(&self.handler.inbox.server);
-        }
-        let result = result?;
+        let result = self.exchange(request, "").await?;
         if self.is_stateless() { Box::pin(self.supply_input(request, result)).await } else { Ok(result) }
     }
 

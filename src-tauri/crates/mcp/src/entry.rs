@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use readback_types::{Error, ErrorCode, Result, ServerConfig};
 use serde_json::json;
-use url::Url;
+use url::{Host, Url};
 
 use crate::secrets;
 
@@ -58,6 +58,14 @@ pub fn check(config: &ServerConfig) -> Result<()> {
 pub(crate) fn parse_url(text: &str) -> Result<Url> {
     let url = Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or_else(|| settings_error("The server's \"url\" is not a web address. Write it as https://example.com/mcp."))
+}
+
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    }
 }
 
 pub(crate) fn timeout(config: &ServerConfig) -> Duration {

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use parking_lot::Mutex;
 use readback_types::{Error, ErrorCode};
 use regex::Regex;
 use serde::Deserialize;
@@ -27,7 +26,7 @@ pub(crate) struct Inbox {
     pub log: Log,
     pub tool_list: watch::Sender<ListChanges>,
     /// Why the latest HTTP request found nobody there. The session is kept, as the server may only be out of reach.
-    pub unreachable: Mutex<Option<Error>>,
+    pub unreachable: watch::Sender<Option<Error>>,
 }
 
 /// How many changes of a list the server has announced, and how many of them we have fetched.
@@ -71,7 +70,7 @@ impl Inbox {
             calls: Calls::new(roots),
             log: log.of_connection(),
             tool_list: watch::Sender::default(),
-            unreachable: Mutex::default(),
+            unreachable: watch::Sender::default(),
         }
     }
 

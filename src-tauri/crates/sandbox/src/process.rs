@@ -32,7 +32,7 @@ impl Process {
         #[cfg(unix)]
         command.process_group(0);
         #[cfg(windows)]
-        command.creation_flags(0x0800_0000); // CREATE_NO_WINDOW
+        command.creation_flags(readback_types::CREATE_NO_WINDOW);
         let mut child = command.spawn()?;
         let (stdin, stdout) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         let sender = Sender { pipe: stdin, chunks: VecDeque::new(), tail: BytesMut::new() };

@@ -1,6 +1,6 @@
 //! Changing one value of a settings file, leaving its comments, layout and other keys as they are.
 
-use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode, ObjectPropName};
 use readback_types::{Error, Result};
 use serde_json::Value;
 
@@ -20,6 +20,33 @@ impl Settings {
         path: &[&str],
         change: impl FnOnce(Option<Value>) -> Option<Value>,
     ) -> Result<()> {
+        self.edit(file, path, |object, key| {
+            let old = value_of(object, key);
+            let new = change(old.clone());
+            let differs = new != old;
+            if differs {
+                assign(object, key, new);
+            }
+            differs
+        })
+    }
+
+    /// Gives the value at `path` another key.
+    pub fn rename_key(&self, file: SettingsFile, path: &[&str], to: &str) -> Result<()> {
+        self.edit(file, path, |object, key| {
+            let is_it = |property: &CstObjectProp| property.decoded_name().as_deref() == Some(key);
+            for name in object.properties().into_iter().filter(is_it).filter_map(|property| property.name()) {
+                match name {
+                    ObjectPropName::String(name) => name.set_raw_value(Value::from(to).to_string()),
+                    ObjectPropName::Word(name) => name.set_raw_value(Value::from(to).to_string()),
+                }
+            }
+            true
+        })
+    }
+
+    /// `change` gets the object that holds `path`'s last key, and tells whether it changed it.
+    fn edit(&self, file: SettingsFile, path: &[&str], change: impl FnOnce(&CstObject, &str) -> bool) -> Result<()> {
         let (key, parents) = path.split_last().ok_or_else(|| Error::invalid("Name the setting to change."))?;
         let _lock = self.lock(file.name())?;
         let document = Document::decode(self.path(file), &self.0.home.read(file.name())?)?;
@@ -36,13 +63,7 @@ impl Settings {
             }
             object = object.object_value_or_set(parent);
         }
-        let old = value_of(&object, key);
-        let new = change(old.clone());
-        if new == old {
-            return Ok(());
-        }
-        assign(&object, key, new);
-        self.0.home.write(file.name(), &root.to_string())
+        if change(&object, key) { self.0.home.write(file.name(), &root.to_string()) } else { Ok(()) }
     }
 
     /// Adds `item` to the list at `path`, or takes it out.

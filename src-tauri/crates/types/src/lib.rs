@@ -29,5 +29,7 @@ pub use run::{CallStatus, OutputItem, RunKind, RunStatus};
 pub use server::{Approval, Exposure, ServerConfig};
 pub use source::{FileId, Origin, Source, SourceFile, SourceId};
 pub use span::Span;
+#[cfg(windows)]
+pub use text::CREATE_NO_WINDOW;
 pub use text::{ellipsize, now_ms};
 pub use tool::{Image, ToolDefinition};

@@ -14,3 +14,7 @@ pub fn ellipsize(text: &str, limit: usize) -> Cow<'_, str> {
 pub fn now_ms() -> i64 {
     chrono::Utc::now().timestamp_millis()
 }
+
+/// The creation flag without which Windows opens a console for each child process.
+#[cfg(windows)]
+pub const CREATE_NO_WINDOW: u32 = 0x0800_0000;

@@ -107,7 +107,10 @@ impl Job {
         #[cfg(unix)]
         command.wrap(process_wrap::tokio::ProcessSession);
         #[cfg(windows)]
-        command.wrap(process_wrap::tokio::JobObject).wrap(process_wrap::tokio::KillOnDrop);
+        command
+            .wrap(process_wrap::tokio::CreationFlags(readback_types::CREATE_NO_WINDOW))
+            .wrap(process_wrap::tokio::JobObject)
+            .wrap(process_wrap::tokio::KillOnDrop);
         let child = command.spawn()?;
         Ok(Self {
             #[cfg(target_os = "linux")]

@@ -2,7 +2,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown, ArrowUp } from "lucide-react";
 import { useEffect, useEffectEvent, useId, useRef, type KeyboardEvent, type ReactNode } from "react";
-import { useRemembered } from "./useRemembered";
+import { useRemembered } from "@/lib/useRemembered";
 
 const ROW_HEIGHT = 34;
 const COLUMN_WIDTH = 170;

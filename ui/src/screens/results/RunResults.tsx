@@ -12,7 +12,7 @@ import { ExportMenu } from "./ExportMenu";
 import { isPartlyRead } from "./partlyRead";
 import { QueueAnswers } from "./QueueAnswers";
 import { ReadingsTable, ReturnedTable, type Narrowing } from "./Tables";
-import { useRemembered } from "./useRemembered";
+import { useRemembered } from "@/lib/useRemembered";
 
 const ALL_ROWS: Narrowing = { text: "", needsAttention: false, byConfidence: false };
 

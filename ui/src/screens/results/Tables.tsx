@@ -8,7 +8,7 @@ import { formatPercent } from "@/lib/format";
 import { newsOf } from "../inspector/status";
 import { describeValue, DOUBTS, isReviewed, shortTitle, shownValue, STATES } from "../review/values";
 import { Grid, type Cell, type Order } from "./Grid";
-import { useRemembered } from "./useRemembered";
+import { useRemembered } from "@/lib/useRemembered";
 
 const PAGE = 100;
 

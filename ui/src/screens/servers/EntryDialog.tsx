@@ -1,7 +1,7 @@
-import { useState } from "react";
 import { asApiError, call, useQuery, type ServerConfig, type ServerDetails } from "@/api";
 import { navigate } from "@/app/routes";
-import { Dialog, Disclosure, Field, Input, Notice, Segmented, TextArea } from "@/components";
+import { Button, Dialog, Disclosure, Field, Input, Notice, Segmented, STAY_OPEN, TextArea } from "@/components";
+import { forget, useRemembered } from "@/lib/useRemembered";
 import { toEntry, toForm, type Entry, type EntryForm } from "./entryForm";
 import { Seals, type Sealing } from "./Seals";
 import { warnIfFleeting } from "./states";
@@ -19,8 +19,12 @@ interface EntryDialogProps {
   /** What could not be read of a saved entry. */
   unread?: Unread;
   editing?: boolean;
-  /** How many more servers were pasted with it. */
-  waiting?: number;
+  /** The key that keeps what was typed, until it is saved or cancelled. */
+  memory: string;
+  /** The servers that were pasted with it. */
+  following?: { count: number; next: () => void };
+  /** The last one was saved, or all were cancelled. */
+  onDone?: () => void;
   onClose: () => void;
 }
 
@@ -41,23 +45,25 @@ function readUnread(text: string) {
 }
 
 /** A server's form, over the exact command that saving it will start. */
-export function EntryDialog({ draft, unread = {}, editing = false, waiting = 0, onClose }: EntryDialogProps) {
-  const [name, setName] = useState(draft.name);
+export function EntryDialog(props: EntryDialogProps) {
+  const { draft, unread = {}, editing = false, memory, following, onDone, onClose } = props;
+  const [name, setName] = useRemembered(`${memory} name`, draft.name);
   const { timeout: badTimeout, ...otherUnread } = unread;
-  const [form, setForm] = useState(() => {
-    const form = toForm(draft.config);
-    if (badTimeout === undefined) return form;
-    return { ...form, timeout: typeof badTimeout === "string" ? badTimeout : JSON.stringify(badTimeout) };
+  const asWritten = typeof badTimeout === "string" ? badTimeout : JSON.stringify(badTimeout);
+  const [form, setForm] = useRemembered<EntryForm>(`${memory} form`, {
+    ...toForm(draft.config),
+    ...(badTimeout !== undefined && { timeout: asWritten }),
   });
   const hasUnread = Object.keys(otherUnread).length > 0;
-  const [unreadText, setUnreadText] = useState(hasUnread ? JSON.stringify(otherUnread, null, 2) : "");
-  const [sealing, setSealing] = useState<Sealing>({});
+  const unreadAtFirst = hasUnread ? JSON.stringify(otherUnread, null, 2) : "";
+  const [unreadText, setUnreadText] = useRemembered(`${memory} unread`, unreadAtFirst);
+  const [sealing, setSealing] = useRemembered<Sealing>(`${memory} sealing`, {});
   const { config, problem } = read(form, draft.config);
-  const params = config && { config, name: editing ? name : undefined, sealing };
+  const params = config && { config, name: editing ? draft.name : undefined, sealing };
   const preview = useQuery("preview_server", params, { keepPrevious: true }).data;
   const bind = (key: keyof EntryForm) => ({
     value: form[key],
-    onValue: (value: string) => setForm((earlier) => ({ ...earlier, [key]: value })),
+    onValue: (value: string) => setForm({ ...form, [key]: value }),
   });
   const area = (key: keyof EntryForm) => ({
     ...bind(key),
@@ -69,9 +75,18 @@ export function EntryDialog({ draft, unread = {}, editing = false, waiting = 0, 
   async function save() {
     if (!config) throw new Error(problem);
     const entry = { config, sealing, unread: readUnread(unreadText) };
-    const saved = await call("save_server", { ...entry, name: editing ? name : name.trim(), replace: editing });
+    const newName = editing && name === draft.name ? name : name.trim();
+    const saved = await call("save_server", { ...entry, name: editing ? draft.name : newName, replace: editing });
     warnIfFleeting([saved.secrets]);
-    navigate({ screen: "servers", name: editing ? name : name.trim() });
+    if (editing) await call("rename_server", { name: draft.name, to: newName });
+    navigate({ screen: "servers", name: newName });
+    if (!following) return finish();
+    following.next();
+    return STAY_OPEN;
+  }
+  function finish() {
+    forget(memory);
+    onDone?.();
   }
 
   const kinds = [
@@ -80,19 +95,26 @@ export function EntryDialog({ draft, unread = {}, editing = false, waiting = 0, 
   ];
   return (
     <Dialog
-      title={editing ? `Edit ${draft.name}` : `Add a server${waiting > 0 ? ` (${waiting} more to follow)` : ""}`}
+      title={editing ? `Edit ${draft.name}` : `Add a server${following ? ` (${following.count} more to follow)` : ""}`}
       width={580}
       onClose={onClose}
+      onCancel={finish}
+      footer={following && <Button onClick={following.next}>Skip this one</Button>}
       submit={{ label: editing ? "Save" : isCommand ? "Add and start" : "Add and connect", run: save }}
     >
       <div className="server-form">
         {draft.notes.length > 0 && <Notice tone="warning">{draft.notes.join("\n")}</Notice>}
         <div className="row server-name">
           <Field label="Name">
-            <Input value={name} onValue={setName} disabled={editing} />
+            <Input value={name} onValue={setName} />
           </Field>
           <Segmented label="Reached by" options={kinds} {...bind("kind")} />
         </div>
+        {editing && name !== draft.name && (
+          <Notice>
+            Scripts call tools by their server’s name, so saved ones that use {draft.name} need the new one.
+          </Notice>
+        )}
         {hasUnread && (
           <Field label="Could not be read" hint="The server starts once this is corrected or removed.">
             <TextArea
@@ -147,6 +169,9 @@ export function EntryDialog({ draft, unread = {}, editing = false, waiting = 0, 
                 </Field>
                 <Field label="OAuth redirect port">
                   <Input {...bind("callbackPort")} />
+                </Field>
+                <Field label="OAuth redirect address">
+                  <Input placeholder="http://127.0.0.1/callback" {...bind("callbackUrl")} />
                 </Field>
                 <Field label="OAuth scopes">
                   <Input {...bind("scope")} />

@@ -48,7 +48,12 @@ function Resource({ server, resource }: { server: string; resource: ServerResour
         {resource.mimeType && <Badge>{resource.mimeType}</Badge>}
       </div>
       {resource.description && <p className="muted server-prose">{resource.description}</p>}
-      <TryIt tool="read_mcp_resource" schema={{ properties, required: ["server", "uri"] }} action="Read" />
+      <TryIt
+        tool="read_mcp_resource"
+        subject={`${server} ${resource.uri}`}
+        schema={{ properties, required: ["server", "uri"] }}
+        action="Read"
+      />
     </>
   );
 }

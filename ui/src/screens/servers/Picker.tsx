@@ -1,5 +1,6 @@
 import { Fragment, useState, type ReactNode } from "react";
 import { EmptyState, Panes, SearchInput, VirtualList } from "@/components";
+import { useRemembered } from "@/lib/useRemembered";
 
 interface PickerProps<Item> {
   /** What the items are, in the plural. */
@@ -15,7 +16,7 @@ interface PickerProps<Item> {
 /** A list with a filter, beside the chosen item. */
 export function Picker<Item>({ noun, items, idOf, wordsOf, row, children }: PickerProps<Item>) {
   const [filter, setFilter] = useState("");
-  const [chosenId, setChosenId] = useState<string>();
+  const [chosenId, setChosenId] = useRemembered<string | undefined>(`chosen of ${noun}`, undefined);
   const words = filter.toLowerCase().split(/\s+/);
   const shown = items.filter((item) => words.every((word) => wordsOf(item).toLowerCase().includes(word)));
   const chosen = shown.find((item) => idOf(item) === chosenId) ?? shown[0];

@@ -14,34 +14,20 @@ import { Tools } from "./Tools";
 export type Change = (change: ServerChange) => void;
 type Tab = "overview" | "tools" | "resources" | "prompts" | "log";
 
-interface ServerViewProps {
-  name: string;
-  /** The page that was opened in the browser. */
-  signInAddress?: string;
-  onSignInEnded: () => void;
+export function ServerView({ name }: { name: string }) {
+  const query = useQuery("server_details", { name }, { on: ["servers"] });
+  return <Loaded query={query}>{(server) => <Details name={name} server={server} />}</Loaded>;
 }
 
-export function ServerView(props: ServerViewProps) {
-  const query = useQuery("server_details", { name: props.name }, { on: ["servers"] });
-  return <Loaded query={query}>{(server) => <Details {...props} server={server} />}</Loaded>;
-}
-
-function Details({ name, signInAddress, onSignInEnded, server }: ServerViewProps & { server: ServerDetails }) {
+function Details({ name, server }: { name: string; server: ServerDetails }) {
   const [tab, setTab] = useState<Tab>("overview");
   const [dialog, setDialog] = useState<"edit" | "remove">();
-  const [signingIn, setSigningIn] = useState(false);
   const { state } = server.summary;
   const { icon, tone, label } = STATES[state];
   const isEnabled = state !== "disabled";
 
   const change: Change = (change) => void attempt(() => call("change_server", { name, change }));
-  function signIn() {
-    setSigningIn(true);
-    return call("sign_in_to_server", { name }).finally(() => {
-      setSigningIn(false);
-      onSignInEnded();
-    });
-  }
+  const signIn = () => call("sign_in_to_server", { name });
   function test() {
     setTab("overview");
     return call("test_server", { name });
@@ -80,9 +66,9 @@ function Details({ name, signInAddress, onSignInEnded, server }: ServerViewProps
         </Button>
         <Menu label="More for this server" items={more.filter((item) => item.enabled !== false)} />
       </div>
-      {(state === "needs-sign-in" || (signingIn && signInAddress)) && (
+      {(state === "needs-sign-in" || server.signInPage !== null) && (
         <div className="server-banner">
-          <SignInNotice name={name} address={signInAddress} signIn={signIn} onEnded={onSignInEnded} />
+          <SignInNotice name={name} address={server.signInPage} signIn={signIn} />
         </div>
       )}
       <Tabs
@@ -108,6 +94,7 @@ function Details({ name, signInAddress, onSignInEnded, server }: ServerViewProps
           editing
           draft={{ name, config: server.config, notes: [] }}
           unread={server.unread}
+          memory={`edit server ${JSON.stringify([name, server.config, server.unread])}`}
           onClose={() => setDialog(undefined)}
         />
       )}
@@ -125,19 +112,19 @@ function Details({ name, signInAddress, onSignInEnded, server }: ServerViewProps
 
 interface SignInNoticeProps {
   name: string;
-  address?: string;
+  /** The page that was opened in the browser. */
+  address: string | null;
   signIn: () => unknown;
-  onEnded: () => void;
 }
 
-function SignInNotice({ name, address, signIn, onEnded }: SignInNoticeProps) {
+function SignInNotice({ name, address, signIn }: SignInNoticeProps) {
   const actions = address ? (
     <>
       <CopyButton text={address} label="Copy the address" />
       <Button size="small" onClick={() => openLink(address)}>
         Open it again
       </Button>
-      <Button size="small" onClick={() => call("cancel_server_sign_in", { name }).then(onEnded)}>
+      <Button size="small" onClick={() => call("cancel_server_sign_in", { name })}>
         Cancel
       </Button>
     </>

@@ -1,6 +1,6 @@
 import { Play, Square } from "lucide-react";
 import { useState } from "react";
-import { call, useEvents, type ToolProgress, type TriedTool } from "@/api";
+import { call, type TriedTool } from "@/api";
 import { navigate } from "@/app/routes";
 import { Badge, Button, CopyButton, ErrorNotice, Progress, Segmented, TextArea } from "@/components";
 import { Code } from "@/components/Code";
@@ -8,51 +8,31 @@ import { Prompts } from "@/components/Prompt";
 import { SchemaForm } from "@/components/SchemaForm";
 import { formatDuration } from "@/lib/format";
 import { indentJson } from "@/lib/jsonText";
+import { readForm, schemaFields } from "@/lib/schemaFields";
 import { useOnce } from "@/lib/useOnce";
+import { tryTool, useTries } from "./tries";
 
 interface TryItProps {
   /** Without it, `tool` is one of Readback's own. */
   server?: string;
   tool: string;
+  /** Tells apart the forms that call one tool. */
+  subject?: string;
   schema: unknown;
   action: string;
 }
 
-interface Attempt {
-  running?: boolean;
-  started?: { session: string; run: string };
-  progress?: ToolProgress;
-  result?: TriedTool;
-  error?: unknown;
-}
-
 /** Calls a tool from a form made of its schema. The call passes the gate, so it may ask first. */
-export function TryIt({ server, tool, schema, action }: TryItProps) {
+export function TryIt({ server, tool, subject, schema, action }: TryItProps) {
   const [mode, setMode] = useState<"form" | "json">("form");
-  const [json, setJson] = useState("{}");
-  const [{ running, started, progress, result, error }, setAttempt] = useState<Attempt>({});
-
-  useEvents((event) => {
-    if (!running) return;
-    // A call by hand is the only direct run that answers no model's call.
-    if (event.type === "runStarted" && event.run.kind === "direct" && event.run.toolCall === null) {
-      setAttempt((now) => ({ started: { session: event.run.session, run: event.run.id }, ...now }));
-    } else if (event.type === "toolProgress" && event.session === started?.session) {
-      setAttempt((now) => ({ ...now, progress: event }));
-    }
-  });
+  const [json, setJson] = useState(() => readForm(schema, schemaFields(schema), {}).json);
+  const form = JSON.stringify([server, tool, subject]);
+  const { running, started, progress, result, error } = useTries((tries) => tries[form]) ?? {};
 
   const { once, resting } = useOnce();
-  const run = (written: string) => !running && once(written, () => send(written));
-
-  async function send(written: string) {
+  function run(written: string) {
     setJson(written);
-    setAttempt({ running: true });
-    try {
-      setAttempt({ result: await call("try_tool", { server, tool, arguments: written }) });
-    } catch (error) {
-      setAttempt({ error });
-    }
+    return !running && once(written, () => tryTool(form, { server, tool, arguments: written }));
   }
 
   const buttons = (
@@ -60,7 +40,7 @@ export function TryIt({ server, tool, schema, action }: TryItProps) {
       <Button
         variant="primary"
         icon={Play}
-        busy={resting}
+        busy={resting || running}
         {...(mode === "form" ? { type: "submit" } : { onClick: () => void run(json) })}
       >
         {action}
@@ -88,7 +68,7 @@ export function TryIt({ server, tool, schema, action }: TryItProps) {
         />
       </div>
       <div hidden={mode !== "form"}>
-        <SchemaForm schema={schema} onSubmit={(_, written) => run(written)}>
+        <SchemaForm schema={schema} onChange={setJson} onSubmit={(_, written) => run(written)}>
           {mode === "form" && buttons}
         </SchemaForm>
       </div>

@@ -7,7 +7,7 @@ export type Entry = Partial<ServerConfig>;
 export type EntryForm = ReturnType<typeof toForm>;
 
 const REACH_KEYS = ["command", "args", "env", "cwd", "url", "headers", "oauth", "type"];
-const OAUTH_KEYS = ["clientId", "clientSecret", "callbackPort", "scope"] as const;
+const OAUTH_KEYS = ["clientId", "clientSecret", "callbackPort", "callbackUrl", "scope"] as const;
 
 const oauthOf = (entry: Entry) => (entry.oauth ?? {}) as Record<string, string | number | undefined>;
 const lines = (text: string) => text.split(/\r?\n/).flatMap((line) => line.trim() || []);
@@ -51,6 +51,7 @@ export function toForm(entry: Entry) {
     clientId: oauth("clientId"),
     clientSecret: oauth("clientSecret"),
     callbackPort: oauth("callbackPort"),
+    callbackUrl: oauth("callbackUrl"),
     scope: oauth("scope"),
   };
 }

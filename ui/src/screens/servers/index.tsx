@@ -1,6 +1,6 @@
 import { Import, Plug, Plus } from "lucide-react";
 import { useState } from "react";
-import { useEvents, useQuery, type ServerSummary } from "@/api";
+import { useQuery, type ServerSummary } from "@/api";
 import { useActions } from "@/app/actions";
 import { navigate, type RouteOf } from "@/app/routes";
 import { Button, EmptyState, Loaded, Panes, Screen, VirtualList } from "@/components";
@@ -14,9 +14,6 @@ import "./servers.css";
 export default function ServersScreen({ name }: RouteOf<"servers">) {
   const query = useQuery("list_servers", {}, { on: ["servers"] });
   const [dialog, setDialog] = useState<"add" | "import">();
-  const [signInAddresses, setSignInAddresses] = useState<Record<string, string | undefined>>({});
-  const setSignInAddress = (server: string, url?: string) => setSignInAddresses((all) => ({ ...all, [server]: url }));
-  useEvents((event) => event.type === "signIn" && setSignInAddress(event.server, event.url));
   useActions("Servers", [
     { title: "Add a server", keys: "a", run: () => setDialog("add") },
     { title: "Import servers", keys: "i", run: () => setDialog("import") },
@@ -48,14 +45,7 @@ export default function ServersScreen({ name }: RouteOf<"servers">) {
               </EmptyState>
             );
           }
-          const view = (
-            <ServerView
-              key={chosen.name}
-              name={chosen.name}
-              signInAddress={signInAddresses[chosen.name]}
-              onSignInEnded={() => setSignInAddress(chosen.name)}
-            />
-          );
+          const view = <ServerView key={chosen.name} name={chosen.name} />;
           return (
             <Panes
               id="servers"

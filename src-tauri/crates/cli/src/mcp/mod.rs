@@ -19,6 +19,8 @@ pub enum Command {
     Add(Box<add::Args>),
     /// Remove a server, with its secrets and its sign-in
     Remove { name: String },
+    /// Rename a server. Scripts then call its tools as mcp__NEW__TOOL
+    Rename { name: String, new: String },
     /// Connect to each server, and show its state
     List,
     /// Import servers from another client's file, or show the files that were found
@@ -59,6 +61,7 @@ pub async fn run(command: Command, context: &Context) -> Result<Exit> {
     match command {
         Command::Add(args) => add::run(*args, context).await?,
         Command::Remove { name } => workbench.remove_server(name).await?,
+        Command::Rename { name, new } => workbench.rename_server(name, new).await?,
         Command::List => list(context).await?,
         Command::Import(args) => return import::run(args, context).await,
         Command::Test { name } => return test(name, context).await,

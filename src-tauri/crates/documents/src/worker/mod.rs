@@ -116,6 +116,8 @@ impl Workers {
         let mut command = Command::new(&self.program);
         command.arg(WORKER_FLAG).env_clear().kill_on_drop(true);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        #[cfg(windows)]
+        command.creation_flags(readback_types::CREATE_NO_WINDOW);
         let mut worker = command.spawn().map_err(failed)?;
         let (mut input, output) =
             (worker.stdin.take().expect("it is piped"), worker.stdout.take().expect("it is piped"));

@@ -6,22 +6,23 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use futures::stream::{BoxStream, StreamExt};
-use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, LOCATION, WWW_AUTHENTICATE};
+use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
 use parking_lot::Mutex;
-use readback_pace::http::{is_plain, status_error, transport_error};
+use readback_pace::http::{is_plain, transport_error};
 use readback_pace::proxy;
-use readback_types::{Error, ErrorCode, Result, ellipsize};
+use readback_types::{Error, ErrorCode, Result};
 use reqwest::redirect::Policy;
 use reqwest::{RequestBuilder, Response};
 use rmcp::model::{ClientJsonRpcMessage, GetExtensions, JsonRpcMessage, RequestId};
 use rmcp::transport::streamable_http_client::{
     SseError, StreamableHttpClient, StreamableHttpError, StreamableHttpPostResponse as Posted,
 };
-use serde_json::{Value, json};
+use serde_json::json;
 use sse_stream::{Sse, SseStream};
 use url::Url;
 
+use super::denial::Denial;
 use super::{Body, id_of, request_id};
 use crate::calls::NOT_SENT_AGAIN;
 use crate::connection::Refusal;
@@ -95,6 +96,11 @@ async fn body_of(mut response: Response, limit: usize) -> Result<Option<String>>
     Ok(Some(decode(body.into()).into_owned()))
 }
 
+async fn denial_of(response: Response) -> Denial {
+    let (status, headers) = (response.status(), response.headers().clone());
+    Denial::new(status, headers, body_of(response, ERROR_BYTES).await.ok().flatten().unwrap_or_default())
+}
+
 /// What rmcp gets in place of a reply that went to the inbox.
 fn receipt(id: u64) -> String {
     format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{{}}}}"#)
@@ -149,7 +155,9 @@ impl Client {
                 let request = token.iter().fold(request?, RequestBuilder::bearer_auth);
                 let response = request.send().await.map_err(|cause| (cause.is_connect(), lost(cause)));
                 let absence = response.as_ref().err().filter(|(found_nobody, _)| *found_nobody);
-                *self.0.inbox.unreachable.lock() = absence.map(|(_, error)| error.clone());
+                let absence = absence.map(|(_, error)| error.clone());
+                let is_absent = absence.is_some();
+                self.0.inbox.unreachable.send_if_modified(|was| std::mem::replace(was, absence).is_some() != is_absent);
                 let response = response.map_err(|(_, error)| error)?;
                 self.0.has_answered.store(true, Relaxed);
                 Ok::<_, Error>(response)
@@ -166,41 +174,30 @@ impl Client {
         Ok(response)
     }
 
-    async fn failure(&self, response: Response, has_session: bool) -> Failure {
-        let (status, inbox) = (response.status(), &self.0.inbox);
-        let challenge = header(&response, WWW_AUTHENTICATE).unwrap_or_default().to_owned();
-        let wants_sign_in = status == StatusCode::UNAUTHORIZED || challenge.contains("insufficient_scope");
-        if let Some(account) = self.0.account.as_ref().filter(|_| wants_sign_in) {
-            return Failure::Client(account.refused(challenge).await);
+    async fn failure(&self, denial: Denial, has_session: bool) -> Failure {
+        let inbox = &self.0.inbox;
+        if let Some(account) = &self.0.account {
+            let may_hold_key = !self.0.headers.is_empty() || self.0.url.query().is_some();
+            if denial.wants_sign_in(may_hold_key && !account.is_signed_in().await) {
+                let mut error = account.refused(denial.challenge().into()).await;
+                let words = denial.words(inbox);
+                if !words.is_empty() {
+                    error.message += &format!(" It said: {words}");
+                }
+                return Failure::Client(error);
+            }
         }
-        let mut error = status_error(status.as_u16(), response.headers(), "");
-        let moved_to =
-            header(&response, LOCATION).map(|address| address.split('?').next().unwrap_or_default().to_owned());
-        let body = body_of(response, ERROR_BYTES).await.ok().flatten().unwrap_or_default();
-        let fields: Value = serde_json::from_str(&body).unwrap_or_default();
-        let words =
-            fields["error"]["message"].as_str().unwrap_or(if body.trim_start().starts_with('<') { "" } else { &body });
-        // The reference server answers 400 for a session that it does not know.
-        let forgot_session = status == StatusCode::BAD_REQUEST && words.to_lowercase().contains("valid session");
-        if has_session && (status == StatusCode::NOT_FOUND || forgot_session) {
+        if has_session && denial.forgot_session(inbox) {
             return Failure::SessionExpired;
         }
-        let advice = match (status.as_u16(), moved_to) {
-            (300..=399, Some(address)) => format!("It has moved to {address}. If you trust that address, use it."),
-            (401 | 403, _) => "Check the token in its headers.".into(),
-            (404 | 405, _) => "Check the address: it often ends in /mcp.".into(),
-            _ => String::new(),
-        };
-        let words = inbox.log.clean(words.trim());
-        error.message = inbox
-            .fault(&format!("answered HTTP {status}. {} {advice}", ellipsize(&words, 500)))
-            .message
-            .replace("  ", " ");
+        let mut error = denial.to_error(inbox);
         error.message += &proxy::blame_answer(self.0.url.as_str());
-        if matches!(error.code, ErrorCode::Model | ErrorCode::Overflow) {
-            error.code = ErrorCode::Tool;
-        }
         Failure::Client(error)
+    }
+
+    /// The message that rmcp should get for a reply.
+    fn posted(&self, reply: String, session: Option<String>) -> Option<Posted> {
+        Some(Posted::Json(serde_json::from_str(&self.sort(reply)?).ok()?, session))
     }
 
     /// What rmcp should see of a message.
@@ -245,8 +242,7 @@ impl Client {
         }
         let body = body_of(response, MESSAGE_BYTES).await?.ok_or_else(|| inbox.too_large())?;
         let start = body[..body.floor_char_boundary(200)].to_owned();
-        let message = self.sort(body).and_then(|message| serde_json::from_str(&message).ok());
-        message.map(|message| Posted::Json(message, session)).ok_or_else(|| {
+        self.posted(body, session).ok_or_else(|| {
             inbox.fault(&format!(
                 "answered with something other than MCP. Check its address. It began: {}{}",
                 json!(start),
@@ -278,7 +274,13 @@ impl StreamableHttpClient for Client {
             Ok(response) if response.status().is_success() => {
                 self.read(response, request_id(&message)).await.map_err(Failure::Client)
             }
-            Ok(response) => Err(self.failure(response, session.is_some()).await),
+            Ok(response) => {
+                let denial = denial_of(response).await;
+                match request_id(&message).and_then(|request| self.posted(denial.as_reply_to(request)?, None)) {
+                    Some(reply) => Ok(reply),
+                    None => Err(self.failure(denial, session.is_some()).await),
+                }
+            }
             Err(error) => Err(Failure::Client(error)),
         };
         if let Err(Failure::Client(error)) = &posted {
@@ -300,7 +302,7 @@ impl StreamableHttpClient for Client {
         let response = self.send(request).await.map_err(Failure::Client)?;
         match response.status().as_u16() {
             200 if is_event_stream(&response) => Ok(self.events(response, None)),
-            429 | 500.. => Err(self.failure(response, false).await),
+            429 | 500.. => Err(self.failure(denial_of(response).await, false).await),
             // A server with no such stream may answer 404, which must not pass for an expired session.
             _ => Err(Failure::ServerDoesNotSupportSse),
         }

@@ -1,6 +1,7 @@
 //! The streamable HTTP transport. rmcp keeps the session, resumes streams and renews a session that expired.
 
 mod client;
+mod denial;
 
 use std::sync::Arc;
 

@@ -1,10 +1,15 @@
 //! A command line from a README: the server's own, or another client's command to add it.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use readback_types::{Error, Result};
 use regex::Regex;
 use serde_json::{Value, json};
+use url::Url;
+
+use super::oauth::claude_code_redirect;
+use crate::entry::is_loopback;
 
 /// Splits a line as a shell would, but leaves the backslashes of a Windows path alone.
 pub fn split_command(line: &str) -> Result<Vec<String>> {
@@ -13,8 +18,20 @@ pub fn split_command(line: &str) -> Result<Vec<String>> {
     shlex::split(&line).ok_or_else(|| Error::invalid("The command has a quote that is never closed."))
 }
 
-fn is_address(word: &str) -> bool {
-    word.starts_with("https://") || word.starts_with("http://")
+/// `word` as a whole address, if it is one. People leave the scheme out, as in `localhost:3000/mcp`.
+pub(super) fn address(word: &str) -> Option<String> {
+    if word.starts_with("https://") || word.starts_with("http://") {
+        return Some(word.into());
+    }
+    static HOST_FIRST: LazyLock<Regex> = LazyLock::new(|| {
+        // A host with a port, a domain with a path, or a domain of three parts. `server.py` is a program.
+        let pattern =
+            r"^(?:(?:[\w.-]+|\[[\da-f:]+\]):\d+(?:/.*)?|localhost/.*|(?:[\w-]+\.)+\w+/.*|(?:[\w-]+\.){2,}[a-z]+)$";
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    let is_host = HOST_FIRST.is_match(word) && !Path::new(word).exists() && which::which(word).is_err();
+    let plain = Url::parse(&format!("http://{word}")).ok().filter(|_| is_host)?;
+    Some(format!("{}://{word}", if is_loopback(&plain) { "http" } else { "https" }))
 }
 
 pub(super) fn assignment(word: &str) -> Option<(&str, &str)> {
@@ -64,7 +81,7 @@ fn target(mut entry: Value, mut words: &[&str]) -> Value {
         words = rest;
     }
     match words {
-        [address] if is_address(address) => entry["url"] = json!(address),
+        [word] if address(word).is_some() => entry["url"] = json!(word),
         [] => {}
         command => entry["command"] = json!(command),
     }
@@ -90,9 +107,8 @@ fn added(words: &[&str]) -> (Option<String>, Value) {
             "--cwd" => entry["cwd"] = value().into(),
             "--bearer-token-env-var" => entry["bearer_token_env_var"] = value().into(),
             "--client-id" | "--oauth-client-id" => entry["oauth"]["clientId"] = value().into(),
-            "--callback-port" | "--oauth-callback-port" => {
-                entry["oauth"]["callbackPort"] = json!(value().parse::<u16>().ok())
-            }
+            "--callback-port" => entry["oauth"]["callbackUrl"] = claude_code_redirect(value()).into(),
+            "--oauth-callback-port" => entry["oauth"]["callbackPort"] = json!(value().parse::<u16>().ok()),
             "-H" | "--header" => {
                 let (header, text) = value().split_once([':', '=']).unwrap_or_default();
                 entry["headers"][header.trim()] = text.trim().into();
@@ -107,7 +123,7 @@ fn added(words: &[&str]) -> (Option<String>, Value) {
             // Reported as left out.
             _ if word.starts_with('-') => entry[flag] = true.into(),
             _ if name.is_none() => name = Some(word.into()),
-            _ if is_address(word) => entry["url"] = word.into(),
+            _ if address(word).is_some() => entry["url"] = word.into(),
             _ => {
                 rest.push(word);
                 break;

@@ -1,6 +1,7 @@
 //! Turns what a README shows, or what another client saved, into entries of our own.
 
 mod command_line;
+mod oauth;
 mod places;
 mod presets;
 mod translate;
@@ -30,6 +31,27 @@ pub struct Draft {
     pub problem: Option<String>,
 }
 
+/// What the place of an entry's file tells.
+#[derive(Clone, Copy, Default)]
+struct Whence<'a> {
+    /// The folder that `${workspaceFolder}` stands for.
+    project: Option<&'a Path>,
+    is_claude_code: Option<bool>,
+}
+
+impl<'a> Whence<'a> {
+    fn of(path: &'a Path) -> Self {
+        let is_tool_folder = |folder: &&Path| [".vscode", ".cursor", ".pi"].iter().any(|name| folder.ends_with(name));
+        let project = match path.ends_with(".mcp.json") {
+            true => path.parent(),
+            false => path.parent().filter(is_tool_folder).and_then(Path::parent),
+        };
+        let is_claude_codes = path.ends_with(".mcp.json") || path.ends_with(".claude.json");
+        let is_pis = path.iter().any(|part| part == ".pi");
+        Self { project, is_claude_code: (is_claude_codes || is_pis).then_some(is_claude_codes) }
+    }
+}
+
 /// The first Markdown code block, if there is one.
 fn unfenced(text: &str) -> &str {
     text.split("```").nth(1).map_or(text, |fenced| fenced.split_once('\n').map_or(fenced, |(_, code)| code))
@@ -50,7 +72,10 @@ pub fn parse_pasted(pasted: &str) -> Result<Vec<Draft>> {
         parse_file(text, None)
     } else {
         let (name, entry) = command_line::parse(text)?;
-        drafts(name.map_or(entry.clone(), |name| serde_json::json!({ "mcpServers": { name: entry } })), None)
+        drafts(
+            name.map_or(entry.clone(), |name| serde_json::json!({ "mcpServers": { name: entry } })),
+            Whence::default(),
+        )
     }
 }
 
@@ -67,44 +92,36 @@ pub fn parse_file(text: &str, path: Option<&Path>) -> Result<Vec<Draft>> {
             Error::invalid(format!("This is neither a JSON object nor valid TOML: {} on line {line}.", cause.message()))
         })?,
     };
-    let folder = path.and_then(Path::parent);
-    let is_tool_folder = |folder: &&Path| [".vscode", ".cursor", ".pi"].iter().any(|name| folder.ends_with(name));
-    let project = match path.is_some_and(|path| path.ends_with(".mcp.json")) {
-        true => folder,
-        false => folder.filter(is_tool_folder).and_then(Path::parent),
-    };
-    drafts(document, project)
+    drafts(document, path.map(Whence::of).unwrap_or_default())
 }
 
 fn is_entry(value: &Value) -> bool {
     ["command", "url", "serverUrl", "httpUrl"].iter().any(|key| value[key].is_string() || value[key].is_array())
 }
 
-fn drafts(document: Value, project: Option<&Path>) -> Result<Vec<Draft>> {
+fn drafts(document: Value, whence: Whence) -> Result<Vec<Draft>> {
     const SECTIONS: [&str; 6] =
         ["/mcpServers", "/servers", "/mcp/servers", "/mcp.servers", "/mcp_servers", "/context_servers"];
-    let in_section = |section: &Map<String, Value>, project: Option<&Path>| {
-        Vec::from_iter(section.iter().map(|(name, entry)| translate::draft(Some(name), entry, project)))
+    let in_section = |section: &Map<String, Value>, whence: Whence| {
+        Vec::from_iter(section.iter().map(|(name, entry)| translate::draft(Some(name), entry, whence)))
     };
     let sections = SECTIONS.iter().filter_map(|pointer| document.pointer(pointer)?.as_object());
-    let mut found: Vec<_> = sections.flat_map(|section| in_section(section, project)).collect();
+    let mut found: Vec<_> = sections.flat_map(|section| in_section(section, whence)).collect();
     // Claude Code keeps each project's servers under that project's folder.
     for (folder, settings) in document["projects"].as_object().into_iter().flatten() {
         found.extend(
             settings["mcpServers"]
                 .as_object()
                 .into_iter()
-                .flat_map(|section| in_section(section, Some(Path::new(folder)))),
+                .flat_map(|section| in_section(section, Whence { project: Some(Path::new(folder)), ..whence })),
         );
     }
     if found.is_empty() && is_entry(&document) {
-        found.push(translate::draft(document["name"].as_str(), &document, project));
+        found.push(translate::draft(document["name"].as_str(), &document, whence));
     } else if found.is_empty() {
         let named = document.get("mcp").unwrap_or(&document).as_object().into_iter().flatten();
         found.extend(
-            named
-                .filter(|(_, entry)| is_entry(entry))
-                .map(|(name, entry)| translate::draft(Some(name), entry, project)),
+            named.filter(|(_, entry)| is_entry(entry)).map(|(name, entry)| translate::draft(Some(name), entry, whence)),
         );
     }
     if found.is_empty() {

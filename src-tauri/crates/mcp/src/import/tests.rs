@@ -49,6 +49,38 @@ fn addresses_and_unusual_commands_are_read() {
 }
 
 #[test]
+fn an_address_needs_no_scheme_and_a_package_is_named_after_itself() {
+    for (pasted, name, key, value) in [
+        ("localhost:3000/mcp", "localhost", "url", "http://localhost:3000/mcp"),
+        ("127.0.0.1:8000", "local", "url", "http://127.0.0.1:8000"),
+        ("mcp.linear.app/mcp", "linear", "url", "https://mcp.linear.app/mcp"),
+        ("claude mcp add -t http shop mcp.shop.example", "shop", "url", "https://mcp.shop.example"),
+        ("shop.py", "shop", "command", "shop.py"),
+        ("./shop.d/server", "shop-d", "command", "./shop.d/server"),
+        ("node /app/node_modules/@modelcontextprotocol/server-memory/dist/index.js", "memory", "command", "node"),
+        ("/app/node_modules/.bin/mcp-server-git", "git", "command", "/app/node_modules/.bin/mcp-server-git"),
+    ] {
+        assert_eq!(entries(parse_pasted(pasted))[name][key], value, "{pasted}");
+    }
+}
+
+#[test]
+fn each_clients_oauth_settings_keep_their_meaning() {
+    let oauth = |text: &str, file: &str| entries(parse_file(text, Some(Path::new(file))))["a"]["oauth"].take();
+    let ours = json!({ "clientId": "id", "callbackUrl": "http://localhost:8080/callback", "scope": "read write" });
+    let claude = r#"{"mcpServers": {"a": {"type": "http", "url": "https://a.example",
+        "oauth": {"clientId": "id", "callbackPort": 8080, "scopes": "read write"}}}}"#;
+    let codex = "[mcp_servers.a]\nurl = 'https://a.example'\nscopes = ['read', 'write']
+        [mcp_servers.a.oauth]\nclient_id = 'id'\ncallback_url = 'http://localhost:8080/callback'";
+    for (text, file) in [(claude, ".claude.json"), (claude, "copy.json"), (codex, "config.toml")] {
+        assert_eq!(oauth(text, file), ours, "{file}");
+    }
+    assert_eq!(oauth(claude, ".pi/agent/mcp.json")["callbackPort"], 8080);
+    let added = entries(parse_pasted("claude mcp add -t http --callback-port 8080 a https://a.example"));
+    assert_eq!(added["a"]["oauth"]["callbackUrl"], ours["callbackUrl"]);
+}
+
+#[test]
 fn a_file_may_keep_its_fence_and_quote_its_numbers() {
     let toml = "```toml\n[mcp_servers.shop]\ncommand = 'shop'\ntool_timeout_sec = '90'\nstartup_timeout_sec = 120\n```";
     assert_eq!(entries(parse_file(toml, None)), json!({ "shop": { "command": "shop", "timeout": 120.0 } }));

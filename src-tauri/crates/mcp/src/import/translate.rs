@@ -5,10 +5,10 @@ use std::path::Path;
 use indexmap::IndexMap;
 use readback_types::{Approval, Exposure, ServerConfig};
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::{Map, Value};
 
-use super::command_line::assignment;
-use super::{Draft, split_command};
+use super::command_line::{address, assignment};
+use super::{Draft, Whence, oauth, split_command};
 use crate::entry::{self, DEFAULT_TIMEOUT};
 use crate::secrets::references;
 
@@ -18,13 +18,14 @@ const LONGEST_NAME: usize = 60;
 const PLACEHOLDER_SIGNS: [&str; 7] = ["your_", "your-", "/path/to", "_here", "-here", "/users/username", "xxxx"];
 /// Keys that are translated, or that mean nothing to us.
 const KNOWN_KEYS: &str = "name type transport command args env environment env_vars cwd url serverUrl httpUrl headers \
-    http_headers env_http_headers bearer_token bearer_token_env_var oauth auth enabled disabled timeout tool_timeout_sec \
+    http_headers env_http_headers bearer_token bearer_token_env_var oauth auth scopes enabled disabled timeout tool_timeout_sec \
     startup_timeout_sec startup_timeout_ms protocol description exposure toolExposure toolApproval enabled_tools \
     disabled_tools disabledTools includeTools excludeTools tools notSecret gallery version source";
 
-/// `project` is the folder that `${workspaceFolder}` stands for.
-pub(super) fn draft(name: Option<&str>, entry: &Value, project: Option<&Path>) -> Draft {
-    let mut reader = Reader { entry, project, notes: Vec::new(), problem: None };
+pub(super) fn draft(name: Option<&str>, entry: &Value, Whence { project, is_claude_code }: Whence) -> Draft {
+    // Of the clients that have a `callbackPort`, only Claude Code wants a `type`.
+    let is_claude_code = is_claude_code.unwrap_or(entry["type"].is_string());
+    let mut reader = Reader { entry, project, is_claude_code, notes: Vec::new(), problem: None };
     let config = reader.config();
     let name = name.map(plain_name).filter(|name| !name.is_empty()).unwrap_or_else(|| guessed_name(&config));
     Draft { name, config, notes: reader.notes, problem: reader.problem }
@@ -33,6 +34,7 @@ pub(super) fn draft(name: Option<&str>, entry: &Value, project: Option<&Path>) -
 struct Reader<'a> {
     entry: &'a Value,
     project: Option<&'a Path>,
+    is_claude_code: bool,
     notes: Vec<String>,
     problem: Option<String>,
 }
@@ -43,7 +45,7 @@ impl<'a> Reader<'a> {
             args: self.list("args"),
             env: self.map(&["env", "environment"]),
             cwd: self.text(&["cwd"]),
-            url: self.text(&["url", "serverUrl", "httpUrl"]),
+            url: self.text(&["url", "serverUrl", "httpUrl"]).map(|url| address(&url).unwrap_or(url)),
             headers: self.map(&["headers", "http_headers"]),
             oauth: self.oauth(),
             protocol: self.typed("protocol"),
@@ -133,21 +135,32 @@ impl<'a> Reader<'a> {
     }
 
     fn oauth(&mut self) -> Option<Value> {
-        let auth = &self.entry["auth"];
-        if auth["CLIENT_ID"].is_string() {
-            let mut oauth = json!({ "clientId": self.scalar("auth", &auth["CLIENT_ID"]) });
-            if auth["CLIENT_SECRET"].is_string() {
-                oauth["clientSecret"] = json!(self.scalar("auth", &auth["CLIENT_SECRET"]));
-            }
-            if let Some(scopes) = auth["scopes"].as_array() {
-                oauth["scope"] = Vec::from_iter(scopes.iter().filter_map(Value::as_str)).join(" ").into();
-            }
-            return Some(oauth);
-        }
-        if !auth.is_null() {
+        let entry = self.entry;
+        // Cursor's name for the section. Others keep a fixed token under it.
+        let is_cursors = entry["auth"]["CLIENT_ID"].is_string();
+        if !is_cursors && !entry["auth"].is_null() {
             self.note("Its \"auth\" setting is left out. Sign in, or add an Authorization header.".into());
         }
-        self.entry.get("oauth").filter(|oauth| oauth.is_object()).cloned()
+        let section = entry[if is_cursors { "auth" } else { "oauth" }].as_object().into_iter().flatten();
+        let codex_scopes = entry.as_object().and_then(|entry| entry.get_key_value("scopes"));
+        let mut settings = Map::new();
+        for (theirs, value) in codex_scopes.into_iter().chain(section).filter(|(_, value)| !value.is_null()) {
+            let Some(key) = oauth::our_key(theirs) else {
+                self.note(format!("Its OAuth setting \"{theirs}\" is left out."));
+                continue;
+            };
+            let value = match value {
+                Value::Array(words) => Vec::from_iter(words.iter().filter_map(Value::as_str)).join(" ").into(),
+                Value::String(text) if key == "callbackPort" => text.parse::<u16>().map_or(value.clone(), Value::from),
+                Value::String(_) => self.scalar(theirs, value).into(),
+                other => other.clone(),
+            };
+            settings.insert(key.into(), value);
+        }
+        if self.is_claude_code {
+            oauth::redirect_as_claude_code(&mut settings);
+        }
+        (!settings.is_empty()).then(|| settings.into())
     }
 
     fn timeout(&mut self) -> Option<f64> {
@@ -255,8 +268,7 @@ fn plain_name(name: &str) -> String {
 pub fn guessed_name(config: &ServerConfig) -> String {
     const RUNNERS: &str =
         "npx bunx pnpm dlx yarn uvx uv pipx run tool docker podman node deno bun python python3 cmd /c mcp-remote";
-    const FILLER: &str =
-        "mcp server servers www api app com org io dev ai net modelcontextprotocol index main dist build src js py mjs";
+    const FILLER: &str = "mcp server servers www api app com org io dev ai net modelcontextprotocol index main dist build bin lib cli src js py mjs";
     let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word));
     let words: Vec<_> = config.url.iter().chain(&config.command).chain(&config.args).map(String::as_str).collect();
     let takes_value =
@@ -270,10 +282,13 @@ pub fn guessed_name(config: &ServerConfig) -> String {
     let subject = words.iter().enumerate().find(is_subject).map_or("", |(_, word)| word);
     let subject = match url::Url::parse(subject).ok().filter(|url| url.has_host()) {
         Some(url) => url.domain().unwrap_or("local").to_owned(),
-        None => subject.trim_start_matches('@').split(['@', '=']).next().unwrap_or_default().replace(":latest", ""),
+        // What stands before a package's own folder names some other project.
+        None => subject.rsplit("node_modules").next().unwrap_or_default().replace(":latest", ""),
     };
-    let telling =
-        |part: &str| Vec::from_iter(part.split(['-', '_', '.']).filter(|word| !is_in(FILLER, word))).join("-");
+    let telling = |part: &str| {
+        let without_version = part.trim_start_matches('@').split(['@', '=']).next().unwrap_or_default();
+        Vec::from_iter(without_version.split(['-', '_', '.']).filter(|word| !is_in(FILLER, word))).join("-")
+    };
     subject
         .rsplit(['/', '\\'])
         .map(|part| plain_name(&telling(part)))

@@ -60,6 +60,8 @@ pub(super) async fn output_of(line: &str, environment: &Environment) -> Result<S
     let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("/bin/sh", "-c") };
     let mut command = Command::new(shell);
     command.args([flag, line]).env_clear().envs(environment).stdin(Stdio::null()).kill_on_drop(true);
+    #[cfg(windows)]
+    command.creation_flags(readback_types::CREATE_NO_WINDOW);
     let problem = match timeout(COMMAND_TIMEOUT, command.output()).await {
         Ok(Ok(output)) if output.status.success() => return Ok(String::from_utf8_lossy(&output.stdout).trim().into()),
         Ok(Ok(output)) => format!("failed ({})", output.status),

@@ -15,8 +15,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::redirect::{Redirect, is_loopback};
-use crate::entry::settings_error;
+use super::redirect::Redirect;
+use crate::entry::{is_loopback, settings_error};
 use crate::http::web;
 
 /// A token is renewed this long before it expires, or halfway if its life is short.

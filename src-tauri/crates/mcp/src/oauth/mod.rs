@@ -3,8 +3,8 @@
 mod flow;
 mod redirect;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
 use readback_pace::proxy;
@@ -33,6 +33,8 @@ pub(crate) struct Account {
     challenge: Mutex<Option<String>>,
     /// Ends the latest wait for the browser.
     browser_wait: Mutex<Option<DropGuard>>,
+    /// The page that the browser was sent to, for as long as a sign-in waits there.
+    page: Mutex<Weak<String>>,
     last_offer: tokio::sync::Mutex<Result<()>>,
     offers_settled: AtomicU64,
 }
@@ -49,6 +51,7 @@ impl Account {
             renewing: tokio::sync::Mutex::default(),
             challenge: Mutex::default(),
             browser_wait: Mutex::default(),
+            page: Mutex::default(),
             last_offer: tokio::sync::Mutex::new(Ok(())),
             offers_settled: AtomicU64::new(0),
         }
@@ -92,6 +95,16 @@ impl Account {
     pub fn look_again(&self) {
         *self.grant.lock() = None;
         *self.challenge.lock() = None;
+    }
+
+    /// Takes up what another process has saved. Whether that is a sign-in or a sign-out, and no mere refresh.
+    pub async fn has_changed_elsewhere(&self) -> Result<bool> {
+        let _locks = self.lock().await?;
+        let Some(held) = self.grant.lock().clone() else { return Ok(false) };
+        Ok(match (held, self.load().await?) {
+            (Some(held), Some(saved)) => self.was_refused() && held.access_token() != saved.access_token(),
+            (held, saved) => held.is_some() != saved.is_some(),
+        })
     }
 
     pub async fn is_signed_in(&self) -> bool {
@@ -189,9 +202,24 @@ impl Account {
     }
 
     pub async fn sign_in(&self) -> Result<()> {
+        let outcome = self.sign_in_through_browser().await;
+        self.shared.host.changed(&self.server);
+        outcome
+    }
+
+    pub fn page(&self) -> Option<String> {
+        self.page.lock().upgrade().as_deref().cloned()
+    }
+
+    async fn sign_in_through_browser(&self) -> Result<()> {
         let (url, options) = self.settings().await?;
         let (earlier, challenge) = (self.load().await?, self.challenge.lock().clone());
-        let open_browser = |address: &str| self.shared.host.open_browser(&self.server, address);
+        let page = OnceLock::new();
+        let open_browser = |address: &str| {
+            *self.page.lock() = Arc::downgrade(page.get_or_init(|| Arc::new(address.to_owned())));
+            self.shared.host.open_browser(&self.server, address);
+            self.shared.host.changed(&self.server);
+        };
         let given_up = CancellationToken::new();
         *self.browser_wait.lock() = Some(given_up.clone().drop_guard());
         let flow = flow::sign_in(&url, &options, challenge.as_deref(), earlier.as_deref(), open_browser);

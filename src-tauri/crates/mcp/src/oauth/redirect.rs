@@ -11,7 +11,7 @@ use tokio::net::{TcpListener, TcpStream};
 use url::{Host, Url};
 
 use super::flow::Options;
-use crate::entry::settings_error;
+use crate::entry::{is_loopback, settings_error};
 
 const PATIENCE: Duration = Duration::from_secs(600);
 const REQUEST_BYTES: u64 = 64 << 10;
@@ -20,14 +20,6 @@ pub(super) struct Redirect {
     listener: TcpListener,
     base: Url,
     pub uri: String,
-}
-
-pub(super) fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    }
 }
 
 impl Redirect {

@@ -27,6 +27,7 @@ use crate::roots::{Folder, Roots};
 const SHORTEST_START: Duration = Duration::from_secs(5);
 /// The least pause after a failure, so that a burst of calls starts a broken server once.
 const SHORTEST_PAUSE: Duration = Duration::from_secs(2);
+const LONGEST_KNOCKING_PAUSE: Duration = Duration::from_secs(30);
 /// Keeps a server that announces changes without end from keeping us busy.
 const RELISTING_PAUSE: Duration = Duration::from_millis(100);
 /// The protocol has no word for "I have taken the roots in", and a file server first looks at each on disk.
@@ -123,7 +124,7 @@ impl Server {
                     self.links.lock().own.retain(|_, link| !matches!(link, Link::Open { .. }) || link.live().is_some());
                     return;
                 }
-                _ = async { tokio::join!(self.follow_tools(&connection), self.follow_prompts(&connection), self.subscribe(&connection)) } => return,
+                () = self.tend(&connection) => return,
             };
             self.log.push(LogKind::Warning, ending.message.split(" Its log ends").next().unwrap_or_default());
             self.shared.changed(&self.name);
@@ -238,6 +239,26 @@ impl Server {
         };
         let tools = Arc::new(tools);
         self.folders_tools.lock().insert(folder, tools.clone()) != Some(tools)
+    }
+
+    async fn tend(&self, open: &Connection) {
+        tokio::join!(self.follow_tools(open), self.follow_prompts(open), self.follow_reach(open), self.subscribe(open));
+    }
+
+    /// While a remote server is out of reach, knocks ever more seldom until it is back.
+    async fn follow_reach(&self, connection: &Connection) {
+        let mut unreachable = connection.handler.inbox.unreachable.subscribe();
+        while unreachable.wait_for(Option::is_some).await.is_ok() {
+            self.shared.host.changed(&self.name);
+            let mut pause = SHORTEST_PAUSE;
+            while timeout(pause, async { unreachable.wait_for(Option::is_none).await.is_ok() }).await.is_err() {
+                let _ = connection.page(List::Tools, None, None, self.patience()).await;
+                pause = LONGEST_KNOCKING_PAUSE.min(pause + SHORTEST_PAUSE);
+            }
+            // It may have come back as another version.
+            connection.handler.inbox.tools_changed();
+            self.shared.host.changed(&self.name);
+        }
     }
 
     async fn follow_tools(&self, connection: &Connection) {

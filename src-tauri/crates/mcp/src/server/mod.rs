@@ -196,12 +196,23 @@ impl Server {
     pub async fn sign_in(self: &Arc<Self>) -> Result<()> {
         // The server's refusal says where to sign in, and for which scopes.
         if let Err(error) = self.ready().await
-            && error.code != ErrorCode::SignInRequired
+            && !matches!(error.code, ErrorCode::SignInRequired | ErrorCode::Unauthorized)
         {
             return Err(error);
         }
         self.account.sign_in().await?;
         self.restart().await
+    }
+
+    /// Where the browser was sent, while a sign-in waits for it.
+    pub fn sign_in_page(&self) -> Option<String> {
+        self.account.page()
+    }
+
+    /// Connects anew if another process has signed in or out.
+    pub async fn follow_sign_in(self: Arc<Self>) -> Result<()> {
+        let uses_account = self.is_enabled() && self.config().url.is_some();
+        if uses_account && self.account.has_changed_elsewhere().await? { self.restart().await } else { Ok(()) }
     }
 
     /// Stops waiting for the browser.

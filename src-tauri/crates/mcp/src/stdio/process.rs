@@ -46,8 +46,9 @@ pub(super) fn start(program: &Program) -> io::Result<Process> {
 /// A job object ends its processes when its last handle closes.
 #[cfg(windows)]
 pub(super) fn start(program: &Program) -> io::Result<Process> {
-    use process_wrap::tokio::{JobObject, KillOnDrop};
+    use process_wrap::tokio::{CreationFlags, JobObject, KillOnDrop};
 
-    let child = CommandWrap::from(command(program)).wrap(KillOnDrop).wrap(JobObject).spawn()?;
+    let no_console = CreationFlags(readback_types::CREATE_NO_WINDOW);
+    let child = CommandWrap::from(command(program)).wrap(no_console).wrap(KillOnDrop).wrap(JobObject).spawn()?;
     Ok(Process { child })
 }

@@ -108,6 +108,8 @@ impl Tesseract {
         let mut command = Command::new(&self.program);
         // Its threads spin, and so slow it down wherever the cores are busy.
         command.env_clear().envs(self.variables.iter().cloned()).env("OMP_THREAD_LIMIT", "1");
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(&mut command, readback_types::CREATE_NO_WINDOW);
         #[cfg(target_os = "linux")]
         // SAFETY: the call is async-signal-safe.
         unsafe {

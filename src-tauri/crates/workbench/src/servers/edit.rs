@@ -1,7 +1,5 @@
 //! Adding, changing and removing servers. A secret goes to the secret store, and its reference to `mcp.json`.
 
-use readback_catalog::namespace_id;
-use readback_mcp::entry;
 use readback_mcp::import::{self, Draft, Preset};
 use readback_settings::{Kept, SettingsFile};
 use readback_types::{Approval, Error, ErrorCode, Exposure, Result, ServerConfig};
@@ -9,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use ts_rs::TS;
 
+use super::rename::name_taken;
 use super::replacing;
 use super::sealing::{self, Sealed, Sealing, ServerPreview};
 use crate::workbench::blocking;
@@ -75,16 +74,10 @@ impl Workbench {
         sealing: Option<Sealing>,
         unread: Option<Map<String, Value>>,
     ) -> Result<SavedServer> {
-        let mut existing = self.settings.servers()?;
-        let earlier = existing.shift_remove(&name);
-        if earlier.is_none() {
-            entry::check_name(&name)?;
-        }
-        let twin = existing.keys().find(|other| earlier.is_none() && namespace_id(other) == namespace_id(&name));
-        if let Some(taken) = twin.or(earlier.as_ref().filter(|_| !replace).map(|_| &name)) {
-            let message =
-                format!("There already is a server \"{taken}\". Choose another name, or remove that one first.");
-            return Err(Error::new(ErrorCode::Conflict, message));
+        match self.settings.servers()?.contains_key(&name) {
+            true if replace => {}
+            true => return Err(name_taken(&name)),
+            false => self.check_free_name(&name, None)?,
         }
         let (settings, server) = (self.settings.clone(), name.clone());
         let (kept, preview) = blocking(move || {

@@ -43,11 +43,11 @@ pub(super) struct Sealed {
     pub preview: ServerPreview,
 }
 
-fn secret_prefix(server: &str) -> String {
+pub(super) fn secret_prefix(server: &str) -> String {
     format!("server/{server}/")
 }
 
-fn reference(name: &str) -> String {
+pub(super) fn reference(name: &str) -> String {
     format!("${{secret:{name}}}")
 }
 

@@ -42,6 +42,8 @@ pub struct ServerDetails {
     pub instructions: Option<String>,
     /// How long its sign-in will last, if it has one.
     pub sign_in: Option<Kept>,
+    /// Where the browser was sent, while a sign-in waits for it.
+    pub sign_in_page: Option<String>,
     pub checkup: Checkup,
     pub tools: Vec<ServerTool>,
     pub prompts: Vec<ServerPrompt>,
@@ -105,14 +107,16 @@ fn server_tool(tool: &Arc<Tool>) -> ServerTool {
 }
 
 impl Workbench {
-    /// As they are just now: it waits for none. In the window, one that was added elsewhere is started.
+    /// As they are just now: it waits for none. The window follows what was added or signed in to elsewhere.
     pub async fn list_servers(&self) -> Result<Vec<ServerSummary>> {
         let servers = self.servers()?.configured();
         if self.front_end == FrontEnd::Window {
-            servers
-                .iter()
-                .filter(|server| server.state().0 == ServerState::Idle)
-                .for_each(Server::connect_in_background);
+            for server in &servers {
+                match server.state().0 {
+                    ServerState::Idle => server.connect_in_background(),
+                    _ => drop(tokio::spawn(server.clone().follow_sign_in())),
+                }
+            }
         }
         Ok(servers.iter().map(|server| summary(server)).collect())
     }
@@ -150,6 +154,7 @@ impl Workbench {
             protocol: listing.protocol.clone(),
             instructions: listing.instructions.clone(),
             sign_in,
+            sign_in_page: server.sign_in_page(),
             checkup: server.checkup(),
             tools,
             prompts: listing.prompts.clone(),

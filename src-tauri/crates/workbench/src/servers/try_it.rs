@@ -31,6 +31,16 @@ pub struct TriedTool {
 }
 
 impl Workbench {
+    /// The one session that the window's calls by hand share: `earlier`, unless that was deleted.
+    pub async fn session_for_tries(&self, earlier: Option<SessionId>) -> Result<SessionId> {
+        let open = |id| self.session_for(id, "Tried by hand", None);
+        match open(earlier.as_ref()).await {
+            Err(error) if error.code == ErrorCode::NotFound => open(None).await,
+            session => session,
+        }
+        .map(|session| session.id)
+    }
+
     /// With no `server`, `tool` is one of our own. `arguments` is JSON, whose digits are kept as written.
     pub async fn try_tool(
         &self,

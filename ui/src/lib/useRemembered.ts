@@ -2,7 +2,7 @@ import { useState } from "react";
 
 const remembered = new Map<string, unknown>();
 
-/** State that outlasts its screen, so that a table is as it was left after a look at one of its cells. */
+/** State that outlasts its screen, such as a table's order or a half-filled form. It is held in memory alone. */
 export function useRemembered<Value>(key: string, initial: Value) {
   const [value, setValue] = useState(remembered.has(key) ? (remembered.get(key) as Value) : initial);
   function remember(changed: Value) {
@@ -10,4 +10,9 @@ export function useRemembered<Value>(key: string, initial: Value) {
     setValue(changed);
   }
   return [value, remember] as const;
+}
+
+/** Forgets each key that starts with `prefix`. */
+export function forget(prefix: string) {
+  for (const key of remembered.keys()) if (key.startsWith(prefix)) remembered.delete(key);
 }
