@@ -507,13 +507,13 @@ thresholds: Array<ThresholdOutcome>, };
 
 export type FieldSet = { name: string, task: BatchTask, };
 
-export type FieldSpec = { type: FieldType, description?: string, unit?: string, decimals?: number, threshold?: number, required?: boolean, };
+export type FieldSpec = { type: FieldType, description?: string, unit?: string, decimals?: number, threshold?: number, required?: boolean, columns?: Fields, };
 
 export type FieldState = "accepted" | "absent" | "uncertain" | "rejected" | "unreadable" | "confirmed" | "corrected";
 
 export type FieldStatus = "accepted" | "absent" | "uncertain" | "rejected";
 
-export type FieldType = "text" | "number" | "integer" | "money" | "date" | "time" | "datetime" | "duration" | "list" | "list.number" | "list.date";
+export type FieldType = "text" | "number" | "integer" | "money" | "date" | "time" | "datetime" | "duration" | "list" | "list.number" | "list.date" | "table";
 
 /**
  * 1 to 64 checked field definitions by name, in the caller's order.
@@ -965,7 +965,7 @@ export type ReadingsTally = { readings: number, unreadable: number, fields: numb
 /**
  * Why a confident answer is uncertain all the same.
  */
-export type Reason = "not_in_source" | "hedged" | "ambiguous" | "conflict" | "language" | "unread" | "unparsed" | "illegible" | "reviewed_before";
+export type Reason = "not_in_source" | "hedged" | "ambiguous" | "conflict" | "language" | "unread" | "unparsed" | "illegible" | "reviewed_before" | "incomplete";
 
 /**
  * In its page's units, from the top left.

@@ -2,12 +2,13 @@
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use ts_rs::TS;
 
 use crate::{Error, Result};
 
 const MAX_FIELDS: usize = 64;
+const TABLE_FORM: &str = r#"{"type": "table", "columns": {"description": "text", "amount": "money"}}"#;
 const DURATION_UNITS: [&str; 7] = ["seconds", "minutes", "hours", "days", "weeks", "months", "years"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
@@ -31,6 +32,8 @@ pub enum FieldType {
     NumberList,
     #[serde(rename = "list.date")]
     DateList,
+    /// An array of rows, each an object of the field's `columns`.
+    Table,
 }
 
 impl FieldType {
@@ -61,6 +64,9 @@ pub struct FieldSpec {
     pub threshold: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub required: Option<bool>,
+    /// A table has them, and no other type does. None of them is a list or a table.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub columns: Option<Fields>,
 }
 
 impl FieldSpec {
@@ -71,7 +77,14 @@ impl FieldSpec {
             written["unit"] = unit.into();
             written["type"] = "duration".into();
         }
+        let columns = written.as_object_mut().and_then(|definition| definition.remove("columns"));
+        let columns = columns.filter(|columns| !columns.is_null());
+        let is_table = written["type"] == "table";
+        if is_table != columns.is_some() {
+            return Err(Error::invalid(format!("a table, and only a table, has columns. Write it like {TABLE_FORM}")));
+        }
         let spec: Self = serde_json::from_value(written).map_err(|cause| Error::invalid(cause.to_string()))?;
+        let spec = Self { columns: columns.map(Fields::columns).transpose()?, ..spec };
         if spec.threshold.is_some_and(|threshold| !(0.0..=1.0).contains(&threshold)) {
             return Err(Error::invalid("threshold must be between 0 and 1"));
         }
@@ -83,6 +96,14 @@ impl FieldSpec {
             return Err(Error::invalid(format!("a duration's unit is one of {}", DURATION_UNITS.join(", "))));
         }
         Ok(spec)
+    }
+
+    fn parse_column(written: Value) -> Result<Self> {
+        let kind = written.as_str().or(written["type"].as_str()).unwrap_or_default();
+        if kind == "table" || kind.starts_with("list") {
+            return Err(Error::invalid(format!("a column holds one value, so it cannot be a {kind}. Use \"text\"")));
+        }
+        Self::parse(written)
     }
 }
 
@@ -101,18 +122,32 @@ impl TryFrom<Value> for Fields {
         if !(1..=MAX_FIELDS).contains(&written.len()) {
             return Err(Error::invalid(format!("Ask for 1 to {MAX_FIELDS} fields, not {}.", written.len())));
         }
-        let parse = |(name, spec): (String, Value)| {
-            if name.trim().is_empty() || name == "__proto__" {
-                return Err(Error::invalid(format!("\"{name}\" cannot be the name of a field.")));
-            }
-            let spec = FieldSpec::parse(spec).map_err(|error| error.during(format!("Field \"{name}\"")))?;
-            Ok((name, spec))
-        };
-        written.into_iter().map(parse).collect::<Result<_>>().map(Self)
+        Self::parse(written, "Field", FieldSpec::parse)
     }
 }
 
 impl Fields {
+    /// `noun` is what an error calls each of them.
+    fn parse(written: Map<String, Value>, noun: &str, parse_one: fn(Value) -> Result<FieldSpec>) -> Result<Self> {
+        let parse = |(name, spec): (String, Value)| {
+            if name.trim().is_empty() || name == "__proto__" {
+                return Err(Error::invalid(format!("\"{name}\" cannot be the name of a {}.", noun.to_lowercase())));
+            }
+            let spec = parse_one(spec).map_err(|error| error.during(format!("{noun} \"{name}\"")))?;
+            Ok((name, spec))
+        };
+        written.into_iter().map(parse).collect::<Result<_>>().map(Self)
+    }
+
+    fn columns(written: Value) -> Result<Self> {
+        match written {
+            Value::Object(written) if (1..=MAX_FIELDS).contains(&written.len()) => {
+                Self::parse(written, "Column", FieldSpec::parse_column)
+            }
+            _ => Err(Error::invalid(format!("columns map 1 to {MAX_FIELDS} names to types, as in {TABLE_FORM}"))),
+        }
+    }
+
     /// Gives each field that names no threshold the one listed under its name.
     pub fn default_thresholds(&mut self, by_name: &IndexMap<String, f64>) {
         for (name, spec) in &mut self.0 {
@@ -140,6 +175,18 @@ mod tests {
         let expected =
             json!({"wait": {"type": "duration", "unit": "days"}, "fee": {"type": "number", "description": "Fee"}});
         assert_eq!(serde_json::to_value(fields).unwrap(), expected);
+    }
+
+    #[test]
+    fn a_table_has_columns_of_single_values_and_a_wrong_one_is_shown_the_form() {
+        let table = |columns: Value| Fields::try_from(json!({"lines": {"type": "table", "columns": columns}}));
+        let fields = table(json!({"wait": "duration.days", "fee": {"type": "money"}})).unwrap();
+        assert_eq!(fields["lines"].columns.as_ref().unwrap()["wait"].unit.as_deref(), Some("days"));
+        assert_eq!(serde_json::from_value::<FieldSpec>(json!(fields["lines"])).unwrap(), fields["lines"]);
+        for wrong in [json!(null), json!({}), json!(["fee"])] {
+            assert!(table(wrong).unwrap_err().message.contains(TABLE_FORM));
+        }
+        assert!(table(json!({"tags": "list"})).unwrap_err().message.contains("Column \"tags\""));
     }
 
     #[test]

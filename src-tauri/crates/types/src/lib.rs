@@ -11,6 +11,7 @@ mod run;
 mod server;
 mod source;
 mod span;
+mod table;
 mod text;
 mod tool;
 
@@ -29,6 +30,7 @@ pub use run::{CallStatus, OutputItem, RunKind, RunStatus};
 pub use server::{Approval, Exposure, ServerConfig};
 pub use source::{FileId, Origin, Source, SourceFile, SourceId};
 pub use span::Span;
+pub use table::{Heading, JudgedTable, TableCheck, TableRow};
 #[cfg(windows)]
 pub use text::CREATE_NO_WINDOW;
 pub use text::{ellipsize, now_ms};

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::Span;
+use crate::{JudgedTable, Span};
 
 pub const DEFAULT_THRESHOLD: f64 = 0.8;
 
@@ -49,6 +49,8 @@ pub enum Reason {
     Illegible,
     /// A person gave another value, under another description or reference date.
     ReviewedBefore,
+    /// A check of a table failed, so a row may be missing, doubled or misread.
+    Incomplete,
 }
 
 /// A rule of the judge. Each comment says what the words of its objection are.
@@ -143,7 +145,7 @@ pub struct JudgedField {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[ts(as = "Option<Vec<Objection>>", optional)]
     pub objections: Vec<Objection>,
-    /// Why it was rejected.
+    /// Why it was rejected, or what keeps a table from being whole.
     pub problem: Option<String>,
     /// The words of the guess: one span, or one for each item of a list.
     pub spans: Vec<Span>,
@@ -155,6 +157,10 @@ pub struct JudgedField {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     #[ts(skip)]
     pub is_relative: bool,
+    /// For a `table` field. Its `guess` is then the rows' guesses, as an array of objects.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub table: Option<Box<JudgedTable>>,
 }
 
 impl JudgedField {

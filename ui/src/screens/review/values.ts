@@ -12,6 +12,7 @@ export const DOUBTS: Record<Doubt, { label: string; explanation: string }> = {
   unread: { label: "Not read", explanation: "Part of the source could not be read, so the value may be there." },
   unparsed: { label: "Not understood", explanation: "The label is there, but its value does not read as this type." },
   illegible: { label: "Hard to read", explanation: "These words may be misread. Check them against the page." },
+  incomplete: { label: "Check failed", explanation: "A row of the table may be missing, doubled or misread." },
   reviewed_before: {
     label: "Reviewed before",
     explanation: "This was your value under another description or reference date, and the reader now says otherwise.",
