@@ -84,7 +84,7 @@ export type Commands = {
   save_review_set: { params: { set: string; path: string }; result: ExportSummary };
   compare_readers: { params: { set: string; readers: Array<ModelRef> }; result: EvalReport };
   start_script: { params: { request: ScriptRequest }; result: Started };
-  start_replay: { params: { run: RunId; script?: string | null }; result: Started };
+  start_replay: { params: { run: RunId; script?: string | null; inputs?: JsonValue | null }; result: Started };
   stop_run: { params: { run: RunId }; result: null };
   saved_scripts: { params: Record<string, never>; result: Array<SavedScript> };
   save_script: { params: { name: string; code: string }; result: null };
@@ -114,6 +114,7 @@ export type Commands = {
   server_resources: { params: { name: string }; result: Array<ServerResource> };
   server_prompts: { params: Record<string, never>; result: Array<ServerPrompt> };
   server_prompt_text: { params: { server: string; name: string; arguments: { [key in string]: string }; folder?: string | null }; result: string };
+  skills: { params: { workspace?: string | null }; result: Array<Skill> };
   runs: { params: { session?: SessionId | null; limit: number }; result: Array<RunSummary> };
   run_detail: { params: { run: RunId }; result: RunDetail };
   run_preview: { params: { run: RunId }; result: RunPreview };
@@ -303,6 +304,14 @@ measured: boolean,
  * The system prompt, with the person's instructions.
  */
 system: number, 
+/**
+ * The workspace's `AGENTS.md`.
+ */
+workspaceInstructions: number, 
+/**
+ * The list of skills. One that has been read is among the tool results.
+ */
+skills: number, 
 /**
  * The declared tools.
  */
@@ -1366,6 +1375,24 @@ needsAnswer: boolean, id: SessionId, title: string, updatedAt: number,
 hasMessages: boolean, };
 
 export type SnippetPart = { text: string, matched: boolean, };
+
+export type Skill = { name: string, 
+/**
+ * On one line.
+ */
+description: string, 
+/**
+ * Its `SKILL.md`, where it was found.
+ */
+path: string, inWorkspace: boolean, 
+/**
+ * It is left out of the prompt, for the user to ask for.
+ */
+onRequest: boolean, 
+/**
+ * Why it cannot be used.
+ */
+problem: string | null, };
 
 /**
  * The first 128 bits of a BLAKE3 hash, written `source:HEX`.

@@ -105,9 +105,18 @@ fn text_of(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
+fn is_bracketed(text: &str) -> bool {
+    [('[', ']'), ('{', '}')].iter().any(|(open, close)| text.starts_with(*open) && text.ends_with(*close))
+}
+
 /// Never loses anything: `3.5` is no integer, and `""` is no number.
 fn convert(value: &Value, wanted: JsonType) -> Option<Value> {
     match (wanted, value) {
+        // A model often sends a list or an object as its JSON. What only looks like one has no sure meaning.
+        (JsonType::Array | JsonType::Object, Value::String(text)) if is_bracketed(text.trim()) => {
+            let parsed: Value = serde_json::from_str(text).ok().filter(|parsed| !has_rounded_integer(parsed))?;
+            (parsed.is_array() == (wanted == JsonType::Array)).then_some(parsed)
+        }
         (JsonType::Array, _) => Some(vec![value.clone()].into()),
         (JsonType::String, Value::Number(_) | Value::Bool(_)) => Some(value.to_string().into()),
         (JsonType::Number | JsonType::Integer, Value::String(text)) => {

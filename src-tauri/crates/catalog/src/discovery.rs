@@ -24,8 +24,25 @@ type Shapes = HashMap<String, String>;
 impl Catalog {
     /// One line for each server. It holds nothing that changes as servers come and go, so that the prompt caches.
     pub fn prompt_section(&self) -> String {
-        let lines: Vec<_> = self.namespaces.iter().filter(|space| !space.is_hidden()).map(heading).collect();
+        let shown = self.namespaces.iter().filter(|space| !space.is_hidden());
+        let lines: Vec<_> = shown.map(|space| self.introduce(space)).collect();
         if lines.is_empty() { String::new() } else { format!("MCP servers:\n- {}", lines.join("\n- ")) }
+    }
+
+    /// A server that does not say what it is for is known by its first tools' names.
+    fn introduce(&self, space: &Namespace) -> String {
+        let tools = if summary(space).is_empty() { self.tools_of(space) } else { Vec::new() };
+        let mut length = 0;
+        let fits = |name: &&str| {
+            length += name.len() + 2;
+            length <= SUMMARY_CHARS
+        };
+        let names: Vec<_> = tools.iter().map(|tool| tool.short_id()).take_while(fits).collect();
+        match (names.join(", "), tools.len() - names.len()) {
+            (names, _) if names.is_empty() => heading(space),
+            (names, 0) => format!("{}: {names}", heading(space)),
+            (names, more) => format!("{}: {names} and {more} more", heading(space)),
+        }
     }
 
     /// Answers one of a script's look-ups. `None` is `undefined`.

@@ -15,7 +15,7 @@ use std::sync::{Arc, OnceLock};
 use readback_types::{Error, ErrorCode, Exposure, Result, ServerConfig, ToolDefinition};
 
 pub use arguments::has_rounded_integer;
-pub use names::{comparable, namespace_id};
+pub use names::{comparable, is_under, namespace_id};
 pub use policy::Slip;
 use policy::{Names, Policy};
 pub use shape::shape_of;

@@ -20,6 +20,7 @@ mod record;
 mod review;
 mod script;
 mod session;
+mod skills;
 
 use std::io::{self, IsTerminal};
 
@@ -64,6 +65,8 @@ enum Command {
     /// Manage saved scripts
     #[command(subcommand)]
     Scripts(script::Saved),
+    /// List the skills that the chat model can read
+    Skills(skills::Args),
     /// Read typed fields from files
     Extract(batch::ExtractArgs),
     /// Answer a question about each file
@@ -110,6 +113,7 @@ impl Command {
             Self::Replay(args) => script::replay(args, context).await,
             Self::Sample(args) => script::sample(args, context).await,
             Self::Scripts(command) => script::manage(command, context).await,
+            Self::Skills(args) => skills::run(args, context).await,
             Self::Extract(args) => batch::extract(args, context).await,
             Self::Classify(args) => batch::classify(args, context).await,
             Self::Eval(args) => eval::run(args, context).await,
@@ -149,6 +153,7 @@ impl Cli {
         let has_person = io::stdin().is_terminal() && io::stderr().is_terminal();
         let options = Options {
             home: None,
+            user_folder: None,
             front_end: if has_person { FrontEnd::Terminal } else { FrontEnd::Headless },
             allow: if self.yes { vec!["*".into()] } else { self.allow },
             resend: matches!(&self.command, Command::Replay(args) if args.resend),

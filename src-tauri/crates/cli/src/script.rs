@@ -37,6 +37,9 @@ pub struct ReplayArgs {
     /// Run this edited script in place of the recorded one
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
+    /// Change one of the run's inputs, as for `script`
+    #[arg(long, value_name = "KEY=VALUE", value_parser = parse_input)]
+    input: Vec<(String, Value)>,
     /// Let --yes and --allow also send the calls that were on their way when the run was killed or stopped
     #[arg(long)]
     pub resend: bool,
@@ -104,7 +107,10 @@ pub async fn run(args: RunArgs, context: &Context) -> Result<Exit> {
 
 pub async fn replay(args: ReplayArgs, context: &Context) -> Result<Exit> {
     let script = args.script.as_deref().map(input::text).transpose()?;
-    report(context.workbench.start_replay(args.run.into(), script).await?, context).await
+    let run = RunId::from(args.run);
+    let mut inputs = context.workbench.run_detail(run.clone()).await?.inputs;
+    args.input.into_iter().for_each(|(key, value)| inputs[key] = value);
+    report(context.workbench.start_replay(run, script, Some(inputs)).await?, context).await
 }
 
 pub async fn sample(args: SampleArgs, context: &Context) -> Result<Exit> {
@@ -119,17 +125,27 @@ struct Report<'a> {
     value: Option<&'a RawValue>,
     output: &'a [OutputItem],
     error: Option<&'a str>,
+    /// How many values the script got as `null` because they wait for a review.
+    open: u32,
 }
 
 async fn report(started: Started, context: &Context) -> Result<Exit> {
-    let Finished { row: RunRow { summary, value, output, .. }, unsaved } = started.finished().await?;
+    let Finished { row: RunRow { summary, value, output, .. }, unsaved, withheld } = started.finished().await?;
     let unsaved = unsaved.map(|error| format!("The run is not saved. {error}"));
     let errors = Vec::from_iter(summary.error.as_ref().map(ToString::to_string).into_iter().chain(unsaved));
     let error = (!errors.is_empty()).then(|| errors.join("\n"));
     if context.json {
         let value = value.as_deref().and_then(|json| serde_json::from_str(json).ok());
         let (session, run, error) = (&summary.session, &summary.id, error.as_deref());
-        output::json(&Report { session, run, ok: error.is_none(), value, output: &output, error });
+        output::json(&Report {
+            session,
+            run,
+            ok: error.is_none(),
+            value,
+            output: &output,
+            error,
+            open: withheld.count(),
+        });
     } else {
         for item in &output {
             match item {
@@ -141,6 +157,7 @@ async fn report(started: Started, context: &Context) -> Result<Exit> {
             out!("{}", serde_json::from_str::<String>(&json).unwrap_or(json));
         }
         error.iter().for_each(|error| note!("error: {error}"));
+        withheld.describe().iter().for_each(|withheld| note!("{withheld}"));
         note_summary(&summary);
     }
     Ok(Exit::done_if(error.is_none()))

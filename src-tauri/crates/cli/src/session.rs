@@ -88,6 +88,8 @@ pub async fn run(command: Command, context: &Context) -> Result<Exit> {
             let window = meter.window.map(|window| format!(" of {window}")).unwrap_or_default();
             let parts = [
                 ("System prompt", meter.system),
+                ("AGENTS.md", meter.workspace_instructions),
+                ("Skills", meter.skills),
                 ("Tools", meter.tools),
                 ("Summary", meter.summary),
                 ("Conversation", meter.conversation),

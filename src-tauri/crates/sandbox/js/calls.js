@@ -70,7 +70,7 @@ function decode(kind, body, source, line) {
 function refuseRounded(key) {
   throw new RangeError(
     `The argument "${key}" is a Number past 2^53, so its last digits may have been rounded. ` +
-      "Pass a BigInt or a string: a result's .data keeps such integers exact, and JSON.parse does not.",
+      "Pass a BigInt or a string: .data and JSON.parse keep such integers exact, and Number() does not.",
   );
 }
 

@@ -3,6 +3,9 @@
 const { native } = import.meta;
 const { parse: plainParse, stringify: plainStringify, rawJSON, isRawJSON } = JSON;
 
+/** No shorter text holds an integer past 2^53. */
+const SAFE_DIGITS = 16;
+
 const isRounded = (value) => typeof value === "number" && Number.isInteger(value) && !Number.isSafeInteger(value);
 
 Object.defineProperty(BigInt.prototype, "toJSON", {
@@ -25,12 +28,18 @@ JSON.stringify = function stringify(value, replacer, space) {
 
 export const stringify = plainStringify;
 
-export function parse(json) {
-  if (!native.hasUnsafeNumber(json)) return plainParse(json);
-  return plainParse(json, (_key, value, { source }) =>
-    typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? BigInt(source) : value,
-  );
+const exactly = (_key, value, { source }) =>
+  typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? BigInt(source) : value;
+
+export function parse(json, reviver) {
+  json = `${json}`;
+  if (json.length < SAFE_DIGITS || !native.hasUnsafeNumber(json)) return plainParse(json, reviver);
+  if (typeof reviver !== "function") return plainParse(json, exactly);
+  return plainParse(json, function (key, value, context) {
+    return reviver.call(this, key, exactly(key, value, context), context);
+  });
 }
+JSON.parse = parse;
 
 /** Like `stringify`, but each Number past 2^53 goes through `onRounded(key, number)`. */
 export function stringifyGuarded(value, onRounded) {

@@ -24,6 +24,9 @@ export function describeThrown(thrown) {
   const described = (thrown instanceof Error ? "" : "Error: ") + showAnyhow(thrown);
   const miss = /^TypeError: .*(undefined|not iterable)/.test(described) && describeLastMiss();
   if (miss) return `${described}. ${miss}`;
+  if (/^TypeError: cannot convert bigint/i.test(described)) {
+    return `${described}. An integer past 2^53 in JSON is a BigInt: pass it to Number() if it may be rounded.`;
+  }
   const early = /^ReferenceError: (\w+) is not initialized$/.exec(described)?.[1];
   const hidesGlobal = early !== undefined && Object.hasOwn(globalThis, early);
   return hidesGlobal ? `${described}. The script's own variable hides the global ${early}: rename it.` : described;

@@ -1,6 +1,6 @@
 // An MCP tool's result: a CallToolResult with `.text`, `.data`, and the keys of `.data`.
 
-import { parse } from "json.js";
+import { parse, stringify } from "json.js";
 
 const NEVER_IN_DATA = new Set(["then", "toJSON", "content", "structuredContent", "isError", "_meta"]);
 const UNREAD = Symbol();
@@ -30,7 +30,9 @@ export class ToolResult {
   }
 
   static throwIfError(result) {
-    if (result.isError) throw new Error(result.text || "The tool reported an error, with no message.");
+    if (!result.isError) return;
+    const details = result.structuredContent && stringify(result.structuredContent);
+    throw new Error(result.text || details || "The tool reported an error, with no message.");
   }
 
   get text() {

@@ -54,7 +54,8 @@ pub enum Request {
     Load {
         key: String,
     },
-    /// `api`, `searchTools`, `describeTool`, `describeNamespace`, `ALL_TOOLS`, `toolNames`, or one of the `models` look-ups.
+    /// `api`, `searchTools`, `describeTool`, `describeNamespace`, `ALL_TOOLS`, `toolNames`, one of the `models` look-ups,
+    /// `readSkill`, `readScript`, `openFields`, or `runScript`, which is answered with the saved code.
     Lookup {
         function: String,
         arguments: Vec<Value>,

@@ -27,7 +27,7 @@ pub use host::{Host, Input, Reply, Request};
 pub use limits::{Limits, STORE_BYTES};
 use options::Options;
 use process::Process;
-pub use script::{Outcome, Script, ScriptError};
+pub use script::{Outcome, Script, ScriptError, split_store_key};
 use supervisor::Supervisor;
 pub use worker::serve;
 

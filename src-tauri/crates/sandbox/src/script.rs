@@ -29,6 +29,11 @@ pub struct Outcome {
     pub max_output_tokens: usize,
 }
 
+/// The saved script that a key belongs to, if `runScript` called one, and the key as that script wrote it.
+pub fn split_store_key(key: &str) -> (Option<&str>, &str) {
+    key.strip_prefix('\0').and_then(|rest| rest.split_once('\0')).map_or((None, key), |(name, key)| (Some(name), key))
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct ScriptError {
     pub code: ErrorCode,

@@ -1,5 +1,6 @@
 //! Runs: how each was set up, and how it ended.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use chrono::NaiveDate;
@@ -96,6 +97,9 @@ pub struct RunSetup {
     /// The root's place in time, in microseconds, which orders `store` writes.
     pub position: i64,
     pub store: StoreSnapshot,
+    /// The `store` and `position` of each saved script that it called.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub called_stores: BTreeMap<String, (StoreSnapshot, i64)>,
 }
 
 #[derive(Clone, Debug)]

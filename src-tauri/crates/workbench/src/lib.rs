@@ -27,6 +27,7 @@ pub mod run;
 pub mod sample;
 pub mod servers;
 mod session_state;
+pub mod skills;
 mod tools;
 pub mod trace;
 mod workbench;

@@ -9,8 +9,9 @@ use futures::future::join_all;
 use parking_lot::Mutex;
 use readback_catalog::{Catalog, Namespace, namespace_id};
 use readback_mcp::Server;
-use readback_types::{Result, SourceId};
+use readback_types::{Error, ErrorCode, Result, SourceId};
 use readback_workspace::Workspace;
+use tokio::sync::OnceCell;
 
 use crate::Workbench;
 
@@ -24,6 +25,8 @@ pub(crate) struct Catalogs {
     built: Mutex<HashMap<(Option<PathBuf>, Vec<String>), Built>>,
     /// Each tool's last result, and its shape.
     shapes: Mutex<HashMap<String, (SourceId, Option<String>)>>,
+    /// Set once a prompt has waited for the new servers.
+    pub introduced: OnceCell<()>,
 }
 
 struct Built {
@@ -102,6 +105,15 @@ impl Workbench {
         let catalog = Arc::new(Catalog::new(namespaces.clone(), builtins));
         built.insert(key, Built { namespaces, builtins: count, catalog: catalog.clone() });
         Ok(catalog)
+    }
+
+    /// The error for a tool's name that points to a disabled server, of which the catalogue knows nothing.
+    pub(crate) fn disabled_server_of(&self, name: &str) -> Option<Error> {
+        let servers = self.servers().ok()?.configured();
+        let leading = servers.iter().filter(|server| readback_catalog::is_under(name, server.name()));
+        let server = leading.max_by_key(|server| server.name().len()).filter(|server| !server.is_enabled())?.name();
+        let advice = format!("Enable it in Servers, or with `readback mcp enable {server}`.");
+        Some(Error::new(ErrorCode::Conflict, format!("The server \"{server}\" is disabled. {advice}")))
     }
 
     /// Waits, side by side, for the servers that `wanted` picks. One that fails is listed with its problem.

@@ -46,6 +46,8 @@ pub enum FrontEnd {
 pub struct Options {
     /// `None`: `READBACK_HOME`, else the platform's usual folder.
     pub home: Option<PathBuf>,
+    /// The folder that holds `.agents`. `None`: the user's own.
+    pub user_folder: Option<PathBuf>,
     pub front_end: FrontEnd,
     /// Globs of the tools for which the answer is yes.
     pub allow: Vec<String>,
@@ -78,6 +80,7 @@ pub struct Parts {
     pub(crate) flags: Flags,
     pub(crate) grants: Grants,
     pub(crate) settings: Settings,
+    pub(crate) user_folder: Option<PathBuf>,
     pub(crate) store: Store,
     pub(crate) events: Events,
     pub(crate) prompts: Prompts,
@@ -129,6 +132,7 @@ impl Workbench {
             grants: Grants::new(settings.home(), events.clone()),
             readers,
             settings,
+            user_folder: options.user_folder.or_else(std::env::home_dir),
             store,
             prompts: Prompts::new(events.clone(), options.front_end),
             events,

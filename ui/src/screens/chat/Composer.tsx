@@ -98,11 +98,7 @@ export function Composer({ session, onStop, queues }: ComposerProps) {
           id="composer"
           label="Message"
           placeholder={
-            queues
-              ? "Add a message to the queue"
-              : slash.isOffered
-                ? "Ask anything, or type / for a prompt"
-                : "Ask anything"
+            queues ? "Add a message to the queue" : "Ask anything, or type / for skills, scripts and prompts"
           }
           value={text}
           onValue={(text) => changeDraft(key, { text })}

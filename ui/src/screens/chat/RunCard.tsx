@@ -34,7 +34,7 @@ export const RunCard = memo(function RunCard({ call, result, run, inspected }: R
   const turnGoesOn = useTranscript((state) => state.turn !== null);
   const isWaiting = useOpenPrompts().some((prompt) => prompt.run === run?.id);
   const told = result?.body.type === "toolResult" ? result.body : undefined;
-  const toldGlimpse = told?.text.replace(/^Script (completed|failed)\n(Wall time .*\n)?(Output:\n?)?/, "");
+  const toldGlimpse = told?.text.replace(/^Script (completed|failed)\n(Wall time [^]*?\nOutput:\n?)?/, "");
   // What the model was told is about the first run only.
   const ownRun = run && (!call || run.replayOf) ? run.id : undefined;
   const preview = useQuery("run_preview", ownRun ? { run: ownRun } : undefined, {

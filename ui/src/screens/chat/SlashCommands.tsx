@@ -1,47 +1,93 @@
-// The servers' prompts, offered while a message starts with a slash.
-import { useId, useState, type ComponentProps } from "react";
+// What a message that starts with a slash offers: skills, saved scripts and the servers' prompts.
+import { useId, useState, type ComponentProps, type ReactNode } from "react";
 import { call, useQuery, type ServerPrompt } from "@/api";
 import { attempt, Dialog, Field, Input } from "@/components";
-import { changeDraft, useDraft } from "./drafts";
+import { loadedOnUse } from "@/lib/loadedOnUse";
+import { changeDraft, NEW, useDraft } from "./drafts";
 
 const MOST_SHOWN = 30;
 
+const RunDialog = loadedOnUse(() => import("../scripts/RunDialog"));
+
+interface Offer {
+  command: string;
+  description: string | null;
+  choose: () => unknown;
+}
+
 const commandOf = ({ server, name }: ServerPrompt) => `/${server}:${name}`;
 
-/** `inputProps` go on the message's field, and `view` beside it. A chosen prompt's text replaces the draft. */
+/** `inputProps` go on the message's field, and `view` beside it. What is chosen replaces the draft. */
 export function useSlashCommands(draft: string, folder?: string) {
   const id = useId();
   const { text } = useDraft(draft);
-  const prompts = useQuery("server_prompts", {}, { on: ["servers"] }).data ?? [];
   const [steps, setSteps] = useState(0);
   const [dismissed, setDismissed] = useState<string>();
-  const [asking, setAsking] = useState<ServerPrompt>();
+  const [dialog, setDialog] = useState<ReactNode>();
+  const close = () => setDialog(undefined);
+  const write = (text: string) => changeDraft(draft, { text });
 
-  const typed = text === dismissed ? undefined : /^\/(\S*)$/.exec(text)?.[1]?.toLowerCase();
-  const matches = (prompt: ServerPrompt) => typed !== undefined && commandOf(prompt).toLowerCase().includes(typed);
-  const shown = prompts.filter(matches).slice(0, MOST_SHOWN);
-  const active = Math.min(steps, shown.length - 1);
+  const prompts = useQuery("server_prompts", {}, { on: ["servers"] }).data ?? [];
+  const scripts = useQuery("saved_scripts", {}, { on: ["scripts"] }).data ?? [];
+  // Skills are files, so each slash looks again.
+  const skills = useQuery("skills", text.startsWith("/") ? { workspace: folder } : undefined).data ?? [];
 
   async function insert({ server, name }: ServerPrompt, values: Record<string, string>) {
-    changeDraft(draft, { text: await call("server_prompt_text", { server, name, arguments: values, folder }) });
+    write(await call("server_prompt_text", { server, name, arguments: values, folder }));
   }
-  function choose(prompt: ServerPrompt) {
+  const offers: Offer[] = [
+    ...skills
+      .filter(({ problem }) => problem === null)
+      .map(({ name, description }) => ({
+        command: `/skill:${name}`,
+        description,
+        choose: () => write(`Use the skill "${name}". `),
+      })),
+    ...scripts.map((script) => ({
+      command: `/script:${script.name}`,
+      description: "Runs here, with no chat model",
+      choose: () =>
+        setDialog(
+          <RunDialog
+            script={script}
+            session={draft === NEW ? undefined : draft}
+            workspace={folder}
+            onStarted={() => write("")}
+            onClose={close}
+          />,
+        ),
+    })),
+    ...prompts.map((prompt) => ({
+      command: commandOf(prompt),
+      description: prompt.description,
+      choose: () =>
+        prompt.arguments.length > 0
+          ? setDialog(<PromptArguments prompt={prompt} onDone={(values) => insert(prompt, values)} onClose={close} />)
+          : insert(prompt, {}),
+    })),
+  ];
+
+  const typed = text === dismissed ? undefined : /^\/(\S*)$/.exec(text)?.[1]?.toLowerCase();
+  const matches = ({ command }: Offer) => typed !== undefined && command.toLowerCase().includes(typed);
+  const shown = offers.filter(matches).slice(0, MOST_SHOWN);
+  const active = Math.min(steps, shown.length - 1);
+
+  function choose(offer: Offer) {
     setSteps(0);
-    if (prompt.arguments.length > 0) setAsking(prompt);
-    else void attempt(() => insert(prompt, {}));
+    void attempt(async () => offer.choose());
   }
 
   const inputProps: Omit<ComponentProps<"textarea">, "value"> = {
     "aria-controls": shown.length > 0 ? id : undefined,
     "aria-activedescendant": shown.length > 0 ? `${id}-${active}` : undefined,
     onKeyDown(event) {
-      const prompt = shown[active];
-      if (!prompt) return;
+      const offer = shown[active];
+      if (!offer) return;
       const act = {
         ArrowDown: () => setSteps((active + 1) % shown.length),
         ArrowUp: () => setSteps((active + shown.length - 1) % shown.length),
-        Enter: () => choose(prompt),
-        Tab: () => choose(prompt),
+        Enter: () => choose(offer),
+        Tab: () => choose(offer),
         Escape: () => setDismissed(text),
       }[event.key];
       if (act) event.preventDefault();
@@ -49,14 +95,13 @@ export function useSlashCommands(draft: string, folder?: string) {
     },
   };
 
-  const view = asking ? (
-    <PromptArguments prompt={asking} onDone={(values) => insert(asking, values)} onClose={() => setAsking(undefined)} />
-  ) : (
-    shown.length > 0 && (
-      <div id={id} className="popover slash-commands" role="listbox" aria-label="Prompts" tabIndex={0}>
-        {shown.map((prompt, index) => (
+  const view =
+    dialog ??
+    (shown.length > 0 && (
+      <div id={id} className="popover slash-commands" role="listbox" aria-label="Commands" tabIndex={0}>
+        {shown.map((offer, index) => (
           <div
-            key={commandOf(prompt)}
+            key={offer.command}
             id={`${id}-${index}`}
             ref={(row) => void (index === active && row?.scrollIntoView({ block: "nearest" }))}
             className="menu-item"
@@ -64,16 +109,15 @@ export function useSlashCommands(draft: string, folder?: string) {
             aria-selected={index === active}
             data-selected={index === active}
             onMouseDown={(event) => event.preventDefault()}
-            onClick={() => choose(prompt)}
+            onClick={() => choose(offer)}
           >
-            <code>{commandOf(prompt)}</code>
-            <span className="grow truncate small faint">{prompt.description}</span>
+            <code>{offer.command}</code>
+            <span className="grow truncate small faint">{offer.description}</span>
           </div>
         ))}
       </div>
-    )
-  );
-  return { isOffered: prompts.length > 0, inputProps, view };
+    ));
+  return { inputProps, view };
 }
 
 interface PromptArgumentsProps {

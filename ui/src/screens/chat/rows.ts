@@ -29,6 +29,8 @@ export function rowsOf(messages: MessageView[], runs: RunSummary[]): Row[] {
     if (body.type === "toolResult") {
       const row = unanswered.get(body.callId);
       if (row) row.result = message;
+      // A replay that the model asked for has its place with the first run.
+      if (row) row.run ??= runs.find((run) => run.id === body.run);
     } else {
       const endsTurn = "totals" in body && body.totals !== null;
       if (endsTurn || hasSomethingToShow(message)) rows.push({ type: "message", key: id, message, reply });

@@ -5,6 +5,8 @@ import { formatBytes, formatCount, formatPercent } from "@/lib/format";
 
 const PARTS = [
   ["system", "Instructions"],
+  ["workspaceInstructions", "AGENTS.md"],
+  ["skills", "List of skills"],
   ["tools", "Declared tools"],
   ["summary", "Summary of earlier turns"],
   ["conversation", "Messages and scripts"],

@@ -1,6 +1,6 @@
 import { Copy, History, Pencil, Save, Square, StepForward, X } from "lucide-react";
 import { useState } from "react";
-import { call, type RunDetail } from "@/api";
+import { call, type RunDetail, type ScriptRequest } from "@/api";
 import { useActions } from "@/app/actions";
 import { navigate, useRoute } from "@/app/routes";
 import { Button, Dialog, IconButton, Menu, Select, toast, type MenuItem } from "@/components";
@@ -13,14 +13,21 @@ import { describeRun, RUN_LOOKS, RunBadge } from "./status";
 const REPLAY_NOTE =
   "Calls that were answered before get the same answers, with your reviews applied. A new call that could change something asks first.";
 
-export function RunHeader({ detail, onClose }: { detail: RunDetail; onClose?: () => void }) {
+export type Edits = Pick<ScriptRequest, "inputs"> & { script?: string };
+
+interface RunHeaderProps {
+  detail: RunDetail;
+  edits?: () => Edits;
+  onClose?: () => void;
+}
+
+export function RunHeader({ detail, edits, onClose }: RunHeaderProps) {
   const { summary, script, family } = detail;
   const [dialog, setDialog] = useState<"edit" | "save">();
   const route = useRoute();
   const show = (run: string) =>
     navigate({ ...route, run, ...("call" in route && { call: undefined }) } as typeof route);
-  const replay = async (edited: string | null) =>
-    show((await call("start_replay", { run: summary.id, script: edited })).run);
+  const replay = async (edited = edits?.()) => show((await call("start_replay", { run: summary.id, ...edited })).run);
 
   const isRunning = summary.status === "running";
   const canReplay = script !== null && !isRunning;
@@ -33,7 +40,7 @@ export function RunHeader({ detail, onClose }: { detail: RunDetail; onClose?: ()
   ];
   useActions("Run", [
     { title: "Stop the run", keys: "mod+period", enabled: isRunning, run: stop },
-    { title: again, keys: "mod+alt+enter", enabled: canReplay, run: () => replay(null) },
+    { title: again, keys: "mod+alt+enter", enabled: canReplay, run: () => replay() },
     ...more,
   ]);
 
@@ -58,7 +65,7 @@ export function RunHeader({ detail, onClose }: { detail: RunDetail; onClose?: ()
             className="run-again"
             icon={summary.status === "ok" ? History : StepForward}
             title={`${again}. ${REPLAY_NOTE}`}
-            onClick={() => replay(null)}
+            onClick={() => replay()}
           >
             {again}
           </Button>
@@ -80,7 +87,9 @@ export function RunHeader({ detail, onClose }: { detail: RunDetail; onClose?: ()
           />
         )}
       </div>
-      {dialog === "edit" && <EditDialog script={script ?? ""} onRun={replay} onClose={() => setDialog(undefined)} />}
+      {dialog === "edit" && (
+        <EditDialog script={script ?? ""} onRun={(script) => replay({ script })} onClose={() => setDialog(undefined)} />
+      )}
       {dialog === "save" && <SaveDialog code={script ?? ""} onSaved={saved} onClose={() => setDialog(undefined)} />}
     </header>
   );

@@ -8,7 +8,7 @@ import { OutOfDate } from "../review/OutOfDate";
 import { RunFields } from "../review/RunFields";
 import { ContextMeter } from "./ContextMeter";
 import { showCall } from "./focus";
-import { RunHeader } from "./RunHeader";
+import { RunHeader, type Edits } from "./RunHeader";
 import { RunResult } from "./RunResult";
 import { newsOf, startsOrEndsRun } from "./status";
 import { Trace } from "./Trace";
@@ -20,6 +20,8 @@ interface InspectorProps {
   call?: number;
   /** The script in an editor beside it, which need not be shown twice. */
   scriptInView?: string;
+  /** What that editor holds, which a replay runs in place of what was recorded. */
+  edits?: () => Edits;
   onClose?: () => void;
 }
 
@@ -29,7 +31,7 @@ const TABS = [
   { value: "context", label: "Context" },
 ] as const;
 
-export function Inspector({ run, call, scriptInView, onClose }: InspectorProps) {
+export function Inspector({ run, call, scriptInView, edits, onClose }: InspectorProps) {
   const query = useQuery("run_detail", { run }, { on: [newsOf(run), startsOrEndsRun] });
   // A large trace is counted while the rest is drawn.
   useQuery("trace_groups", { run, filter: {} });
@@ -44,6 +46,7 @@ export function Inspector({ run, call, scriptInView, onClose }: InspectorProps) 
             key={`${run} ${call}`}
             detail={detail}
             showsScript={detail.script !== scriptInView}
+            edits={edits}
             onClose={onClose}
           />
         )}
@@ -55,11 +58,12 @@ export function Inspector({ run, call, scriptInView, onClose }: InspectorProps) 
 interface RunViewProps {
   detail: RunDetail;
   showsScript: boolean;
+  edits?: () => Edits;
   onClose?: () => void;
 }
 
 /** Memoised, so that typing in the editor beside it draws none of it again. */
-const RunView = memo(function RunView({ detail, showsScript, onClose }: RunViewProps) {
+const RunView = memo(function RunView({ detail, showsScript, edits, onClose }: RunViewProps) {
   const { id: run, session, error, status, tally, message } = detail.summary;
   const [chosen, setChosen] = useState<(typeof TABS)[number]["value"]>();
   const tab = chosen ?? (status === "ok" && tally.calls === 0 ? "result" : "trace");
@@ -71,7 +75,7 @@ const RunView = memo(function RunView({ detail, showsScript, onClose }: RunViewP
   );
   return (
     <>
-      <RunHeader detail={detail} onClose={onClose} />
+      <RunHeader detail={detail} edits={edits} onClose={onClose} />
       <div className="run-notices">
         <Prompts run={run} />
         {error && status !== "cancelled" && (

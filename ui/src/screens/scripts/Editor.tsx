@@ -8,7 +8,7 @@ import { Code } from "@/components/Code";
 import { useOnce } from "@/lib/useOnce";
 import { LINE_LINKS, useLineLinks } from "../inspector/lineLinks";
 import { useCompletion } from "./completion";
-import { changeDraft, draftOf, dropDraft, UNSAVED, useDraft } from "./drafts";
+import { changeDraft, dropDraft, UNSAVED, useDraft } from "./drafts";
 import { inputNames, readInputs } from "./inputs";
 import { RunSetup } from "./RunSetup";
 import { SaveDialog } from "./SaveDialog";
@@ -49,12 +49,16 @@ export function Editor({ saved, code, run }: EditorProps) {
   const { once, resting } = useOnce();
   const runNow = () =>
     once([code, inputs, workspace], async () => {
-      const given = readInputs(names, inputs) as ScriptRequest["inputs"];
+      const given = readInputs(names, inputs);
       const started = await start({ code, name: saved?.name, inputs: given, workspace, session });
       changeDraft(name, { session: started.session });
       show(started.run);
     });
-  const replay = () => run && once(code, async () => show((await call("start_replay", { run, script: code })).run));
+  const replay = () =>
+    run &&
+    once(["replay", code, inputs], async () =>
+      show((await call("start_replay", { run, script: code, inputs: readInputs(names, inputs) })).run),
+    );
   const canRun = !isBlank && !(shown?.script === code && shown.summary.status === "running");
 
   const save = () => (saved ? call("save_script", { name, code }) : setDialog("save"));
@@ -65,8 +69,8 @@ export function Editor({ saved, code, run }: EditorProps) {
   }, [isEdited, name]);
 
   function savedAs(newName: string) {
-    const { inputs, workspace } = draftOf(name);
-    changeDraft(newName, { code: undefined, inputs, workspace });
+    // A copy has no runs yet.
+    changeDraft(newName, { code: undefined, inputs, workspace, ...(!saved && session && { session }) });
     if (!saved) dropDraft(UNSAVED);
     navigate({ screen: "scripts", name: newName, run });
   }

@@ -12,7 +12,7 @@ const KINDS = [
 
 /** What a run is given: a field for each input that the script reads, and its workspace folder. */
 export function RunSetup({ name, inputNames }: { name: string; inputNames: string[] }) {
-  const { inputs, workspace } = useDraft(name);
+  const { workspace } = useDraft(name);
   // A session keeps its folder, so another folder takes another session.
   const setFolder = (workspace?: string) => changeDraft(name, { workspace, session: undefined });
   async function chooseFolder() {
@@ -23,28 +23,7 @@ export function RunSetup({ name, inputNames }: { name: string; inputNames: strin
 
   return (
     <div className="script-setup">
-      {inputNames.map((key) => {
-        const value = (Object.hasOwn(inputs, key) && inputs[key]) || { text: "", isJson: false };
-        const change = (part: Partial<InputValue>) =>
-          changeDraft(name, { inputs: { ...inputs, [key]: { ...value, ...part } } });
-        return (
-          <div key={key} className="row">
-            <code className="script-setup-label truncate">inputs.{key}</code>
-            <Input
-              className="grow"
-              aria-label={`inputs.${key}`}
-              value={value.text}
-              onValue={(text) => change({ text })}
-            />
-            <Segmented
-              label={`Kind of ${key}`}
-              options={KINDS}
-              value={value.isJson ? "json" : "text"}
-              onValue={(kind) => change({ isJson: kind === "json" })}
-            />
-          </div>
-        );
-      })}
+      <InputFields name={name} inputNames={inputNames} />
       <div className="row">
         <Button size="small" variant="ghost" icon={Folder} title={workspace} onClick={chooseFolder}>
           {workspace ? fileName(workspace) : "Choose a folder"}
@@ -54,4 +33,25 @@ export function RunSetup({ name, inputNames }: { name: string; inputNames: strin
       </div>
     </div>
   );
+}
+
+export function InputFields({ name, inputNames }: { name: string; inputNames: string[] }) {
+  const { inputs } = useDraft(name);
+  return inputNames.map((key) => {
+    const value = (Object.hasOwn(inputs, key) && inputs[key]) || { text: "", isJson: false };
+    const change = (part: Partial<InputValue>) =>
+      changeDraft(name, { inputs: { ...inputs, [key]: { ...value, ...part } } });
+    return (
+      <div key={key} className="row">
+        <code className="script-setup-label truncate">inputs.{key}</code>
+        <Input className="grow" aria-label={`inputs.${key}`} value={value.text} onValue={(text) => change({ text })} />
+        <Segmented
+          label={`Kind of ${key}`}
+          options={KINDS}
+          value={value.isJson ? "json" : "text"}
+          onValue={(kind) => change({ isJson: kind === "json" })}
+        />
+      </div>
+    );
+  });
 }

@@ -6,8 +6,9 @@ import { navigate, type RouteOf } from "@/app/routes";
 import { useIsNarrow } from "@/app/useIsNarrow";
 import { Loaded, Loading, Panes, Screen } from "@/components";
 import { Inspector } from "../inspector";
-import { UNSAVED, useDraft } from "./drafts";
+import { draftOf, UNSAVED, useDraft } from "./drafts";
 import { Editor } from "./Editor";
+import { inputNames, readInputs } from "./inputs";
 import { ScriptList } from "./ScriptList";
 import "./scripts.css";
 
@@ -35,6 +36,10 @@ function Desk({ name, run, scripts, isFresh }: RouteOf<"scripts"> & { scripts: S
   const isArriving = name !== undefined && !saved && !isFresh;
   const editor = isArriving ? <Loading /> : <Editor key={saved?.name} saved={saved} code={code} run={run} />;
   const close = useCallback(() => navigate({ screen: "scripts", name }), [name]);
+  const edits = useCallback(() => {
+    const { code: script = saved?.code ?? "", inputs } = draftOf(saved?.name ?? UNSAVED);
+    return script.trim() ? { script, inputs: readInputs(inputNames(script), inputs) } : {};
+  }, [saved]);
   return (
     <Panes
       id="scripts"
@@ -50,7 +55,7 @@ function Desk({ name, run, scripts, isFresh }: RouteOf<"scripts"> & { scripts: S
           id: "run",
           size: showsList ? "44%" : "52%",
           minSize: 320,
-          content: <Inspector run={run} scriptInView={code} onClose={close} />,
+          content: <Inspector run={run} scriptInView={code} edits={edits} onClose={close} />,
         },
       ]}
     />

@@ -4,9 +4,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::thread::Thread;
 
-use rquickjs::context::EvalOptions;
-use rquickjs::{Context, Ctx, Error, Exception, Function, Module, Object, Promise, Result, Runtime, qjs};
+use rquickjs::{Context, Ctx, Error, Function, Module, Object, Promise, Result, Runtime, qjs};
 
+use super::code::{compile, uncalled_function};
 use super::heap::{Heap, Usage};
 use super::json::JsonText;
 use super::run::{Ending, Run};
@@ -15,8 +15,6 @@ use crate::frame::{Frame, Kind, Start};
 use crate::limits::MIB;
 
 pub const STACK_BYTES: usize = 8 * MIB;
-/// The script's name in stack traces.
-pub const SCRIPT_NAME: &str = "script.js";
 /// Small scripts end before the first search for cycles.
 const FIRST_COLLECTION_BYTES: usize = 16 * MIB;
 /// A worker that held more than this is replaced, which gives the memory back at once.
@@ -27,7 +25,8 @@ macro_rules! modules {
 }
 
 /// Each after those that it imports. The last one exports `start`.
-const PRELUDE: &[(&str, &str)] = modules!("json", "result", "calls", "output", "readers", "platform", "globals");
+const PRELUDE: &[(&str, &str)] =
+    modules!("json", "result", "calls", "output", "readers", "store", "scripts", "platform", "globals");
 /// Compiled when a script first needs them.
 const ON_DEMAND: &[(&str, &str)] = modules!("clone", "encoding", "locale", "url");
 
@@ -37,6 +36,12 @@ pub fn run_next_script(heart: &Thread) -> Result<()> {
     let runtime = Runtime::new_with_alloc(Heap(usage.clone()))?;
     runtime.set_max_stack_size(STACK_BYTES);
     runtime.set_gc_threshold(FIRST_COLLECTION_BYTES);
+    runtime.set_host_promise_rejection_tracker(Some(Box::new(|ctx, promise, reason, is_handled| {
+        let track = ctx.userdata::<Function>().map(|track| Function::clone(&track));
+        if track.is_some_and(|track| track.call::<_, ()>((promise, reason, is_handled)).is_err()) {
+            ctx.catch();
+        }
+    })));
     Context::full(&runtime)?.with(|ctx| {
         let run = natives::Shared::default();
         let native = natives::create(&ctx, &run)?;
@@ -44,6 +49,7 @@ pub fn run_next_script(heart: &Thread) -> Result<()> {
         for (name, source) in PRELUDE {
             prelude = evaluate(&ctx, name, source, &native)?;
         }
+        ctx.store_userdata(prelude.get::<_, Function>("trackRejection")?).map_err(|_| Error::Unknown)?;
 
         // Late answers to the last script's calls come first.
         let first = std::iter::repeat_with(link::receive).find(|frame| frame.kind == Kind::Start);
@@ -55,8 +61,11 @@ pub fn run_next_script(heart: &Thread) -> Result<()> {
 
         link::set_running(true, heart);
         let ending = match compile(&ctx, &code) {
-            Ok(main) => drive(&ctx, &prelude, main, inputs, run)
-                .unwrap_or_else(|error| failure::thrown(&ctx, error, &prelude, usage.ran_out())),
+            Ok(main) => match drive(&ctx, &prelude, main, inputs, run) {
+                Ok(Ending::Returned(json)) if json.is_empty() && !run.borrow().has_acted() => without_work(&code),
+                Ok(ending) => ending,
+                Err(error) => failure::thrown(&ctx, error, &prelude, &code, usage.ran_out()),
+            },
             Err(error) => failure::syntax(&ctx, error, &code),
         };
         link::set_running(false, heart);
@@ -67,6 +76,13 @@ pub fn run_next_script(heart: &Thread) -> Result<()> {
         }
         Ok(())
     })
+}
+
+/// The end of a script that did nothing at all.
+fn without_work(code: &str) -> Ending {
+    let Some((name, line)) = uncalled_function(code) else { return Ending::Returned(String::new()) };
+    let message = format!("The script did nothing, since nothing calls {name}. End it with: return await {name}();");
+    Ending::Threw { message, line: Some(line) }
 }
 
 /// `None` is the system's. The last script may have had another.
@@ -99,18 +115,6 @@ pub fn load_on_demand<'js>(ctx: &Ctx<'js>, name: &str, native: &Object<'js>) -> 
     evaluate(ctx, name, source, native)
 }
 
-fn compile<'js>(ctx: &Ctx<'js>, code: &str) -> Result<Function<'js>> {
-    if code.trim_start().starts_with("```") {
-        return Err(Exception::throw_syntax(ctx, "a script is plain JavaScript, with no Markdown fence around it"));
-    }
-    let mut options = EvalOptions::default();
-    options.strict = false;
-    options.filename = Some(SCRIPT_NAME.into());
-    let comment = if code.starts_with("#!") { "//" } else { "" };
-    // The opening shares the first line, so line numbers are the script's own.
-    ctx.eval_with_options(format!("(async function () {{ {comment}{code}\n}})"), options)
-}
-
 fn drive<'js>(
     ctx: &Ctx<'js>,
     prelude: &Object<'js>,
@@ -128,6 +132,7 @@ fn drive<'js>(
             continue;
         }
         let Some(answer) = run.borrow_mut().next_answer() else {
+            prelude.get::<_, Function>("throwUnhandled")?.call::<_, ()>(())?;
             let message = "The script is waiting on a promise that can never settle: \
                            no call is open, and scripts have no timers.";
             return Ok(Ending::Threw { message: message.into(), line: None });

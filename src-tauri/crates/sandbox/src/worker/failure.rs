@@ -3,7 +3,7 @@
 use readback_types::ellipsize;
 use rquickjs::{Ctx, Error, Function, Object, Value, qjs};
 
-use super::engine::SCRIPT_NAME;
+use super::code::{SCRIPT_NAME, line_assigning, line_throwing};
 use super::run::Ending;
 use super::text::Text;
 
@@ -35,7 +35,7 @@ pub fn current_line(ctx: &Ctx) -> Option<u32> {
     line_of(&unsafe { Value::from_raw(ctx.clone(), qjs::JS_NewError(ctx.as_raw().as_ptr())) })
 }
 
-pub fn thrown<'js>(ctx: &Ctx<'js>, error: Error, prelude: &Object<'js>, memory_ran_out: bool) -> Ending {
+pub fn thrown<'js>(ctx: &Ctx<'js>, error: Error, prelude: &Object<'js>, code: &str, memory_ran_out: bool) -> Ending {
     let thrown = ctx.catch();
     let line = line_of(&thrown);
     let described = match error {
@@ -48,6 +48,12 @@ pub fn thrown<'js>(ctx: &Ctx<'js>, error: Error, prelude: &Object<'js>, memory_r
         return Ending::OutOfMemory { line };
     }
     let described = described.map_or_else(|_| "The script threw a value that cannot be shown.".into(), |text| text.0);
+    let constant = described.strip_prefix("TypeError: '").and_then(|rest| rest.strip_suffix("' is read-only"));
+    let line = match line {
+        Some(reported) => constant.and_then(|name| line_assigning(code, name, reported)).or(line),
+        None if thrown.is_error() => None,
+        None => line_throwing(code, described.trim_start_matches("Error: ")),
+    };
     let mut message = ellipsize(&described, MESSAGE_CHARS).into_owned();
     let applies = |words: &str| message.strip_prefix("ReferenceError: ").is_some_and(|rest| rest.starts_with(words));
     if let Some((_, hint)) = HINTS.iter().find(|(signs, _)| signs.iter().any(|words| applies(words))) {

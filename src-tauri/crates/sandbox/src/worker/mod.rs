@@ -1,5 +1,6 @@
 //! The worker process: runs one script at a time, each in a new engine.
 
+mod code;
 mod engine;
 mod failure;
 mod heap;

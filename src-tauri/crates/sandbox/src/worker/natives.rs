@@ -14,7 +14,7 @@ use super::failure::current_line;
 use super::json::{JsonText, has_unsafe_number};
 use super::run::{Ending, Run};
 use super::text::{Text, with_ascii_comparison};
-use super::{engine, web};
+use super::{code, engine, web};
 use crate::frame::{Frame, Kind};
 use crate::limits::{MIB, STORE_BYTES};
 
@@ -36,7 +36,7 @@ pub fn create<'js>(ctx: &Ctx<'js>, shared: &Shared) -> Result<Object<'js>> {
     let kinds = Object::new(ctx.clone())?;
     Kind::ALL.iter().try_for_each(|&(kind, name)| kinds.set(name, kind as u8))?;
     native.set("Kind", kinds)?;
-    native.set("scriptName", engine::SCRIPT_NAME)?;
+    native.set("scriptName", code::SCRIPT_NAME)?;
 
     // Defines a function whose body has the run at hand.
     macro_rules! with_run {
@@ -82,6 +82,10 @@ pub fn create<'js>(ctx: &Ctx<'js>, shared: &Shared) -> Result<Object<'js>> {
         exit()
     });
 
+    define(&native, "line", |ctx: Ctx<'js>| current_line(&ctx))?;
+    define(&native, "compile", |ctx: Ctx<'js>, text: Text, line: Option<u32>| {
+        code::compile_called(&ctx, &text.0, line)
+    })?;
     define(&native, "hasUnsafeNumber", |json: CString<'js>| has_unsafe_number(json.as_bytes()))?;
     define(&native, "imageType", |data: Text| Image::type_of(&STANDARD.decode(data.0).ok()?))?;
     define(&native, "withAsciiComparison", with_ascii_comparison)?;

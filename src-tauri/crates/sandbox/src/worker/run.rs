@@ -16,6 +16,7 @@ pub struct Run {
     is_replay: bool,
     /// A time and how often it was read, which the parent has yet to hear of.
     unreported: Option<(i64, u32)>,
+    has_printed: bool,
     last_call: u32,
     open_calls: u32,
     /// Answers that came while the script was blocked on another.
@@ -33,6 +34,7 @@ impl Run {
             clock: ClockReader::new(start.clock, start.live),
             is_replay: !start.live,
             unreported: None,
+            has_printed: false,
             last_call: 0,
             open_calls: 0,
             set_aside: VecDeque::new(),
@@ -75,6 +77,7 @@ impl Run {
 
     /// Output leaves at once, since the worker may be killed at any moment.
     pub fn print(&mut self, kind: Kind, line: Option<u32>, head: &str, body: &str) {
+        self.has_printed = true;
         self.send(kind, 0, line, head, body);
         link::flush();
     }
@@ -105,6 +108,11 @@ impl Run {
             link::send(Kind::Idle, 0, None, "", "");
         }
         Some(self.set_aside.pop_front().unwrap_or_else(link::receive))
+    }
+
+    /// It has called, printed or stored something.
+    pub fn has_acted(&self) -> bool {
+        self.last_call > 0 || self.has_printed || !self.writes.is_empty()
     }
 
     pub fn stored(&self, key: &str) -> Option<&String> {

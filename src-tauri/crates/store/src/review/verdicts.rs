@@ -20,6 +20,8 @@ pub struct ChangedField {
     pub source: SourceId,
     /// The value that counted at that moment.
     pub before: Value,
+    /// A verdict stood on it then.
+    pub was_reviewed: bool,
 }
 
 /// A row's `value`, `spans` and `manner`.
@@ -148,7 +150,13 @@ impl Store {
                 let field = field_from(&row)?;
                 let was_reviewed = row.try_get::<Option<&str>, _>("earlier")?.is_some();
                 let before = if was_reviewed { row.json("earlier")? } else { field.judged.value() };
-                Ok(ChangedField { field, title: row.try_get("title")?, source: row.named("source")?, before })
+                Ok(ChangedField {
+                    field,
+                    title: row.try_get("title")?,
+                    source: row.named("source")?,
+                    before,
+                    was_reviewed,
+                })
             })
             .fetch_all(self.reader().await)
             .await

@@ -25,6 +25,7 @@ const AREAS: &[&[Command]] = &[
     crate::run::COMMANDS,
     crate::sample::COMMANDS,
     crate::servers::COMMANDS,
+    crate::skills::COMMANDS,
     crate::trace::COMMANDS,
 ];
 

@@ -1,12 +1,10 @@
 //! Giving each of a reply's calls a result, whether it runs, is stopped, or was cut off by a crash.
 
-use std::collections::HashSet;
-
 use futures::StreamExt;
 use futures::stream::FuturesOrdered;
 use readback_chat::ToolCall;
 use readback_store::Session;
-use readback_types::{Approval, MessageId, Result, RunStatus};
+use readback_types::{Approval, MessageId, Result};
 use tokio_util::sync::CancellationToken;
 
 use super::attachments::fitted;
@@ -52,38 +50,6 @@ impl Turn {
                 None => "Not run: Readback ended before this call started.".into(),
             };
             self.append(told(call, ModelResult { run, ..failure(&text) }), None, None);
-        }
-        Ok(())
-    }
-
-    /// Tells the model, once, of each replay of its scripts that changed something or finished their work.
-    pub async fn tell_of_replays(&mut self) -> Result<()> {
-        let (mut replies, mut told) = (Vec::new(), HashSet::new());
-        for view in self.history.views() {
-            replies.extend(view.body.tool_calls().next().map(|_| view.id.clone()));
-            if let MessageBody::Replay { run, .. } = &view.body {
-                told.insert(run.clone());
-            }
-        }
-        if replies.is_empty() {
-            return Ok(());
-        }
-        let runs = self.workbench.store.runs_at(&self.session.id, &replies).await?;
-        for replay in runs.iter().filter(|run| run.replay_of.is_some() && !told.contains(&run.id)) {
-            let first = runs.iter().find(|run| run.id == replay.root);
-            let Some((first, call)) = first.and_then(|first| Some((first, first.tool_call.as_ref()?))) else {
-                continue;
-            };
-            let finishes = first.status != RunStatus::Ok && replay.status == RunStatus::Ok;
-            if replay.status != RunStatus::Running
-                && (finishes || self.workbench.store.sent_effects(&replay.id).await?)
-            {
-                let lead = format!(
-                    "The user resumed the script of your call {call} from its record. Calls that had succeeded were not sent again."
-                );
-                let text = self.workbench.account_of(&self.session, &replay.id, &lead).await?;
-                self.append(MessageBody::Replay { text, run: replay.id.clone() }, None, None);
-            }
         }
         Ok(())
     }

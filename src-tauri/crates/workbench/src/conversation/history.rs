@@ -111,11 +111,6 @@ impl History {
         (!open.is_empty()).then(|| (reply.id.clone(), open))
     }
 
-    /// When the person last wrote, as far as this reaches.
-    pub fn last_typed_at(&self) -> Option<i64> {
-        self.views.iter().rfind(|view| matches!(view.body, MessageBody::User { .. })).map(|view| view.created_at)
-    }
-
     /// The size of the next request.
     pub fn tokens(&self, setup: &ModelSetup) -> u64 {
         let (covered, tokens) =

@@ -22,6 +22,10 @@ pub struct ContextMeter {
     pub measured: bool,
     /// The system prompt, with the person's instructions.
     pub system: u64,
+    /// The workspace's `AGENTS.md`.
+    pub workspace_instructions: u64,
+    /// The list of skills. One that has been read is among the tool results.
+    pub skills: u64,
     /// The declared tools.
     pub tools: u64,
     pub summary: u64,
@@ -48,12 +52,16 @@ impl Workbench {
         let ids: Vec<_> = history.views().iter().map(|view| view.id.clone()).collect();
         let runs = self.store.runs_at(&session.id, &ids).await?;
         let called = runs.iter().filter(|run| run.tool_call.is_some());
+        let [workspace_instructions, skills] =
+            [&setup.surroundings.instructions, &setup.surroundings.skills].map(|part| estimate_tokens(part));
         let mut meter = ContextMeter {
             model,
             window: endpoint.and_then(|endpoint| endpoint.model.context_window),
             used: history.tokens(&setup),
             measured: history.is_measured(),
-            system: estimate_tokens(&setup.system),
+            system: estimate_tokens(&setup.system).saturating_sub(workspace_instructions + skills),
+            workspace_instructions,
+            skills,
             tools: tool_tokens(&setup),
             tool_bytes: called.map(|run| run.tally.tool_bytes).sum(),
             ..ContextMeter::default()
@@ -80,8 +88,15 @@ impl Workbench {
 
 impl ContextMeter {
     fn scale_parts(&mut self) {
-        let others =
-            [&mut self.tools, &mut self.summary, &mut self.conversation, &mut self.attachments, &mut self.tool_results];
+        let others = [
+            &mut self.workspace_instructions,
+            &mut self.skills,
+            &mut self.tools,
+            &mut self.summary,
+            &mut self.conversation,
+            &mut self.attachments,
+            &mut self.tool_results,
+        ];
         let estimated = self.system + others.iter().map(|part| **part).sum::<u64>();
         self.system = self.used;
         for part in others {

@@ -10,6 +10,7 @@ mod history;
 mod live;
 mod message;
 mod meter;
+mod news;
 mod recovery;
 mod send;
 mod sessions;

@@ -114,7 +114,7 @@ impl Turn {
                 continue;
             }
             if self.replies == 0 {
-                self.tell_of_replays().await?;
+                self.tell_news().await?;
             }
             if live.take_new_settings() {
                 (self.session, chosen) = (self.workbench.store.session(&live.session).await?, None);
@@ -129,9 +129,8 @@ impl Turn {
         }
     }
 
-    /// Puts the messages that wait onto the branch, with the reviews made since the last one. False if none waits.
+    /// Puts the messages that wait onto the branch. False if none waits.
     async fn deliver(&mut self) -> Result<bool> {
-        let since = self.history.last_typed_at().unwrap_or(0);
         let delivered = self.workbench.store.deliver_held(&self.session.id, self.history.head()).await?;
         if delivered.is_empty() {
             return Ok(false);
@@ -141,9 +140,6 @@ impl Turn {
             self.live.emit(ChatEvent::MessageAdded { session: self.session.id.clone(), message });
         }
         self.live.emit(ChatEvent::QueueChanged { session: self.session.id.clone() });
-        if let Some(text) = self.workbench.corrections_since(&self.session.id, since).await? {
-            self.append(MessageBody::Corrections { text }, None, None);
-        }
         Ok(true)
     }
 

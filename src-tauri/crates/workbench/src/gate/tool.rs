@@ -107,8 +107,8 @@ impl RunTools {
             failure = server.ready_to_call(&caller).await.err().or(failure);
         }
         let revision = servers.revision();
-        let mut tool =
-            workbench.catalog_for(name, folder)?.resolve(name).map_err(|unknown| failure.clone().unwrap_or(unknown))?;
+        let explain = |unknown| workbench.disabled_server_of(name).or(failure.clone()).unwrap_or(unknown);
+        let mut tool = workbench.catalog_for(name, folder)?.resolve(name).map_err(explain)?;
         let server = tool.server.as_ref().and_then(|name| servers.get(name));
         if let Some(server) = &server {
             if let Some(failure) = failure.filter(|_| server.problem().is_some()) {

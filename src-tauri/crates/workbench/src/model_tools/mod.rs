@@ -3,6 +3,7 @@
 mod direct;
 mod present;
 mod prompt;
+mod surroundings;
 
 use readback_store::Session;
 use readback_types::{Error, Image, MessageId, Result, RunId, RunKind};
@@ -63,10 +64,23 @@ impl Workbench {
     async fn run_codemode(&self, mut plan: Plan, call: &ModelCall<'_>) -> Result<ModelResult> {
         #[derive(Deserialize)]
         struct Arguments {
-            code: String,
+            code: Option<String>,
+            replay: Option<String>,
         }
-        plan.script = Some(parse_arguments::<Arguments>(call)?.code);
-        let run = Run::begin(self, plan).await?;
+        let Arguments { code, replay } = parse_arguments(call)?;
+        // Some models fill in every parameter.
+        let run = match replay.filter(|id| !id.is_empty()).map(RunId::from) {
+            Some(earlier) => {
+                if !self.store.run(&earlier).await.is_ok_and(|run| run.summary.session == call.session.id) {
+                    return Err(Error::not_found(format!("This session has no run {earlier} to replay.")));
+                }
+                self.begin_replay(&earlier, code.filter(|code| !code.trim().is_empty()), None, plan.stop).await?
+            }
+            None => {
+                plan.script = Some(code.ok_or_else(|| Error::invalid("codemode takes code, or a run to replay."))?);
+                Run::begin(self, plan).await?
+            }
+        };
         let (mut ending, max_output_tokens) = run.execute_script().await;
         let (mut result, whole) = present::script(&run, &ending, max_output_tokens);
         ending.shown_source = whole;

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use readback_store::Session;
 use readback_types::{OutputItem, Result, RunId, RunStatus, Source, SourceId};
+use serde_json::json;
 
 use super::ModelResult;
 use crate::Workbench;
@@ -49,6 +50,9 @@ pub(super) fn script(run: &Run, ending: &Ending, max_output_tokens: usize) -> (M
     if !console.is_empty() {
         texts.push(format!("<console_output>\n{}\n</console_output>", console.join("\n")));
     }
+    if texts.is_empty() && images.is_empty() && ending.error.is_none() {
+        texts.push("(None. Only what a script returns or passes to text() comes back.)".into());
+    }
     let mut limit = max_output_tokens.saturating_mul(BYTES_PER_TOKEN);
     if let Some(error) = &ending.error {
         let mut text = format!("Script error:\n{error}");
@@ -62,15 +66,31 @@ pub(super) fn script(run: &Run, ending: &Ending, max_output_tokens: usize) -> (M
     }
 
     let (body, mut whole) = (texts.join("\n"), None);
-    let shown = fit(&body, limit.min(RESULT_BYTES), || {
+    let notes = notes_on(run, ending);
+    let shown = fit(&body, limit.min(RESULT_BYTES - notes.len()), || {
         let source = Source::new(body.clone());
         run.workbench.store.queue_source(&source, &run.session.mixed_origins());
         *whole.insert(source.id)
     });
     let is_error = ending.error.is_some();
     let (verdict, seconds) = (if is_error { "failed" } else { "completed" }, run.ms_at(Instant::now()) / 1e3);
-    let text = format!("Script {verdict}\nWall time {seconds:.1} seconds\nOutput:\n{shown}");
+    let text = format!("Script {verdict}\nWall time {seconds:.1} seconds\n{notes}Output:\n{shown}");
     (ModelResult { text, images, is_error, run: Some(run.id.clone()) }, whole)
+}
+
+/// What the model must know beside the output, whatever the script made of it. Each note ends its line.
+fn notes_on(run: &Run, ending: &Ending) -> String {
+    let (replay, mut notes) = (json!({ "replay": run.id }), String::new());
+    if let Some(withheld) = run.withheld.lock().describe() {
+        let advice = "A sum or count over them is partial, so say so. openFields() lists them.";
+        notes += &format!("{withheld} {advice} Once the user has reviewed them, call codemode with {replay}.\n");
+    }
+    if ending.error.is_some() && run.effects.lock().any_sent() {
+        notes += &format!(
+            "To go on without repeating a call that succeeded, call codemode with {replay} and mended code.\n"
+        );
+    }
+    notes
 }
 
 impl Workbench {
@@ -87,6 +107,12 @@ impl Workbench {
             _ => "It did not reach its end.".into(),
         });
         parts.push(effects.in_full().unwrap_or_else(|| "It sent no call that could change anything.".into()));
+        parts.extend(row.output.into_iter().filter_map(|item| match item {
+            OutputItem::Text { text } | OutputItem::Console { text } => Some(format!("It printed: {text}")),
+            OutputItem::Image(_) => None,
+        }));
+        let open = row.summary.tally.doubtful;
+        parts.extend((open > 0).then(|| format!("Values that were still withheld for review, and so null: {open}.")));
         parts.extend(row.value.map(|value| format!("It returned: {value}")));
         let whole = parts.join("\n");
         Ok(fit(&whole, RESULT_BYTES, || {

@@ -5,11 +5,14 @@ use readback_store::Session;
 use readback_types::{Exposure, Result, ToolDefinition};
 use serde_json::{Value, json};
 
+use super::surroundings::{Surroundings, paragraphs};
 use crate::Workbench;
 
 pub(crate) struct ModelSetup {
     pub system: String,
     pub tools: Vec<ToolDefinition>,
+    /// These are part of `system`.
+    pub surroundings: Surroundings,
 }
 
 fn tool(name: &str, description: &str, properties: Value, required: &[&str]) -> ToolDefinition {
@@ -24,13 +27,12 @@ fn tool(name: &str, description: &str, properties: Value, required: &[&str]) -> 
 
 fn own_tools() -> [ToolDefinition; 3] {
     let (string, integer) = (json!({ "type": "string" }), json!({ "type": "integer" }));
-    let fields = "Names mapped to a type or {type, description?, unit?, required?}. \
-        Types: text, number, integer, money, date, time, datetime, duration, list, list.number, list.date.";
+    let fields = "Names mapped to a type or {type, description?, unit?, required?}.";
     [
-        tool("codemode", include_str!("codemode.md"), json!({ "code": string }), &["code"]),
+        tool("codemode", include_str!("codemode.md"), json!({ "code": string, "replay": string }), &[]),
         tool(
             "extract",
-            "Call one tool, or take a saved source, and get typed fields in place of its text.",
+            include_str!("extract.md"),
             json!({
                 "tool": string,
                 "args": { "type": "object" },
@@ -75,11 +77,10 @@ impl Workbench {
         let direct = direct.filter(|tool| tool.definition.problem.is_none()).map(|tool| tool.declaration());
         let tools = own_tools().into_iter().chain(workspace_tools).chain(direct).collect();
 
-        let mut parts = vec![include_str!("system.md").trim().to_owned(), catalog.prompt_section()];
-        parts.extend(session.workspace.as_ref().map(|folder| format!("The workspace folder is {}.", folder.display())));
-        parts.push(format!("Today is {}.", chrono::Local::now().format("%A %Y-%m-%d")));
-        parts.extend(self.settings.preferences()?.instructions.into_iter().chain(session.instructions.clone()));
-        parts.retain(|part| !part.trim().is_empty());
-        Ok(ModelSetup { system: parts.join("\n\n"), tools })
+        let surroundings = self.surroundings(session).await?;
+        let today = format!("Today is {}.", chrono::Local::now().format("%A %Y-%m-%d"));
+        let ours = [include_str!("system.md").to_owned(), today, surroundings.text()];
+        let theirs = self.settings.preferences()?.instructions.into_iter().chain(session.instructions.clone());
+        Ok(ModelSetup { system: paragraphs(ours.into_iter().chain(theirs)), tools, surroundings })
     }
 }

@@ -4,7 +4,9 @@ use indexmap::{IndexMap, IndexSet};
 use readback_review::{Asked, FieldState, Verdict, same_value};
 use readback_store::review::{ChangedField, Received};
 use readback_store::{RunRow, RunSummary, StoreScope};
-use readback_types::{Answer, FieldId, OutputItem, Result, RunId, RunKind, RunStatus, SessionId, ellipsize};
+use readback_types::{
+    Answer, FieldId, FieldStatus, OutputItem, Result, RunId, RunKind, RunStatus, SessionId, ellipsize,
+};
 use serde::Serialize;
 use serde_json::{Value, json};
 use ts_rs::TS;
@@ -14,7 +16,7 @@ use crate::{Workbench, json};
 
 const CORRECTIONS_LISTED: usize = 50;
 const CORRECTIONS_TOLD: usize = 8;
-const REPLAYS_TOLD: usize = 2;
+const STALE_RUNS_TOLD: usize = 3;
 
 /// A value that a script would get differently now.
 #[derive(Clone, Debug, Serialize, TS)]
@@ -74,15 +76,31 @@ fn printed(run: &RunRow) -> String {
     json::to_string(&Vec::from_iter(run.output.iter().map(text)))
 }
 
+/// Whether a script would have got the value withheld before the change, and whether it would now.
+fn withheld(ChangedField { field, was_reviewed, .. }: &ChangedField) -> (bool, bool) {
+    let is_in_doubt = matches!(field.judged.status, FieldStatus::Uncertain | FieldStatus::Rejected);
+    (is_in_doubt && !was_reviewed, is_in_doubt && !field.is_reviewed())
+}
+
+fn is_news(change: &ChangedField) -> bool {
+    let (was_withheld, is_withheld) = withheld(change);
+    was_withheld != is_withheld || !same_value(&change.before, &change.field.value)
+}
+
 /// The text of the documents is quoted as JSON, so that none of it reads as ours.
-fn describe(ChangedField { field, title, source, before }: &ChangedField) -> String {
+fn describe(change @ ChangedField { field, title, source, before, .. }: &ChangedField) -> String {
     let shown = |value: &Value| ellipsize(&value.to_string(), 120).into_owned();
     let document = if *title == source.to_string() {
         title.clone()
     } else {
         format!("{} ({source})", json!(ellipsize(title, 40)))
     };
-    format!("- {} of {document} is {}, not {}", json!(field.name), shown(&field.value), shown(before))
+    let now = match (withheld(change), &field.value) {
+        ((_, true), _) => format!("withheld again, not {}", shown(before)),
+        ((true, _), Value::Null) => "absent from its source, and no longer withheld".into(),
+        (_, value) => format!("{}, not {}", shown(value), shown(before)),
+    };
+    format!("- {} of {document} is {now}", json!(field.name))
 }
 
 impl Workbench {
@@ -138,7 +156,7 @@ impl Workbench {
     /// What a turn tells the model of the session's values that reviews have changed since then.
     pub(crate) async fn corrections_since(&self, session: &SessionId, since_ms: i64) -> Result<Option<String>> {
         let mut changed = self.store.fields_reviewed_since(session, since_ms).await?;
-        changed.retain(|change| !same_value(&change.before, &change.field.value));
+        changed.retain(is_news);
         if changed.is_empty() {
             return Ok(None);
         }
@@ -149,16 +167,19 @@ impl Workbench {
             (changed.len() > CORRECTIONS_TOLD).then(|| format!("- and {} more", changed.len() - CORRECTIONS_TOLD)),
         );
 
-        let mut roots = IndexSet::new();
-        let mut replays = self.store.runs(Some(session), 50).await?;
-        replays.retain(|run| run.replay_of.is_some() && run.status == RunStatus::Ok && run.started_at >= since_ms);
-        replays.retain(|run| roots.insert(run.root.clone()));
-        for replay in replays.iter().take(REPLAYS_TOLD) {
-            if let Some(value) = self.store.run(&replay.id).await?.value
-                && self.unapplied_corrections(replay).await?.is_empty()
-            {
-                lines.push(format!("Replayed with the reviews, the script now returns {}", ellipsize(&value, 400)));
+        let (mut roots, mut stale) = (IndexSet::new(), Vec::new());
+        let mut latest = self.store.runs(Some(session), 50).await?;
+        latest.retain(|run| run.status == RunStatus::Ok && roots.insert(run.root.clone()));
+        for run in latest {
+            if stale.len() < STALE_RUNS_TOLD && !self.unapplied_corrections(&run).await?.is_empty() {
+                stale.push(json!({ "replay": run.id }).to_string());
             }
+        }
+        if !stale.is_empty() {
+            lines.push(format!(
+                "For a script's new result, the latest first, call codemode with {}.",
+                stale.join(" or ")
+            ));
         }
         Ok(Some(lines.join("\n")))
     }

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use futures::future::{BoxFuture, FutureExt, TryFutureExt};
 use readback_sandbox::{Host, Input, Reply, Request};
 use readback_store::ResultForm;
-use readback_types::{ErrorCode, Fields, ModelKind, ModelRef, Result, Source, Usage, now_ms};
+use readback_types::{Error, ErrorCode, Fields, ModelKind, ModelRef, Result, Source, Usage, now_ms};
 use serde_json::{Value, json};
 
 use super::Run;
 use crate::gate::{
-    self, Blob, ExtractOptions, Judged, ReadSourceCall, ReaderCall, ReaderInput, Reading, Task, ToolCall, ToolReply,
+    self, Blob, ExtractOptions, Judged, NamedTextCall, ReadSourceCall, ReaderCall, ReaderInput, Reading, Task,
+    ToolCall, ToolReply,
 };
 
 type Pending = BoxFuture<'static, Result<Reply>>;
@@ -35,6 +36,7 @@ impl Host for Run {
 
 fn start(run: Arc<Run>, request: Request, line: Option<u32>) -> Result<Pending> {
     let as_json = |reading: Reading| Reply::Json(reading.json);
+    let as_text = |source: Source| Reply::Text(source.text.clone());
     Ok(match request {
         Request::Tool { name, arguments } => {
             gate::pass(&run, ToolCall { name, arguments }, line).map_ok(tool_reply).boxed()
@@ -43,7 +45,13 @@ fn start(run: Arc<Run>, request: Request, line: Option<u32>) -> Result<Pending> 
             let task = Task::Extract(Fields::try_from(fields)?);
             let options = ExtractOptions::parse(options)?;
             let call = ReaderCall { input: reader_input(&run, input, options.label.as_deref())?, task, options };
-            gate::pass(&run, call, line).map_ok(as_json).boxed()
+            let reading = gate::pass(&run, call, line);
+            let note_withheld = move |reading: &Reading| {
+                if let Judged::Fields(extraction) = &reading.judged {
+                    run.withheld.lock().note_fields(extraction);
+                }
+            };
+            reading.inspect_ok(note_withheld).map_ok(as_json).boxed()
         }
         Request::Classify { model, state, state_is_json, questions, images } => {
             let task = Task::classify(questions, state_is_json, images)?;
@@ -54,16 +62,33 @@ fn start(run: Arc<Run>, request: Request, line: Option<u32>) -> Result<Pending> 
                 None => reading.map_ok(as_json).boxed(),
             }
         }
-        Request::ReadSource { source } => gate::pass(&run, ReadSourceCall { reference: source }, line)
-            .map_ok(|source| Reply::Text(source.text.clone()))
-            .boxed(),
+        Request::ReadSource { source } => {
+            gate::pass(&run, ReadSourceCall { reference: source }, line).map_ok(as_text).boxed()
+        }
         Request::Load { key } => {
             async move { Ok(run.load(&key).await?.map(Arc::new).map_or(Reply::Undefined, Reply::Json)) }.boxed()
         }
-        Request::Lookup { function, arguments } => {
-            async move { Ok(run.look_up(&function, &arguments).await?.map_or(Reply::Undefined, json_reply)) }.boxed()
-        }
+        Request::Lookup { function, arguments } => match named_text(&function, &arguments)? {
+            Some(call) => gate::pass(&run, call, line).map_ok(as_text).boxed(),
+            None => async move { Ok(run.look_up(&function, &arguments).await?.map_or(Reply::Undefined, json_reply)) }
+                .boxed(),
+        },
     })
+}
+
+/// The look-ups that are calls of their own in the record.
+fn named_text(function: &str, arguments: &[Value]) -> Result<Option<NamedTextCall>> {
+    let text = |value: Option<&Value>| match value {
+        Some(Value::String(text)) => Ok(text.clone()),
+        _ => Err(Error::invalid(format!("{function}() takes names, as strings."))),
+    };
+    let (name, second) = (|| text(arguments.first()), arguments.get(1).filter(|given| !given.is_null()));
+    Ok(Some(match function {
+        "readSkill" => NamedTextCall::Skill { name: name()?, file: second.map(|_| text(second)).transpose()? },
+        "readScript" => NamedTextCall::Script { name: name()?, inputs: None },
+        "runScript" => NamedTextCall::Script { name: name()?, inputs: second.cloned() },
+        _ => return Ok(None),
+    }))
 }
 
 fn json_reply(value: Value) -> Reply {

@@ -9,7 +9,7 @@ use chrono::Local;
 use parking_lot::Mutex;
 use readback_sandbox::Clock;
 use readback_settings::Preferences;
-use readback_store::{CallRow, Durability, RunRow, RunSetup, RunSummary, Session, StoreScope, StoreWrites, Tally};
+use readback_store::{CallRow, Durability, RunRow, RunSetup, RunSummary, Session, StoreScope, Tally};
 use readback_types::{
     CallId, CallStatus, Error, ErrorCode, Origin, OutputItem, Result, RunId, RunKind, RunStatus, SessionId, Source,
     SourceId, Usage, ellipsize, now_ms,
@@ -21,8 +21,9 @@ use tokio_util::sync::CancellationToken;
 use super::effects::Effects;
 use super::plan::{Ending, Finished, Plan, Started};
 use super::recording::{Recall, Recording};
-use super::stored::Stored;
+use super::stored::Stores;
 use super::times::Times;
+use super::withheld::Withheld;
 use crate::gate::{Approvals, Consents, RunReaders, RunTools};
 use crate::grants::{Allowed, Grant, Lease, Leases, Terms};
 use crate::prompts::Decision;
@@ -48,9 +49,10 @@ pub(crate) struct Run {
     pub tools: RunTools,
     pub readers: RunReaders,
     pub effects: Mutex<Effects>,
+    pub withheld: Mutex<Withheld>,
     pub(super) start: RunSummary,
     pub(super) clock: Clock,
-    pub(super) stored: Stored,
+    pub(super) stores: Stores,
     began: Instant,
     recording: Option<Mutex<Recording>>,
     tally: Mutex<Tally>,
@@ -87,7 +89,9 @@ impl Run {
                 let family = workbench.store.run_family(&start.root).await?;
                 // Whichever run is replayed, the clock is the family's: its latest run has read it furthest.
                 let latest = workbench.store.run(&family.last().unwrap_or(&earlier.summary).id).await?;
-                let setup = RunSetup { script: plan.script, clock: latest.setup.clock, ..earlier.setup };
+                let RunSetup { clock, called_stores, .. } = latest.setup;
+                let setup =
+                    RunSetup { script: plan.script, inputs: plan.inputs, clock, called_stores, ..earlier.setup };
                 let clock = serde_json::from_value(setup.clock.clone()).unwrap_or_else(|_| Clock::live());
                 let clock = clock.with_readings(workbench.store.clock_readings(&start.root).await?);
                 let times = Times(clock.times().collect());
@@ -120,7 +124,7 @@ impl Run {
             kind: plan.kind,
             is_trial: plan.is_trial,
             session: workbench.session_state(&plan.session),
-            stored: Stored::new(StoreScope::of(&start, &setup), &setup, is_settled),
+            stores: Stores::new(&start, &setup, is_settled),
             setup,
             clock,
             preferences,
@@ -136,6 +140,7 @@ impl Run {
             recording,
             tally: Mutex::default(),
             effects: Mutex::default(),
+            withheld: Mutex::default(),
             cancelled_calls: AtomicU32::new(0),
             has_news: AtomicBool::new(false),
         });
@@ -147,7 +152,7 @@ impl Run {
     }
 
     pub(super) fn save_start(&self) {
-        let (summary, setup) = (self.start.clone(), self.stored.applied_to(&self.setup));
+        let (summary, setup) = (self.start.clone(), self.stores.applied_to(&self.setup));
         self.workbench.store.queue_run(RunRow { summary, setup, value: None, output: Vec::new(), shown_source: None });
     }
 
@@ -185,16 +190,9 @@ impl Run {
         if let Some(error) = ending.error.as_mut().filter(|_| self.kind == RunKind::Script) {
             error.message.extend(self.effects.lock().in_brief().map(|effects| format!("\n\n{effects}")));
         }
-        let setup = self.stored.applied_to(&self.setup);
-        if status == RunStatus::Ok && (self.is_replay() || !ending.store_writes.is_empty()) {
-            store.queue_store_writes(StoreWrites {
-                scope: self.stored.scope.clone(),
-                run: self.id.clone(),
-                root: self.start.root.clone(),
-                position: setup.position,
-                origins: self.session.mixed_origins(),
-                values: ending.store_writes,
-            });
+        let setup = self.stores.applied_to(&self.setup);
+        if status == RunStatus::Ok {
+            self.queue_writes(ending.store_writes);
         }
         for (tool, source) in self.tools.take_last_results() {
             store.queue_last_result(tool, source);
@@ -206,7 +204,7 @@ impl Run {
         store.queue_run(row.clone());
         let had_effects = self.effects.lock().any_sent();
         let unsaved = self.commit(if had_effects { Durability::Disk } else { Durability::Process }).await.err();
-        self.stored.release();
+        self.stores.release();
         self.leases.end();
         self.workbench.live_runs.lock().remove(&self.id);
         self.stop.cancel();
@@ -214,7 +212,7 @@ impl Run {
         if self.readers.were_used() {
             self.workbench.events.changed(Topic::Reviews);
         }
-        Finished { row, unsaved }
+        Finished { row, unsaved, withheld: self.withheld.lock().clone() }
     }
 
     async fn report_progress(self: Arc<Self>) {
@@ -267,7 +265,9 @@ impl Run {
     /// For a script that succeeded, and may think that it did more than it did.
     pub fn describe_unawaited(&self) -> Option<String> {
         let count = self.cancelled_calls.load(Ordering::Relaxed);
-        (count > 0).then(|| format!("Calls cancelled because the script ended without awaiting them: {count}."))
+        let advice = "forEach does not wait: use for…of, or await Promise.all.";
+        (count > 0)
+            .then(|| format!("Calls cancelled because the script ended without awaiting them: {count}. {advice}"))
     }
 
     pub fn folder(&self) -> Option<&Path> {

@@ -34,6 +34,7 @@ impl Run {
             "getModelsOfType" | "getAvailableOfType" | "getModelOfType" => {
                 self.look_up_models(function, arguments).await
             }
+            "openFields" => self.open_fields().await.map(Some),
             _ => self.look_up_tools(function, arguments).await,
         }
     }

@@ -10,9 +10,11 @@ mod saved;
 mod script;
 mod stored;
 mod times;
+mod withheld;
 
 use readback_store::SavedScript;
 use readback_types::RunId;
+use serde_json::Value;
 
 pub(crate) use self::effects::Effects;
 pub(crate) use self::lifecycle::Run;
@@ -21,10 +23,11 @@ pub(crate) use self::plan::{Ending, Plan};
 pub use self::plan::{Finished, Started};
 pub(crate) use self::recording::{Recall, Recorded};
 pub use self::script::ScriptRequest;
+pub use self::withheld::Withheld;
 
 commands! {
     start_script(request: ScriptRequest) -> Started;
-    start_replay(run: RunId, script: Option<String>) -> Started;
+    start_replay(run: RunId, script: Option<String>, inputs: Option<Value>) -> Started;
     stop_run(run: RunId) -> ();
     saved_scripts() -> Vec<SavedScript>;
     save_script(name: String, code: String) -> ();

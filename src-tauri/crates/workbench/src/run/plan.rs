@@ -10,6 +10,7 @@ use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
+use super::Withheld;
 use crate::Workbench;
 
 /// What to run, and where it belongs.
@@ -70,6 +71,7 @@ pub struct Finished {
     pub row: RunRow,
     /// Why the run is not in the record, if it is not.
     pub unsaved: Option<Error>,
+    pub withheld: Withheld,
 }
 
 /// A run that goes on in the background.

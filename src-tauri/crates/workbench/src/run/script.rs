@@ -8,6 +8,7 @@ use readback_store::{Durability, RunError};
 use readback_types::{Error, ErrorCode, Result, RunId, RunKind, RunStatus, SessionId};
 use serde::Deserialize;
 use serde_json::Value;
+use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
 use super::{Ending, Plan, Run, Started};
@@ -28,6 +29,13 @@ pub struct ScriptRequest {
     pub inputs: Option<Value>,
 }
 
+fn check_inputs(inputs: Option<&Value>) -> Result<()> {
+    match inputs.is_some_and(readback_catalog::has_rounded_integer) {
+        true => Err(Error::invalid("An input has a number too long to keep exact. Give it as text.")),
+        false => Ok(()),
+    }
+}
+
 impl Workbench {
     pub async fn start_script(&self, request: ScriptRequest) -> Result<Started> {
         self.sandbox.warm();
@@ -36,9 +44,7 @@ impl Workbench {
             (None, Some(name)) => self.store.script(name).await?.code,
             (None, None) => return Err(Error::invalid("Give a script's code or a saved script's name.")),
         };
-        if request.inputs.as_ref().is_some_and(readback_catalog::has_rounded_integer) {
-            return Err(Error::invalid("An input has a number too long to keep exact. Give it as text."));
-        }
+        check_inputs(request.inputs.as_ref())?;
         let title = request.title.or(request.name.clone()).unwrap_or_else(|| "Script".into());
         let workspace = request.workspace.map(|folder| self.workspace_root(&folder)).transpose()?;
         let session = self.session_for(request.session.as_ref(), &title, workspace.clone()).await?;
@@ -48,10 +54,22 @@ impl Workbench {
         self.spawn_script(plan).await
     }
 
-    /// Runs a script again from the record, as it was or as `script` has it now.
-    pub async fn start_replay(&self, run: RunId, script: Option<String>) -> Result<Started> {
+    /// Runs a script again from the record, as it was or with this code and these inputs.
+    pub async fn start_replay(&self, run: RunId, script: Option<String>, inputs: Option<Value>) -> Result<Started> {
+        let replay = self.begin_replay(&run, script, inputs, self.stopping.child_token()).await?;
+        Ok(replay.spawn_script())
+    }
+
+    pub(crate) async fn begin_replay(
+        &self,
+        run: &RunId,
+        script: Option<String>,
+        inputs: Option<Value>,
+        stop: CancellationToken,
+    ) -> Result<Arc<Run>> {
         self.sandbox.warm();
-        let earlier = self.store.run(&run).await?;
+        check_inputs(inputs.as_ref())?;
+        let earlier = self.store.run(run).await?;
         if earlier.summary.kind != RunKind::Script {
             return Err(Error::invalid(format!(
                 "Run {run} has no script to replay. Its results already show your reviews."
@@ -73,16 +91,16 @@ impl Workbench {
         // The record answers for a folder that has since gone.
         plan.workspace = earlier.setup.workspace.clone().filter(|folder| folder.is_dir());
         plan.script = script.or_else(|| earlier.setup.script.clone());
-        plan.replay_of = Some(earlier);
-        let started = self.spawn_script(plan).await?;
+        plan.inputs = inputs.unwrap_or_else(|| earlier.setup.inputs.clone());
+        (plan.replay_of, plan.stop) = (Some(earlier), stop);
+        let replay = Run::begin(self, plan).await?;
         // A run that cannot be saved does nothing with an effect, and says why.
         let _ = self.store.flush(Durability::Process).await;
-        Ok(started)
+        Ok(replay)
     }
 
     pub(crate) async fn spawn_script(&self, plan: Plan) -> Result<Started> {
-        let run = Run::begin(self, plan).await?;
-        Ok(run.clone().spawn(async move { run.execute_script().await.0 }))
+        Ok(Run::begin(self, plan).await?.spawn_script())
     }
 
     /// Checks a folder before anything is saved for it, and gives its full path.
@@ -92,6 +110,10 @@ impl Workbench {
 }
 
 impl Run {
+    fn spawn_script(self: Arc<Self>) -> Started {
+        self.clone().spawn(async move { self.execute_script().await.0 })
+    }
+
     /// Also gives the script's `max_output_tokens`.
     pub(crate) async fn execute_script(self: &Arc<Self>) -> (Ending, usize) {
         let script = Script {
