@@ -18,6 +18,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use readback_pace::Ticket;
+use readback_types::lesson::Lessons;
 use readback_types::{
     Api, Classification, Endpoint, Error, ErrorCode, Extraction, Fields, Image, Metered, Question, Questions,
     ReferenceDate, Result, Usage,
@@ -48,6 +49,7 @@ pub struct ExtractRequest {
     pub reference_date: ReferenceDate,
     pub locale: Option<String>,
     pub threshold: f64,
+    pub lessons: Lessons,
     pub chat: Option<ChatAids>,
 }
 
@@ -74,6 +76,12 @@ pub struct PagePicture {
     /// The page's part of the text.
     pub range: Range<usize>,
     pub image: Image,
+}
+
+impl ExtractRequest {
+    fn to_document(&self) -> Document {
+        Document::of(self.document.clone(), self.reference_date, self.locale.as_deref()).taught(self.lessons.clone())
+    }
 }
 
 impl ChatAids {
@@ -111,7 +119,7 @@ impl Readers {
         let ExtractRequest { fields, locale, .. } = request;
         let text = &request.document.text;
         locale.as_deref().map(find::check_locale).transpose()?;
-        let document = Arc::new(Document::of(request.document.clone(), request.reference_date, locale.as_deref()));
+        let document = Arc::new(request.to_document());
         let judged = |proposals: Proposals| {
             let (document, fields, threshold) = (document.clone(), fields.clone(), request.threshold);
             off_thread(move || judge(&document, &fields, proposals, threshold))

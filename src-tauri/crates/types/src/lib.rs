@@ -4,6 +4,7 @@ mod document;
 mod error;
 mod field;
 mod id;
+pub mod lesson;
 mod model;
 mod question;
 mod reading;

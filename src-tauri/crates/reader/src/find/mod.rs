@@ -23,6 +23,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use chrono::{Datelike, NaiveDate};
+use readback_types::lesson::Lessons;
 pub(crate) use readback_types::overlapping;
 use readback_types::{FieldType, ReferenceDate, Result};
 use serde_json::Value;
@@ -74,6 +75,7 @@ pub struct Document {
     source: Arc<readback_types::Document>,
     reference_date: ReferenceDate,
     conventions: Conventions,
+    lessons: Lessons,
     found: Found,
 }
 
@@ -101,7 +103,16 @@ impl Document {
 
     pub fn of(source: Arc<readback_types::Document>, reference_date: ReferenceDate, locale: Option<&str>) -> Self {
         let conventions = locale.and_then(|name| Conventions::of(name).ok()).unwrap_or_default();
-        Self { source, reference_date, conventions, found: Found::default() }
+        Self { source, reference_date, conventions, lessons: Lessons::default(), found: Found::default() }
+    }
+
+    /// With what reviews have taught about its layout.
+    pub fn taught(self, lessons: Lessons) -> Self {
+        Self { lessons, ..self }
+    }
+
+    pub fn lessons(&self) -> &Lessons {
+        &self.lessons
     }
 
     /// Words that are said about this document, and so share its day and its locale.

@@ -247,6 +247,7 @@ impl ReaderCall {
                     reference_date: self.reference_date(&run),
                     locale: self.locale(&run),
                     threshold,
+                    lessons: Default::default(),
                     chat,
                 };
                 let metered = Box::pin(workbench.readers.extract(&target.endpoint, &request, &ticket)).await;
