@@ -5,6 +5,7 @@
 mod approvals;
 mod chat;
 mod codemode;
+mod collections;
 mod command_line;
 mod consent;
 mod documents;

@@ -73,32 +73,6 @@ async fn one_click_leads_to_a_review_that_outlives_a_crash() {
 }
 
 #[tokio::test]
-async fn it_reads_fields_of_ones_own_from_a_folder_of_ones_own() {
-    let home = Home::new();
-    let window = Window::open(&home.path()).await;
-    window.answer_file_dialog(&home.folder()).await;
-    window.click("Use my own folder").await;
-    window.click("Read the files").await;
-    window.wait_for("has no files of its own").await;
-
-    home.file("March invoice.txt", "Invoice number: 7741\nAmount due: about $310.00");
-    home.file("scan.bin", [0, 159, 146, 150, 0, 0, 1]);
-    home.file(".hidden", "Amount due: about $1");
-    home.file("older/invoice.txt", "Amount due: about $2");
-    for _ in 0..3 {
-        window.click("Remove field 1").await;
-    }
-    window.fill("Name of field 1", "amount due").await;
-    window.choose("Type of field 1", "money").await;
-    window.fill("Description of field 1", "Amount due").await;
-    window.check_appearance("sample-own-folder").await;
-    window.click("Read the files").await;
-    window.wait_for_the_run().await;
-    window.wait_for_sample_field("amount due", "310").await;
-    window.wait_for("1 open").await;
-}
-
-#[tokio::test]
 async fn a_download_shows_its_progress_and_its_failure() {
     let hub = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = format!("http://{}", hub.local_addr().unwrap());

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{id, read_orders, review};
 
-fn csv_rows(text: &str) -> Vec<HashMap<String, String>> {
+pub(crate) fn csv_rows(text: &str) -> Vec<HashMap<String, String>> {
     csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::unwrap).collect()
 }
 
@@ -76,6 +76,29 @@ fn text_never_becomes_a_formula_and_numbers_keep_their_digits() {
     let (orders, _) = read_orders();
     let row = &csv_rows(&orders.home.run(&["export", &orders.last_run()]).ok().stdout)[3];
     assert_eq!([&row["carrier"], &row["carrier.quote"]], ["'=SUM(A1:A9)"; 2]);
+}
+
+#[test]
+fn returned_money_and_dates_are_typed_and_a_level_has_its_name() {
+    let orders = Orders::new(json!({}));
+    let script =
+        r#"return [{ total: { amount: 60.45, currency: "EUR" }, due: "2026-03-01" }, { total: null, due: "soon" }]"#;
+    let report = orders.home.script(script, &[]);
+    let run = report["run"].as_str().unwrap();
+    assert_eq!(
+        orders.home.run(&["export", run]).ok().stdout,
+        "total,total.currency,due\n60.45,EUR,2026-03-01\n,,soon\n"
+    );
+    let (values, _) = workbook(&orders.home, run);
+    assert!(values.contains("<v>60.45</v>") && values.contains("<v>46082</v>"), "{values}");
+
+    orders.home.file("scale.json", r#"{"type": "score", "instructions": "How urgent?", "criteria": ["low", "high"]}"#);
+    orders.home.run(&["classify", "orders/a.txt", "--question", "scale.json"]).ok();
+    let run = orders.last_run();
+    let answer = orders.home.run(&["export", &run, "--json"]).ok().json();
+    review(&orders, &["correct", id(&answer, "answer"), "high"]);
+    let csv = orders.home.run(&["export", &run, "--values"]).ok().stdout;
+    assert_eq!(csv, "id,answer,answer.label,status\norders/a.txt,1,high,ok\n");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! `review` and `export`, on fields that a stand-in reader read.
 
 mod durability;
-mod exports;
+pub(crate) mod exports;
 mod flow_back;
 mod lasting;
 mod queue;

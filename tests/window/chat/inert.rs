@@ -55,7 +55,8 @@ async fn markup_stays_text_wherever_it_comes_from() {
     window.screenshot("inert").await;
 
     let fields = json!({"<u class=planted>": {"type": "text", "description": "The bold word", "required": true, "threshold": 1}});
-    let started = window.command("start_sample", json!({"folder": home.folder(), "fields": fields})).await;
+    let request = json!({"paths": [file], "task": {"fields": fields}, "options": {}});
+    let started = window.command("start_batch", json!({ "request": request })).await;
     for screen in ["review", "results"] {
         window.navigate(json!({"screen": screen, "run": started["run"]})).await;
         window.wait_until(&format!("document.querySelector('h1')?.innerText.toLowerCase() === '{screen}'")).await;

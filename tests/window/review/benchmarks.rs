@@ -98,6 +98,27 @@ async fn with_50_000_fields_open() {
 
 #[tokio::test]
 #[ignore = "a benchmark"]
+async fn with_a_collection_of_10_000_files() {
+    let guesses: Map<_, _> =
+        FIELDS.iter().map(|name| (name.to_string(), json!([format!("{name}-value"), 0.9]))).collect();
+    let Orders { home, services: _services } = Orders::new(json!({ "Sheet": guesses }));
+    let body = FIELDS.map(|name| format!("{name}: {name}-value\n")).concat();
+    (0..10_000).for_each(|number| drop(home.file(&format!("sheets/{number}.txt"), format!("Sheet {number}\n{body}"))));
+    home.file("fields.json", Value::from_iter(FIELDS[..5].iter().map(|name| (*name, "text"))).to_string());
+    home.run(&["collection", "add", "sheets", "--folder", "sheets", "--fields", "fields.json"]).ok();
+    for _ in 0..6 {
+        let start = std::time::Instant::now();
+        let report = home.run(&["collection", "update", "sheets"]).ok().stdout;
+        println!("{} ms: {}", start.elapsed().as_millis(), report.trim());
+    }
+
+    let window = Window::open(&home.path()).await;
+    let (leave, open) = ("go({ screen: 'settings' }); await pause(3000)", "go({ screen: 'results' })");
+    time(&window, "its table opens", 5, leave, open, "document.querySelector('[role=gridcell] span')").await;
+}
+
+#[tokio::test]
+#[ignore = "a benchmark"]
 async fn with_200_pages() {
     let guesses: Map<_, _> =
         FIELDS.iter().map(|name| (name.to_string(), json!([format!("{name}-value"), 0.5]))).collect();

@@ -1,6 +1,7 @@
 //! The Review, Results and Scorecard screens.
 
 mod benchmarks;
+mod collections;
 mod pages;
 mod results;
 mod scorecard;
@@ -163,7 +164,7 @@ async fn selected_words_correct_an_accepted_value_and_a_replay_shows_what_change
     window.wait_for("The replay changed 2 values").await;
     let changes = window.texts(".change-list li").await;
     let words = |change: &String| change.split_whitespace().collect::<Vec<_>>().join(" ");
-    assert_eq!(Vec::from_iter(changes.iter().map(words)), ["result[0].total null 42.1", "store.sum 1207 1249.1"]);
+    assert_eq!(Vec::from_iter(changes.iter().map(words)), ["result[a.txt].total null 42.1", "store.sum 1207 1249.1"]);
     window.wait_for_no("out of date").await;
     window.check_appearance("results-replayed").await;
     assert_eq!(orders.services.seen()["extracts"].as_array().unwrap().len(), 4);

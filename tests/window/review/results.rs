@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::harness::Window;
 
 impl Window {
-    async fn wait_for_rows(&self, titles: &[&str]) {
+    pub async fn wait_for_rows(&self, titles: &[&str]) {
         let shown = "JSON.stringify([...document.querySelectorAll('[role=gridcell]:first-child')].map((cell) => cell.textContent))";
         self.wait_until(&format!("{shown} === JSON.stringify({})", json!(titles))).await;
     }
@@ -33,16 +33,13 @@ async fn a_dropped_folder_becomes_a_table_to_sort_fill_in_and_export() {
     window.choose("Type of field 1", "number").await;
     window.click("Add a field").await;
     window.type_text("carrier").await;
-    window.fill("Save as a set", "Orders").await;
+    window.click("Keep reading new files, as the collection").await;
     window.check_appearance("results-form").await;
-    window.press("enter").await;
+    window.click("Read").await;
     window.wait_for_rows(&["a.txt", "b.txt", "c.txt", "d.txt", "scan.png"]).await;
     window.wait_for("Review 4 fields").await;
     assert_eq!(window.texts("[role=gridcell][data-tone=warning]").await.len(), 6);
     window.check_appearance("results").await;
-    let saved =
-        json!([{"name": "Orders", "task": {"fields": {"total": {"type": "number"}, "carrier": {"type": "text"}}}}]);
-    assert_eq!(window.command("field_sets", json!({})).await, saved);
 
     // By total, as numbers, with the empty one last.
     for key in ["t", "right", "s"] {
@@ -84,7 +81,7 @@ async fn a_dropped_folder_becomes_a_table_to_sort_fill_in_and_export() {
     window.click("Export").await;
     window.click("Export as CSV").await;
     window.wait_for("Exported 5 rows to out.csv. 4 fields are still open").await;
-    assert!(fs::read_to_string(file).unwrap().contains("scan.png,12.5,,corrected"));
+    assert!(fs::read_to_string(file).unwrap().contains("scan.png,12.5,,unreadable: Could not read"));
 
     // A question, whose answers are reviewed on request.
     window.drop_files(&[&folder.join("a.txt"), &folder.join("b.txt")]).await;

@@ -2,6 +2,15 @@
 
 export type Commands = {
   start_batch: { params: { request: BatchRequest }; result: Started };
+  is_folder: { params: { path: string }; result: boolean };
+  sheet_headings: { params: { paths: Array<string> }; result: Array<string> };
+  collections: { params: Record<string, never>; result: Array<CollectionSummary> };
+  create_collection: { params: { name: string; definition: CollectionDefinition }; result: null };
+  edit_collection: { params: { name: string; newName: string; definition: CollectionDefinition }; result: null };
+  update_collection: { params: { name: string; again: boolean }; result: UpdateReport };
+  remove_collection: { params: { name: string }; result: null };
+  collection_page: { params: { name: string; view: TableView; offset: number; limit: number }; result: ReadingsPage };
+  save_collection_export: { params: { name: string; format: ExportFormat; path: string }; result: ExportSummary };
   sessions: { params: Record<string, never>; result: Array<SessionListing> };
   new_session: { params: { workspace?: string | null }; result: Session };
   session_detail: { params: { session: SessionId }; result: SessionDetail };
@@ -74,8 +83,6 @@ export type Commands = {
   readings_page: { params: { run: RunId; view: TableView; offset: number; limit: number }; result: ReadingsPage };
   returned_page: { params: { run: RunId; view: TableView; offset: number; limit: number }; result: ReturnedPage };
   run_corrections: { params: { run: RunId }; result: RunCorrections };
-  field_sets: { params: Record<string, never>; result: Array<FieldSet> };
-  save_field_set: { params: { name: string; task?: BatchTask | null }; result: null };
   save_run_export: { params: { run: RunId; readings: boolean; format: ExportFormat; path: string }; result: ExportSummary };
   save_review_export: { params: { format: ExportFormat; path: string }; result: ExportSummary };
   scorecard: { params: Record<string, never>; result: Array<ReaderScorecard> };
@@ -90,8 +97,7 @@ export type Commands = {
   save_script: { params: { name: string; code: string }; result: null };
   delete_script: { params: { name: string }; result: null };
   tool_completions: { params: Record<string, never>; result: Array<ToolCompletion> };
-  start_sample: { params: { folder?: string | null; fields?: Fields | null }; result: Started };
-  sample_fields: { params: Record<string, never>; result: Fields };
+  start_sample: { params: { folder?: string | null }; result: Started };
   list_servers: { params: Record<string, never>; result: Array<ServerSummary> };
   server_details: { params: { name: string }; result: ServerDetails };
   server_log: { params: { name: string }; result: Array<ServerLogLine> };
@@ -189,7 +195,11 @@ export type BatchRequest = {
 /**
  * A folder stands for its files, and a `.jsonl` file for its lines.
  */
-paths: Array<string>, task: BatchTask, options: ExtractOptions, };
+paths: Array<string>, 
+/**
+ * With it, a CSV file or a workbook stands for its lines too.
+ */
+textColumn?: TextColumn, task: BatchTask, options: ExtractOptions, };
 
 export type BatchTask = { "fields": Fields } | { "questions": { [key in string]: Question } };
 
@@ -284,6 +294,34 @@ detail: string, ms: number, };
 
 export type CheckupStepStatus = "waiting" | "running" | "done" | "failed";
 
+export type CollectionDefinition = { task: BatchTask, 
+/**
+ * With none, scripts add its rows.
+ */
+folder?: string | null, textColumn?: TextColumn | null, locale?: string | null, 
+/**
+ * Naming a hosted one is consent for the folder.
+ */
+reader?: ModelRef | null, };
+
+export type CollectionSummary = { name: string, 
+/**
+ * The session that holds its updates.
+ */
+session: SessionId, definition: CollectionDefinition, open: number, 
+/**
+ * When an update last ended.
+ */
+checkedAt: number | null, 
+/**
+ * Why that update fell short.
+ */
+problem: string | null, 
+/**
+ * The update that this process is running.
+ */
+running: RunSummary | null, rows: number, removed: number, unreadable: number, };
+
 /**
  * The parts are estimates in tokens, scaled so that they add up to `used`.
  */
@@ -338,7 +376,7 @@ export type Decision = "once" | "run" | "session" | "always" | "no";
 
 export type Difference = { 
 /**
- * Such as `result.rows[2].total`.
+ * Such as `result.rows[2].total`, or `result[a.pdf].total` where the row has a name.
  */
 path: string, 
 /**
@@ -422,7 +460,7 @@ export type Excerpt = { text: string, start: number, end: number,
  */
 length: number, };
 
-export type ExportFormat = "csv" | "jsonl" | "xlsx";
+export type ExportFormat = "csv" | "values" | "jsonl" | "xlsx";
 
 export type ExportSummary = { rows: number, 
 /**
@@ -514,9 +552,11 @@ absences: Sample,
  */
 thresholds: Array<ThresholdOutcome>, };
 
-export type FieldSet = { name: string, task: BatchTask, };
-
-export type FieldSpec = { type: FieldType, description?: string, unit?: string, decimals?: number, threshold?: number, required?: boolean, columns?: Fields, };
+export type FieldSpec = { type: FieldType, description?: string, unit?: string, decimals?: number, threshold?: number, required?: boolean, 
+/**
+ * A table has them, and no other type does. None of them is a list or a table.
+ */
+columns?: Fields, };
 
 export type FieldState = "accepted" | "absent" | "uncertain" | "rejected" | "unreadable" | "confirmed" | "corrected";
 
@@ -541,6 +581,19 @@ what: string,
  * Such as "it is locked with a password."
  */
 cause: string, };
+
+/**
+ * A column of the table in the source.
+ */
+export type Heading = { 
+/**
+ * Its place among the source's columns, from 0.
+ */
+index: number, 
+/**
+ * Empty where the table has no header.
+ */
+text: string, span: Span | null, };
 
 export type Health = "ok" | "note" | "failed";
 
@@ -585,7 +638,7 @@ furtherDoubt?: Reason,
  */
 objections?: Array<Objection>, 
 /**
- * Why it was rejected.
+ * Why it was rejected, or what keeps a table from being whole.
  */
 problem: string | null, 
 /**
@@ -599,7 +652,29 @@ candidates: Array<Candidate>,
 /**
  * The reference date, if the guess depends on it.
  */
-referenceDate: string | null, };
+referenceDate: string | null, 
+/**
+ * For a `table` field. Its `guess` is then the rows' guesses, as an array of objects.
+ */
+table?: JudgedTable, };
+
+export type JudgedTable = { 
+/**
+ * In the source's order.
+ */
+rows: Array<TableRow>, 
+/**
+ * The heading that each column was read under. A column that the source lacks has no entry.
+ */
+headings: { [key in string]: Heading }, 
+/**
+ * The headings that no column was read under.
+ */
+otherHeadings: Array<Heading>, 
+/**
+ * Both those that hold and those that fail.
+ */
+checks: Array<TableCheck>, };
 
 export type KeySource = { "type": "keychain" } | { "type": "memory" } | { "type": "file" } | { "type": "variable", "name": string };
 
@@ -759,9 +834,13 @@ session: string | null, };
 /**
  * One setting's new value. `None` brings back the default.
  */
-export type PreferenceChange = { "key": "defaultModel", "value": ModelRef | null } | { "key": "defaultExtractor", "value": ModelRef | null } | { "key": "defaultClassifier", "value": ModelRef | null } | { "key": "threshold", "value": number | null } | { "key": "locale", "value": string | null } | { "key": "ocrEngine", "value": OcrEngine | null } | { "key": "instructions", "value": string | null };
+export type PreferenceChange = { "key": "defaultModel", "value": ModelRef | null } | { "key": "defaultExtractor", "value": ModelRef | null } | { "key": "defaultClassifier", "value": ModelRef | null } | { "key": "threshold", "value": number | null } | { "key": "locale", "value": string | null } | { "key": "currency", "value": string | null } | { "key": "ocrEngine", "value": OcrEngine | null } | { "key": "instructions", "value": string | null };
 
 export type Preferences = { defaultModel: ModelRef | null, defaultExtractor: ModelRef, defaultClassifier: ModelRef, threshold: number, locale: string | null, 
+/**
+ * For amounts whose source names none.
+ */
+currency: string | null, 
 /**
  * `None`: PP-OCR, or Tesseract if its weights cannot be had.
  */
@@ -907,7 +986,11 @@ export type QueueFacets = { fields: { [key in string]: number }, doubts: Array<[
  */
 runs: Array<[RunId, string, number]>, };
 
-export type QueueFilter = { run?: RunId, field?: string, doubt?: Doubt, 
+export type QueueFilter = { run?: RunId, 
+/**
+ * The name of a collection.
+ */
+collection?: string, field?: string, doubt?: Doubt, 
 /**
  * Only guesses at least this confident.
  */
@@ -969,7 +1052,11 @@ total: number, };
 /**
  * What a run's readings come to. A field that was read twice counts once in `open`.
  */
-export type ReadingsTally = { readings: number, unreadable: number, fields: number, answers: number, open: number, reviewed: number, };
+export type ReadingsTally = { readings: number, unreadable: number, fields: number, answers: number, open: number, reviewed: number, 
+/**
+ * The reader found nothing, and nobody has looked.
+ */
+absent: number, };
 
 /**
  * Why a confident answer is uncertain all the same.
@@ -991,18 +1078,26 @@ export type ReplyProgress = { "type": "text", block: number, text: string, } | {
  */
 export type ResultForm = "mcp" | "text" | "json";
 
-export type ResultRow = { call: number, title: string, label: string | null, source: SourceId, 
+export type ResultRow = { 
+/**
+ * In a collection, the row's own number.
+ */
+call: number, title: string, label: string | null, source: SourceId, 
 /**
  * Why it has no values.
  */
-error: string | null, fields: Array<ReviewField>, };
+error: string | null, 
+/**
+ * In a collection: whether its file has left the folder.
+ */
+removed: boolean | null, fields: Array<ReviewField>, };
 
 /**
  * A run that has a table to show.
  */
 export type ResultRun = { id: RunId, title: string, kind: RunKind, status: RunStatus, tally: Tally, startedAt: number, isReplay: boolean, };
 
-export type ReturnedPage = { columns: Array<string>, rows: Array<Array<string>>, 
+export type ReturnedPage = { columns: Array<string>, rows: Array<Array<ShownCell>>, 
 /**
  * The position of the first row.
  */
@@ -1037,6 +1132,10 @@ doubt: Doubt | null,
  * What counts: a person's verdict, else an accepted guess, else `null`.
  */
 value: JsonValue, 
+/**
+ * What a table shows: the verdict, else the guess.
+ */
+text: string, 
 /**
  * The words of the verdict, else of the guess.
  */
@@ -1348,7 +1447,11 @@ export type SessionDiskUse = { id: SessionId,
 /**
  * The row is no session's, but that of the `store` of the saved script `title`. Its id is `script:NAME`.
  */
-isScript: boolean, title: string, updatedAt: number, 
+isScript: boolean, 
+/**
+ * The session is that of the collection `title`.
+ */
+isCollection: boolean, title: string, updatedAt: number, 
 /**
  * About what deleting it frees.
  */
@@ -1374,7 +1477,11 @@ needsAnswer: boolean, id: SessionId, title: string, updatedAt: number,
  */
 hasMessages: boolean, };
 
-export type SnippetPart = { text: string, matched: boolean, };
+export type ShownCell = { text: string, 
+/**
+ * A number, or money.
+ */
+isFigure: boolean, };
 
 export type Skill = { name: string, 
 /**
@@ -1394,6 +1501,8 @@ onRequest: boolean,
  */
 problem: string | null, };
 
+export type SnippetPart = { text: string, matched: boolean, };
+
 /**
  * The first 128 bits of a BLAKE3 hash, written `source:HEX`.
  */
@@ -1408,6 +1517,21 @@ export type Span = [number, number];
  * A run that goes on in the background.
  */
 export type Started = { session: SessionId, run: RunId, };
+
+/**
+ * Something that speaks for or against a table. A `row` is an index into the rows that were checked.
+ */
+export type TableCheck = { "kind": "sum", column: string, sum: number, printed: number, label: string, span: Span | null, holds: boolean, } | { "kind": "products", quantity: string, price: string, amount: string, } | { "kind": "product", row: number, quantity: number, price: number, amount: number, } | { "kind": "balances", column: string, } | { "kind": "balance", row: number, expected: number, printed: number, } | { "kind": "doubled", row: number, } | { "kind": "unsure", row: number, } | { "kind": "unread", span: Span | null, };
+
+export type TableRow = { 
+/**
+ * Its place in the source, by which it is known. It is empty for a row that stands nowhere.
+ */
+span: Span, 
+/**
+ * One for each column, in the caller's order. An empty cell is absent.
+ */
+cells: { [key in string]: JudgedField }, };
 
 export type TableSort = { 
 /**
@@ -1442,6 +1566,15 @@ toolBytes: number,
  * Its readers' usage, if it called any.
  */
 usage: Usage | null, };
+
+/**
+ * The headings of the columns that make each line of a sheet an input.
+ */
+export type TextColumn = { text: string, 
+/**
+ * With none, a line is known by its file and its number.
+ */
+id?: string, };
 
 export type ThresholdOutcome = { threshold: number, correct: number, wrong: number, abstained: number, };
 
@@ -1507,6 +1640,32 @@ progress: Array<ReplyProgress>,
  * That of the last `replyProgress` event that `progress` holds.
  */
 sequence: number, };
+
+export type UpdateReport = { added: number, changed: number, 
+/**
+ * The fields of the whole collection that wait for a review.
+ */
+open: number, 
+/**
+ * Files with another name, or that are back.
+ */
+renamed: number, removed: number, 
+/**
+ * Unchanged rows that were read: for a new field, or again on request.
+ */
+reread: number, 
+/**
+ * Why each of the files that it read gave no text.
+ */
+unreadable: Array<string>, 
+/**
+ * Readback's own exports in the folder, which it left out.
+ */
+exports: Array<string>, 
+/**
+ * Why it fell short. The next update takes up the rest.
+ */
+error?: ApiError, };
 
 /**
  * Tokens used. `input` leaves out the cached ones.

@@ -5,9 +5,9 @@ import type { Doubt } from "@/api";
 export type Route =
   | { screen: "chat"; session?: string; run?: string; call?: number; message?: string }
   /** `paths` are files or folders that the user wants read. */
-  | { screen: "results"; run?: string; paths?: string[] }
-  /** `field` is the id of the field to show. `run`, `name` and `doubt` filter the queue. */
-  | { screen: "review"; field?: string; run?: string; name?: string; doubt?: Doubt }
+  | { screen: "results"; collection?: string; run?: string; paths?: string[] }
+  /** `field` is the id of the field to show. The others filter the queue. */
+  | { screen: "review"; field?: string; collection?: string; run?: string; name?: string; doubt?: Doubt }
   | { screen: "scorecard" }
   | { screen: "scripts"; name?: string; run?: string }
   | { screen: "servers"; name?: string }

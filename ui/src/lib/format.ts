@@ -45,4 +45,9 @@ export function formatAge(timeMs: number, nowMs = Date.now()): string {
   return new Date(timeMs).toLocaleDateString(undefined, { month: "short", year: "numeric" });
 }
 
+const MOMENT = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
+
+/** `4 Jan, 21:45`, which tells apart things of one name. */
+export const formatMoment = (timeMs: number) => MOMENT.format(timeMs);
+
 export const fileName = (path: string) => path.split(/[\\/]/).findLast(Boolean) ?? path;

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use chrono::NaiveDate;
+use readback_review::value_text;
 use readback_types::{ErrorCode, Gap, ModelRef, Result};
-use readback_workbench::batch::{BatchRequest, BatchTask, ExtractOptions};
+use readback_workbench::batch::{BatchRequest, BatchTask, ExtractOptions, TextColumn};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -22,6 +23,24 @@ pub struct BatchArgs {
     /// The reader, in place of the default one. A hosted one is sent these files
     #[arg(long, value_name = "PROVIDER/MODEL")]
     reader: Option<ModelRef>,
+    #[command(flatten)]
+    columns: ColumnArgs,
+}
+
+#[derive(clap::Args)]
+pub struct ColumnArgs {
+    /// Each line of a CSV file or workbook is one input, with its text under this heading
+    #[arg(long, value_name = "HEADING")]
+    text_column: Option<String>,
+    /// The column that names each line, in place of its file and number
+    #[arg(long, value_name = "HEADING", requires = "text_column")]
+    id_column: Option<String>,
+}
+
+impl ColumnArgs {
+    pub fn read(self) -> Option<TextColumn> {
+        Some(TextColumn { text: self.text_column?, id: self.id_column })
+    }
 }
 
 impl BatchArgs {
@@ -57,15 +76,18 @@ pub struct ClassifyArgs {
 }
 
 pub async fn extract(args: ExtractArgs, context: &Context) -> Result<Exit> {
-    let ExtractArgs { batch: BatchArgs { paths, reader: model }, fields, reference_date, locale, threshold } = args;
+    let ExtractArgs { batch: BatchArgs { paths, reader: model, columns }, fields, reference_date, locale, threshold } =
+        args;
     let options = ExtractOptions { model, reference_date, locale, threshold, label: None };
-    run(BatchRequest { paths, task: BatchTask::Fields(fields.read()?), options }, describe_fields, context).await
+    let task = BatchTask::Fields(fields.read()?);
+    run(BatchRequest { paths, text_column: columns.read(), task, options }, describe_fields, context).await
 }
 
 pub async fn classify(args: ClassifyArgs, context: &Context) -> Result<Exit> {
     let task = BatchTask::Questions(input::questions(&args.question)?);
     let options = ExtractOptions { model: args.batch.reader, ..ExtractOptions::default() };
-    run(BatchRequest { paths: args.batch.paths, task, options }, describe_answers, context).await
+    let (paths, text_column) = (args.batch.paths, args.batch.columns.read());
+    run(BatchRequest { paths, text_column, task, options }, describe_answers, context).await
 }
 
 async fn run(request: BatchRequest, describe: fn(&Line) -> String, context: &Context) -> Result<Exit> {
@@ -101,15 +123,9 @@ async fn run(request: BatchRequest, describe: fn(&Line) -> String, context: &Con
     Ok(Exit::done_if(run.error.is_none()))
 }
 
-/// A value as a person would write it.
+/// A value as a person would write it, or a dash for none.
 pub fn plain(value: &Value) -> String {
-    match value {
-        Value::Null => "-".into(),
-        Value::String(text) => text.clone(),
-        Value::Array(items) => Vec::from_iter(items.iter().map(plain)).join(", "),
-        Value::Object(money) => Vec::from_iter(money.values().filter(|part| !part.is_null()).map(plain)).join(" "),
-        other => other.to_string(),
-    }
+    if value.is_null() { "-".into() } else { value_text(value) }
 }
 
 fn describe_fields(line: &Line) -> String {

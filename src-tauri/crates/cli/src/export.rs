@@ -1,4 +1,4 @@
-//! `export`, and the options that it shares with `review export`.
+//! `export`, and the options that it shares with `review export` and `collection export`.
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -25,6 +25,9 @@ pub struct Destination {
     /// By default the file's extension, else csv (jsonl with --json)
     #[arg(long, value_name = "csv|jsonl|xlsx")]
     format: Option<ExportFormat>,
+    /// A CSV of just the values and one status column
+    #[arg(long)]
+    values: bool,
     /// Write to this file, not to standard output
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -33,8 +36,12 @@ pub struct Destination {
 impl Destination {
     pub fn format(&self, context: &Context) -> Result<ExportFormat> {
         let by_extension = || self.output.as_ref()?.extension()?.to_str()?.parse().ok();
-        let usual = if context.json { ExportFormat::Jsonl } else { ExportFormat::Csv };
+        let usual = if context.json && !self.values { ExportFormat::Jsonl } else { ExportFormat::Csv };
         match self.format.or_else(by_extension).unwrap_or(usual) {
+            ExportFormat::Csv if self.values => Ok(ExportFormat::Values),
+            _ if self.values => {
+                Err(Error::invalid("--values is for CSV. The first sheet of a workbook holds just the values."))
+            }
             ExportFormat::Xlsx if self.output.is_none() && io::stdout().is_terminal() => {
                 Err(Error::invalid("XLSX is not text. Name a file with --output, or redirect the output to one."))
             }
@@ -42,18 +49,21 @@ impl Destination {
         }
     }
 
-    pub fn deliver(&self, export: Export) -> Result<Exit> {
-        match (&self.output, str::from_utf8(&export.bytes)) {
-            (Some(path), _) => export.save(path)?,
-            (None, Ok(text)) => output::write(text),
-            (None, Err(_)) => output::write_bytes(&export.bytes),
-        }
-        note!("Exported {}. {}", output::count(export.summary.rows as u64, "row"), export.summary.notes.join(" "));
+    pub async fn deliver(&self, export: Export, context: &Context) -> Result<Exit> {
+        let summary = match &self.output {
+            Some(path) => context.workbench.save_export(export, path).await?,
+            None => {
+                context.workbench.note_export(&export.bytes, None).await;
+                str::from_utf8(&export.bytes).map_or_else(|_| output::write_bytes(&export.bytes), output::write);
+                export.summary
+            }
+        };
+        note!("Exported {}. {}", output::count(summary.rows as u64, "row"), summary.notes.join(" "));
         Ok(Exit::Done)
     }
 }
 
 pub async fn run(args: Args, context: &Context) -> Result<Exit> {
     let format = args.destination.format(context)?;
-    args.destination.deliver(context.workbench.export_run(args.run.into(), args.readings, format).await?)
+    args.destination.deliver(context.workbench.export_run(args.run.into(), args.readings, format).await?, context).await
 }

@@ -5,6 +5,7 @@ mod output;
 
 mod batch;
 mod chat;
+mod collection;
 mod context;
 mod doctor;
 mod eval;
@@ -71,6 +72,9 @@ enum Command {
     Extract(batch::ExtractArgs),
     /// Answer a question about each file
     Classify(batch::ClassifyArgs),
+    /// Keep one table that grows from a folder or from scripts
+    #[command(subcommand)]
+    Collection(collection::Command),
     /// Score readers, or your own parser, on a labelled set
     Eval(eval::Args),
     /// Accept, correct and export doubtful fields
@@ -116,6 +120,7 @@ impl Command {
             Self::Skills(args) => skills::run(args, context).await,
             Self::Extract(args) => batch::extract(args, context).await,
             Self::Classify(args) => batch::classify(args, context).await,
+            Self::Collection(command) => collection::run(command, context).await,
             Self::Eval(args) => eval::run(args, context).await,
             Self::Review(command) => review::run(command, context).await,
             Self::Export(args) => export::run(args, context).await,

@@ -16,6 +16,9 @@ pub enum Command {
         /// Only this run's
         #[arg(long)]
         run: Option<String>,
+        /// Only this collection's
+        #[arg(long, value_name = "NAME")]
+        collection: Option<String>,
         /// Only fields with this name
         #[arg(long, value_name = "NAME")]
         field: Option<String>,
@@ -61,8 +64,11 @@ fn probability(text: &str) -> Result<f64, &'static str> {
 pub async fn run(command: Command, context: &Context) -> Result<Exit> {
     let workbench = &context.workbench;
     match command {
-        Command::List { run, field } => {
-            list(QueueFilter { run: run.map(Into::into), field, ..Default::default() }, context).await?
+        Command::List { run, collection, field } => {
+            if let Some(name) = &collection {
+                workbench.collection_definition(name).await?;
+            }
+            list(QueueFilter { run: run.map(Into::into), collection, field, ..Default::default() }, context).await?
         }
         Command::Accept { id } => decide(id.into(), ReviewAction::Accept, context).await?,
         Command::Correct { id, value } => {
@@ -81,7 +87,7 @@ pub async fn run(command: Command, context: &Context) -> Result<Exit> {
             show_queued(workbench.spot_check(reader, field, size).await?, "value", context)
         }
         Command::Export(destination) => {
-            return destination.deliver(workbench.export_reviews(destination.format(context)?).await?);
+            return destination.deliver(workbench.export_reviews(destination.format(context)?).await?, context).await;
         }
     }
     Ok(Exit::Done)

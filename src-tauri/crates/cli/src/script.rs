@@ -114,7 +114,7 @@ pub async fn replay(args: ReplayArgs, context: &Context) -> Result<Exit> {
 }
 
 pub async fn sample(args: SampleArgs, context: &Context) -> Result<Exit> {
-    report(context.workbench.start_sample(args.folder, None).await?, context).await
+    report(context.workbench.start_sample(args.folder).await?, context).await
 }
 
 #[derive(Serialize)]

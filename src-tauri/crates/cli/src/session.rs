@@ -40,7 +40,7 @@ pub enum Command {
     /// Summarise a session's older messages now
     #[command(alias = "summarize")]
     Summarise { id: String },
-    /// Show the disk use of each session, and of each saved script's store
+    /// Show the disk use of each session and collection, and of each saved script's store
     Disk,
     /// Erase sessions, with the sources and reviews that no other session uses
     Delete {

@@ -13,17 +13,18 @@ const DELIMITERS: [u8; 4] = *b",|;\t";
 const SAMPLE_BYTES: usize = 64 << 10;
 
 pub fn read(text: &str) -> Builder {
-    let (delimiter, text) = stated_delimiter(text).unwrap_or_else(|| (likeliest_delimiter(text), text));
     let mut table = Table::default();
-    for record in records(text, delimiter) {
-        let slot = |(column, value): (usize, &str)| {
-            // Exports write ="007" to keep a spreadsheet from dropping the zeros.
-            let value = value.strip_prefix("=\"").and_then(|value| value.strip_suffix('"')).unwrap_or(value);
-            Slot::of_value(column, value, false)
-        };
-        table.row(record.iter().enumerate().map(slot).collect());
+    for row in rows(text) {
+        table.row(row.iter().enumerate().map(|(column, value)| Slot::of_value(column, value, false)).collect());
     }
     table.finish()
+}
+
+pub fn rows(text: &str) -> impl Iterator<Item = Vec<String>> + use<> {
+    let (delimiter, text) = stated_delimiter(text).unwrap_or_else(|| (likeliest_delimiter(text), text));
+    // Exports write ="007" to keep a spreadsheet from dropping the zeros.
+    let plain = |value: &str| value.strip_prefix("=\"").and_then(|it| it.strip_suffix('"')).unwrap_or(value).to_owned();
+    records(text, delimiter).map(move |record| record.iter().map(plain).collect())
 }
 
 /// Whether text with no name to go by is surely such a table: names over rows that each have as many values.

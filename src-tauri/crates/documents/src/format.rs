@@ -104,7 +104,7 @@ impl Format {
         }
     }
 
-    fn by_extension(extension: &str) -> Option<Self> {
+    pub(crate) fn by_extension(extension: &str) -> Option<Self> {
         Some(match extension {
             "pdf" => Self::Pdf,
             "json" | "jsonl" | "ndjson" => Self::Json,

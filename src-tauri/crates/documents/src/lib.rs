@@ -16,6 +16,7 @@ mod paint;
 mod pdf;
 mod picture;
 mod plain;
+mod sheets;
 mod table;
 mod worker;
 mod xml;
@@ -29,6 +30,7 @@ pub use file::{File, MAX_FILE_BYTES, read_error, unreadable};
 pub use format::{Format, is_binary_text};
 use ocr::Ocr;
 pub use plain::{decode, layout_of};
+pub use sheets::{Sheet, is_sheet_name};
 use worker::Workers;
 pub use worker::{FindEngines, WORKER_FLAG, serve};
 
@@ -55,6 +57,14 @@ impl FileReader {
         }
         let file = file.clone();
         blocking(move || format::convert(&file, &Ocr::none())).await
+    }
+
+    /// The rows of a CSV file or a workbook.
+    pub async fn sheets(&self, file: File) -> Result<Vec<Sheet>> {
+        if Format::of(&file).needs_worker() {
+            return self.workers.sheets(&file).await;
+        }
+        blocking(move || sheets::read(&file)).await
     }
 
     /// A page of the file's document as it is shown, `width` pixels wide. A photo is never enlarged.

@@ -39,6 +39,8 @@ pub struct ReviewField {
     pub doubt: Option<Doubt>,
     /// What counts: a person's verdict, else an accepted guess, else `null`.
     pub value: Value,
+    /// What a table shows: the verdict, else the guess.
+    pub text: String,
     /// The words of the verdict, else of the guess.
     pub spans: Vec<Span>,
     /// What the reader made of it. For a question the guess is a label, a level or a boolean.
@@ -61,15 +63,16 @@ impl ReviewField {
             FieldStatus::Uncertain => FieldState::Uncertain,
             FieldStatus::Rejected => FieldState::Rejected,
         };
-        let (value, spans) = (judged.value(), judged.spans.clone());
-        Self { id, reading, name, review_key, ask, state, doubt, value, spans, judged }
+        let (value, text, spans) = (judged.value(), ask.describe(&judged.guess), judged.spans.clone());
+        Self { id, reading, name, review_key, ask, state, doubt, value, text, spans, judged }
     }
 
     pub fn decided(self, verdict: Verdict) -> Self {
         let has_answered = !matches!(self.state, FieldState::Unreadable | FieldState::Rejected);
         let agrees = has_answered && same_value(&verdict.value, &self.judged.guess);
         let state = if agrees { FieldState::Confirmed } else { FieldState::Corrected };
-        Self { state, doubt: None, spans: verdict.spans_in(&self.judged), value: verdict.value, ..self }
+        let text = self.ask.describe(&verdict.value);
+        Self { state, text, doubt: None, spans: verdict.spans_in(&self.judged), value: verdict.value, ..self }
     }
 
     /// A correction, with what it leaves unsaid taken from the value that was shown: an amount keeps its currency.

@@ -9,6 +9,7 @@ mod field;
 mod identity;
 mod reading;
 pub mod scores;
+mod text;
 mod verdict;
 
 pub use answer::judge_answer;
@@ -16,4 +17,5 @@ pub use doubt::Doubt;
 pub use field::{FieldState, ReviewField};
 pub use identity::{Asked, Binding, PastReview, ReviewKey, Subject};
 pub use reading::{ResultRow, ReviewedReading, TableSort, TableView};
+pub use text::value_text;
 pub use verdict::{Manner, Review, ReviewKind, Verdict, same_value};

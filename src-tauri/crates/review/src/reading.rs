@@ -34,18 +34,21 @@ pub struct ReviewedReading {
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct ResultRow {
+    /// In a collection, the row's own number.
     pub call: CallId,
     pub title: String,
     pub label: Option<String>,
     pub source: SourceId,
     /// Why it has no values.
     pub error: Option<String>,
+    /// In a collection: whether its file has left the folder.
+    pub removed: Option<bool>,
     pub fields: Vec<ReviewField>,
 }
 
 impl From<ReviewedReading> for ResultRow {
     fn from(ReviewedReading { call, title, label, source, error, fields, .. }: ReviewedReading) -> Self {
-        Self { call, title, label, source, error, fields }
+        Self { call, title, label, source, error, removed: None, fields }
     }
 }
 

@@ -21,7 +21,7 @@ globalThis.exit = function exit() {
   throwUnhandled();
   native.exit();
 };
-for (const name of ["readSkill", "readScript", "openFields"]) globalThis[name] = lookUp(name);
+for (const name of ["readSkill", "readScript", "readCollection", "openFields"]) globalThis[name] = lookUp(name);
 for (const name of ["api", "searchTools", "describeTool", "describeNamespace"]) globalThis[name] = lookUp(name);
 defineLazyGlobal("ALL_TOOLS", () => callNow(Kind.Lookup, "ALL_TOOLS", "[]")());
 

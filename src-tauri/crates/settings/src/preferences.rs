@@ -19,6 +19,8 @@ pub struct Preferences {
     pub default_classifier: ModelRef,
     pub threshold: f64,
     pub locale: Option<String>,
+    /// For amounts whose source names none.
+    pub currency: Option<String>,
     /// `None`: PP-OCR, or Tesseract if its weights cannot be had.
     pub ocr_engine: Option<OcrEngine>,
     /// Tesseract's names for them. With none, it reads those that are installed.
@@ -44,6 +46,7 @@ pub enum PreferenceChange {
     DefaultClassifier(Option<ModelRef>),
     Threshold(Option<f64>),
     Locale(Option<String>),
+    Currency(Option<String>),
     OcrEngine(Option<OcrEngine>),
     Instructions(Option<String>),
 }
@@ -59,6 +62,7 @@ struct Written {
     default_classifier: Option<ModelName>,
     threshold: Option<Threshold>,
     locale: Option<Locale>,
+    currency: Option<Currency>,
     ocr_engine: Option<OcrEngine>,
     ocr_languages: Option<Vec<String>>,
     instructions: Option<String>,
@@ -103,6 +107,24 @@ impl TryFrom<String> for Locale {
     }
 }
 
+/// A code such as `EUR`.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct Currency(Option<String>);
+
+impl TryFrom<String> for Currency {
+    type Error = Error;
+
+    fn try_from(written: String) -> Result<Self> {
+        match unless_blank(Some(written)) {
+            Some(code) if code.len() != 3 || !code.bytes().all(|byte| byte.is_ascii_alphabetic()) => {
+                Err(Error::invalid(format!("\"{code}\" is not a currency's code. Write one such as EUR or USD.")))
+            }
+            code => Ok(Self(code.map(|code| code.to_uppercase()))),
+        }
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(try_from = "f64")]
 struct Threshold(f64);
@@ -133,6 +155,7 @@ impl Preferences {
             default_classifier: model(written.default_classifier).unwrap_or(ModelRef::new("local", "classifier")),
             threshold: written.threshold.map_or(DEFAULT_THRESHOLD, |threshold| threshold.0),
             locale: written.locale.and_then(|locale| locale.0),
+            currency: written.currency.and_then(|currency| currency.0),
             ocr_engine: written.ocr_engine,
             ocr_languages: written.ocr_languages.unwrap_or_default(),
             instructions: unless_blank(written.instructions),
@@ -161,6 +184,7 @@ impl Settings {
                 ("threshold", json!(value.map(Preferences::check_threshold).transpose()?))
             }
             PreferenceChange::Locale(locale) => ("locale", json!(Locale::try_from(locale.unwrap_or_default())?.0)),
+            PreferenceChange::Currency(code) => ("currency", json!(Currency::try_from(code.unwrap_or_default())?.0)),
             PreferenceChange::OcrEngine(engine) => ("ocrEngine", json!(engine)),
             PreferenceChange::Instructions(text) => ("instructions", json!(unless_blank(text))),
         };

@@ -5,10 +5,12 @@
 
 mod calls;
 mod clock;
+pub mod collections;
 mod column;
 pub mod conversation;
 mod database;
 mod erase;
+mod exports;
 mod former_files;
 mod liveness;
 mod readings;
@@ -24,6 +26,7 @@ mod writer;
 
 pub use calls::{CallRow, ResultForm};
 pub use database::Store;
+pub use exports::PastExport;
 pub use former_files::FormerFile;
 pub use readings::{FieldRow, ReadingRow};
 pub use runs::{RunError, RunRow, RunSetup, RunSummary, Tally};

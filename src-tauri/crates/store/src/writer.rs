@@ -14,6 +14,7 @@ use sqlx::{QueryBuilder, Sqlite, SqliteConnection, SqlitePool, Transaction};
 use tokio::sync::{Notify, oneshot};
 
 use crate::clock::{self, ClockReading};
+use crate::collections::{self, RowFiling};
 use crate::column::{is_passing, storage_error};
 use crate::conversation::open_turns::{self, TurnNews};
 use crate::conversation::{self, NewMessage};
@@ -47,6 +48,7 @@ pub(crate) struct Batch {
     pub calls: IndexMap<(RunId, CallId), CallRow>,
     pub sources: IndexMap<(SourceId, Origins), Source>,
     pub readings: Vec<ReadingRow>,
+    pub row_filings: Vec<RowFiling>,
     pub session_origins: Vec<(SessionId, Origin)>,
     pub last_results: IndexMap<String, SourceId>,
     pub store_writes: Vec<StoreWrites>,
@@ -61,6 +63,7 @@ impl Batch {
         self.calls.extend(later.calls);
         self.sources.extend(later.sources);
         self.readings.extend(later.readings);
+        self.row_filings.extend(later.row_filings);
         self.session_origins.extend(later.session_origins);
         self.last_results.extend(later.last_results);
         self.store_writes.extend(later.store_writes);
@@ -80,6 +83,7 @@ impl Batch {
             calls,
             sources,
             readings,
+            row_filings,
             session_origins,
             last_results,
             store_writes,
@@ -94,7 +98,7 @@ impl Batch {
             Self { messages, turns, ..Self::default() },
             Self { store_writes, ..Self::default() },
             Self { sources, last_results, ..Self::default() },
-            Self { readings, ..Self::default() },
+            Self { readings, row_filings, ..Self::default() },
         ]
     }
 
@@ -106,6 +110,7 @@ impl Batch {
         calls::write(connection, self).await?;
         sources::write(connection, self).await?;
         readings::write(connection, self).await?;
+        collections::write(connection, self).await?;
         sessions::write_origins(connection, self).await?;
         script_store::write(connection, self).await
     }

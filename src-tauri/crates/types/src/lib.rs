@@ -1,5 +1,6 @@
 //! Readback's shared vocabulary, with no I/O.
 
+mod currency;
 mod document;
 mod error;
 mod field;
@@ -16,6 +17,7 @@ mod table;
 mod text;
 mod tool;
 
+pub use currency::default_currency;
 pub use document::{
     BETWEEN_CELLS, Cell, Document, Gap, Layout, OcrEngine, Page, Rect, Region, RegionKind, Word, overlapping,
 };

@@ -10,6 +10,7 @@
 pub mod api;
 
 pub mod batch;
+pub mod collections;
 pub mod conversation;
 pub mod eval;
 mod events;

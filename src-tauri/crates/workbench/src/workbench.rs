@@ -153,6 +153,7 @@ impl Workbench {
         if options.front_end == FrontEnd::Window {
             workbench.settings.keep_secrets_in_memory();
             workbench.connect_servers_soon();
+            workbench.watch_collections();
         }
         Ok(workbench)
     }

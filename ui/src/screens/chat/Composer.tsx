@@ -35,7 +35,13 @@ export function Composer({ session, onStop, queues }: ComposerProps) {
       paths.map((path) => ({ path })),
     );
   const pickAttachments = async () => attachPaths(await pickFiles("Attach files"));
-  const hovering = useDroppedFiles(attachPaths);
+  /** On the first screen, a folder is there to be read. */
+  async function takeDropped(paths: string[]) {
+    const areFolders = session ? [] : await Promise.all(paths.map((path) => call("is_folder", { path })));
+    if (areFolders.includes(true)) navigate({ screen: "results", paths });
+    else attachPaths(paths);
+  }
+  const hovering = useDroppedFiles((paths) => void attempt(() => takeDropped(paths)));
   useActions("Message", [
     { title: "Write a message", keys: "mod+l", run: () => document.getElementById("composer")?.focus() },
     { title: "Attach files", keys: "mod+u", run: pickAttachments },
@@ -131,7 +137,7 @@ export function Composer({ session, onStop, queues }: ComposerProps) {
           )}
         </div>
       </div>
-      {hovering && <DropHint>Drop to attach</DropHint>}
+      {hovering && <DropHint>{session ? "Drop to attach" : "Drop to attach files, or to read a folder"}</DropHint>}
     </>
   );
 }

@@ -1,15 +1,11 @@
 import { ChevronRight, Code, FolderOpen, KeyRound, Play, Plug, type LucideIcon } from "lucide-react";
-import { useState } from "react";
 import { pickFolder, useQuery } from "@/api";
 import { useActions } from "@/app/actions";
 import { Logo } from "@/app/Logo";
 import { navigate, type Route } from "@/app/routes";
 import { Button } from "@/components";
-import { loadedOnUse } from "@/lib/loadedOnUse";
 import { formatBytes } from "@/lib/format";
 import { runSample } from "./sample";
-
-const OwnFolder = loadedOnUse(() => import("./OwnFolder"));
 
 const STEPS: { icon: LucideIcon; title: string; detail: string; route: Route }[] = [
   {
@@ -22,11 +18,14 @@ const STEPS: { icon: LucideIcon; title: string; detail: string; route: Route }[]
   { icon: Code, title: "Write a script", detail: "It needs no chat model", route: { screen: "scripts" } },
 ];
 
+async function chooseFolder() {
+  const folder = await pickFolder("Choose a folder of documents");
+  if (folder) navigate({ screen: "results", paths: [folder] });
+}
+
 export function Welcome() {
-  const [folder, setFolder] = useState<string | null>(null);
-  const chooseFolder = async () => setFolder(await pickFolder("Choose a folder of documents"));
   useActions("Start", [
-    { title: "Run the sample", run: () => runSample({}) },
+    { title: "Run the sample", run: runSample },
     { title: "Use my own folder", run: chooseFolder },
   ]);
   const missing = useQuery("on_device_models", {}).data?.filter(({ folder, standard }) => !folder && !standard.ready);
@@ -49,7 +48,7 @@ export function Welcome() {
             {bytesToFetch > 0 && ` The first run downloads ${formatBytes(bytesToFetch)} of models.`}
           </p>
           <div className="row">
-            <Button variant="primary" size="large" icon={Play} onClick={() => runSample({})}>
+            <Button variant="primary" size="large" icon={Play} onClick={runSample}>
               Run the sample
             </Button>
             <Button size="large" icon={FolderOpen} onClick={chooseFolder}>
@@ -68,7 +67,6 @@ export function Welcome() {
           ))}
         </div>
       </div>
-      {folder && <OwnFolder folder={folder} onClose={() => setFolder(null)} />}
     </div>
   );
 }

@@ -1,11 +1,11 @@
-import { call, onEvents, type Params, type RunSummary } from "@/api";
+import { call, onEvents, type RunSummary } from "@/api";
 import { currentRoute, navigate } from "@/app/routes";
 import { toast } from "@/components";
 import { plural } from "@/lib/format";
 
 /** Starts the sample script and shows its run. When that ends, its uncertain fields open for review. */
-export async function runSample(params: Params<"start_sample">) {
-  const started = call("start_sample", params);
+export async function runSample() {
+  const started = call("start_sample", {});
   const unfollow = onEvents((batch) => {
     for (const event of batch) if (event.type === "runEnded") void ended(event.run);
   });

@@ -5,14 +5,16 @@ import { Button, Menu, toast } from "@/components";
 import { fileName, plural } from "@/lib/format";
 
 const FORMATS: [ExportFormat, string][] = [
-  ["csv", "CSV"],
+  ["values", "CSV"],
   ["xlsx", "XLSX"],
+  ["csv", "CSV with evidence"],
   ["jsonl", "JSON Lines"],
 ];
 
 /** Asks where to save, saves, and says how many fields are still open. */
 export async function exportTo(name: string, format: ExportFormat, save: (path: string) => Promise<ExportSummary>) {
-  const path = await pickSavePath(`${name.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60)}.${format}`);
+  const extension = format === "values" ? "csv" : format;
+  const path = await pickSavePath(`${name.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60)}.${extension}`);
   if (!path) return;
   const { rows, open, notes } = await save(path);
   const tone = open > 0 || notes.length > 1 ? "warning" : "success";
@@ -22,11 +24,13 @@ export async function exportTo(name: string, format: ExportFormat, save: (path: 
 interface ExportMenuProps {
   /** For the file's name. */
   name: string;
+  /** Its cells are fields, which have evidence. */
+  hasFields: boolean;
   save: (format: ExportFormat, path: string) => Promise<ExportSummary>;
 }
 
-export function ExportMenu({ name, save }: ExportMenuProps) {
-  const items = FORMATS.map(([format, label]) => ({
+export function ExportMenu({ name, hasFields, save }: ExportMenuProps) {
+  const items = FORMATS.filter(([format]) => hasFields || format !== "csv").map(([format, label]) => ({
     title: `Export as ${label}`,
     run: () => exportTo(name, format, (path) => save(format, path)),
   }));

@@ -5,12 +5,14 @@ import { useEffect, useEffectEvent, useId, useRef, type KeyboardEvent, type Reac
 import { useRemembered } from "@/lib/useRemembered";
 
 const ROW_HEIGHT = 34;
-const COLUMN_WIDTH = 170;
+const COLUMN_WIDTH = 124;
 
 export interface Cell {
   content: ReactNode;
   title?: string;
   tone?: "warning" | "danger";
+  /** It is set flush right, so that amounts line up. */
+  isFigure?: boolean;
 }
 
 export interface Order {
@@ -124,6 +126,7 @@ export function Grid({ table, label, columns, count, row, onScroll, order, onOrd
                   id={`${id}-${index}-${column}`}
                   role="gridcell"
                   aria-selected={index === activeRow && column === activeColumn}
+                  data-figure={cells?.[column]?.isFigure || undefined}
                   data-tone={cells?.[column]?.tone}
                   title={cells?.[column]?.title}
                   onClick={() => {

@@ -1,9 +1,9 @@
 import { Square } from "lucide-react";
-import { useRef, useState } from "react";
+import { useState } from "react";
 import { call, useQuery, type RunReadings } from "@/api";
 import { useActions } from "@/app/actions";
 import { navigate } from "@/app/routes";
-import { Badge, Button, Checkbox, Loaded, Notice, Progress, SearchInput, Segmented } from "@/components";
+import { Badge, Button, Loaded, Notice, Progress, Segmented } from "@/components";
 import { Downloads } from "../chat/Downloads";
 import { describeRun, newsOf, RunBadge } from "../inspector/status";
 import { OutOfDate } from "../review/OutOfDate";
@@ -11,10 +11,9 @@ import { describeReadings, ReviewButton } from "../review/RunFields";
 import { ExportMenu } from "./ExportMenu";
 import { isPartlyRead } from "./partlyRead";
 import { QueueAnswers } from "./QueueAnswers";
-import { ReadingsTable, ReturnedTable, type Narrowing } from "./Tables";
+import { ALL_ROWS, TableFilters } from "./TableFilters";
+import { ReturnedTable, RunTable } from "./Tables";
 import { useRemembered } from "@/lib/useRemembered";
-
-const ALL_ROWS: Narrowing = { text: "", needsAttention: false, byConfidence: false };
 
 const TABLES = [
   { value: "returned", label: "Returned" },
@@ -34,15 +33,11 @@ function Results({ readings, title }: { readings: RunReadings; title: string }) 
   const [chosen, setChosen] = useRemembered<"returned" | "readings">(`${run} table`, "returned");
   const [narrowing, setNarrowing] = useRemembered(`${run} narrowing`, ALL_ROWS);
   const [isQueueing, setQueueing] = useState(false);
-  const search = useRef<HTMLInputElement>(null);
   const table = returnedRows === null ? "readings" : chosen;
-  const narrow = (change: Partial<Narrowing>) => setNarrowing({ ...narrowing, ...change });
   const isRunning = status === "running";
   const stop = () => call("stop_run", { run });
 
   useActions("Results", [
-    { title: "Filter the rows", keys: ["slash", "mod+f"], run: () => search.current?.focus() },
-    { title: "Go to the table", keys: "t", run: () => document.querySelector<HTMLElement>(".grid")?.focus() },
     { title: "Review this run's open fields", keys: "r", run: () => navigate({ screen: "review", run }) },
     { title: "Review answers…", enabled: tally.answers > 0, run: () => setQueueing(true) },
     { title: "Inspect this run", keys: "i", run: () => navigate({ screen: "chat", session, run }) },
@@ -64,6 +59,7 @@ function Results({ readings, title }: { readings: RunReadings; title: string }) 
           {tally.answers > 0 && <Button onClick={() => setQueueing(true)}>Review answers…</Button>}
           <ExportMenu
             name={title}
+            hasFields={table === "readings"}
             save={(format, path) => call("save_run_export", { run, readings: table === "readings", format, path })}
           />
           <ReviewButton run={run} open={tally.open} />
@@ -76,24 +72,13 @@ function Results({ readings, title }: { readings: RunReadings; title: string }) 
         {error && status === "failed" && <Notice tone="warning">{error.message}</Notice>}
         <OutOfDate run={run} onReplay={(replay) => navigate({ screen: "results", run: replay })} />
       </div>
-      <div className="toolbar results-filters">
+      <TableFilters narrowing={narrowing} onNarrowing={setNarrowing} hasFields={table === "readings"}>
         {returnedRows !== null && tally.readings > 0 && (
           <Segmented label="Table" value={table} options={TABLES} onValue={setChosen} />
         )}
-        <SearchInput ref={search} label="Filter rows" value={narrowing.text} onValue={(text) => narrow({ text })} />
-        {table === "readings" && (
-          <>
-            <Checkbox checked={narrowing.needsAttention} onValue={(needsAttention) => narrow({ needsAttention })}>
-              Only open or failed
-            </Checkbox>
-            <Checkbox checked={narrowing.byConfidence} onValue={(byConfidence) => narrow({ byConfidence })}>
-              Sort by confidence
-            </Checkbox>
-          </>
-        )}
-      </div>
+      </TableFilters>
       {table === "readings" ? (
-        <ReadingsTable run={run} session={session} narrowing={narrowing} isRunning={isRunning} />
+        <RunTable run={run} session={session} narrowing={narrowing} isRunning={isRunning} />
       ) : (
         <ReturnedTable run={run} narrowing={narrowing} />
       )}

@@ -1,16 +1,25 @@
-// A run's two tables: what it read, and what it returned. The workbench sorts, filters and pages both.
-import { Check, CircleAlert, CircleHelp, Pencil } from "lucide-react";
-import { useState } from "react";
-import { useQuery, type ResultRow, type ReviewField } from "@/api";
+// The tables of what a run or a collection read, and of what a run returned. The workbench sorts, filters and pages.
+import { Check, CircleAlert, CircleHelp, FileX, Pencil } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import {
+  useQuery,
+  type CollectionSummary,
+  type ReadingsPage,
+  type ResultRow,
+  type ReviewField,
+  type ShownCell,
+} from "@/api";
 import { navigate } from "@/app/routes";
-import { EmptyState, Loaded, Progress } from "@/components";
+import { Button, EmptyState, Loaded, Progress } from "@/components";
 import { formatPercent } from "@/lib/format";
 import { newsOf } from "../inspector/status";
-import { describeValue, DOUBTS, isReviewed, shortTitle, shownValue, STATES } from "../review/values";
+import { DOUBTS, isReviewed, shortTitle, STATES } from "../review/values";
+import { newsIn } from "./collections";
 import { Grid, type Cell, type Order } from "./Grid";
 import { useRemembered } from "@/lib/useRemembered";
 
 const PAGE = 100;
+const FIGURES = ["number", "integer", "money", "duration"];
 
 export interface Narrowing {
   text: string;
@@ -40,14 +49,14 @@ function usePaging(table: string, { text, needsAttention, byConfidence }: Narrow
 
 function fieldCell(field: ReviewField | undefined): Cell {
   if (!field) return { content: null };
-  const { state, doubt, judged, ask } = field;
+  const { state, doubt, judged, ask, text } = field;
   const isDoubtful = doubt !== null || state === "unreadable";
   const Icon = isDoubtful ? CircleHelp : state === "corrected" ? Pencil : state === "confirmed" && Check;
   const status = doubt ? DOUBTS[doubt].label : STATES[state];
-  const text = describeValue(shownValue(field), ask);
   const confidence = isReviewed(field) || text === "" ? null : judged.confidence;
   return {
     tone: isDoubtful ? "warning" : undefined,
+    isFigure: text !== "" && "field" in ask && FIGURES.includes(ask.field.type),
     title: [text, status, confidence !== null && formatPercent(confidence)].filter(Boolean).join(" · "),
     content: (
       <>
@@ -59,13 +68,14 @@ function fieldCell(field: ReviewField | undefined): Cell {
   };
 }
 
-function titleCell({ title, error }: ResultRow): Cell {
+function titleCell({ title, error, removed }: ResultRow): Cell {
   return {
     tone: error === null ? undefined : "danger",
-    title: error ?? title,
+    title: error ?? (removed ? `${title} is no longer in the folder` : title),
     content: (
       <>
-        <span className="grow truncate">{shortTitle(title)}</span>
+        <span className={removed ? "grow truncate removed" : "grow truncate"}>{shortTitle(title)}</span>
+        {removed && <FileX role="img" aria-label="Removed from the folder" />}
         {error !== null && <CircleAlert role="img" aria-label={error} />}
       </>
     ),
@@ -77,66 +87,88 @@ interface TableProps {
   narrowing: Narrowing;
 }
 
-export function ReadingsTable({
-  run,
-  session,
-  narrowing,
-  isRunning,
-}: TableProps & { session: string; isRunning: boolean }) {
-  const paging = usePaging(`${run} readings`, narrowing);
-  const query = useQuery(
-    "readings_page",
-    { run, ...paging.params },
-    { on: ["reviews", newsOf(run)], keepPrevious: true },
-  );
+interface ReadingsGridProps {
+  page: ReadingsPage;
+  paging: ReturnType<typeof usePaging>;
+  /** Shown where there is no row at all. */
+  empty: ReactNode;
+  /** A row with no field is a call that failed. */
+  onOpen: (row: ResultRow, field?: ReviewField) => unknown;
+}
+
+function ReadingsGrid({ page: { columns: names, rows, offset, total }, paging, empty, onOpen }: ReadingsGridProps) {
+  const fieldOf = (row: ResultRow, name?: string) => row.fields.find((field) => field.name === name);
+
+  function cells(index: number): Cell[] | undefined {
+    const row = rows[index - offset];
+    if (!row) return undefined;
+    const failure = { content: <span className="truncate muted">{row.error}</span>, title: row.error ?? "" };
+    return [
+      titleCell(row),
+      ...(row.fields.length === 0 ? [failure] : names.map((name) => fieldCell(fieldOf(row, name)))),
+    ];
+  }
+
+  function open(index: number, column: number) {
+    const row = rows[index - offset];
+    if (row) onOpen(row, fieldOf(row, names[column - 1]) ?? row.fields[0]);
+  }
+
+  const { text, needsAttention } = paging.params.view;
+  if (total === 0 && offset === 0) return text !== "" || needsAttention ? <EmptyState title="No row matches" /> : empty;
   return (
-    <Loaded query={query}>
-      {({ columns: names, rows, offset, total }) => {
-        const fieldOf = (row: ResultRow, name?: string) => row.fields.find((field) => field.name === name);
-
-        function cells(index: number): Cell[] | undefined {
-          const row = rows[index - offset];
-          if (!row) return undefined;
-          const failure = { content: <span className="truncate muted">{row.error}</span>, title: row.error ?? "" };
-          return [
-            titleCell(row),
-            ...(row.fields.length === 0 ? [failure] : names.map((name) => fieldCell(fieldOf(row, name)))),
-          ];
-        }
-
-        /** A row with no field is a call that failed. */
-        function open(index: number, column: number) {
-          const row = rows[index - offset];
-          const field = row && (fieldOf(row, names[column - 1]) ?? row.fields[0]);
-          if (field) navigate({ screen: "review", run, field: field.id });
-          else if (row) navigate({ screen: "chat", session, run, call: row.call });
-        }
-
-        const isNarrowed = narrowing.text !== "" || narrowing.needsAttention;
-        if (total === 0 && offset === 0) {
-          return (
-            <EmptyState title={isNarrowed ? "No row matches" : isRunning ? "Reading…" : "This run read nothing"} />
-          );
-        }
-        return (
-          <Grid
-            label="Readings"
-            columns={["Source", ...(names.length > 0 ? names : ["Problem"])]}
-            count={total}
-            row={cells}
-            onOpen={open}
-            {...paging.grid([null, ...names])}
-          />
-        );
-      }}
-    </Loaded>
+    <Grid
+      label="Readings"
+      columns={["Source", ...(names.length > 0 ? names : ["Problem"])]}
+      count={total}
+      row={cells}
+      onOpen={open}
+      {...paging.grid([null, ...names])}
+    />
   );
+}
+
+export function RunTable({ run, session, narrowing, isRunning }: TableProps & { session: string; isRunning: boolean }) {
+  const paging = usePaging(`${run} readings`, narrowing);
+  const on = ["reviews" as const, newsOf(run)];
+  const query = useQuery("readings_page", { run, ...paging.params }, { on, keepPrevious: true });
+  const empty = <EmptyState title={isRunning ? "Reading…" : "This run read nothing"} />;
+  const open = ({ call }: ResultRow, field?: ReviewField) =>
+    navigate(field ? { screen: "review", run, field: field.id } : { screen: "chat", session, run, call });
+  return <Loaded query={query}>{(page) => <ReadingsGrid {...{ page, paging, empty }} onOpen={open} />}</Loaded>;
+}
+
+interface CollectionTableProps {
+  collection: CollectionSummary;
+  narrowing: Narrowing;
+  onEdit: () => void;
+}
+
+export function CollectionTable({ collection, narrowing, onEdit }: CollectionTableProps) {
+  const { name, session, definition, running } = collection;
+  const paging = usePaging(`${session} rows`, narrowing);
+  const on = ["reviews" as const, newsIn(session)];
+  const query = useQuery("collection_page", { name, ...paging.params }, { on, keepPrevious: true });
+  const empty = running ? (
+    <EmptyState title="Reading…" />
+  ) : (
+    <EmptyState title="No rows yet" actions={!definition.folder && <Button onClick={onEdit}>Choose a folder…</Button>}>
+      {definition.folder ? "Each file that arrives in the folder becomes a row." : "A folder or a script can add them."}
+    </EmptyState>
+  );
+  const open = (_: ResultRow, field?: ReviewField) =>
+    field && navigate({ screen: "review", collection: name, field: field.id });
+  return <Loaded query={query}>{(page) => <ReadingsGrid {...{ page, paging, empty }} onOpen={open} />}</Loaded>;
 }
 
 export function ReturnedTable({ run, narrowing }: TableProps) {
   const paging = usePaging(`${run} returned`, narrowing);
   const query = useQuery("returned_page", { run, ...paging.params }, { keepPrevious: true, immutable: true });
-  const cell = (text: string): Cell => ({ content: <span className="truncate">{text}</span>, title: text });
+  const cell = ({ text, isFigure }: ShownCell): Cell => ({
+    content: <span className="grow truncate">{text}</span>,
+    title: text,
+    isFigure,
+  });
   return (
     <Loaded query={query}>
       {({ columns, rows, offset, total }) =>

@@ -16,6 +16,8 @@ export interface TaskDraft {
   kind: "fields" | "question";
   fields: FieldDraft[];
   question: QuestionDraft;
+  /** The form shows one question. These are a collection's others, which it leaves as they are. */
+  others?: Record<string, Question>;
 }
 
 export const FIELD_TYPES: FieldType[] = [
@@ -63,8 +65,9 @@ function toQuestion({ type, instructions, criteria }: QuestionDraft): Question {
 }
 
 /** It throws a sentence that says what is missing. */
-export function toTask({ kind, fields, question }: TaskDraft): BatchTask {
-  if (kind === "question") return { questions: { [question.name.trim() || "answer"]: toQuestion(question) } };
+export function toTask({ kind, fields, question, others }: TaskDraft): BatchTask {
+  if (kind === "question")
+    return { questions: { [question.name.trim() || "answer"]: toQuestion(question), ...others } };
   const used = fields.filter(({ name, description }) => name.trim() || description);
   if (used.length === 0 || used.some(({ name }) => !name.trim())) throw new Error("Give each field a name.");
   const specs = used.map(({ name, description, ...spec }): [string, FieldSpec] => [
@@ -81,7 +84,7 @@ export function fromTask(task: BatchTask): TaskDraft {
       fields: Object.entries(task.fields).map(([name, spec]) => ({ ...BLANK_FIELD, ...spec, name })),
     };
   }
-  const [name, question] = Object.entries(task.questions)[0] ?? [];
+  const [[name, question] = [], ...others] = Object.entries(task.questions);
   if (name === undefined || !question) return BLANK_TASK;
   const lines =
     question.type === "score"
@@ -94,5 +97,6 @@ export function fromTask(task: BatchTask): TaskDraft {
     ...BLANK_TASK,
     kind: "question",
     question: { name, type: question.type, instructions, criteria: lines.join("\n") },
+    others: others.length > 0 ? Object.fromEntries(others) : undefined,
   };
 }

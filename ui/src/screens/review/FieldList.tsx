@@ -53,7 +53,7 @@ export function FieldList({ fields, current, onField, onPick, children }: FieldL
           </CurrentField>
         ) : (
           <button key={field.id} className="list-row" onClick={() => onField(field.id)}>
-            <span className="field-name truncate">{field.name}</span>
+            <span className="field-name">{field.name}</span>
             <span className="field-value grow truncate">
               <Value value={shownValue(field)} field={field} />
             </span>

@@ -52,6 +52,15 @@ export function Filters({ filter, onFilter }: { filter: QueueFilter; onFilter: (
   const recount = () => void facets.refetch({ cancelRefetch: false });
   return (
     <div className="row" onFocus={recount} onPointerEnter={recount}>
+      {filter.collection && (
+        <Facet
+          label="Collection"
+          all="Everything"
+          value={filter.collection}
+          options={[]}
+          onValue={(collection) => onFilter({ ...filter, collection })}
+        />
+      )}
       <Facet
         label="Run"
         all="All runs"

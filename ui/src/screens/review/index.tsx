@@ -14,11 +14,11 @@ import { QueueList } from "./QueueList";
 import "./review.css";
 import { ON_REVIEWS, useQueue, type Cursor, type Queue } from "./useQueue";
 
-export default function ReviewScreen({ field, run, name, doubt }: RouteOf<"review">) {
-  const filter = { run, field: name, doubt };
+export default function ReviewScreen({ field, collection, run, name, doubt }: RouteOf<"review">) {
+  const filter = { collection, run, field: name, doubt };
   const start = useQuery("review_entry", field ? { field } : undefined);
-  const onFilter = ({ run, field: name, doubt }: QueueFilter) =>
-    navigate({ screen: "review", run, name, doubt }, { replace: true });
+  const onFilter = ({ collection, run, field: name, doubt }: QueueFilter) =>
+    navigate({ screen: "review", collection, run, name, doubt }, { replace: true });
   const key = JSON.stringify([field, filter]);
 
   return (
@@ -98,7 +98,7 @@ function Current({ queue, cursor }: { queue: Queue; cursor: Cursor }) {
 }
 
 function AllDone({ filter, queue }: { filter: QueueFilter; queue: Queue }) {
-  const run = filter.run ?? queue.lastRun;
+  const { collection, run = queue.lastRun } = filter;
   const latest = useQuery("run_corrections", run ? { run } : undefined, { on: ["reviews", ofReplay] }).data?.current;
   const isFiltered = Object.values(filter).some(Boolean);
   return (
@@ -107,8 +107,11 @@ function AllDone({ filter, queue }: { filter: QueueFilter; queue: Queue }) {
       title={isFiltered ? "Nothing left to review here" : "Nothing to review"}
       actions={
         <>
-          <Button variant="primary" onClick={() => navigate({ screen: "results", run: latest ?? run })}>
-            {run ? "See the results" : "Read some files"}
+          <Button
+            variant="primary"
+            onClick={() => navigate({ screen: "results", ...(collection ? { collection } : { run: latest ?? run }) })}
+          >
+            {run || collection ? "See the results" : "Read some files"}
           </Button>
           {isFiltered && <Button onClick={() => navigate({ screen: "review" })}>Show the whole queue</Button>}
           {queue.lastRun && (

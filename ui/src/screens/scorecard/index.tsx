@@ -12,7 +12,9 @@ export default function ScorecardScreen() {
   return (
     <Screen
       title="Scorecard"
-      actions={<ExportMenu name="reviews" save={(format, path) => call("save_review_export", { format, path })} />}
+      actions={
+        <ExportMenu hasFields name="reviews" save={(format, path) => call("save_review_export", { format, path })} />
+      }
     >
       <Loaded query={query}>
         {(scores) =>

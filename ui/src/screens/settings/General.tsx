@@ -20,7 +20,7 @@ export function General() {
         </div>
       </Section>
       <Loaded query={usePreferences()}>
-        {({ locale, instructions }) => (
+        {({ locale, currency, instructions }) => (
           <>
             <Section title="Numbers and dates">
               <div className="card">
@@ -34,6 +34,15 @@ export function General() {
                     placeholder="e.g. de-DE"
                     value={locale ?? ""}
                     save={(value) => setPreference({ key: "locale", value })}
+                  />
+                </Row>
+                <Row title="Currency" hint="Given to new readings of an amount whose document names none.">
+                  <SavedInput
+                    className="setting-narrow"
+                    label="Currency"
+                    placeholder="e.g. EUR"
+                    value={currency ?? ""}
+                    save={(value) => setPreference({ key: "currency", value })}
                   />
                 </Row>
               </div>

@@ -1,7 +1,7 @@
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
 import { call, useQuery, type SessionDiskUse } from "@/api";
-import { navigate } from "@/app/routes";
+import { navigate, type Route } from "@/app/routes";
 import { Dialog, IconButton, Loaded, Progress, Section, VirtualList } from "@/components";
 import { formatAge, formatBytes, plural } from "@/lib/format";
 
@@ -9,9 +9,16 @@ const ROW_HEIGHT = 36;
 const MOST_ROWS = 12;
 const SESSION_ERASED = "Its messages and runs are erased, with the sources and reviews that no other session uses.";
 const SCRIPT_ERASED = "The script is erased, with the values that it stored.";
+const COLLECTION_ERASED = "Its rows are erased, with the sources and reviews that nothing else uses.";
 
-const remove = ({ id, isScript, title }: SessionDiskUse) =>
-  isScript ? call("delete_script", { name: title }) : call("delete_session", { session: id });
+/** What a row stands for: where it opens, how it is deleted, and what that erases. */
+function ownerOf({ id, isScript, isCollection, title: name }: SessionDiskUse) {
+  const owner = (route: Route, remove: () => unknown, erased: string) => ({ route, remove, erased });
+  if (isScript) return owner({ screen: "scripts", name }, () => call("delete_script", { name }), SCRIPT_ERASED);
+  if (isCollection)
+    return owner({ screen: "results", collection: name }, () => call("remove_collection", { name }), COLLECTION_ERASED);
+  return owner({ screen: "chat", session: id }, () => call("delete_session", { session: id }), SESSION_ERASED);
+}
 
 export function Storage() {
   const use = useQuery("session_disk_use", {}, { on: ["sessions", "scripts"] });
@@ -20,20 +27,13 @@ export function Storage() {
   const row = (session: SessionDiskUse, largest: number) => (
     <>
       <span className="grow truncate">
-        <button
-          type="button"
-          className="session-link"
-          onClick={() =>
-            navigate(
-              session.isScript ? { screen: "scripts", name: session.title } : { screen: "chat", session: session.id },
-            )
-          }
-        >
+        <button type="button" className="session-link" onClick={() => navigate(ownerOf(session).route)}>
           {session.title || "Untitled"}
         </button>
       </span>
       <span className="small faint">
         {session.isScript && "A saved script’s store · "}
+        {session.isCollection && "A collection · "}
         {session.sharedBytes > 0 && `${formatBytes(session.sharedBytes)} more is shared · `}
         {formatAge(session.updatedAt)}
       </span>
@@ -69,8 +69,8 @@ export function Storage() {
             {deleting && (
               <Dialog
                 title={`Delete “${deleting.title}”?`}
-                description={`${deleting.isScript ? SCRIPT_ERASED : SESSION_ERASED} This cannot be undone.`}
-                submit={{ label: "Delete", danger: true, run: () => remove(deleting) }}
+                description={`${ownerOf(deleting).erased} This cannot be undone.`}
+                submit={{ label: "Delete", danger: true, run: ownerOf(deleting).remove }}
                 onClose={() => setDeleting(undefined)}
               />
             )}

@@ -2,6 +2,7 @@
 
 use anydoc::model::{self, Block, CellSlot, Inline};
 
+use crate::Sheet;
 use crate::builder::Builder;
 use crate::flow::{Break, Flow, Look};
 use crate::table::{Slot, Table};
@@ -14,6 +15,29 @@ pub fn written(document: &model::Document) -> Builder {
         write_blocks(&note.blocks, &mut flow);
     }
     flow.out
+}
+
+/// A workbook's tables, each named by the heading above it.
+pub fn sheets(document: &model::Document) -> Vec<Sheet> {
+    let text = |blocks: &[Block]| {
+        let mut flow = Flow::default();
+        write_blocks(blocks, &mut flow);
+        flow.out.text.trim().to_owned()
+    };
+    let slot_text =
+        |slot: &CellSlot| if let CellSlot::Origin(cell) = slot { text(&cell.blocks) } else { String::new() };
+    let (mut sheets, mut name) = (Vec::new(), String::new());
+    for block in &document.blocks {
+        match block {
+            Block::Heading { .. } => name = text(std::slice::from_ref(block)),
+            Block::Table(table) => {
+                let rows = table.grid.iter().map(|row| row.iter().map(slot_text).collect()).collect();
+                sheets.push(Sheet { name: name.clone(), rows });
+            }
+            _ => {}
+        }
+    }
+    sheets
 }
 
 fn write_blocks(blocks: &[Block], flow: &mut Flow) {

@@ -14,13 +14,14 @@ mod word;
 mod word97;
 mod workbook;
 
+use anydoc::model::Document;
 use anydoc::{ConvertError, Format};
 use readback_types::Result;
 pub use rtf::html_within;
 
 use self::package::Package;
 use crate::enclosed::Parts;
-use crate::{File, unreadable};
+use crate::{File, Sheet, unreadable};
 
 pub const RTF: &str = "{\\rtf";
 /// Starts the older binary formats, and a newer file that is locked.
@@ -34,6 +35,19 @@ pub fn has_signature(bytes: &[u8]) -> bool {
 }
 
 pub fn read(file: &File) -> Result<Parts> {
+    let (model, mut parts) = open(file)?;
+    parts.body.append(blocks::written(&model));
+    for asset in model.assets {
+        parts.enclose(package::file_name(&asset.origin_part), asset.bytes, false);
+    }
+    Ok(parts)
+}
+
+pub fn sheets(file: &File) -> Result<Vec<Sheet>> {
+    Ok(blocks::sheets(&open(file)?.0))
+}
+
+fn open(file: &File) -> Result<(Document, Parts)> {
     convert(file).map_err(|error| {
         let cause = match error {
             ConvertError::Encrypted => "it is locked with a password. Open it and save a copy without one.".into(),
@@ -47,7 +61,7 @@ pub fn read(file: &File) -> Result<Parts> {
     })
 }
 
-fn convert(file: &File) -> Converted<Parts> {
+fn convert(file: &File) -> Converted<(Document, Parts)> {
     let bytes = &file.bytes[..];
     let mut package = bytes.starts_with(ZIP).then(|| Package::open(bytes)).transpose()?;
     let format = Format::from_bytes(bytes).filter(|format| *format != Format::Pdf);
@@ -77,9 +91,5 @@ fn convert(file: &File) -> Converted<Parts> {
         // The library then tells a locked file from a damaged one.
         (None, _) => anydoc::to_document(bytes, Format::Docx)?,
     };
-    parts.body.append(blocks::written(&model));
-    for asset in model.assets {
-        parts.enclose(package::file_name(&asset.origin_part), asset.bytes, false);
-    }
-    Ok(parts)
+    Ok((model, parts))
 }

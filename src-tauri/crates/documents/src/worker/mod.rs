@@ -21,7 +21,7 @@ use tokio::process::{ChildStdin, Command};
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout};
 
-use crate::{File, unreadable};
+use crate::{File, Sheet, unreadable};
 use piece::Place;
 pub(crate) use piece::read_piece;
 pub use serve::serve;
@@ -57,6 +57,7 @@ struct Request {
 #[derive(Serialize, Deserialize)]
 enum Task {
     Read,
+    Sheets,
     Picture { page: Page, width: u32 },
 }
 
@@ -91,6 +92,11 @@ impl Workers {
     pub async fn read(&self, file: &File) -> Result<Document> {
         let _turn = self.readers.acquire().await;
         self.run(file, Task::Read).await
+    }
+
+    pub async fn sheets(&self, file: &File) -> Result<Vec<Sheet>> {
+        let _turn = self.readers.acquire().await;
+        self.run(file, Task::Sheets).await
     }
 
     pub async fn picture(&self, file: &File, page: &Page, width: u32) -> Result<Image> {

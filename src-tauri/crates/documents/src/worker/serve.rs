@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::{Report, Request, TO_PARSE, TO_SCAN, Task, piece};
 use crate::ocr::Ocr;
-use crate::{File, format, picture};
+use crate::{File, format, picture, sheets};
 
 /// Does the one task that standard input brings, and exits.
 pub fn serve() -> ! {
@@ -35,6 +35,7 @@ fn work() -> io::Result<()> {
     });
     match task {
         Task::Read => report(&Report::Done(file.and_then(|file| format::convert(&file, &ocr)))),
+        Task::Sheets => report(&Report::Done(file.and_then(|file| sheets::read(&file)))),
         Task::Picture { page, width } => {
             report(&Report::Done(file.and_then(|file| picture::of_page(&file, &page, width))))
         }

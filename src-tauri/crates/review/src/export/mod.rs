@@ -11,12 +11,14 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 pub use self::readings::ExportRow;
-pub use self::returned::ReturnedTable;
+pub use self::returned::{ReturnedTable, ShownCell};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum ExportFormat {
     Csv,
+    /// A CSV of the values and one status column.
+    Values,
     Jsonl,
     Xlsx,
 }
@@ -41,12 +43,15 @@ pub struct OpenFields {
     pub withheld: u32,
     /// Spot checks, and answers that a person asked to see. They were accepted, so they are exported.
     pub to_check: u32,
+    /// They are in no queue, but the reader may have missed them.
+    pub absent: u32,
 }
 
 impl OpenFields {
-    pub fn notes(self) -> Vec<String> {
+    /// `is_whole`: nothing else is missing from the export.
+    pub fn notes(self, is_whole: bool) -> Vec<String> {
         let withheld = match self.withheld {
-            0 => (self.to_check == 0).then(|| "0 fields are open.".into()),
+            0 => (self.to_check == 0 && is_whole).then(|| "0 fields are open.".into()),
             1 => Some("1 field is still open. A guess is exported only once it is reviewed.".into()),
             count => Some(format!("{count} fields are still open. A guess is exported only once it is reviewed.")),
         };
@@ -55,7 +60,14 @@ impl OpenFields {
             1 => Some("1 accepted value waits for your check, and is exported as it was read.".into()),
             count => Some(format!("{count} accepted values wait for your check, and are exported as they were read.")),
         };
-        withheld.into_iter().chain(to_check).collect()
+        let absent = match self.absent {
+            0 => None,
+            1 => Some("1 value is empty because the reader did not find it, and nobody has checked that.".into()),
+            count => Some(format!(
+                "{count} values are empty because the reader did not find them, and nobody has checked that."
+            )),
+        };
+        withheld.into_iter().chain(to_check).chain(absent).collect()
     }
 }
 
@@ -76,9 +88,10 @@ impl Table {
     pub fn write(&self, format: ExportFormat, notes: &[String]) -> Result<Vec<u8>> {
         match (self, format) {
             (Self::Readings(rows), ExportFormat::Csv) => readings::wide_sheet(rows).to_csv(),
+            (Self::Readings(rows), ExportFormat::Values) => readings::short_sheet(rows).to_csv(),
             (Self::Readings(rows), ExportFormat::Jsonl) => Ok(readings::json_lines(rows)),
             (Self::Readings(rows), ExportFormat::Xlsx) => sheet::to_xlsx(readings::two_sheets(rows).into(), notes),
-            (Self::Returned(table), ExportFormat::Csv) => table.sheet().to_csv(),
+            (Self::Returned(table), ExportFormat::Csv | ExportFormat::Values) => table.sheet().to_csv(),
             (Self::Returned(table), ExportFormat::Jsonl) => Ok(table.json_lines()),
             (Self::Returned(table), ExportFormat::Xlsx) => sheet::to_xlsx(vec![table.sheet()], notes),
         }

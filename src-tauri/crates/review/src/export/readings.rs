@@ -1,7 +1,7 @@
 //! Readings as rows: the typed values first, and then what stands behind each.
 
 use indexmap::IndexMap;
-use readback_types::{FieldId, FieldType, ReferenceDate, SourceId, Span, ellipsize};
+use readback_types::{FieldId, FieldType, Question, ReferenceDate, SourceId, Span, ellipsize};
 use serde_json::{Map, Value, json};
 
 use super::sheet::{Cell, Sheet};
@@ -15,6 +15,8 @@ pub struct ExportRow {
     id: String,
     source: SourceId,
     error: Option<String>,
+    /// In a collection: whether its file has left the folder.
+    removed: Option<bool>,
     fields: IndexMap<String, ExportField>,
     /// What makes its line of JSON an example for `eval`.
     example: Map<String, Value>,
@@ -24,6 +26,9 @@ struct ExportField {
     id: FieldId,
     kind: Option<FieldType>,
     value: Value,
+    /// What its second column is called, if it has one: money's `currency`, or the `label` of a scale's level.
+    beside: Option<&'static str>,
+    level: Option<String>,
     state: FieldState,
     /// The reader's, in its own guess.
     confidence: Option<f64>,
@@ -38,6 +43,11 @@ impl ExportField {
         let words: Vec<_> = spans.iter().filter_map(|span| span.slice(text)).collect();
         let exported = Self {
             kind: if let Asked::Field(spec) = &field.ask { Some(spec.kind) } else { None },
+            beside: match &field.ask {
+                Asked::Field(spec) => (spec.kind == FieldType::Money).then_some("currency"),
+                Asked::Question(question) => matches!(question, Question::Score { .. }).then_some("label"),
+            },
+            level: field.ask.level_name(&field.value),
             quote: (!words.is_empty()).then(|| ellipsize(&words.join(" … "), QUOTE_LENGTH).into()),
             span: Span::around(spans),
             confidence: field.judged.confidence.filter(|_| field.state != FieldState::Corrected),
@@ -48,12 +58,12 @@ impl ExportField {
         (field.name, exported)
     }
 
-    /// The value, and a currency if it has one.
+    /// The value, and what stands beside it.
     fn cells(&self) -> [Cell; 2] {
         match (self.kind, &self.value) {
             (Some(FieldType::Money), value) => [(&value["amount"]).into(), (&value["currency"]).into()],
             (Some(FieldType::Date), Value::String(day)) => [Cell::Date(day.clone()), Cell::Empty],
-            (_, value) => [value.into(), Cell::Empty],
+            (_, value) => [value.into(), self.level.clone().map_or(Cell::Empty, Cell::Text)],
         }
     }
 
@@ -72,6 +82,7 @@ impl ExportRow {
             id: row.label.unwrap_or_else(|| row.source.to_string()),
             source: row.source,
             error: row.error,
+            removed: row.removed,
             fields: row.fields.into_iter().map(|field| ExportField::new(field, text)).collect(),
             example: Map::new(),
         }
@@ -100,48 +111,92 @@ impl ExportRow {
     }
 }
 
-/// Every field's name, and whether it holds money.
-fn field_names(rows: &[ExportRow]) -> IndexMap<&str, bool> {
-    let mut names = IndexMap::new();
+/// Every field's name, with that of its second column.
+type Names<'a> = IndexMap<&'a str, Option<&'static str>>;
+
+fn field_names(rows: &[ExportRow]) -> Names<'_> {
+    let mut names = Names::new();
     for (name, field) in rows.iter().flat_map(|row| &row.fields) {
-        *names.entry(name.as_str()).or_default() |= field.kind == Some(FieldType::Money);
+        let beside = names.entry(name.as_str()).or_default();
+        *beside = beside.or(field.beside);
     }
     names
 }
 
 /// A name of ours gives way to a user's field, behind underscores.
-fn own(name: &str, fields: &IndexMap<&str, bool>) -> String {
+fn own(name: &str, fields: &Names) -> String {
     if fields.contains_key(name) { own(&format!("_{name}"), fields) } else { name.into() }
 }
 
-fn sheet(rows: &[ExportRow], with_evidence: bool) -> Sheet {
-    let names = field_names(rows);
-    let mut header = vec![own("id", &names)];
-    for (name, is_money) in &names {
+/// Each row's id and values.
+fn values(rows: &[ExportRow], names: &Names) -> Sheet {
+    let mut header = vec![own("id", names)];
+    for (name, beside) in names {
         header.push((*name).into());
-        header.extend(is_money.then(|| own(&format!("{name}.currency"), &names)));
+        header.extend(beside.map(|beside| own(&format!("{name}.{beside}"), names)));
     }
-    for name in names.keys().filter(|_| with_evidence) {
-        header.extend(EVIDENCE_COLUMNS.map(|column| own(&format!("{name}.{column}"), &names)));
-    }
-    header.extend(["source", "error"].map(|column| own(column, &names)));
     let cells = |row: &ExportRow| {
         let mut cells = vec![Cell::Text(row.id.clone())];
-        for (name, is_money) in &names {
+        for (name, beside) in names {
             let value = row.fields.get(*name).map_or([const { Cell::Empty }; 2], ExportField::cells);
-            cells.extend(value.into_iter().take(1 + usize::from(*is_money)));
+            cells.extend(value.into_iter().take(1 + usize::from(beside.is_some())));
         }
-        for name in names.keys().filter(|_| with_evidence) {
-            cells.extend(row.fields.get(*name).map_or([const { Cell::Empty }; 5], ExportField::evidence));
-        }
-        cells.extend([Cell::Text(row.source.to_string()), (&json!(row.error)).into()]);
         cells
     };
     Sheet { name: "Values", header, rows: rows.iter().map(cells).collect() }
 }
 
+fn sheet(rows: &[ExportRow], with_evidence: bool) -> Sheet {
+    let names = field_names(rows);
+    let mut sheet = values(rows, &names);
+    for name in names.keys().filter(|_| with_evidence) {
+        let header = EVIDENCE_COLUMNS.map(|column| own(&format!("{name}.{column}"), &names));
+        let evidence =
+            |row: &ExportRow| row.fields.get(*name).map_or([const { Cell::Empty }; 5], ExportField::evidence);
+        sheet.append(header, rows.iter().map(evidence));
+    }
+    let origin = |row: &ExportRow| [Cell::Text(row.source.to_string()), (&json!(row.error)).into()];
+    sheet.append(["source", "error"].map(|column| own(column, &names)), rows.iter().map(origin));
+    if rows.iter().any(|row| row.removed.is_some()) {
+        sheet.append([own("removed", &names)], rows.iter().map(|row| [(&json!(row.removed)).into()]));
+    }
+    sheet
+}
+
 pub(super) fn wide_sheet(rows: &[ExportRow]) -> Sheet {
     sheet(rows, true)
+}
+
+/// `ok`, or else why each of the row's empty cells is empty, and whether its file is gone.
+fn status(row: &ExportRow, names: &Names) -> String {
+    let why_empty = |name: &str| match row.fields.get(name).map(|field| field.state) {
+        Some(FieldState::Uncertain | FieldState::Rejected) => Some("open"),
+        Some(FieldState::Absent) => Some("not found"),
+        Some(FieldState::Unreadable) => Some("unreadable"),
+        None if row.error.is_some() => Some("unreadable"),
+        None => Some("not read"),
+        Some(FieldState::Accepted | FieldState::Confirmed | FieldState::Corrected) => None,
+    };
+    let mut causes = IndexMap::<_, Vec<&str>>::new();
+    for name in names.keys() {
+        if let Some(cause) = why_empty(name) {
+            causes.entry(cause).or_default().push(name);
+        }
+    }
+    let describe = |(cause, names): (&str, Vec<&str>)| match (cause, &row.error) {
+        ("unreadable", Some(error)) => format!("{cause}: {error}"),
+        _ => format!("{cause}: {}", names.join(", ")),
+    };
+    let removed = (row.removed == Some(true)).then(|| "removed".to_owned());
+    let parts = Vec::from_iter(removed.into_iter().chain(causes.into_iter().map(describe)));
+    if parts.is_empty() { "ok".into() } else { parts.join("; ") }
+}
+
+pub(super) fn short_sheet(rows: &[ExportRow]) -> Sheet {
+    let names = field_names(rows);
+    let mut sheet = values(rows, &names);
+    sheet.append([own("status", &names)], rows.iter().map(|row| [Cell::Text(status(row, &names))]));
+    sheet
 }
 
 /// The values alone, and then a row for each field.
@@ -150,7 +205,9 @@ pub(super) fn two_sheets(rows: &[ExportRow]) -> [Sheet; 2] {
     let mut details = Sheet { name: "Details", header: header.map(String::from).collect(), rows: Vec::new() };
     for row in rows {
         for (name, field) in &row.fields {
-            let cells = [Cell::Text(row.id.clone()), Cell::Text(name.clone())].into_iter().chain(field.cells());
+            let [value, beside] = field.cells();
+            let currency = if field.kind == Some(FieldType::Money) { beside } else { Cell::Empty };
+            let cells = [Cell::Text(row.id.clone()), Cell::Text(name.clone()), value, currency].into_iter();
             details.rows.push(cells.chain(field.evidence()).chain([Cell::Text(row.source.to_string())]).collect());
         }
     }
@@ -169,14 +226,18 @@ pub(super) fn json_lines(rows: &[ExportRow]) -> Vec<u8> {
         for (name, field) in &row.fields {
             let key = if is_example && EVAL_KEYS.contains(&name.as_str()) { own(name, &names) } else { name.clone() };
             line.insert(key, field.value.clone());
-            let ExportField { id, state, confidence, quote, span, .. } = field;
-            let detail =
+            let ExportField { id, state, confidence, quote, span, level, .. } = field;
+            let mut detail =
                 json!({"id": id, "status": state, "confidence": confidence, "quote": quote, "spanCodePoints": span});
+            if let Some(level) = level {
+                detail["label"] = json!(level);
+            }
             details.insert(name.clone(), detail);
         }
         line.insert(own("fields", &names), details.into());
         line.insert(own("source", &names), json!(row.source));
         line.extend(row.error.as_ref().map(|error| (own("error", &names), json!(error))));
+        line.extend((row.removed == Some(true)).then(|| (own("removed", &names), json!(true))));
         line.extend(row.example.clone());
         lines += &(Value::from(line).to_string() + "\n");
     }

@@ -2,11 +2,16 @@
 
 use std::cmp::Ordering;
 
+use chrono::NaiveDate;
 use indexmap::{IndexMap, IndexSet};
+use serde::Serialize;
+use serde_json::Value;
 use serde_json::value::RawValue;
+use ts_rs::TS;
 
 use super::sheet::{Cell, Sheet};
-use crate::TableView;
+use crate::text::as_money;
+use crate::{TableView, value_text};
 
 type Object = IndexMap<String, Box<RawValue>>;
 
@@ -16,16 +21,45 @@ pub struct ReturnedTable {
     rows: Vec<Object>,
 }
 
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ShownCell {
+    pub text: String,
+    /// A number, or money.
+    pub is_figure: bool,
+}
+
+fn json<'a>(row: &'a Object, column: &str) -> &'a str {
+    row.get(column).map_or("null", |value| value.get())
+}
+
+fn is_date(text: &str) -> bool {
+    text.len() == "YYYY-MM-DD".len() && text.parse::<NaiveDate>().is_ok()
+}
+
+/// What a reader gives for a money field.
+fn money(row: &Object, column: &str) -> Option<Value> {
+    let json = Some(json(row, column)).filter(|json| json.starts_with('{'))?;
+    serde_json::from_str(json).ok().filter(|value| as_money(value).is_some())
+}
+
 fn cell(row: &Object, column: &str) -> Cell {
-    let json = row.get(column).map_or("null", |value| value.get());
+    let json = json(row, column);
     match json.as_bytes()[0] {
         b'n' => Cell::Empty,
         b't' | b'f' => Cell::Bool(json == "true"),
-        // JavaScript can write half a surrogate pair, which is no text.
-        b'"' => Cell::Text(serde_json::from_str(json).unwrap_or_else(|_| json.into())),
-        b'[' | b'{' => Cell::Text(json.into()),
+        b'"' => match serde_json::from_str::<String>(json) {
+            Ok(day) if is_date(&day) => Cell::Date(day),
+            // JavaScript can write half a surrogate pair, which is no text.
+            text => Cell::Text(text.unwrap_or_else(|_| json.into())),
+        },
+        b'[' | b'{' => money(row, column).map_or_else(|| Cell::Text(json.into()), |money| (&money["amount"]).into()),
         _ => Cell::Number(json.into()),
     }
+}
+
+fn shown(row: &Object, column: &str) -> String {
+    money(row, column).map_or_else(|| cell(row, column).text().into(), |money| value_text(&money))
 }
 
 /// Numbers come before text.
@@ -57,11 +91,11 @@ impl ReturnedTable {
         self.rows.len()
     }
 
-    /// The text of the cells of a page of rows, and how many rows there are in all.
-    pub fn page(&self, view: &TableView, offset: usize, limit: usize) -> (Vec<Vec<String>>, usize) {
+    /// The cells of a page of rows, and how many rows there are in all.
+    pub fn page(&self, view: &TableView, offset: usize, limit: usize) -> (Vec<Vec<ShownCell>>, usize) {
         let mut rows: Vec<&Object> = self.rows.iter().collect();
         if let Some(wanted) = view.text.as_deref().map(str::to_lowercase) {
-            rows.retain(|row| row.keys().any(|column| cell(row, column).text().to_lowercase().contains(&wanted)));
+            rows.retain(|row| row.keys().any(|column| shown(row, column).to_lowercase().contains(&wanted)));
         }
         if let Some((column, descending)) =
             view.sort.as_ref().and_then(|sort| Some((sort.column.as_ref()?, sort.descending)))
@@ -80,13 +114,25 @@ impl ReturnedTable {
             });
             rows = keyed.into_iter().map(|(_, row)| row).collect();
         }
-        let texts = |row: &&Object| self.columns.iter().map(|column| cell(row, column).text().to_owned()).collect();
-        (rows.iter().skip(offset).take(limit).map(texts).collect(), rows.len())
+        let show = |row: &Object, column: &str| ShownCell {
+            text: shown(row, column),
+            is_figure: matches!(cell(row, column), Cell::Number(_)),
+        };
+        let cells = |row: &&Object| self.columns.iter().map(|column| show(row, column)).collect();
+        (rows.iter().skip(offset).take(limit).map(cells).collect(), rows.len())
     }
 
+    /// Money takes two columns, as in a table of readings.
     pub(super) fn sheet(&self) -> Sheet {
-        let cells = |row| self.columns.iter().map(|column| cell(row, column)).collect();
-        Sheet { name: "Values", header: self.columns(), rows: self.rows.iter().map(cells).collect() }
+        let mut sheet = Sheet { name: "Values", header: Vec::new(), rows: vec![Vec::new(); self.rows.len()] };
+        for column in &self.columns {
+            sheet.append([column.clone()], self.rows.iter().map(|row| [cell(row, column)]));
+            if self.rows.iter().any(|row| money(row, column).is_some()) {
+                let currency = |row| [money(row, column).map_or(Cell::Empty, |money| (&money["currency"]).into())];
+                sheet.append([format!("{column}.currency")], self.rows.iter().map(currency));
+            }
+        }
+        sheet
     }
 
     pub(super) fn json_lines(&self) -> Vec<u8> {

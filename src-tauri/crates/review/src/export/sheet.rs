@@ -82,6 +82,12 @@ pub(super) struct Sheet {
 }
 
 impl Sheet {
+    /// Adds columns on the right.
+    pub fn append<const N: usize>(&mut self, header: [String; N], cells: impl Iterator<Item = [Cell; N]>) {
+        self.header.extend(header);
+        self.rows.iter_mut().zip(cells).for_each(|(row, cells)| row.extend(cells));
+    }
+
     pub fn to_csv(&self) -> Result<Vec<u8>> {
         let failure =
             |cause: &dyn std::fmt::Display| Error::new(ErrorCode::Storage, format!("The CSV failed: {cause}."));

@@ -16,6 +16,8 @@ pub struct SessionDiskUse {
     pub id: SessionId,
     /// The row is no session's, but that of the `store` of the saved script `title`. Its id is `script:NAME`.
     pub is_script: bool,
+    /// The session is that of the collection `title`.
+    pub is_collection: bool,
     pub title: String,
     pub updated_at: i64,
     /// About what deleting it frees.
@@ -49,11 +51,12 @@ impl Store {
                     UNION ALL SELECT session, count(*) OVER (PARTITION BY file), octet_length(bytes)
                     FROM (SELECT DISTINCT session, file FROM session_sources JOIN source_files USING (source))
                     JOIN files ON files.id = file))
-            SELECT id, 0 AS is_script, title, updated_at, CAST(ifnull(own, 0) AS INTEGER) AS bytes,
+            SELECT id, 0 AS is_script, id IN (SELECT id FROM collections) AS is_collection, title,
+                updated_at, CAST(ifnull(own, 0) AS INTEGER) AS bytes,
                 CAST(ifnull(shared, 0) AS INTEGER) AS shared_bytes
             FROM sessions LEFT JOIN (SELECT session, total(own) AS own, total(shared) AS shared FROM sizes GROUP BY session)
                 ON session = id
-            UNION ALL SELECT scope, 1, substr(scope, length('script:') + 1), max(position) / 1000,
+            UNION ALL SELECT scope, 1, 0, substr(scope, length('script:') + 1), max(position) / 1000,
                 CAST(total(octet_length(value)) + ?1 * count(*) AS INTEGER), 0
             FROM store_values WHERE scope GLOB 'script:*' GROUP BY scope
             ORDER BY bytes DESC";
@@ -65,6 +68,7 @@ impl Store {
                 Ok(SessionDiskUse {
                     id: row.named("id")?,
                     is_script: row.try_get("is_script")?,
+                    is_collection: row.try_get("is_collection")?,
                     title: row.try_get("title")?,
                     updated_at: row.try_get("updated_at")?,
                     bytes: row.try_get("bytes")?,
@@ -78,6 +82,7 @@ impl Store {
 
     /// Also erases the sources that no other session uses, with their files and reviews, and gives the space back.
     pub async fn delete_session(&self, id: &SessionId) -> Result<()> {
+        self.hand_over_to_collections(id).await?;
         self.erase(id).await.map(drop)
     }
 }

@@ -58,11 +58,11 @@ impl Totals {
 }
 
 impl Store {
-    /// The most recently used first.
+    /// The most recently used first, without those of collections.
     pub async fn sessions(&self) -> Result<Vec<SessionSummary>> {
         sqlx::query(
             "SELECT id, title, updated_at, EXISTS (SELECT 1 FROM messages WHERE session = sessions.id) AS has_messages
-             FROM sessions ORDER BY updated_at DESC",
+             FROM sessions WHERE id NOT IN (SELECT id FROM collections) ORDER BY updated_at DESC",
         )
         .try_map(|row: SqliteRow| {
             Ok(SessionSummary {

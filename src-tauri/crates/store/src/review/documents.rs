@@ -32,6 +32,8 @@ pub struct ReadingsTally {
     pub answers: u32,
     pub open: u32,
     pub reviewed: u32,
+    /// The reader found nothing, and nobody has looked.
+    pub absent: u32,
 }
 
 impl Store {
@@ -100,6 +102,11 @@ impl Store {
         }
     }
 
+    /// Those of them that are still in the record.
+    pub async fn fields_by_id(&self, ids: &[FieldId]) -> Result<HashMap<FieldId, ReviewField>> {
+        Ok(self.fields_where("f.id", &ids).await?.into_iter().map(|field| (field.id.clone(), field)).collect())
+    }
+
     async fn fields_where(&self, column: &str, ids: &(impl Serialize + Sync)) -> Result<Vec<ReviewField>> {
         let select = format!(
             "SELECT {FIELD_COLUMNS} FROM {FIELD_TABLES} WHERE {column} IN (SELECT value FROM json_each(?)) ORDER BY f.place"
@@ -115,20 +122,27 @@ impl Store {
                  count(*) FILTER (WHERE kind = 'extractor') AS fields,
                  count(*) FILTER (WHERE kind = 'classifier') AS answers,
                  count(DISTINCT review_key) FILTER (WHERE doubt IS NOT NULL AND verdict IS NULL) AS open,
-                 count(verdict) AS reviewed
+                 count(verdict) AS reviewed,
+                 count(*) FILTER (WHERE status = 'absent' AND doubt IS NULL AND verdict IS NULL AND r.error IS NULL) AS absent
              FROM {FIELD_TABLES} WHERE r.run = ?1"
         );
         let select = sqlx::query_as(AssertSqlSafe(select)).bind(run.as_str());
         select.fetch_one(self.reader().await).await.map_err(storage_error)
     }
 
-    /// The run's fields that have ever been reviewed, each with what the run's script was given for it.
+    /// The fields that the run read, or got from a collection, and that have ever been reviewed. Each comes with what
+    /// the run's script was given for it.
     pub async fn received_by(&self, run: &RunId) -> Result<Vec<Received>> {
         let select = format!(
-            "SELECT {FIELD_COLUMNS}, {TITLE} AS title, calls.result
+            "SELECT {FIELD_COLUMNS}, {TITLE} AS title, calls.result, f.place
              FROM {FIELD_TABLES} JOIN calls ON calls.run = r.run AND calls.id = r.call
-             WHERE r.run = ? AND calls.result IS NOT NULL AND f.review_key IN (SELECT review_key FROM reviews)
-             ORDER BY f.place"
+             WHERE r.run = ?1 AND calls.result IS NOT NULL AND f.review_key IN (SELECT review_key FROM reviews)
+             UNION ALL SELECT {FIELD_COLUMNS}, row.value ->> 'label', calls.result -> row.key, f.place
+             FROM calls, json_each(calls.judged, '$.rows') row, json_each(row.value, '$.fields') cell
+             CROSS JOIN reviewed_fields f ON f.id = cell.value CROSS JOIN readings r ON r.id = f.reading
+             WHERE calls.run = ?1 AND calls.name = 'read_collection' AND r.kind = 'extractor' AND r.run != ?1
+                 AND f.review_key IN (SELECT review_key FROM reviews)
+             ORDER BY place"
         );
         sqlx::query(AssertSqlSafe(select))
             .bind(run.as_str())

@@ -2,14 +2,12 @@
 
 mod documents;
 mod field;
-mod field_sets;
 mod queue;
 mod results;
 mod scores;
 mod verdicts;
 
 pub use self::documents::{ReadingsTally, Received};
-pub use self::field_sets::FieldSet;
 pub use self::queue::{QueueEntry, QueueFacets, QueueFilter};
 pub use self::results::{ReadingsPage, ResultRun};
 pub use self::scores::ReaderSpend;

@@ -22,6 +22,8 @@ use readback_review::{Doubt, ReviewField};
 #[ts(optional_fields)]
 pub struct QueueFilter {
     pub run: Option<RunId>,
+    /// The name of a collection.
+    pub collection: Option<String>,
     pub field: Option<String>,
     pub doubt: Option<Doubt>,
     /// Only guesses at least this confident.
@@ -66,6 +68,12 @@ impl QueueFilter {
             QueryBuilder::new(format!("SELECT {columns} FROM {tables} WHERE doubt IS NOT NULL AND verdict IS NULL"));
         if let Some(run) = &self.run {
             query.push(" AND r.run = ").push_bind(run.as_str());
+        }
+        if let Some(collection) = &self.collection {
+            let cells = " AND place IN (SELECT f.rowid FROM fields f CROSS JOIN collection_cells ON field = f.id
+                CROSS JOIN collection_rows r ON r.id = row WHERE f.doubt IS NOT NULL
+                    AND collection = (SELECT id FROM collections WHERE name = ";
+            query.push(cells).push_bind(collection).push("))");
         }
         if let Some(field) = &self.field {
             query.push(" AND name = ").push_bind(field);

@@ -16,6 +16,7 @@ use crate::workbench::caught;
 
 const AREAS: &[&[Command]] = &[
     crate::batch::COMMANDS,
+    crate::collections::COMMANDS,
     crate::conversation::COMMANDS,
     crate::eval::COMMANDS,
     crate::opener::COMMANDS,

@@ -1,19 +1,17 @@
 //! The inputs that files and folders stand for.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use readback_documents::{File, decode};
 use readback_types::{Error, ErrorCode, Origin, Result, Source};
-use serde::Deserialize;
 use serde_json::Value;
-use serde_json::value::RawValue;
-use walkdir::WalkDir;
 
+use super::folder::Found;
+use super::lines::{TextColumn, holds_lines};
 use crate::Workbench;
 use crate::gate::ReaderInput;
 use crate::inputs::Unreadable;
 
-const MAX_INPUTS: usize = 200_000;
+pub(crate) const MAX_INPUTS: usize = 200_000;
 
 pub(crate) struct Input {
     /// A file's path as it was given, or a line's own id.
@@ -22,6 +20,11 @@ pub(crate) struct Input {
     pub file: PathBuf,
     /// `None`: the file is read when its turn comes.
     pub text: Option<Result<String>>,
+}
+
+/// What names an input's row.
+pub(crate) fn label_of(id: &Value) -> String {
+    id.as_str().map_or_else(|| id.to_string(), str::to_owned)
 }
 
 impl Input {
@@ -39,83 +42,45 @@ impl Input {
     }
 }
 
-fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::new(
-        ErrorCode::Unreadable,
-        format!("{} cannot be read: {cause}. Check the path and its permissions.", path.display()),
-    )
+pub(crate) fn too_many() -> Error {
+    Error::new(ErrorCode::Limit, format!("A batch or a collection takes at most {MAX_INPUTS} inputs. Split it up."))
 }
 
-/// Windows hides its own files by an attribute that a copy loses, as it does Office's lock on an open file.
-fn is_hidden(name: &std::ffi::OsStr) -> bool {
-    let name = name.to_string_lossy().to_ascii_lowercase();
-    name.starts_with('.') || name.starts_with("~$") || matches!(&*name, "thumbs.db" | "desktop.ini")
-}
-
-/// The full path of each of `paths` that exists, and the inputs under them. Hidden files and links in a folder are left out.
-pub(super) async fn list(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<Input>)> {
-    let (mut roots, mut inputs) = (Vec::new(), Vec::new());
-    for path in paths {
-        let root = path.canonicalize().inspect(|root| roots.push(root.clone())).unwrap_or_else(|_| path.clone());
-        let visible = |entry: &walkdir::DirEntry| entry.depth() == 0 || !is_hidden(entry.file_name());
-        for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(visible) {
-            let given =
-                entry.as_ref().map_or_else(|cause| cause.path().unwrap_or(path), |entry| entry.path()).to_owned();
-            let file = root.components().chain(given.components().skip(path.components().count())).collect();
-            let input = Input { id: given.to_string_lossy().into(), file, text: None };
-            match entry {
-                Err(cause) => {
-                    let cause = cause.io_error().map_or_else(|| cause.to_string(), ToString::to_string);
-                    inputs.push(Input { text: Some(Err(unreadable(&given, cause))), ..input });
-                }
-                Ok(entry) if given.is_dir() || entry.depth() > 0 && !entry.file_type().is_file() => {}
-                Ok(_) if given.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jsonl")) => {
-                    match File::open(&input.file).await.and_then(|file| decode(&file.name, &file.bytes)) {
-                        Ok(text) => inputs.extend(lines(&given, &input.file, &text).take(MAX_INPUTS + 1)),
-                        Err(error) => inputs.push(Input { text: Some(Err(error)), ..input }),
-                    }
-                }
-                Ok(_) => inputs.push(input),
-            }
-            if inputs.len() > MAX_INPUTS {
-                return Err(Error::new(
-                    ErrorCode::Limit,
-                    format!("A batch takes at most {MAX_INPUTS} inputs. Split it up."),
-                ));
-            }
+impl Workbench {
+    /// What a file that was found gives: itself, its lines, or why it cannot be read. `file` is its full path.
+    pub(crate) async fn inputs_of(
+        &self,
+        found: &Found,
+        (name, file): (&str, PathBuf),
+        column: Option<&TextColumn>,
+    ) -> Vec<Input> {
+        match &found.metadata {
+            Ok(_) if holds_lines(&found.path, column) => self.lines_in(&file, name, column).await,
+            metadata => vec![Input { id: name.into(), file, text: metadata.as_ref().err().cloned().map(Err) }],
         }
     }
-    if inputs.is_empty() {
-        return Err(Error::not_found("There is nothing to read there. Name a file, or a folder that holds some."));
-    }
-    Ok((roots, inputs))
-}
 
-/// A number that would lose digits is kept as text.
-fn exact_id(written: &RawValue) -> Value {
-    let id = serde_json::from_str(written.get()).ok();
-    id.filter(|id: &Value| !id.is_f64() || id.to_string() == written.get()).unwrap_or_else(|| written.get().into())
-}
-
-fn lines<'a>(given: &'a Path, file: &'a Path, text: &'a str) -> impl Iterator<Item = Input> + 'a {
-    #[derive(Deserialize)]
-    struct Line {
-        id: Option<Box<RawValue>>,
-        text: String,
-    }
-    text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()).map(move |(line, number)| {
-        let place = || Value::from(format!("{}:{number}", given.display()));
-        let (id, text) = match serde_json::from_str::<Line>(line) {
-            Ok(line) => (line.id.map_or_else(place, |id| exact_id(&id)), Ok(line.text)),
-            Err(cause) => {
-                let cause = cause.to_string().replace(" at line 1 column", " at column");
-                let message = format!(
-                    r#"{}, line {number}: {cause}. Write each line as {{"id": …, "text": "…"}}."#,
-                    given.display()
-                );
-                (place(), Err(Error::new(ErrorCode::Unreadable, message)))
+    /// The full path of each of `paths` that exists, and the inputs under them.
+    pub(super) async fn list_inputs(
+        &self,
+        paths: &[PathBuf],
+        column: Option<&TextColumn>,
+    ) -> Result<(Vec<PathBuf>, Vec<Input>)> {
+        let (mut roots, mut inputs) = (Vec::new(), Vec::new());
+        for path in paths {
+            let root = path.canonicalize().inspect(|root| roots.push(root.clone())).unwrap_or_else(|_| path.clone());
+            for found in self.files_under(path).await?.files {
+                let file = root.components().chain(found.path.components().skip(path.components().count())).collect();
+                let name = found.path.to_string_lossy().into_owned();
+                inputs.extend(self.inputs_of(&found, (&name, file), column).await);
+                if inputs.len() > MAX_INPUTS {
+                    return Err(too_many());
+                }
             }
-        };
-        Input { id, file: file.into(), text: Some(text) }
-    })
+        }
+        if inputs.is_empty() {
+            return Err(Error::not_found("There is nothing to read there. Name a file, or a folder that holds some."));
+        }
+        Ok((roots, inputs))
+    }
 }

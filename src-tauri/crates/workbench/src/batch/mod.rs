@@ -1,6 +1,8 @@
 //! A reader over files, with no script.
 
+mod folder;
 mod inputs;
+mod lines;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -13,7 +15,8 @@ use serde_json::{Map, Value, json};
 use tokio::sync::mpsc;
 use ts_rs::TS;
 
-pub(crate) use self::inputs::Input;
+pub(crate) use self::inputs::{Input, MAX_INPUTS, label_of, too_many};
+pub use self::lines::TextColumn;
 use crate::Workbench;
 pub use crate::gate::ExtractOptions;
 use crate::gate::{self, Judged, ReaderCall, Reading, Task};
@@ -24,17 +27,23 @@ pub(crate) const IN_HAND: usize = 64;
 
 commands! {
     start_batch(request: BatchRequest) -> Started;
+    is_folder(path: PathBuf) -> bool;
+    sheet_headings(paths: Vec<PathBuf>) -> Vec<String>;
 }
 
 #[derive(Clone, Debug, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct BatchRequest {
     /// A folder stands for its files, and a `.jsonl` file for its lines.
     pub paths: Vec<PathBuf>,
+    /// With it, a CSV file or a workbook stands for its lines too.
+    #[ts(optional)]
+    pub text_column: Option<TextColumn>,
     pub task: BatchTask,
     pub options: ExtractOptions,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum BatchTask {
     Fields(Fields),
@@ -101,7 +110,7 @@ impl Run {
         let (run, workbench) = (self.clone(), self.workbench.clone());
         let loaded = futures::stream::iter(inputs).map(move |input| input.load(workbench.clone())).buffered(4);
         let read = move |(id, input): (Value, _)| {
-            let label = Some(id.as_str().map_or_else(|| id.to_string(), str::to_owned));
+            let label = Some(label_of(&id));
             let call = ReaderCall { input, task: task.clone(), options: ExtractOptions { label, ..options.clone() } };
             let reading = gate::pass(&run, call, None);
             async move { (id, reading.await) }
@@ -118,7 +127,7 @@ impl Workbench {
     /// An input that fails is reported, and the batch goes on.
     pub async fn follow_batch(&self, request: BatchRequest) -> Result<(Started, BatchResults)> {
         request.task.check()?;
-        let (roots, inputs) = inputs::list(&request.paths).await?;
+        let (roots, inputs) = self.list_inputs(&request.paths, request.text_column.as_ref()).await?;
         let task = Task::from(request.task);
         let verb = if matches!(task, Task::Extract(_)) { "Extract" } else { "Classify" };
         let title = match roots.as_slice() {

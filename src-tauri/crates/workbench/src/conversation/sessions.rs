@@ -171,6 +171,10 @@ impl Workbench {
     /// Stops the session's work, and erases it with all that no other session uses.
     pub async fn delete_session(&self, session: SessionId) -> Result<()> {
         self.store.session(&session).await?;
+        if let Some((name, _)) = self.store.collection_of(&session).await? {
+            let message = format!("This holds the collection \"{name}\". `readback collection remove` erases it.");
+            return Err(Error::new(ErrorCode::Conflict, message));
+        }
         self.stop_turn(session.clone()).await?;
         let claim = self.lock_session(&session).await?;
         self.stop_runs_of(&session).await;

@@ -63,7 +63,8 @@ impl ExtractOptions {
     }
 
     pub(crate) fn parse(written: Value) -> Result<Self> {
-        let advice = "extract takes the options model, referenceDate (YYYY-MM-DD), locale, threshold and label";
+        let advice =
+            "extract takes the options model, referenceDate (YYYY-MM-DD), locale, threshold, label and collection";
         serde_json::from_value(written).map_err(|cause| Error::invalid(format!("{advice}: {cause}")))
     }
 }
@@ -267,7 +268,13 @@ impl ReaderCall {
         if let Some(moment) = ticket.admitted() {
             entry.sent_at(moment);
         }
-        Ok(Outcome { reader, judged: judged? })
+        let mut judged = judged?;
+        if let (Judged::Fields(extraction), Some(currency), false) =
+            (&mut judged, &run.preferences.currency, run.is_trial)
+        {
+            extraction.fields.values_mut().for_each(|field| field.default_currency(currency));
+        }
+        Ok(Outcome { reader, judged })
     }
 }
 

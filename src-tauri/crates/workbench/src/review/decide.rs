@@ -49,7 +49,11 @@ impl Workbench {
         }
         let document = self.store.document(&field.reading).await?;
         let source = self.store.source_text(document.source).await?;
-        blocking(move || correction(&text, selected, &field, &document, &source)).await
+        let mut verdict = blocking(move || correction(&text, selected, &field, &document, &source)).await?;
+        if let Some(currency) = self.settings.preferences().ok().and_then(|preferences| preferences.currency) {
+            readback_types::default_currency(&mut verdict.value, &currency);
+        }
+        Ok(verdict)
     }
 
     /// The value that `text` would be saved as.

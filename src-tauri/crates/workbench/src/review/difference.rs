@@ -8,12 +8,13 @@ use ts_rs::TS;
 
 const LISTED: usize = 100;
 const SHOWN_LENGTH: usize = 200;
+const NAME_LENGTH: usize = 60;
 /// Deeper values are compared whole.
 const MAX_DEPTH: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct Difference {
-    /// Such as `result.rows[2].total`.
+    /// Such as `result.rows[2].total`, or `result[a.pdf].total` where the row has a name.
     pub path: String,
     /// JSON, or `None` where there was nothing.
     pub before: Option<String>,
@@ -50,7 +51,8 @@ impl Differences {
             }
             for index in 0..before.len().max(after.len()) {
                 let [before, after] = [&before, &after].map(|side| side.get(index).map(|value| value.get()));
-                self.descend(&format!("{path}[{index}]"), before, after, depth + 1);
+                let place = before.zip(after).and_then(row_name).unwrap_or_else(|| index.to_string());
+                self.descend(&format!("{path}[{place}]"), before, after, depth + 1);
             }
         } else {
             self.count += 1;
@@ -60,6 +62,13 @@ impl Differences {
             }
         }
     }
+}
+
+/// The text that both objects start with, such as their file's name.
+fn row_name(both: (&str, &str)) -> Option<String> {
+    let (before, after) = parse_both::<IndexMap<String, &RawValue>>(both)?;
+    let (before, after) = parse_both::<String>((before.first()?.1.get(), after.first()?.1.get()))?;
+    (before == after && !before.is_empty()).then(|| ellipsize(&before, NAME_LENGTH).into())
 }
 
 fn parse_both<'a, T: serde::Deserialize<'a>>((before, after): (&'a str, &'a str)) -> Option<(T, T)> {

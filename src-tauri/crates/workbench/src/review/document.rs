@@ -53,7 +53,11 @@ fn safe_to_open(file: &Path) -> &Path {
 impl Workbench {
     pub async fn review_document(&self, reading: ReadingId) -> Result<ReviewDocument> {
         let reading = self.store.document(&reading).await?;
-        let origins = self.store.source_origins(reading.source).await?;
+        let mut origins = self.store.source_origins(reading.source).await?;
+        // A collection knows where a file is that has since been renamed or moved.
+        if let Some((_, Some(folder))) = self.store.collection_of(&reading.session).await? {
+            origins.push(Origin::Path(folder));
+        }
         let outline = self.outline(reading.source).await?;
         Ok(ReviewDocument { original: original(&origins, reading.label.as_deref()), outline, reading })
     }

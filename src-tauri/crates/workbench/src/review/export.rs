@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use readback_review::export::{ExportFormat, ExportRow, OpenFields, ReturnedTable, Table};
-use readback_review::{Doubt, ResultRow, ReviewedReading, TableView};
+use readback_review::{Doubt, FieldState, ResultRow, ReviewedReading, TableView};
+use readback_store::PastExport;
 use readback_store::review::{QueueFilter, ReadingsPage};
-use readback_types::{Error, Result, RunId, RunStatus};
+use readback_types::{Error, FileId, Result, RunId, RunStatus};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -29,25 +30,39 @@ pub struct ExportSummary {
 
 impl Export {
     fn new(table: &Table, format: ExportFormat, open: OpenFields, warnings: Vec<String>) -> Result<Self> {
-        let notes = [open.notes(), warnings].concat();
+        let notes = [open.notes(warnings.is_empty()), warnings].concat();
         let open = open.withheld + open.to_check;
         let bytes = table.write(format, &notes)?;
         Ok(Self { bytes, summary: ExportSummary { rows: table.row_count(), open, notes }, format })
     }
-
-    pub fn save(&self, path: &Path) -> Result<()> {
-        // Without the mark, Excel takes UTF-8 for the system's old code page.
-        let mark = if self.format == ExportFormat::Csv && !self.bytes.is_ascii() { "\u{feff}" } else { "" };
-        write_file(path, &[mark.as_bytes(), &self.bytes].concat())
-    }
 }
 
 impl Workbench {
-    async fn open_fields(&self, run: Option<RunId>) -> Result<OpenFields> {
-        let count =
-            async |doubt| self.store.count_open(&QueueFilter { run: run.clone(), doubt, ..Default::default() }).await;
+    /// So that it is not read back as a document. An export must not fail for want of that.
+    pub async fn note_export(&self, bytes: &[u8], path: Option<&Path>) {
+        let path = path.and_then(|path| path.canonicalize().ok());
+        if !bytes.is_empty() {
+            let _ = self
+                .store
+                .note_export(PastExport { content: FileId::of(bytes), bytes: bytes.len() as u64, path })
+                .await;
+        }
+    }
+
+    pub async fn save_export(&self, export: Export, path: &Path) -> Result<ExportSummary> {
+        // Without the mark, Excel takes UTF-8 for the system's old code page.
+        let is_csv = matches!(export.format, ExportFormat::Csv | ExportFormat::Values);
+        let mark = if is_csv && !export.bytes.is_ascii() { "\u{feff}" } else { "" };
+        let bytes = [mark.as_bytes(), &export.bytes].concat();
+        write_file(path, &bytes)?;
+        self.note_export(&bytes, Some(path)).await;
+        Ok(export.summary)
+    }
+
+    async fn open_fields(&self, within: QueueFilter, absent: u32) -> Result<OpenFields> {
+        let count = async |doubt| self.store.count_open(&QueueFilter { doubt, ..within.clone() }).await;
         let to_check = count(Some(Doubt::SpotCheck)).await? + count(Some(Doubt::Requested)).await?;
-        Ok(OpenFields { withheld: count(None).await?.saturating_sub(to_check), to_check })
+        Ok(OpenFields { withheld: count(None).await?.saturating_sub(to_check), to_check, absent })
     }
 
     async fn export_row(&self, row: ResultRow) -> Result<ExportRow> {
@@ -63,42 +78,48 @@ impl Workbench {
         if matches!(row.summary.status, RunStatus::Running | RunStatus::Cancelled | RunStatus::Interrupted) {
             warnings.push("The run has not come to its end, so rows may be missing.".into());
         }
-        let table = match row.value.as_deref().filter(|_| !readings).and_then(ReturnedTable::parse) {
-            Some(table) => {
-                if !self.unapplied_corrections(&row.summary).await?.is_empty() {
-                    let advice = "Replay it and export the replay";
-                    warnings.push(format!(
-                        "The run returned these rows before your latest reviews. {advice}: readback replay {run}"
-                    ));
-                }
-                let failed = row.summary.tally.failed;
-                warnings.extend(
-                    (failed > 0).then(|| format!("{failed} of the run's calls failed, so values may be missing.")),
-                );
-                Table::Returned(table)
+        let within = QueueFilter { run: Some(run.clone()), ..QueueFilter::default() };
+        let Some(table) = row.value.as_deref().filter(|_| !readings).and_then(ReturnedTable::parse) else {
+            let ReadingsPage { rows, .. } = self.store.readings_page(&run, &TableView::default(), 0, u32::MAX).await?;
+            if rows.is_empty() {
+                let message = format!("Run {run} returned no array of objects and read no fields, so it has no table.");
+                return Err(Error::not_found(message));
             }
-            None => {
-                let ReadingsPage { rows: results, total, .. } =
-                    self.store.readings_page(&run, &TableView::default(), 0, u32::MAX).await?;
-                if total == 0 {
-                    let message =
-                        format!("Run {run} returned no array of objects and read no fields, so it has no table.");
-                    return Err(Error::not_found(message));
-                }
-                let failed = results.iter().filter(|result| result.error.is_some()).count();
-                warnings.extend(
-                    (failed > 0)
-                        .then(|| format!("{failed} of {total} inputs could not be read: see the error column.")),
-                );
-                let mut rows = Vec::new();
-                for result in results {
-                    rows.push(self.export_row(result).await?);
-                }
-                Table::Readings(rows)
-            }
+            return self.export_readings(rows, within, format, warnings).await;
         };
-        let open = self.open_fields(Some(run)).await?;
-        Export::new(&table, format, open, warnings)
+        if !self.unapplied_corrections(&row.summary).await?.is_empty() {
+            let advice = "Replay it and export the replay";
+            warnings.push(format!(
+                "The run returned these rows before your latest reviews. {advice}: readback replay {run}"
+            ));
+        }
+        let failed = row.summary.tally.failed;
+        warnings.extend((failed > 0).then(|| format!("{failed} of the run's calls failed, so values may be missing.")));
+        let open = self.open_fields(within, self.store.readings_tally(&run).await?.absent).await?;
+        Export::new(&Table::Returned(table), format, open, warnings)
+    }
+
+    /// The rows of a run or a collection, whose open fields are those `within` the filter.
+    pub(crate) async fn export_readings(
+        &self,
+        results: Vec<ResultRow>,
+        within: QueueFilter,
+        format: ExportFormat,
+        mut warnings: Vec<String>,
+    ) -> Result<Export> {
+        let (total, failed) = (results.len(), results.iter().filter(|result| result.error.is_some()).count());
+        let column = if format == ExportFormat::Values { "status" } else { "error" };
+        warnings.extend(
+            (failed > 0).then(|| format!("{failed} of {total} inputs could not be read: see the {column} column.")),
+        );
+        let fields = results.iter().flat_map(|result| &result.fields);
+        let absent = fields.filter(|field| field.state == FieldState::Absent && field.doubt.is_none()).count();
+        let open = self.open_fields(within, absent as u32).await?;
+        let mut rows = Vec::new();
+        for result in results {
+            rows.push(self.export_row(result).await?);
+        }
+        Export::new(&Table::Readings(rows), format, open, warnings)
     }
 
     /// Every document with a review or an open field. JSON Lines is an `eval` set, so it leaves out those with no review.
@@ -122,7 +143,7 @@ impl Workbench {
                 self.export_row(document.into()).await?
             });
         }
-        Export::new(&Table::Readings(rows), format, self.open_fields(None).await?, Vec::new())
+        Export::new(&Table::Readings(rows), format, self.open_fields(QueueFilter::default(), 0).await?, Vec::new())
     }
 
     pub async fn save_run_export(
@@ -132,12 +153,10 @@ impl Workbench {
         format: ExportFormat,
         path: PathBuf,
     ) -> Result<ExportSummary> {
-        let export = self.export_run(run, readings, format).await?;
-        export.save(&path).map(|()| export.summary)
+        self.save_export(self.export_run(run, readings, format).await?, &path).await
     }
 
     pub async fn save_review_export(&self, format: ExportFormat, path: PathBuf) -> Result<ExportSummary> {
-        let export = self.export_reviews(format).await?;
-        export.save(&path).map(|()| export.summary)
+        self.save_export(self.export_reviews(format).await?, &path).await
     }
 }

@@ -18,7 +18,7 @@ use readback_review::Manner;
 use readback_review::TableView;
 use readback_review::export::ExportFormat;
 use readback_review::scores::ReaderScorecard;
-use readback_store::review::{FieldSet, QueueEntry, QueueFacets, QueueFilter, ReaderSpend, ReadingsPage, ResultRun};
+use readback_store::review::{QueueEntry, QueueFacets, QueueFilter, ReaderSpend, ReadingsPage, ResultRun};
 use readback_types::{FieldId, Image, ModelKind, ModelRef, ReadingId, RunId, SourceId, Span};
 use serde_json::Value;
 
@@ -30,7 +30,6 @@ pub(crate) use self::pages::OpenSources;
 pub use self::pages::{Outline, PageWord};
 pub use self::results::{ReturnedPage, RunReadings};
 pub use self::sets::ReviewSet;
-use crate::batch::BatchTask;
 use crate::eval::EvalReport;
 
 commands! {
@@ -54,8 +53,6 @@ commands! {
     readings_page(run: RunId, view: TableView, offset: u32, limit: u32) -> ReadingsPage;
     returned_page(run: RunId, view: TableView, offset: u32, limit: u32) -> ReturnedPage;
     run_corrections(run: RunId) -> RunCorrections;
-    field_sets() -> Vec<FieldSet>;
-    save_field_set(name: String, task: Option<BatchTask>) -> ();
     save_run_export(run: RunId, readings: bool, format: ExportFormat, path: PathBuf) -> ExportSummary;
     save_review_export(format: ExportFormat, path: PathBuf) -> ExportSummary;
     scorecard() -> Vec<ReaderScorecard>;

@@ -1,16 +1,14 @@
 //! A run's two tables: its readings, and the array of objects that it returned.
 
 use readback_review::TableView;
-use readback_review::export::ReturnedTable;
+use readback_review::export::{ReturnedTable, ShownCell};
 use readback_store::RunSummary;
-use readback_store::review::{FieldSet, ReadingsPage, ReadingsTally, ResultRun};
+use readback_store::review::{ReadingsPage, ReadingsTally, ResultRun};
 use readback_types::{Error, Result, RunId};
 use serde::Serialize;
-use serde_json::json;
 use ts_rs::TS;
 
-use crate::batch::BatchTask;
-use crate::{Topic, Workbench};
+use crate::Workbench;
 
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -24,7 +22,7 @@ pub struct RunReadings {
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct ReturnedPage {
     pub columns: Vec<String>,
-    pub rows: Vec<Vec<String>>,
+    pub rows: Vec<Vec<ShownCell>>,
     /// The position of the first row.
     pub offset: u32,
     /// How many rows pass the filters.
@@ -54,19 +52,5 @@ impl Workbench {
         let table = table.ok_or_else(|| Error::not_found(format!("Run {run} returned no array of objects.")))?;
         let (rows, total) = table.page(&view, offset as usize, limit as usize);
         Ok(ReturnedPage { columns: table.columns(), rows, offset, total })
-    }
-
-    pub async fn field_sets(&self) -> Result<Vec<FieldSet>> {
-        self.store.field_sets().await
-    }
-
-    /// Without `task`, the set is deleted.
-    pub async fn save_field_set(&self, name: String, task: Option<BatchTask>) -> Result<()> {
-        if name.trim().is_empty() {
-            return Err(Error::invalid("Give the set a name."));
-        }
-        self.store.save_field_set(name.trim(), task.map(|task| json!(task))).await?;
-        self.events.changed(Topic::Scripts);
-        Ok(())
     }
 }

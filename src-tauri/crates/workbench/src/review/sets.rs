@@ -100,13 +100,13 @@ impl Workbench {
             BatchTask::Fields(fields) => ("fields", json!(fields)),
             BatchTask::Questions(questions) => ("question", json!(questions[0])),
         };
-        let mut export = self.export_documents(documents, ExportFormat::Jsonl).await?;
+        let export = self.export_documents(documents, ExportFormat::Jsonl).await?;
         let beside = path.with_extension(format!("{flag}.json"));
-        export.save(&path)?;
+        let mut summary = self.save_export(export, &path).await?;
         write_file(&beside, format!("{asked:#}\n").as_bytes())?;
         let beside = beside.file_name().unwrap_or_default().display();
-        export.summary.notes.push(format!("Give it to readback eval with --{flag} {beside}."));
-        Ok(export.summary)
+        summary.notes.push(format!("Give it to readback eval with --{flag} {beside}."));
+        Ok(summary)
     }
 
     /// Runs each of `readers` on the set. A hosted one needs consent for wherever the documents came from.

@@ -9,6 +9,7 @@ use readback_types::{Error, ErrorCode, Fields, ModelKind, ModelRef, Result, Sour
 use serde_json::{Value, json};
 
 use super::Run;
+use crate::collections::{ReadCollectionCall, extract_into};
 use crate::gate::{
     self, Blob, ExtractOptions, Judged, NamedTextCall, ReadSourceCall, ReaderCall, ReaderInput, Reading, Task,
     ToolCall, ToolReply,
@@ -41,10 +42,14 @@ fn start(run: Arc<Run>, request: Request, line: Option<u32>) -> Result<Pending> 
         Request::Tool { name, arguments } => {
             gate::pass(&run, ToolCall { name, arguments }, line).map_ok(tool_reply).boxed()
         }
-        Request::Extract { input, fields, options } => {
+        Request::Extract { input, fields, mut options } => {
+            let collection = options.as_object_mut().and_then(|options| options.remove("collection"));
             let task = Task::Extract(Fields::try_from(fields)?);
             let options = ExtractOptions::parse(options)?;
             let call = ReaderCall { input: reader_input(&run, input, options.label.as_deref())?, task, options };
+            if let Some(name) = collection.filter(|name| !name.is_null()) {
+                return Ok(extract_into(&run, &name, call, line)?.map_ok(Reply::Json).boxed());
+            }
             let reading = gate::pass(&run, call, line);
             let note_withheld = move |reading: &Reading| {
                 if let Judged::Fields(extraction) = &reading.judged {
@@ -67,6 +72,9 @@ fn start(run: Arc<Run>, request: Request, line: Option<u32>) -> Result<Pending> 
         }
         Request::Load { key } => {
             async move { Ok(run.load(&key).await?.map(Arc::new).map_or(Reply::Undefined, Reply::Json)) }.boxed()
+        }
+        Request::Lookup { function, arguments } if function == "readCollection" => {
+            gate::pass(&run, ReadCollectionCall::new(&arguments)?, line).map_ok(Reply::Json).boxed()
         }
         Request::Lookup { function, arguments } => match named_text(&function, &arguments)? {
             Some(call) => gate::pass(&run, call, line).map_ok(as_text).boxed(),

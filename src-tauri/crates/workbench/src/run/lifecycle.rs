@@ -24,6 +24,7 @@ use super::recording::{Recall, Recording};
 use super::stored::Stores;
 use super::times::Times;
 use super::withheld::Withheld;
+use crate::collections::ScriptRows;
 use crate::gate::{Approvals, Consents, RunReaders, RunTools};
 use crate::grants::{Allowed, Grant, Lease, Leases, Terms};
 use crate::prompts::Decision;
@@ -48,6 +49,7 @@ pub(crate) struct Run {
     pub consents: Consents,
     pub tools: RunTools,
     pub readers: RunReaders,
+    pub script_rows: ScriptRows,
     pub effects: Mutex<Effects>,
     pub withheld: Mutex<Withheld>,
     pub(super) start: RunSummary,
@@ -135,6 +137,7 @@ impl Run {
             consents: Consents::default(),
             tools: RunTools::default(),
             readers: RunReaders::default(),
+            script_rows: ScriptRows::default(),
             start,
             began: Instant::now(),
             recording,

@@ -17,13 +17,13 @@ const RUNS_SEARCHED: u32 = 1000;
 pub struct Withheld(IndexMap<String, (u32, u32)>);
 
 impl Withheld {
-    pub(super) fn note(&mut self, name: &str, is_withheld: bool) {
+    pub(crate) fn note(&mut self, name: &str, is_withheld: bool) {
         let (withheld, asked) = self.0.entry(name.into()).or_default();
         *withheld += u32::from(is_withheld);
         *asked += 1;
     }
 
-    pub(super) fn note_fields(&mut self, Extraction { fields, .. }: &Extraction) {
+    pub(crate) fn note_fields(&mut self, Extraction { fields, .. }: &Extraction) {
         for (name, field) in fields {
             self.note(name, matches!(field.status, FieldStatus::Uncertain | FieldStatus::Rejected));
         }

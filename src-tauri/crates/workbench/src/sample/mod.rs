@@ -3,15 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use readback_types::{Error, ErrorCode, Fields, Result};
-use serde_json::json;
+use readback_types::{Error, ErrorCode, Result};
 
 use crate::Workbench;
 use crate::run::{ScriptRequest, Started};
 
 commands! {
-    start_sample(folder: Option<PathBuf>, fields: Option<Fields>) -> Started;
-    sample_fields() -> Fields;
+    start_sample(folder: Option<PathBuf>) -> Started;
 }
 
 const SCRIPT: &str = include_str!("orders.js");
@@ -38,9 +36,8 @@ const NOTES: [(&str, &[u8]); 14] = notes![
 ];
 
 impl Workbench {
-    /// Runs the sample script in a new session. With no `folder` it reads the sample notes, and with no `fields`
-    /// it reads those of an order.
-    pub async fn start_sample(&self, folder: Option<PathBuf>, fields: Option<Fields>) -> Result<Started> {
+    /// Runs the sample script in a new session. With no `folder` it reads the sample notes.
+    pub async fn start_sample(&self, folder: Option<PathBuf>) -> Result<Started> {
         let (title, folder) = match folder {
             Some(folder) => {
                 let folder = self.workspace_root(&folder)?;
@@ -49,18 +46,8 @@ impl Workbench {
             }
             None => ("Sample: order notes".into(), self.write_notes()?),
         };
-        let code = script_for(&fields.unwrap_or(self.sample_fields().await?));
-        let (code, title, workspace) = (Some(code), Some(title), Some(folder));
+        let (code, title, workspace) = (Some(SCRIPT.into()), Some(title), Some(folder));
         self.start_script(ScriptRequest { code, title, workspace, ..ScriptRequest::default() }).await
-    }
-
-    pub async fn sample_fields(&self) -> Result<Fields> {
-        Fields::try_from(json!({
-            "order": {"type": "text", "description": "Order number"},
-            "total": {"type": "money", "description": "Order total"},
-            "delivery": {"type": "date", "description": "Delivery date"},
-            "carrier": {"type": "text", "description": "Carrier"},
-        }))
     }
 
     /// A note that the user has changed is left as it is.
@@ -88,10 +75,4 @@ fn require_files(folder: &Path) -> Result<()> {
         "{} has no files of its own. Choose the folder that holds the documents.",
         folder.display()
     )))
-}
-
-/// The script with its fields filled in, one a line.
-fn script_for(fields: &Fields) -> String {
-    let lines: String = fields.iter().map(|(name, spec)| format!("  {}: {},\n", json!(name), json!(spec))).collect();
-    SCRIPT.replacen("{}", &format!("{{\n{lines}}}"), 1)
 }

@@ -1,5 +1,10 @@
 // Reads these fields from each file in the folder, on this computer.
-const fields = {};
+const fields = {
+  order: { type: "text", description: "Order number" },
+  total: { type: "money", description: "Order total" },
+  delivery: { type: "date", description: "Delivery date" },
+  carrier: { type: "text", description: "Carrier" },
+};
 
 async function readFile(file) {
   const note = await tools.read({ path: file }).catch((e) => e);

@@ -1,0 +1,97 @@
+//! The files in a folder that are documents.
+
+use std::ffi::OsStr;
+use std::fs::Metadata;
+use std::path::{Path, PathBuf};
+
+use readback_store::PastExport;
+use readback_types::{Error, ErrorCode, FileId, Result};
+use walkdir::{DirEntry, WalkDir};
+
+use super::inputs::{MAX_INPUTS, too_many};
+use crate::Workbench;
+use crate::workbench::blocking;
+
+/// What browsers and editors call a file that is not finished, or is only a lock or a backup.
+const PASSING_ENDS: [&str; 8] = [".tmp", ".part", ".partial", ".crdownload", ".download", ".swp", ".lock", "~"];
+
+pub(crate) struct Found {
+    /// It starts with the path that was given.
+    pub path: PathBuf,
+    pub metadata: Result<Metadata>,
+}
+
+#[derive(Default)]
+pub(crate) struct Listing {
+    pub files: Vec<Found>,
+    /// Readback's own exports, which are left out.
+    pub exports: Vec<PathBuf>,
+}
+
+/// Windows hides its own files by an attribute that a copy loses, as it does Office's lock on an open file.
+fn is_hidden(name: &OsStr) -> bool {
+    let name = name.to_string_lossy().to_ascii_lowercase();
+    name.starts_with('.') || name.starts_with("~$") || matches!(&*name, "thumbs.db" | "desktop.ini")
+}
+
+fn is_passing(name: &OsStr) -> bool {
+    let name = name.to_string_lossy().to_ascii_lowercase();
+    PASSING_ENDS.iter().any(|end| name.ends_with(end))
+}
+
+/// By its place, since a spreadsheet may have saved it again, or else by its bytes.
+fn is_export(file: &Path, size: u64, exports: &[PastExport]) -> bool {
+    let has_its_bytes = |content: FileId| exports.iter().any(|export| export.content == content);
+    exports.iter().any(|export| export.path.as_deref() == Some(file))
+        || exports.iter().any(|export| export.bytes == size)
+            && std::fs::read(file).is_ok_and(|bytes| has_its_bytes(FileId::of(bytes)))
+}
+
+fn unreadable(path: &Path, cause: &walkdir::Error) -> Error {
+    let cause = cause.io_error().map_or_else(|| cause.to_string(), ToString::to_string);
+    let message = format!("{} cannot be read: {cause}. Check the path and its permissions.", path.display());
+    Error::new(ErrorCode::Unreadable, message)
+}
+
+fn walk(given: &Path, home: &Path, exports: &[PastExport]) -> Result<Listing> {
+    let root = given.canonicalize().unwrap_or_else(|_| given.into());
+    let in_full = |path: &Path| root.join(path.strip_prefix(given).unwrap_or(path));
+    let is_left_out = |entry: &DirEntry| match entry.file_type().is_dir() {
+        true => is_hidden(entry.file_name()) || in_full(entry.path()) == home,
+        false => is_hidden(entry.file_name()) || is_passing(entry.file_name()) || !entry.file_type().is_file(),
+    };
+    let mut listing = Listing::default();
+    let entries = WalkDir::new(given).sort_by_file_name().into_iter();
+    for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_left_out(entry)) {
+        match entry.and_then(|entry| Ok((entry.metadata()?, entry))) {
+            Ok((_, entry)) if entry.file_type().is_dir() || entry.depth() == 0 && given.is_dir() => {}
+            Ok((metadata, entry))
+                if entry.depth() > 0 && is_export(&in_full(entry.path()), metadata.len(), exports) =>
+            {
+                listing.exports.push(entry.into_path());
+            }
+            Ok((metadata, entry)) => listing.files.push(Found { path: entry.into_path(), metadata: Ok(metadata) }),
+            Err(cause) => {
+                let path = cause.path().unwrap_or(given);
+                listing.files.push(Found { path: path.into(), metadata: Err(unreadable(path, &cause)) });
+            }
+        }
+        if listing.files.len() > MAX_INPUTS {
+            return Err(too_many());
+        }
+    }
+    Ok(listing)
+}
+
+impl Workbench {
+    pub async fn is_folder(&self, path: PathBuf) -> Result<bool> {
+        blocking(move || Ok(path.is_dir())).await
+    }
+
+    /// A file stands for itself. Of a folder's files, links, hidden and unfinished ones and our own are left out.
+    pub(crate) async fn files_under(&self, path: &Path) -> Result<Listing> {
+        let (path, exports) = (path.to_owned(), self.store.past_exports().await?);
+        let home = self.settings.home().canonicalize().unwrap_or_default();
+        blocking(move || walk(&path, &home, &exports)).await
+    }
+}
