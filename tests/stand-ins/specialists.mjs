@@ -70,6 +70,9 @@ function serve(url, headers, body, options) {
   demand(ownModel ? body.model === ownModel : body.model, 400, 5006, "Bad model");
   const input = url.endsWith("/ai/run") ? body.input : body;
   demand(Buffer.byteLength(JSON.stringify(input.state)) <= options.mostBytes, 413, 3006, "Request too large");
+  const isJevs = ({ format }) => ["png", "jpeg"].includes(format);
+  demand(Object.values(input.assets ?? {}).every(isJevs), 422, 5006, "Bad asset format");
+  demand(!ownModel || (input.images ?? []).length <= (ownModel === "clef-2" ? 32 : 4), 400, 5006, "Too many items");
   const output = {
     model: `${body.model}-1`,
     answers: (input.fields ? extract : classify)(input, options),

@@ -29,7 +29,7 @@ fn search_finds_words_in_any_script_and_reads_no_syntax() {
     let reply = Turn::say("配送会社はヤマト運輸です。한국어로 말해요. Café in Zürich, order B-1001.");
     let chat = Chat::new([Turn::script("return ['tracking', 'XQ77'].join(' ')"), reply]);
     let session = chat.say(&["Hello.\nWho delivers \"it\" (NOT me)?"]).session();
-    chat.home.run(&["session", "rename", &session, "Parcels"]).ok();
+    chat.home.run(&["session", "rename", &session, "Parcels for Évora"]).ok();
     let matched = |query: &str| {
         let hits = chat.session(&["search", "--", query]);
         let parts = hits[0]["snippet"].as_array().into_iter().flatten().filter(|part| part["matched"] == true);
@@ -53,8 +53,9 @@ fn search_finds_words_in_any_script_and_reads_no_syntax() {
         assert_eq!(chat.session(&["search", "--", query]), json!([]), "{query}");
     }
     chat.home.run(&["session", "search", &"word ".repeat(201)]).fails(2, &["1000 characters"]);
-    let by_title = chat.session(&["search", "parcel"]);
+    let by_title = chat.session(&["search", "parcel evora"]);
     assert_eq!((&by_title[0]["session"], &by_title[0]["message"]), (&json!(session), &Value::Null));
+    chat.home.run(&["session", "search", "--limit", "1", "xq77"]).fails(0, &["the first 1", "--limit"]);
 }
 
 #[test]
@@ -96,6 +97,18 @@ fn markdown_keeps_tool_output_inside_its_fence() {
         "\nIt is **done**.\n",
     ];
     assert!(parts.iter().all(|part| markdown.contains(part)), "{markdown}");
+
+    let cut = [
+        ("Here:\n\n````md\n```\ncut", "\n```\ncut\n````\n"),
+        ("~~~\ncut", "\n~~~\ncut\n~~~\n"),
+        ("<!-- cut", "\n> <!-- cut\n"),
+        ("- ```\n  ends with its list", "\n  ends with its list\n"),
+    ];
+    for (reply, ending) in cut {
+        chat.providers.then([Turn::say(reply)]);
+        let markdown = chat.home.run(&["session", "export", &chat.say(&["Go."]).session()]).ok().stdout;
+        assert!(markdown.ends_with(ending), "{markdown}");
+    }
 }
 
 #[test]

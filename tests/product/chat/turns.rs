@@ -31,6 +31,30 @@ fn a_session_moves_between_all_four_apis_with_a_restart_between_turns() {
 }
 
 #[test]
+fn an_effort_stays_with_its_session_and_goes_only_to_a_model_that_has_one() {
+    let chat = Chat::new([Turn::say("Yes.")]);
+    chat.home.run(&["chat", "--effort", "hard", "Go."]).fails(2, &["xhigh"]);
+    chat.home.run(&["chat", "--effort", "high", "Go."]).fails(0, &["takes no effort"]);
+    let session = chat.newest_session();
+    assert!(chat.go_on(&session, &["--model", &Wire::Responses.model(), "More."]).contains(r#""effort":"high""#));
+    chat.home.set("models.json", &["providers", "compatible", "models"], json!([{"id": "own", "reasoning": true}]));
+    assert!(chat.go_on(&session, &["--model", "compatible/own", "More."]).contains(r#""reasoning_effort":"high""#));
+    assert!(!chat.go_on(&session, &["--effort", "default", "More."]).contains("reasoning_effort"));
+}
+
+#[test]
+fn the_tokens_of_a_cut_reply_count_where_the_provider_had_stated_them() {
+    for wire in [Wire::Anthropic, Wire::Gemini] {
+        let chat = Chat::new([Turn::Cut(Turn::say("Half").into()), Turn::say("Whole.")]);
+        let events = chat.say(&["--model", &wire.model(), "Go."]);
+        let used = &events.end()["totals"]["chat"];
+        assert_eq!([&used["input"], &used["cacheRead"], &used["output"]], [200, 40, 11], "{wire:?}");
+        assert_eq!(chat.session(&["show", &events.session()])["totals"]["chat"]["input"], 200);
+        assert_eq!(chat.session(&["context", &events.session()])["used"], 130);
+    }
+}
+
+#[test]
 fn each_request_starts_with_the_one_before() {
     let echo = "return (await tools.mcp__linear__echo({ n: 1 })).n";
     let chat = Chat::new([Turn::script(echo), Turn::script(echo), Turn::say("Done.")]).with_tracker(json!({}));

@@ -23,19 +23,23 @@ enum Fault {
     /// The weights break off at `CUT`, and the rest is refused.
     BreaksOff,
     SignInPage,
+    /// It sends each request on to this port, and refuses a token that has run out.
+    Redirects(u16),
 }
 
 #[derive(Default)]
 struct Hub {
+    port: u16,
     fault: Fault,
     /// The file of each request, and its first byte.
     requests: Vec<(PathBuf, u64)>,
+    tokens: Vec<String>,
 }
 
 fn start(fault: Fault) -> (Home, Arc<Mutex<Hub>>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let home = Home::new().with_variable("HF_ENDPOINT", format!("http://{}", listener.local_addr().unwrap()));
-    let hub = Arc::new(Mutex::new(Hub { fault, ..Hub::default() }));
+    let hub = Arc::new(Mutex::new(Hub { port: listener.local_addr().unwrap().port(), fault, ..Hub::default() }));
     let shared = hub.clone();
     thread::spawn(move || listener.incoming().flatten().for_each(|stream| drop(serve(stream, &shared))));
     let cache = home.folder().join("cache");
@@ -64,6 +68,16 @@ fn serve(mut stream: TcpStream, hub: &Mutex<Hub>) -> io::Result<()> {
         .unwrap_or(0);
     let mut hub = hub.lock().unwrap();
     hub.requests.push((path.clone(), from));
+    let token = head.iter().find_map(|line| line.strip_prefix("authorization: Bearer "));
+    hub.tokens.extend(token.map(String::from));
+    if let Fault::Redirects(port) = hub.fault {
+        let status = if token == Some("hf_stale") { "401 Unauthorized" } else { "302 Found" };
+        let location = format!("http://127.0.0.1:{port}{}", head[0].split(' ').nth(1).unwrap());
+        return write!(
+            stream,
+            "HTTP/1.1 {status}\r\nlocation: {location}\r\ncontent-length: 0\r\nconnection: close\r\n\r\n"
+        );
+    }
     let mut reply = |status: &str, length: u64, body: &mut dyn Read| {
         write!(stream, "HTTP/1.1 {status}\r\ncontent-length: {length}\r\nconnection: close\r\n\r\n")?;
         io::copy(body, &mut stream).map(drop)
@@ -108,4 +122,16 @@ fn a_page_in_place_of_the_weights_is_named_and_not_kept() {
         assert!(error.contains("is not the published file"), "{error}");
     }
     assert!(hub.lock().unwrap().requests.iter().all(|(path, from)| path.ends_with("config.json") && *from == 0));
+}
+
+#[test]
+fn the_token_goes_to_the_hub_and_not_where_that_redirects() {
+    for token in ["hf_valid", "hf_stale"] {
+        let (_unused, storage) = start(Fault::SignInPage);
+        let (home, hub) = start(Fault::Redirects(storage.lock().unwrap().port));
+        let error = home.with_variable("HF_TOKEN", token).error(CLASSIFY);
+        assert!(error.contains("is not the published file") && !error.contains(token), "{error}");
+        assert!(hub.lock().unwrap().tokens.contains(&token.into()));
+        assert_eq!(storage.lock().unwrap().tokens, [""; 0]);
+    }
 }

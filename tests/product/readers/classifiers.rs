@@ -78,6 +78,27 @@ fn images_go_in_each_hosts_own_form() {
 }
 
 #[test]
+fn a_classifier_gets_only_the_formats_and_the_number_of_images_that_it_takes() {
+    const GIF: &str = "R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7";
+    let rig = with_all_routes(json!({}));
+    let script = |reader: &str, data: &str, count: usize| {
+        let (provider, id) = reader.split_once('/').unwrap();
+        let images = vec![json!({"type": "image", "data": data, "mimeType": "image/gif"}); count];
+        let request = json!({"state": "calm", "questions": {"tone": tone()}, "images": images});
+        format!("return (await models.classify({}, {request})).stopReason", json!({"provider": provider, "id": id}))
+    };
+    assert_eq!(rig.home.value(&script("typesafe/jev-1.14.0", GIF, 1)), "stop");
+    assert_eq!(rig.requests()[0]["body"]["assets"]["image_1"]["format"], "jpeg");
+    assert!(rig.home.error(&script("typesafe/jev-1.14.0", &GIF[..8], 1)).contains("takes PNG and JPEG"));
+    for (reader, most) in [(CLEF, 4), ("cloudflare-workers-ai/clef-2", 32)] {
+        assert_eq!(rig.home.value(&script(reader, GIF, most)), "stop");
+        let refused = rig.home.error(&script(reader, GIF, most + 1));
+        assert!(refused.contains(&format!("takes up to {most} images")), "{refused}");
+    }
+    assert_eq!(rig.requests().len(), 3);
+}
+
+#[test]
 fn a_malformed_answer_fails_the_call_and_is_still_billed() {
     let invented = json!({"type": "choice", "choice": "sad", "probabilities": {"sad": 1}, "confidence": 1});
     let rig = Rig::new(json!({"answers": {"answer": invented}}));

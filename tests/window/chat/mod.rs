@@ -1,6 +1,9 @@
 //! The Chat screen, on stand-ins for the hosted models.
 
+mod branches;
+mod desktop;
 mod inert;
+mod providers;
 mod questions;
 mod sessions;
 mod turns;
@@ -24,6 +27,14 @@ fn model_for(home: &Home, turns: impl IntoIterator<Item = Turn>) -> Providers {
 
 fn stalled(words: &str) -> Turn {
     Turn::Stall(Box::new(Turn::say(words)))
+}
+
+/// An expression for whether a row with these words can be seen.
+fn in_view(words: &str) -> String {
+    format!(
+        "[...document.querySelectorAll('.timeline-row')].some((row) => row.innerText.includes('{words}')
+           && row.getBoundingClientRect().bottom > 44 && row.getBoundingClientRect().top < innerHeight - 100)"
+    )
 }
 
 impl Window {

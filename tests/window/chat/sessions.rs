@@ -7,7 +7,7 @@ use readback_testkit::providers::Turn;
 use readback_testkit::{Home, eventually, tests_path};
 use serde_json::json;
 
-use super::{PNG, model_for};
+use super::{PNG, in_view, model_for};
 use crate::harness::Window;
 use crate::long_session;
 
@@ -147,12 +147,6 @@ async fn a_long_session_draws_only_what_is_in_view() {
     let session = long_session::write(&home, 5000).await;
     let window = Window::open(&home.path()).await;
     window.navigate(json!({"screen": "chat", "session": session})).await;
-    let in_view = |words: &str| {
-        format!(
-            "[...document.querySelectorAll('.timeline-row')].some((row) => row.innerText.includes('{words}')
-               && row.getBoundingClientRect().bottom > 44 && row.getBoundingClientRect().top < innerHeight - 100)"
-        )
-    };
     window.wait_until(&in_view("Answer 4999")).await;
     assert!(window.texts(".timeline-row").await.len() < 30);
 

@@ -12,10 +12,10 @@ use serde_json::{Value, json};
 use super::{PATIENCE, eventually};
 
 /// A process and all that it started, which end when this is dropped.
-struct Group(Child);
+pub struct Group(pub Child);
 
 impl Group {
-    fn start(command: &mut Command) -> Self {
+    pub fn start(command: &mut Command) -> Self {
         let child = command.process_group(0).stdin(Stdio::null()).spawn();
         Self(child.unwrap_or_else(|cause| panic!("cannot start {command:?} (scripts/test installs it): {cause}")))
     }
@@ -90,16 +90,16 @@ impl Driver {
 
     /// WebDriver's own command for this waits for a window manager, and the display has none.
     pub fn resize(&self, width: u32, height: u32) {
-        let mut xdotool = Command::new("xdotool");
-        xdotool.env("DISPLAY", &self.display_name).args([
-            "search",
-            "--onlyvisible",
-            "--name",
-            "^Readback$",
-            "windowsize",
-        ]);
+        let mut xdotool = self.on_display("xdotool");
+        xdotool.args(["search", "--onlyvisible", "--name", "^Readback$", "windowsize"]);
         let status = xdotool.args([width.to_string(), height.to_string()]).status();
         assert!(status.expect("scripts/test installs xdotool").success());
+    }
+
+    pub fn on_display(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.env("DISPLAY", &self.display_name).env_remove("WAYLAND_DISPLAY");
+        command
     }
 
     pub fn process_id(&self) -> u32 {

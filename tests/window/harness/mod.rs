@@ -1,5 +1,6 @@
 //! Opens the real app on a throw-away home, and looks at it as a user would.
 
+mod desktop;
 mod driver;
 mod input;
 

@@ -26,6 +26,8 @@ export type Commands = {
   summarise_session: { params: { session: SessionId }; result: null };
   rename_session: { params: { session: SessionId; title: string }; result: null };
   set_session_model: { params: { session: SessionId; model: ModelRef }; result: null };
+  set_session_effort: { params: { session: SessionId; effort?: Effort | null }; result: null };
+  effort_choices: { params: { model: ModelRef; wanted?: Effort | null }; result: EffortChoices };
   set_session_instructions: { params: { session: SessionId; instructions?: string | null }; result: null };
   set_session_workspace: { params: { session: SessionId; workspace?: string | null }; result: null };
   search_sessions: { params: { query: string; limit: number }; result: Array<SearchHit> };
@@ -400,6 +402,21 @@ export type DownloadProgress = { model: string, done: number, total: number, };
 export type EarlierCall = { arguments: string, status: CallStatus, inDoubt: boolean, };
 
 /**
+ * How hard a chat model reasons, the least first.
+ */
+export type Effort = "off" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max";
+
+export type EffortChoices = { 
+/**
+ * The least first. Empty for a model that takes no effort.
+ */
+offered: Array<Effort>, 
+/**
+ * The nearest of them to the one that was wanted.
+ */
+used: Effort | null, };
+
+/**
  * A server's question for the person.
  */
 export type Elicitation = { server: string, message: string, 
@@ -739,7 +756,11 @@ messages: Array<MessageView>,
 /**
  * The runs at these messages, with their replays, the oldest first. A model's call has its `toolCall`.
  */
-runs: Array<RunSummary>, };
+runs: Array<RunSummary>, 
+/**
+ * They are not of the session's current branch.
+ */
+isOtherBranch: boolean, };
 
 export type MessageView = { id: MessageId, parent: MessageId | null, createdAt: number, 
 /**
@@ -766,7 +787,11 @@ input: Array<string>, contextWindow: number | null, maxTokens: number | null,
 /**
  * `None` when the price is unknown.
  */
-cost: Price | null, };
+cost: Price | null, 
+/**
+ * Whether it takes a reasoning effort, where its provider's list or `models.json` says so.
+ */
+reasoning?: boolean, };
 
 export type ModelKind = "chat" | "classifier" | "extractor" | "ocr";
 
@@ -778,7 +803,7 @@ export type ModelRef = string;
 /**
  * What `models.json` records of a model that the user picked or typed.
  */
-export type NewModel = { id: string, type: ModelKind, name?: string, input?: Array<string>, contextWindow?: number | null, maxTokens?: number | null, cost?: Price | null, };
+export type NewModel = { id: string, type: ModelKind, name?: string, input?: Array<string>, contextWindow?: number | null, maxTokens?: number | null, cost?: Price | null, reasoning?: boolean, };
 
 /**
  * A server of the user's own.
@@ -1280,9 +1305,13 @@ export type SendRequest = {
  */
 session?: SessionId, text: string, attachments?: Array<AttachmentInput>, 
 /**
- * This and the next two become the session's own.
+ * This and the next three become the session's own.
  */
-model?: ModelRef, workspace?: string, instructions?: string, 
+model?: ModelRef, 
+/**
+ * `Some(None)` leaves it to the provider again.
+ */
+effort?: Effort, workspace?: string, instructions?: string, 
 /**
  * The person's earlier message that this one edits. It starts a branch there, with that message's attachments.
  */
@@ -1427,7 +1456,7 @@ export type ServerValue = { label: string, sealed: boolean,
  */
 shown: string | null, };
 
-export type Session = { id: SessionId, title: string, workspace: string | null, model: ModelRef | null, instructions: string | null, 
+export type Session = { id: SessionId, title: string, workspace: string | null, model: ModelRef | null, effort: Effort | null, instructions: string | null, 
 /**
  * The last message of the current branch.
  */

@@ -1,11 +1,13 @@
 import { Command } from "cmdk";
 import { Dialog } from "radix-ui";
-import { useRef } from "react";
+import { useRef, useState } from "react";
 import { attempt, Keys } from "@/components";
 import { useActionGroups, type Action } from "./actions";
+import { matching } from "./matching";
 
 export default function Palette({ onClose }: { onClose: () => void }) {
   const groups = useActionGroups((state) => state.groups);
+  const [search, setSearch] = useState("");
   const opener = useRef(document.activeElement);
   const chosen = useRef<Action>(null);
 
@@ -22,33 +24,28 @@ export default function Palette({ onClose }: { onClose: () => void }) {
         <Dialog.Overlay className="overlay" />
         <Dialog.Content className="dialog palette" aria-describedby={undefined} onCloseAutoFocus={afterClose}>
           <Dialog.Title className="visually-hidden">Commands</Dialog.Title>
-          <Command label="Commands" loop vimBindings={false}>
-            <Command.Input placeholder="Type a command…" />
+          <Command label="Commands" shouldFilter={false} loop vimBindings={false}>
+            <Command.Input placeholder="Type a command…" value={search} onValueChange={setSearch} />
             <Command.List>
               <Command.Empty>No command matches.</Command.Empty>
-              {groups.map(({ id, name, actions }) => {
-                const shown = actions.filter((action) => !action.hidden);
-                return (
-                  shown.length > 0 && (
-                    <Command.Group key={id} heading={name} value={id}>
-                      {shown.map((action, index) => (
-                        <Command.Item
-                          key={index}
-                          className="menu-item"
-                          value={`${action.title} ${id}${index}`}
-                          onSelect={() => {
-                            chosen.current = action;
-                            onClose();
-                          }}
-                        >
-                          <span className="grow truncate">{action.title}</span>
-                          {action.keys && <Keys keys={action.keys} />}
-                        </Command.Item>
-                      ))}
-                    </Command.Group>
-                  )
-                );
-              })}
+              {matching(groups, search).map(({ id, name, actions }) => (
+                <Command.Group key={id} heading={name} value={id}>
+                  {actions.map((action) => (
+                    <Command.Item
+                      key={action.title}
+                      className="menu-item"
+                      value={`${action.title} ${id}`}
+                      onSelect={() => {
+                        chosen.current = action;
+                        onClose();
+                      }}
+                    >
+                      <span className="grow truncate">{action.title}</span>
+                      {action.keys && <Keys keys={action.keys} />}
+                    </Command.Item>
+                  ))}
+                </Command.Group>
+              ))}
             </Command.List>
           </Command>
         </Dialog.Content>

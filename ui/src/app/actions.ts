@@ -15,6 +15,8 @@ export interface Action {
   oncePerPress?: boolean;
   /** Has a key but no row in the palette. */
   hidden?: boolean;
+  /** It answers a question, so the palette never offers it first unless its title is being typed. */
+  deliberate?: boolean;
 }
 
 export interface ActionGroup {

@@ -36,6 +36,7 @@ export default function PromptCard({ prompt: { id, ask, choices }, waiting, sess
       title: wordFor(decision, ask),
       keys: keysOf(decision),
       whileTyping: true,
+      deliberate: true,
       enabled: isOffered(decision) && keysOf(decision) !== undefined,
       run: () => answer({ decision }),
     })),

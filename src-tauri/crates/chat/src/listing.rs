@@ -74,6 +74,7 @@ fn model(endpoint: &Endpoint, entry: &Value) -> Option<ModelInfo> {
         context_window: count(CONTEXT_WINDOW).or_else(|| property(entry, "context_window")?.parse().ok()),
         max_tokens: count(&["/top_provider/max_completion_tokens", "/outputTokenLimit", "/max_tokens"]),
         cost: price(&entry["pricing"]),
+        reasoning: lists("/supported_parameters", "reasoning").filter(|reasons| *reasons),
     }))
 }
 

@@ -102,6 +102,35 @@ impl Message {
 }
 
 impl Block {
+    pub fn images(&self) -> &[Image] {
+        match self {
+            Self::Image(image) => std::slice::from_ref(image),
+            Self::ToolResult(result) => &result.images,
+            _ => &[],
+        }
+    }
+
+    pub(crate) fn images_mut(&mut self) -> &mut [Image] {
+        match self {
+            Self::Image(image) => std::slice::from_mut(image),
+            Self::ToolResult(result) => &mut result.images,
+            _ => &mut [],
+        }
+    }
+
+    /// Puts a note in the place of its images, if it has any.
+    pub fn leave_out_images(&mut self, because: &str) {
+        let note = format!("[An image is left out here, because {because}.]");
+        match self {
+            Self::Image(_) => *self = Self::Text { text: note },
+            Self::ToolResult(result) if !result.images.is_empty() => {
+                result.images.clear();
+                result.text = format!("{}\n{note}", result.text);
+            }
+            _ => {}
+        }
+    }
+
     pub fn estimated_tokens(&self) -> u64 {
         match self {
             Self::Text { text } | Self::Reasoning { text } => estimate_tokens(text),

@@ -1,39 +1,97 @@
-//! Scaling down the images that some provider would refuse for their size, such as a phone's photos.
+//! Scaling down the images that some provider would refuse for their size, alone or together.
 
+use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Cursor;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, ImageDecoder, ImageReader, Pixel, Rgba};
+use parking_lot::Mutex;
 use readback_types::Image;
 
-/// Anthropic's limits, which are the strictest.
-const MOST_BASE64_BYTES: usize = 5_000_000;
-const LONGEST_EDGE: u32 = 8000;
+use crate::{Message, Role};
+
+/// What one image may have. Bytes are those of its base64.
+#[derive(Clone, Copy, Hash)]
+struct Limits {
+    edge: u32,
+    bytes: usize,
+}
+
+// These are Anthropic's limits, which are the strictest.
+const ALONE: Limits = Limits { edge: 8000, bytes: 5_000_000 };
+const FEW_IMAGES: usize = 20;
+const EDGE_AMONG_MANY: u32 = 2000;
+const MOST_IMAGES: usize = 100;
+/// Of a request's 32 MB, this leaves room for a full context of text.
+const MOST_BYTES_TOGETHER: usize = 27_000_000;
+
 /// More than any provider keeps, and few enough to stay under the limit on bytes.
-const SCALED_PIXELS: f64 = 3e6;
+const SCALED_PIXELS: usize = 3_000_000;
 const JPEG_QUALITY: u8 = 85;
 
 /// An image within the limits, or one that cannot be decoded, stays as it is. Scaling takes a while.
 pub fn fit_image(image: Image) -> Image {
-    match scaled_jpeg(&image) {
-        Some(jpeg) => Image { data: BASE64_STANDARD.encode(jpeg), mime_type: "image/jpeg".into() },
-        None => image,
-    }
+    scaled(&image, ALONE, false).unwrap_or(image)
 }
 
-fn scaled_jpeg(image: &Image) -> Option<Vec<u8>> {
+/// For a service that takes few formats. `None` if the image cannot be decoded.
+pub fn as_jpeg(image: &Image) -> Option<Image> {
+    scaled(image, ALONE, true)
+}
+
+/// Makes a request's images fit together. If scaling is not enough, the oldest give way to a note.
+pub(crate) fn fit_together(messages: &mut [Message]) {
+    /// The last request's work, since the next one of a conversation has the same images.
+    static SCALED: Mutex<Option<HashMap<u64, Option<Image>>>> = Mutex::new(None);
+
+    let shown = messages.iter_mut().filter(|message| message.role == Role::User);
+    let mut blocks = Vec::from_iter(shown.flat_map(|message| &mut message.blocks));
+    let sizes = Vec::from_iter(blocks.iter().flat_map(|block| block.images()).map(|image| image.data.len()));
+    let mut limits = ALONE;
+    if sizes.len() > FEW_IMAGES {
+        limits.edge = EDGE_AMONG_MANY;
+    }
+    if sizes.iter().sum::<usize>() > MOST_BYTES_TOGETHER {
+        // An even share, which seldom changes, so that the provider's cache holds.
+        limits.bytes = limits.bytes.min(MOST_BYTES_TOGETHER / sizes.len().min(MOST_IMAGES).next_power_of_two());
+    }
+
+    let (mut earlier, mut done) = (SCALED.lock().take().unwrap_or_default(), HashMap::new());
+    let (mut count, mut bytes) = (0, 0);
+    for block in blocks.iter_mut().rev() {
+        count += block.images().len();
+        for image in block.images_mut().iter_mut().filter(|_| count <= MOST_IMAGES) {
+            let key = BuildHasherDefault::<DefaultHasher>::default().hash_one((&image.data, limits));
+            let work = || earlier.remove(&key).unwrap_or_else(|| scaled(image, limits, false));
+            if let Some(smaller) = done.entry(key).or_insert_with(work) {
+                *image = smaller.clone();
+            }
+            bytes += image.data.len();
+        }
+        if count > MOST_IMAGES || bytes > MOST_BYTES_TOGETHER {
+            block.leave_out_images("one request has no room for so many");
+        }
+    }
+    *SCALED.lock() = Some(done);
+}
+
+/// A JPEG within the limits. `None` for an image that is within them already, unless `always`.
+fn scaled(image: &Image, limits: Limits, always: bool) -> Option<Image> {
     let bytes = Cursor::new(BASE64_STANDARD.decode(&image.data).ok()?);
     let mut decoder = ImageReader::new(bytes).with_guessed_format().ok()?.into_decoder().ok()?;
     let (width, height) = decoder.dimensions();
     let edge = width.max(height);
-    if image.data.len() <= MOST_BASE64_BYTES && edge <= LONGEST_EDGE {
+    if image.data.len() <= limits.bytes && edge <= limits.edge && !always {
         return None;
     }
     // A small file can describe an enormous picture.
     image::Limits::default().reserve(decoder.total_bytes()).ok()?;
-    let scale = (SCALED_PIXELS / (f64::from(width) * f64::from(height))).sqrt().min(1.0);
-    let edge = ((f64::from(edge) * scale) as u32).min(LONGEST_EDGE);
+    // A photo takes about half a byte for each pixel.
+    let pixels = SCALED_PIXELS.min(limits.bytes * 2) as f64;
+    let scale = (pixels / (f64::from(width) * f64::from(height))).sqrt().min(1.0);
+    let edge = ((f64::from(edge) * scale) as u32).min(limits.edge);
     let orientation = decoder.orientation().ok()?;
     let mut picture = DynamicImage::from_decoder(decoder).ok()?.thumbnail(edge, edge);
     picture.apply_orientation(orientation);
@@ -47,7 +105,7 @@ fn scaled_jpeg(image: &Image) -> Option<Vec<u8>> {
     }
     let mut jpeg = Vec::new();
     JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY).encode_image(&pixels).ok()?;
-    Some(jpeg)
+    Some(Image { data: BASE64_STANDARD.encode(jpeg), mime_type: "image/jpeg".into() })
 }
 
 #[cfg(test)]

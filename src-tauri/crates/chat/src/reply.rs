@@ -1,10 +1,12 @@
 //! Asking a chat model for its next message.
 
-use readback_types::{Endpoint, Error, ErrorCode, Metered, Result, ToolDefinition, Usage};
+use std::borrow::Cow;
+
+use readback_types::{Effort, Endpoint, Error, ErrorCode, Metered, Result, ToolDefinition, Usage};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{Block, Message, estimate_tokens, wire};
+use crate::{Block, Message, Tab, estimate_tokens, picture, wire};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Request<'a> {
@@ -16,6 +18,8 @@ pub struct Request<'a> {
     pub cache_key: Option<&'a str>,
     /// Asks a model that can reason to do so, and to show it.
     pub reasoning: bool,
+    /// A model gets the nearest that it has, if it has any. `None` leaves it to the provider.
+    pub effort: Option<Effort>,
 }
 
 impl Request<'_> {
@@ -68,24 +72,53 @@ pub enum Progress {
 }
 
 /// Streams the next message, and retries faults that may pass. Dropping the future cancels the request or the wait.
-pub async fn stream(endpoint: &Endpoint, request: Request<'_>, progress: &(dyn Fn(Progress) + Sync)) -> Result<Reply> {
+/// What the attempts that bring no reply have used goes on `tab`.
+pub async fn stream(
+    endpoint: &Endpoint,
+    request: Request<'_>,
+    tab: &Tab,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Result<Reply> {
     let announce = |retry: readback_pace::Retry<'_>| {
         let (wait_ms, cause) = (retry.wait.as_millis() as u64, retry.cause.message.clone());
         progress(Progress::Retry { number: retry.number, wait_ms, cause });
     };
-    readback_pace::retry(|| wire::attempt(endpoint, request, progress), announce).await
+    readback_pace::retry(|| attempt(endpoint, request, tab, progress), announce).await
 }
 
 /// One attempt at a whole answer to one question, for callers that do their own pacing.
 pub async fn complete(endpoint: &Endpoint, system: &str, question: &Message) -> Metered<String> {
     let request = Request { system, messages: std::slice::from_ref(question), ..Request::default() };
-    match wire::attempt(endpoint, request, &|_| {}).await {
+    let tab = Tab::default();
+    match attempt(endpoint, request, &tab, &|_| {}).await {
         Ok(Reply { usage, hit_output_limit: true, .. }) => {
             let model = endpoint.model.reference();
             let message = format!("{model} reached its output limit before it finished. Ask for less at a time.");
             Metered { result: Err(Error::new(ErrorCode::Model, message)), usage }
         }
         Ok(reply) => Metered { result: Ok(reply.message.text()), usage: reply.usage },
-        Err(error) => Metered { result: Err(error), usage: None },
+        Err(error) => Metered { result: Err(error), usage: tab.take() },
     }
+}
+
+async fn attempt(
+    endpoint: &Endpoint,
+    request: Request<'_>,
+    tab: &Tab,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Result<Reply> {
+    let messages = with_fitting_images(request.messages).await?;
+    wire::ask(endpoint, Request { messages: &messages, ..request }, tab, progress).await
+}
+
+async fn with_fitting_images(messages: &[Message]) -> Result<Cow<'_, [Message]>> {
+    if messages.iter().flat_map(|message| &message.blocks).all(|block| block.images().is_empty()) {
+        return Ok(messages.into());
+    }
+    let mut messages = messages.to_vec();
+    let fit = move || {
+        picture::fit_together(&mut messages);
+        messages
+    };
+    Ok(tokio::task::spawn_blocking(fit).await.map_err(Error::internal)?.into())
 }

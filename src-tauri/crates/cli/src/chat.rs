@@ -2,8 +2,9 @@
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use readback_types::{Error, ModelRef, Result, SessionId, Usage, ellipsize};
+use readback_types::{Effort, Error, ModelRef, Result, SessionId, Usage, ellipsize};
 use readback_workbench::Event;
 use readback_workbench::conversation::{
     AttachmentInput, Block, ChatEvent, MessageBody, Progress, SendRequest, Totals, TurnActivity,
@@ -13,6 +14,10 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use crate::context::{Context, Exit};
 use crate::{input, output};
 
+/// How long the model may send nothing before that is said.
+const NOTABLE_SILENCE: Duration = Duration::from_secs(20);
+const EFFORTS: [&str; 8] = ["default", "off", "minimal", "low", "medium", "high", "xhigh", "max"];
+
 #[derive(clap::Args)]
 pub struct Args {
     /// What to say, or - for standard input
@@ -21,6 +26,9 @@ pub struct Args {
     /// The chat model, from now on in this session
     #[arg(long, value_name = "PROVIDER/ID")]
     model: Option<ModelRef>,
+    /// How hard the model reasons, from now on in this session
+    #[arg(long, value_name = "LEVEL", value_parser = EFFORTS)]
+    effort: Option<String>,
     /// Go on in this session
     #[arg(long, value_name = "ID")]
     session: Option<String>,
@@ -44,12 +52,18 @@ pub struct Args {
 pub async fn run(args: Args, context: &Context) -> Result<Exit> {
     let workbench = &context.workbench;
     let events = workbench.subscribe();
-    match args.session.map(SessionId::from) {
+    // `default` names no effort.
+    let effort = args.effort.map(|name| serde_json::from_value::<Effort>(name.into()).ok());
+    let session = match args.session.map(SessionId::from) {
         Some(session) if args.retry => {
             if let Some(model) = args.model {
                 workbench.set_session_model(session.clone(), model).await?;
             }
-            workbench.retry_turn(session, None).await?;
+            if let Some(effort) = effort {
+                workbench.set_session_effort(session.clone(), effort).await?;
+            }
+            workbench.retry_turn(session.clone(), None).await?;
+            session
         }
         session => {
             let request = SendRequest {
@@ -57,20 +71,45 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
                 text: if args.prompt == ["-"] { input::text(Path::new("-"))? } else { args.prompt.join(" ") },
                 attachments: Some(args.attach.into_iter().map(|path| AttachmentInput::Path { path }).collect()),
                 model: args.model,
+                effort,
                 workspace: args.workspace,
                 instructions: args.instructions,
                 replaces: args.edit.map(Into::into),
             };
-            workbench.send_message(request).await?;
+            workbench.send_message(request).await?.session
         }
+    };
+    if let Some(Some(wanted)) = effort {
+        // The turn is under way, and a remark is no reason to end it.
+        let _ = note_other_effort(session, wanted, context).await;
     }
     follow_turn(events, context).await
 }
 
+async fn note_other_effort(session: SessionId, wanted: Effort, context: &Context) -> Result<()> {
+    let Some(model) = context.workbench.session_detail(session).await?.session.model else { return Ok(()) };
+    match context.workbench.effort_choices(model.clone(), Some(wanted)).await?.used {
+        None => {
+            note!("{model} takes no effort, so none is sent. If it does, give it \"reasoning\": true in models.json.")
+        }
+        Some(used) if used != wanted => note!("The nearest effort that {model} has is {}.", output::name(&used)),
+        Some(_) => {}
+    }
+    Ok(())
+}
+
 /// Shows the turn that has just been started, to its end.
 pub async fn follow_turn(mut events: UnboundedReceiver<Event>, context: &Context) -> Result<Exit> {
-    let mut display = Display { streams: io::stdout().is_terminal(), is_mid_line: false, doubtful: 0 };
-    while let Some(event) = events.recv().await {
+    let mut display =
+        Display { streams: io::stdout().is_terminal(), is_mid_line: false, awaits_model: false, doubtful: 0 };
+    loop {
+        let event = match tokio::time::timeout(NOTABLE_SILENCE, events.recv()).await {
+            Ok(event) => event.ok_or_else(Error::cancelled)?,
+            Err(_) => {
+                display.show_silence();
+                continue;
+            }
+        };
         match &event {
             Event::Changed { .. } => {}
             _ if context.json => output::json(&event),
@@ -81,18 +120,31 @@ pub async fn follow_turn(mut events: UnboundedReceiver<Event>, context: &Context
             return Ok(Exit::done_if(error.is_none()));
         }
     }
-    Err(Error::cancelled())
 }
 
 struct Display {
     /// A terminal gets words as they come. A pipe gets only whole replies, as one that is cut is asked for again.
     streams: bool,
     is_mid_line: bool,
+    awaits_model: bool,
     doubtful: u32,
 }
 
 impl Display {
+    fn show_silence(&mut self) {
+        if std::mem::take(&mut self.awaits_model) {
+            self.end_line();
+            let seconds = NOTABLE_SILENCE.as_secs();
+            note!("The model has sent nothing for {seconds} s. After 5 minutes it is asked again. Ctrl-C stops.");
+        }
+    }
+
     fn show(&mut self, event: &Event) {
+        self.awaits_model = match event {
+            Event::Chat(ChatEvent::ReplyProgress { progress, .. }) => !matches!(progress, Progress::Retry { .. }),
+            Event::Chat(ChatEvent::TurnActivity { activity, .. }) => *activity == TurnActivity::Replying,
+            _ => self.awaits_model,
+        };
         match event {
             Event::Chat(ChatEvent::ReplyProgress { progress: Progress::Text { text, .. }, .. }) if self.streams => {
                 output::write(text);
@@ -117,11 +169,13 @@ impl Display {
             Event::Chat(ChatEvent::TurnEnded { session, totals, error: None }) if *totals == Totals::NONE => {
                 note!("Session {session}: there was nothing to do.");
             }
-            Event::Chat(ChatEvent::TurnEnded { session, totals, .. }) if *totals == Totals::NONE => {
-                note!("Session {session} is saved. To go on from here: readback chat --session {session} --retry");
-            }
-            Event::Chat(ChatEvent::TurnEnded { session, totals, .. }) => {
-                note!("Session {session}: {}.", describe_totals(totals));
+            Event::Chat(ChatEvent::TurnEnded { session, totals, error }) => {
+                if *totals != Totals::NONE {
+                    note!("Session {session}: {}.", describe_totals(totals));
+                }
+                if error.is_some() {
+                    note!("Session {session} is saved. To go on from here: readback chat --session {session} --retry");
+                }
                 if self.doubtful > 0 {
                     note!("{} to review. See `readback review list`.", output::count(self.doubtful, "field"));
                 }

@@ -72,7 +72,13 @@ pub async fn run(command: Command, context: &Context) -> Result<Exit> {
         }),
         Command::Show { id } => print(context, workbench.transcript(id.into(), false).await?, show),
         Command::Search { words, limit } => {
-            print(context, workbench.search_sessions(words.join(" "), limit).await?, show_hits);
+            let mut hits = workbench.search_sessions(words.join(" "), limit.saturating_add(1)).await?;
+            let has_more = hits.len() > limit as usize;
+            hits.truncate(limit as usize);
+            print(context, hits, show_hits);
+            if has_more {
+                note!("These are the first {limit}. Raise --limit for more.");
+            }
         }
         Command::Export { id, format, output: file } => {
             let is_json = context.json || format == Format::Json;

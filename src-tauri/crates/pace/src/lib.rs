@@ -5,5 +5,5 @@ pub mod proxy;
 mod retry;
 mod window;
 
-pub use retry::{Retry, retry};
+pub use retry::{LONGEST_WAIT, Retry, retry};
 pub use window::{Permit, Ticket, Window};

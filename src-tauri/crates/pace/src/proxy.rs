@@ -38,7 +38,7 @@ pub(crate) fn proxy_for(url: &Url) -> Option<Url> {
 
 /// What every HTTP client starts from. The rule holds for each hop of a redirect too.
 pub fn builder() -> ClientBuilder {
-    ClientBuilder::new().proxy(Proxy::custom(proxy_for))
+    ClientBuilder::new().user_agent(concat!("readback/", env!("CARGO_PKG_VERSION"))).proxy(Proxy::custom(proxy_for))
 }
 
 /// Whether a client that is not ours would send this computer's own `url` to the proxy.

@@ -8,7 +8,8 @@ use readback_types::{Error, ErrorCode, Result};
 const RETRIES: usize = 2;
 /// A rate limit passes once we slow down, so it gets more tries than a fault.
 const RATE_LIMIT_RETRIES: usize = 8;
-const LONGEST_WAIT: Duration = Duration::from_secs(60);
+/// A service that asks for more is not waited for.
+pub const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
 /// A retry that is about to wait.
 pub struct Retry<'a> {

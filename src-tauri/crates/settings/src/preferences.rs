@@ -191,6 +191,19 @@ impl Settings {
         self.set(SettingsFile::Settings, &[key], Some(value).filter(|value| !value.is_null()))
     }
 
+    pub(crate) fn unset_defaults_of(&self, provider: &str) -> Result<()> {
+        let Preferences { default_model, default_extractor, default_classifier, .. } = self.preferences()?;
+        let defaults = [
+            (default_model, PreferenceChange::DefaultModel(None)),
+            (Some(default_extractor), PreferenceChange::DefaultExtractor(None)),
+            (Some(default_classifier), PreferenceChange::DefaultClassifier(None)),
+        ];
+        defaults
+            .into_iter()
+            .filter(|(model, _)| model.as_ref().is_some_and(|model| model.provider == provider))
+            .try_for_each(|(_, unset)| self.set_preference(unset))
+    }
+
     pub fn set_field_threshold(&self, field: &str, threshold: Option<f64>) -> Result<()> {
         if field.is_empty() {
             return Err(Error::invalid("Name the field that the threshold is for."));

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use readback_types::{Error, MessageId, ModelRef, Origin, Result, SessionId, now_ms};
+use readback_types::{Effort, Error, MessageId, ModelRef, Origin, Result, SessionId, now_ms};
 use serde::Serialize;
 use sqlx::{Row, SqliteConnection};
 use ts_rs::TS;
@@ -18,6 +18,7 @@ pub struct Session {
     pub title: String,
     pub workspace: Option<PathBuf>,
     pub model: Option<ModelRef>,
+    pub effort: Option<Effort>,
     pub instructions: Option<String>,
     /// The last message of the current branch.
     pub head: Option<MessageId>,
@@ -46,6 +47,7 @@ impl Store {
             title: title.into(),
             workspace,
             model: None,
+            effort: None,
             instructions: None,
             head: None,
             origins: Vec::new(),
@@ -53,7 +55,7 @@ impl Store {
     }
 
     pub async fn session(&self, id: &SessionId) -> Result<Session> {
-        let select = "SELECT id, title, workspace, model, instructions, head,
+        let select = "SELECT id, title, workspace, model, effort, instructions, head,
                 (SELECT json_group_array(json(origin)) FROM session_origins WHERE session = id) AS origins
             FROM sessions WHERE id = ?";
         sqlx::query(select)
@@ -64,6 +66,7 @@ impl Store {
                     title: row.try_get("title")?,
                     workspace: row.named("workspace")?,
                     model: row.named("model")?,
+                    effort: row.named("effort")?,
                     instructions: row.try_get("instructions")?,
                     head: row.named("head")?,
                     origins: row.json("origins")?,

@@ -24,7 +24,7 @@ pub use document::{
 pub use error::{Error, ErrorCode, Result};
 pub use field::{FieldSpec, FieldType, Fields};
 pub use id::{CallId, FieldId, MessageId, PromptId, ReadingId, RunId, SessionId};
-pub use model::{Api, Endpoint, Metered, ModelInfo, ModelKind, ModelRef, Price, Usage};
+pub use model::{Api, Effort, Endpoint, Metered, ModelInfo, ModelKind, ModelRef, Price, Usage};
 pub use question::{Answer, Classification, Question, Questions};
 pub use reading::{
     Candidate, DEFAULT_THRESHOLD, Extraction, FieldStatus, JudgedField, Objection, Reason, ReferenceDate, Rule,

@@ -94,6 +94,19 @@ pub enum Api {
     OnDevice,
 }
 
+/// How hard a chat model reasons, the least first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Effort {
+    Off,
+    Minimal,
+    Low,
+    Medium,
+    High,
+    XHigh,
+    Max,
+}
+
 /// US dollars for a million tokens.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase", default)]
@@ -120,6 +133,10 @@ pub struct ModelInfo {
     pub max_tokens: Option<u64>,
     /// `None` when the price is unknown.
     pub cost: Option<Price>,
+    /// Whether it takes a reasoning effort, where its provider's list or `models.json` says so.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub reasoning: Option<bool>,
 }
 
 impl ModelInfo {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use readback_testkit::Home;
 use readback_testkit::providers::{Providers, Turn, Wire};
-use readback_types::{ErrorCode, MessageId, SessionId};
+use readback_types::{Effort, ErrorCode, MessageId, SessionId};
 use readback_workbench::conversation::{AttachmentInput, ChatEvent, MessageBody, Progress, SendRequest, Sent};
 use readback_workbench::{Event, FrontEnd, Options, Workbench};
 use serde_json::json;
@@ -117,6 +117,48 @@ async fn a_queued_message_outlives_stop_and_a_restart() {
     window.workbench.retry_turn(session.clone(), None).await.unwrap();
     window.until_idle().await;
     assert_eq!(window.branch(&session).await, ["first", "interrupted", "second", "assistant"]);
+}
+
+#[tokio::test]
+async fn a_new_branch_leaves_what_was_queued_for_the_old_one_unsent() {
+    let mut window = Window::open([stalled(), Turn::say("Edited."), Turn::say("Again.")]).await;
+    let Sent { session, message, .. } = window.send(None, "first").await;
+    window.until(is_text).await;
+    window.send(Some(&session), "queued").await;
+    window.workbench.stop_turn(session.clone()).await.unwrap();
+    window.until_idle().await;
+
+    let edit = SendRequest { text: "edit".into(), replaces: Some(message.clone()), ..SendRequest::default() };
+    window.workbench.send_message(edit).await.unwrap();
+    window.until_idle().await;
+    let reply = window.workbench.session_detail(session.clone()).await.unwrap().session.head;
+    window.workbench.retry_turn(session.clone(), reply).await.unwrap();
+    window.until_idle().await;
+    assert_eq!(window.workbench.session_detail(session.clone()).await.unwrap().queued.len(), 1);
+
+    let old = window.workbench.messages(session.clone(), None, 9, Some(message.clone())).await.unwrap();
+    assert!(old.is_other_branch && old.messages[0].id == message);
+    assert_eq!(window.branch(&session).await, ["edit", "assistant"]);
+}
+
+#[tokio::test]
+async fn an_effort_that_changes_during_a_reply_holds_from_the_next_request_and_a_stopped_reply_counts() {
+    let (go_on, call) = held_back(Turn::call("read_source", json!({"source": "none"})));
+    let mut window = Window::open([call, stalled()]).await;
+    let (model, effort) = (Wire::Anthropic.model().parse().ok(), Some(Some(Effort::Low)));
+    let request = SendRequest { text: "Go.".into(), model, effort, ..SendRequest::default() };
+    let session = window.workbench.send_message(request).await.unwrap().session;
+    window.until_replying().await;
+    window.workbench.set_session_effort(session.clone(), Some(Effort::Max)).await.unwrap();
+    go_on.set(()).unwrap();
+    window.until(is_text).await;
+    window.workbench.stop_turn(session.clone()).await.unwrap();
+
+    let efforts =
+        window.providers.received().into_iter().map(|mut request| request.body["output_config"]["effort"].take());
+    assert_eq!(Vec::from_iter(efforts), ["low", "max"]);
+    let used = window.workbench.session_detail(session).await.unwrap().totals.chat;
+    assert_eq!([used.input, used.cache_read, used.output], [200, 40, 11]);
 }
 
 #[tokio::test]

@@ -87,14 +87,20 @@ pub const EVENT_STREAM: &str = "content-type: text/event-stream\r\n";
 #[derive(Clone, Debug)]
 pub struct Received {
     pub path: String,
+    /// The request line and the headers.
+    pub head: String,
     pub body: Value,
 }
+
+/// The refusal that a valid body gets, if any.
+pub type AccountRule = fn(&Value) -> Option<Turn>;
 
 #[derive(Default)]
 struct State {
     turns: VecDeque<Turn>,
     received: Vec<Received>,
     refusals: Vec<String>,
+    account: Option<AccountRule>,
 }
 
 pub struct Providers {
@@ -120,6 +126,12 @@ impl Providers {
     /// Adds to the script.
     pub fn then(&self, turns: impl IntoIterator<Item = Turn>) {
         self.state.lock().unwrap().turns.extend(turns);
+    }
+
+    /// Refuses what only some accounts or servers do, without using up a turn.
+    pub fn refusing(self, rule: AccountRule) -> Self {
+        self.state.lock().unwrap().account = Some(rule);
+        self
     }
 
     pub fn base_url(&self, wire: Wire) -> String {
@@ -186,12 +198,14 @@ fn serve(mut connection: TcpStream, state: &Mutex<State>) -> io::Result<()> {
     let (turn, number) = {
         let mut state = state.lock().unwrap();
         let verdict = if head.starts_with("GET") { Ok(()) } else { rules::check(wire, &head, &body) };
-        let turn = verdict.and_then(|()| state.turns.pop_front().ok_or("the script has ended".into()));
+        let refusal = state.account.and_then(|rule| rule(&body));
+        let turn =
+            verdict.and_then(|()| refusal.or_else(|| state.turns.pop_front()).ok_or("the script has ended".into()));
         let turn = turn.unwrap_or_else(|reason| {
             state.refusals.push(format!("{wire:?} {path}: {reason} in {body}"));
             Turn::json(400, json!({"error": {"type": "invalid_request_error", "message": reason}}))
         });
-        state.received.push(Received { path, body });
+        state.received.push(Received { path, head, body });
         (turn, state.received.len())
     };
     let turn = match turn {

@@ -154,7 +154,8 @@ fn gemini(text: Option<&str>, calls: &[Call]) -> (Vec<Value>, Vec<Value>) {
     if !calls.is_empty() {
         parts[1]["thoughtSignature"] = signature(Wire::Gemini).into();
     }
-    let chunk = |part: &Value| json!({"candidates": [{"content": {"role": "model", "parts": [part]}}]});
+    let so_far = json!({"promptTokenCount": 120, "cachedContentTokenCount": 20, "thoughtsTokenCount": 1});
+    let chunk = |part: &Value| json!({"candidates": [{"content": {"role": "model", "parts": [part]}}], "usageMetadata": so_far});
     let usage = json!({"promptTokenCount": 120, "cachedContentTokenCount": 20, "candidatesTokenCount": 6, "thoughtsTokenCount": 4});
     (parts.iter().map(chunk).collect(), vec![json!({"candidates": [{"finishReason": "STOP"}], "usageMetadata": usage})])
 }

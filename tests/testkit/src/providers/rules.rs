@@ -1,7 +1,9 @@
 //! What each API refuses in a request.
 
 use std::collections::HashSet;
+use std::io::Cursor;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
 use super::replies::{id_prefix, signature};
@@ -56,7 +58,9 @@ pub fn check(wire: Wire, head: &str, body: &Value) -> Verdict {
         Wire::Gemini => "x-goog-api-key:",
     };
     require(head.contains(&format!("{key_header} {KEY}\r\n")) && head.matches(KEY).count() == 1, "the key, once")?;
+    require(head.contains("user-agent: readback/"), "a User-Agent")?;
     let whole = body.to_string();
+    require(whole.len() <= 32_000_000 || wire != Wire::Anthropic, "a request of at most 32 MB")?;
     let is_foreign = |other: Wire| other != wire && whole.contains(signature(other));
     require(!Wire::ALL.into_iter().any(is_foreign), "no other model's signature")?;
     let tools = if wire == Wire::Gemini { &body["tools"][0]["functionDeclarations"] } else { &body["tools"] };
@@ -76,6 +80,11 @@ pub fn check(wire: Wire, head: &str, body: &Value) -> Verdict {
 
 fn completions(body: &Value) -> Verdict {
     require(body.get("store").is_none() && body["stream"] == true, "a stream, and no `store`")?;
+    let model = text(&body["model"]);
+    require(
+        model != Wire::Completions.names().1 || body.get("reasoning_effort").is_none(),
+        "no effort for this model",
+    )?;
     let mut calls = Calls::default();
     for message in list(&body["messages"]) {
         let role = text(&message["role"]);
@@ -89,6 +98,11 @@ fn completions(body: &Value) -> Verdict {
         require(["system", "user", "assistant"].contains(&role), "a known role")?;
         let made = list(&message["tool_calls"]);
         require(!made.is_empty() || !message["content"].is_null() && message["content"] != "", "no empty message")?;
+        require(
+            !model.contains("@cf/") || message.get("content").is_some(),
+            "content in each message, for Workers AI",
+        )?;
+        require(!model.contains("bedrock") || message["content"] != "", "no blank content, for Bedrock")?;
         for call in made {
             let id = text(&call["id"]);
             require((1..=40).contains(&id.len()), "a call id of at most 40 characters")?;
@@ -105,6 +119,9 @@ fn completions(body: &Value) -> Verdict {
 fn responses(body: &Value) -> Verdict {
     let encrypted = list(&body["include"]).contains(&"reasoning.encrypted_content".into());
     require(body["store"] == false && encrypted, "nothing stored, and encrypted reasoning")?;
+    let (model, effort) = (text(&body["model"]), text(&body["reasoning"]["effort"]));
+    require(!model.starts_with("gpt-4") || body.get("reasoning").is_none(), "no reasoning for this model")?;
+    require(model != "gpt-5" || ["", "minimal", "low", "medium", "high"].contains(&effort), "an effort that it has")?;
     require(text(&body["prompt_cache_key"]).len() <= 64, "a cache key of at most 64 characters")?;
     require(list(&body["tools"]).iter().all(|tool| tool["strict"] == false), "tools that are not strict")?;
     let (mut calls, input) = (Calls::default(), list(&body["input"]));
@@ -133,7 +150,12 @@ fn responses(body: &Value) -> Verdict {
 fn anthropic(head: &str, body: &Value) -> Verdict {
     require(head.contains("anthropic-version:") && body["max_tokens"].is_u64(), "a version and max_tokens")?;
     require(body.to_string().matches("\"cache_control\"").count() <= 4, "at most four cache marks")?;
+    let budget = body["thinking"]["budget_tokens"].as_u64();
+    let room = 1024..body["max_tokens"].as_u64().unwrap_or(0);
+    require(budget.is_none_or(|budget| room.contains(&budget)), "a thinking budget from 1024 to under max_tokens")?;
+    require(body["model"] != "claude-haiku-4-5" || body.get("output_config").is_none(), "no effort for this model")?;
     let messages = list(&body["messages"]);
+    anthropic_images(messages)?;
     let is_user = |message: Option<&Value>| message.is_some_and(|message| message["role"] == "user");
     require(is_user(messages.first()) && is_user(messages.last()), "a user message first and last")?;
     let mut calls = Calls::default();
@@ -166,7 +188,23 @@ fn anthropic(head: &str, body: &Value) -> Verdict {
     calls.all_answered()
 }
 
+fn anthropic_images(messages: &[Value]) -> Verdict {
+    let blocks = messages.iter().flat_map(|message| list(&message["content"]));
+    let parts = blocks.flat_map(|block| [block].into_iter().chain(list(&block["content"])));
+    let images = Vec::from_iter(parts.filter(|part| part["type"] == "image").map(|part| text(&part["source"]["data"])));
+    let edge = |data: &str| {
+        let reader = image::ImageReader::new(Cursor::new(BASE64_STANDARD.decode(data).ok()?));
+        reader.with_guessed_format().ok()?.into_dimensions().ok().map(|(width, height)| width.max(height))
+    };
+    let longest = if images.len() > 20 { 2000 } else { 8000 };
+    let fits = |data: &&str| data.len() <= 5 << 20 && edge(data).is_none_or(|edge| edge <= longest);
+    require(images.len() <= 100 && images.iter().all(fits), "at most 100 images, none too large for their number")
+}
+
 fn gemini(body: &Value) -> Verdict {
+    let thinking = &body["generationConfig"]["thinkingConfig"];
+    let has_both = thinking.get("thinkingLevel").and(thinking.get("thinkingBudget")).is_some();
+    require(!has_both, "a thinking level or a budget, not both")?;
     let contents = list(&body["contents"]);
     require(contents.first().is_some_and(|first| first["role"] == "user"), "a user turn first")?;
     require(contents.last().is_some_and(|last| last["role"] == "user"), "a user turn last")?;

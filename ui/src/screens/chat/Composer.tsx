@@ -6,6 +6,7 @@ import { navigate } from "@/app/routes";
 import { attempt, Button, DropHint, ErrorNotice, IconButton } from "@/components";
 import { fileName } from "@/lib/format";
 import { asAttachment, attach, changeDraft, discardDraft, draftOf, NEW, useDraft } from "./drafts";
+import { EffortPicker } from "./EffortPicker";
 import { MessageInput } from "./MessageInput";
 import { ModelPicker } from "./ModelPicker";
 import { Instructions, useSessionSettings, WorkspacePicker } from "./SessionSettings";
@@ -55,8 +56,8 @@ export function Composer({ session, onStop, queues }: ComposerProps) {
     setSending(true);
     setError(undefined);
     try {
-      const { model, workspace, instructions } = settings;
-      const place = session ? { session: session.id } : { model, workspace, instructions };
+      const { model, effort, workspace, instructions } = settings;
+      const place = session ? { session: session.id } : { model, effort, workspace, instructions };
       const sent = await call("send_message", { request: { ...place, text, attachments } });
       // The user may have typed on meanwhile.
       const now = draftOf(key);
@@ -117,6 +118,7 @@ export function Composer({ session, onStop, queues }: ComposerProps) {
           <Instructions value={settings.instructions} onValue={settings.setInstructions} />
           <WorkspacePicker value={settings.workspace} onValue={settings.setWorkspace} />
           <span className="grow" />
+          <EffortPicker model={settings.model} value={settings.effort} onValue={settings.setEffort} />
           <ModelPicker value={settings.model} onValue={settings.setModel} open={picking} onOpen={setPicking} />
           {onStop && (
             <Button size="small" icon={Square} keys="escape" onClick={onStop}>

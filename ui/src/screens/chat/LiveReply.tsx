@@ -13,13 +13,14 @@ const ACTIVITIES: Record<TurnActivity, string | undefined> = {
   calling: undefined,
 };
 const LINES_OF_A_CALL = 8;
+const NOTABLE_SILENCE_SECONDS = 20;
 const ASIDES = ["corrections", "replay", "summary", "notice"];
 
 /** The reply that is on its way. */
 export function LiveReply() {
   const turn = useTranscript((state) => state.turn);
   if (!turn) return <Unanswered />;
-  const { activity, progress } = turn;
+  const { activity, progress, sequence } = turn;
   const pieces = activity === "summarising" ? progress.filter(({ type }) => type === "retry") : progress;
   return (
     <div className="live-reply">
@@ -42,7 +43,32 @@ export function LiveReply() {
           <Spinner /> {ACTIVITIES[activity]}
         </p>
       )}
+      {activity === "replying" && <Silence key={sequence} after={pieces[0]?.type === "retry" ? pieces[0].waitMs : 0} />}
     </div>
+  );
+}
+
+/** Counts the time since it appeared, less the `after` milliseconds in which nothing could come. */
+function Silence({ after }: { after: number }) {
+  const { session } = useConversation();
+  const [seconds, setSeconds] = useState(0);
+  useEffect(() => {
+    const since = Date.now() + after;
+    const timer = setInterval(() => setSeconds(Math.floor((Date.now() - since) / 1000)), 1000);
+    return () => clearInterval(timer);
+  }, [after]);
+  async function askAgain() {
+    await call("stop_turn", { session });
+    await call("retry_turn", { session });
+  }
+  if (seconds < NOTABLE_SILENCE_SECONDS) return null;
+  return (
+    <p className="row small faint">
+      The model has sent nothing for {seconds} s. It may be thinking, or the connection may have stalled.
+      <Button size="small" onClick={askAgain}>
+        Ask again now
+      </Button>
+    </p>
   );
 }
 

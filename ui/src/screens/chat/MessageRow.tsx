@@ -129,13 +129,14 @@ function Interruption({ body, isLast, branches }: { body: Body<"interrupted">; i
 
 /** Steps through the versions of a message where the conversation forks. */
 function Branches({ message: { id, alternatives } }: { message: MessageView }) {
+  const { switchBranch } = useConversation();
   const busy = useIsBusy();
   const place = alternatives.indexOf(id);
   if (place < 0) return null;
   const step = (through: string | undefined) => ({
     size: "small" as const,
     disabled: busy || !through,
-    onClick: () => through && call("switch_branch", { through }),
+    onClick: () => through && switchBranch(through),
   });
   return (
     <span className="branches numeric">

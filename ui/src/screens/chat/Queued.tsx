@@ -1,4 +1,5 @@
 import { Clock, Undo2 } from "lucide-react";
+import { useState } from "react";
 import { call, type Attachment, type MessageView } from "@/api";
 import { Button, IconButton } from "@/components";
 import { addText, asAttachment, attach } from "./drafts";
@@ -12,6 +13,10 @@ async function reattached(attachment: Attachment) {
 
 /** Messages that are saved and wait for the model's next request. */
 export function Queued({ session, messages, busy }: { session: string; messages: MessageView[]; busy: boolean }) {
+  // Those that waited while no turn ran are passed over by a turn that starts a branch.
+  const [leftOver, setLeftOver] = useState<MessageView[]>([]);
+  if (!busy && leftOver !== messages) setLeftOver(messages);
+  const isQueued = (id: string) => busy && !leftOver.some((message) => message.id === id);
   async function takeBack(id: string) {
     const { body } = await call("message", { id });
     if (body.type !== "user") return;
@@ -28,7 +33,7 @@ export function Queued({ session, messages, busy }: { session: string; messages:
       {messages.map(({ id, body }, index) => (
         <li key={id} className="row">
           <Clock />
-          <span className="small faint">{busy ? "Queued" : "Not sent"}</span>
+          <span className="small faint">{isQueued(id) ? "Queued" : "Not sent"}</span>
           <span className="grow truncate">
             {body.type === "user" &&
               [body.text.slice(0, 300), ...body.attachments.map(({ name }) => name)].filter(Boolean).join(", ")}

@@ -2,31 +2,31 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { Code, Hand, SquarePen } from "lucide-react";
 import { useDeferredValue, useRef, useState } from "react";
-import { call, useQuery, type SearchHit, type SessionListing } from "@/api";
+import { useQuery, type SearchHit, type SessionListing } from "@/api";
 import { useActions } from "@/app/actions";
 import { navigate } from "@/app/routes";
-import { attempt, Badge, ErrorNotice, IconButton, Menu, SearchInput, Spinner } from "@/components";
+import { Badge, ErrorNotice, IconButton, Menu, SearchInput, Spinner } from "@/components";
 import { useOpenPrompts } from "@/components/Prompt";
 import { formatAge } from "@/lib/format";
 import { useSessionMenu } from "./useSessionMenu";
 import "./SessionList.css";
 
 const ROW_HEIGHT = 29;
-const MOST_HITS = 50;
+const HITS_AT_A_TIME = 50;
 
 const openSession = (session?: string) => navigate({ screen: "chat", session });
 
-async function openHit({ session, message }: SearchHit) {
-  // The message may be on another branch, which a busy session cannot switch to.
-  if (message) await attempt(() => call("switch_branch", { through: message }));
+const openHit = ({ session, message }: SearchHit) =>
   navigate({ screen: "chat", session, message: message ?? undefined });
-}
 
 export function SessionList({ current }: { current?: string }) {
   const { data: sessions = [], error } = useQuery("sessions", {}, { on: ["sessions"] });
   const [search, setSearch] = useState("");
   const query = useDeferredValue(search.trim());
-  const hits = useQuery("search_sessions", query ? { query, limit: MOST_HITS } : undefined, {
+  const [longer, setLonger] = useState({ query, limit: HITS_AT_A_TIME });
+  const limit = longer.query === query ? longer.limit : HITS_AT_A_TIME;
+  // One more than is shown tells whether there are more.
+  const hits = useQuery("search_sessions", query ? { query, limit: limit + 1 } : undefined, {
     on: ["sessions"],
     keepPrevious: true,
   });
@@ -62,7 +62,11 @@ export function SessionList({ current }: { current?: string }) {
         <IconButton icon={SquarePen} label="New chat" keys="mod+n" onClick={() => openSession()} />
       </div>
       {failure && <ErrorNotice error={failure} />}
-      {query ? <Hits hits={hits.data} /> : <Sessions sessions={sessions} current={current} />}
+      {query ? (
+        <Hits hits={hits.data} limit={limit} onMore={() => setLonger({ query, limit: limit + HITS_AT_A_TIME })} />
+      ) : (
+        <Sessions sessions={sessions} current={current} />
+      )}
     </section>
   );
 }
@@ -132,11 +136,11 @@ function SessionRow({
   );
 }
 
-function Hits({ hits }: { hits?: SearchHit[] }) {
+function Hits({ hits, limit, onMore }: { hits?: SearchHit[]; limit: number; onMore: () => void }) {
   if (hits?.length === 0) return <p className="padded faint">Nothing matches.</p>;
   return (
     <div className="scroll">
-      {hits?.map((hit) => (
+      {hits?.slice(0, limit).map((hit) => (
         <button key={hit.message ?? hit.session} className="list-row search-hit" onClick={() => openHit(hit)}>
           <span className="truncate">{hit.title}</span>
           {hit.message && (
@@ -146,6 +150,14 @@ function Hits({ hits }: { hits?: SearchHit[] }) {
           )}
         </button>
       ))}
+      {hits && hits.length > limit && (
+        <p className="padded small faint">
+          These are the first {limit}.{" "}
+          <button className="link" onClick={onMore}>
+            Show more
+          </button>
+        </p>
+      )}
     </div>
   );
 }

@@ -1,10 +1,10 @@
-// A session's model, workspace folder and instructions.
+// A session's model, effort, workspace folder and instructions.
 import { Folder, FolderOpen, NotebookPen, X } from "lucide-react";
 import { useState } from "react";
-import { call, pickFolder, useQuery, type Session } from "@/api";
+import { call, pickFolder, useQuery, type Effort, type Session } from "@/api";
 import { useActions } from "@/app/actions";
 import { navigate } from "@/app/routes";
-import { Button, Dialog, Field, IconButton, Menu, TextArea } from "@/components";
+import { attempt, Button, Dialog, Field, IconButton, Menu, TextArea } from "@/components";
 import { fileName } from "@/lib/format";
 import { changeDraft, NEW, useDraft } from "./drafts";
 
@@ -12,17 +12,24 @@ import { changeDraft, NEW, useDraft } from "./drafts";
 export function useSessionSettings(record?: Session) {
   const draft = useDraft(NEW);
   const preferences = useQuery("preferences", {}, { on: ["settings"] }).data;
-  const { model, workspace, instructions } = record ?? draft;
+  const providers = useQuery("providers", {}, { on: ["settings"] }).data;
+  /** A model whose provider has been removed counts as none, so that the user is asked for another. */
+  const unlessGone = (model?: string | null) =>
+    model && providers?.some(({ id }) => model.startsWith(`${id}/`)) !== false ? model : undefined;
+  const defaultModel = unlessGone(preferences?.defaultModel);
+  const { model, effort, workspace, instructions } = record ?? draft;
   const session = record?.id;
   return {
-    model: model ?? preferences?.defaultModel ?? undefined,
+    model: record?.model ? unlessGone(model) : (unlessGone(model) ?? defaultModel),
+    effort: effort ?? undefined,
     workspace: workspace ?? undefined,
     instructions: instructions ?? undefined,
     async setModel(model: string) {
       await (session ? call("set_session_model", { session, model }) : changeDraft(NEW, { model }));
-      if (preferences?.defaultModel === null)
-        await call("set_preference", { change: { key: "defaultModel", value: model } });
+      if (preferences && !defaultModel) await call("set_preference", { change: { key: "defaultModel", value: model } });
     },
+    setEffort: (effort?: Effort) =>
+      session ? call("set_session_effort", { session, effort }) : changeDraft(NEW, { effort }),
     setWorkspace: (workspace?: string) =>
       session ? call("set_session_workspace", { session, workspace }) : changeDraft(NEW, { workspace }),
     setInstructions: (instructions?: string) =>
@@ -59,6 +66,11 @@ export function WorkspacePicker({ value, onValue }: SettingProps) {
 export function Instructions({ value, onValue }: SettingProps) {
   const [edited, setEdited] = useState<string>();
   const open = () => setEdited(value ?? "");
+  const save = () => onValue(edited?.trim() ? edited : undefined);
+  async function goToSettings() {
+    await save();
+    navigate({ screen: "settings", section: "general" });
+  }
   useActions("Instructions", [{ title: "Edit this session's instructions", run: open }]);
   return (
     <>
@@ -74,18 +86,14 @@ export function Instructions({ value, onValue }: SettingProps) {
           title="Instructions"
           width={560}
           onClose={() => setEdited(undefined)}
-          submit={{ label: "Save", run: () => onValue(edited.trim() ? edited : undefined) }}
+          submit={{ label: "Save", run: save }}
         >
           <Field
             label="For this session"
             hint={
               <>
                 They come after{" "}
-                <button
-                  type="button"
-                  className="link"
-                  onClick={() => navigate({ screen: "settings", section: "general" })}
-                >
+                <button type="button" className="link" onClick={() => void attempt(goToSettings)}>
                   your instructions for all sessions
                 </button>
                 .

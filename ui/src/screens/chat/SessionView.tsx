@@ -4,7 +4,18 @@ import { useStore } from "zustand";
 import { asApiError, call, useQuery, type Event, type SessionDetail } from "@/api";
 import { useActions } from "@/app/actions";
 import { navigate, type RouteOf } from "@/app/routes";
-import { Boundary, Button, EmptyState, ErrorState, IconButton, Loading, Menu, Panes, Screen } from "@/components";
+import {
+  Boundary,
+  Button,
+  EmptyState,
+  ErrorState,
+  IconButton,
+  Loading,
+  Menu,
+  Notice,
+  Panes,
+  Screen,
+} from "@/components";
 import { Prompts } from "@/components/Prompt";
 import { loadedOnUse } from "@/lib/loadedOnUse";
 import { Composer } from "./Composer";
@@ -13,7 +24,7 @@ import { Spent } from "./parts";
 import { Queued } from "./Queued";
 import { Timeline } from "./Timeline";
 import { sessionOf } from "./transcript";
-import { startEditing } from "./UserMessage";
+import { editLastMessage } from "./UserMessage";
 import { useSessionMenu } from "./useSessionMenu";
 
 const Inspector = loadedOnUse(async () => ({ default: (await import("@/screens/inspector")).Inspector }));
@@ -51,8 +62,26 @@ function Gone() {
   return <EmptyState icon={MessageSquareOff} title="This session has been deleted" actions={newChat} />;
 }
 
+/** Stands in the composer's place, since a message would not go to the branch that is shown. */
+function OtherBranch({ message, busy }: { message: string; busy: boolean }) {
+  const { switchBranch, leaveFound } = useConversation();
+  const actions = (
+    <>
+      <Button size="small" disabled={busy} onClick={() => switchBranch(message)}>
+        Go on in this branch
+      </Button>
+      <Button size="small" onClick={leaveFound}>
+        Back to the current one
+      </Button>
+    </>
+  );
+  return <Notice actions={actions}>This is another branch of the session.</Notice>;
+}
+
 function LoadedSession({ route, detail }: { route: Route; detail: SessionDetail }) {
-  const { session, store } = useConversation();
+  const current = useConversation();
+  const { session } = current;
+  const isOtherBranch = useTranscript((state) => state.isOtherBranch);
   const busy = useTranscript((state) => state.turn !== null);
   const runs = useTranscript((state) => state.runs);
   const running = runs.filter(({ status }) => status === "running");
@@ -64,10 +93,6 @@ function LoadedSession({ route, detail }: { route: Route; detail: SessionDetail 
   const toggleInspector = () =>
     navigate({ screen: "chat", session, run: route.run ? undefined : runs.at(-1)?.id }, { replace: true });
   const canInspect = route.run !== undefined || runs.length > 0;
-  const editLast = () => {
-    const last = store.getState().messages.findLast(({ body }) => body.type === "user");
-    return last && startEditing(last);
-  };
   const items = menu.items.toSpliced(1, 0, {
     title: "Summarise the earlier messages",
     icon: ListCollapse,
@@ -77,7 +102,7 @@ function LoadedSession({ route, detail }: { route: Route; detail: SessionDetail 
   useActions("Session", [
     { title: "Stop", keys: "escape", whileTyping: true, enabled: !!onStop, run: stop },
     { title: "Show or hide the inspector", keys: "mod+i", enabled: canInspect, run: toggleInspector },
-    { title: "Edit your last message", keys: "mod+e", run: editLast },
+    { title: "Edit your last message", keys: "mod+e", run: () => editLastMessage(current) },
     ...items,
   ]);
 
@@ -107,7 +132,11 @@ function LoadedSession({ route, detail }: { route: Route; detail: SessionDetail 
       <div className="chat-column chat-foot">
         <Prompts session={session} />
         <Queued session={session} messages={detail.queued} busy={busy} />
-        <Composer session={detail.session} onStop={onStop} queues={busy} />
+        {isOtherBranch && route.message ? (
+          <OtherBranch message={route.message} busy={busy} />
+        ) : (
+          <Composer session={detail.session} onStop={onStop} queues={busy} />
+        )}
       </div>
       {menu.dialog}
     </Screen>

@@ -1,6 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown } from "lucide-react";
-import { useCallback, useEffect, useEffectEvent, useMemo } from "react";
+import { useCallback, useEffect, useEffectEvent, useLayoutEffect, useMemo } from "react";
 import { useActions } from "@/app/actions";
 import { attempt, Button } from "@/components";
 import { useConversation, useTranscript } from "./conversation";
@@ -23,9 +23,10 @@ interface TimelineProps {
 
 /** Only the rows in view are drawn, and the reply on its way stands below them, so its cost is the same in any session. */
 export function Timeline({ inspected, found }: TimelineProps) {
-  const { loadEarlier } = useConversation();
+  const { loadEarlier, reveal } = useConversation();
   const messages = useTranscript((state) => state.messages);
   const runs = useTranscript((state) => state.runs);
+  const isOtherBranch = useTranscript((state) => state.isOtherBranch);
   const rows = useMemo(() => rowsOf(messages, runs), [messages, runs]);
   const foundIndex = useMemo(() => (found ? indexOfMessage(rows, found) : -1), [rows, found]);
 
@@ -59,6 +60,18 @@ export function Timeline({ inspected, found }: TimelineProps) {
   const isFound = foundIndex >= 0;
   useEffect(() => void (isFound && showFound()), [found, isFound]);
 
+  const toReveal = useTranscript((state) => state.toReveal);
+  const indexToReveal = toReveal ? indexOfMessage(rows, toReveal) : -1;
+  const showRow = useEffectEvent((index: number) => {
+    follow(false);
+    const view = scroller.current?.getBoundingClientRect();
+    const row = scroller.current?.querySelector(`[data-index="${index}"]`)?.getBoundingClientRect();
+    const isInView = view && row && row.top >= view.top && row.bottom <= view.bottom;
+    if (!isInView) virtualizer.scrollToIndex(index, { align: "center" });
+    reveal(undefined);
+  });
+  useLayoutEffect(() => void (indexToReveal >= 0 && showRow(indexToReveal)), [indexToReveal]);
+
   const scrollBy = (pages: number) => scroller.current?.scrollBy(0, pages * 0.85 * scroller.current.clientHeight);
   useActions("Conversation", [
     { title: "Go to the latest message", keys: "mod+j", run: () => follow(true) },
@@ -85,13 +98,19 @@ export function Timeline({ inspected, found }: TimelineProps) {
                   {row?.type === "run" ? (
                     <RunCard call={row.call} result={row.result} run={row.run} inspected={inspected} />
                   ) : (
-                    row && <MessageRow message={row.message} reply={row.reply} isLast={index === rows.length - 1} />
+                    row && (
+                      <MessageRow
+                        message={row.message}
+                        reply={row.reply}
+                        isLast={index === rows.length - 1 && !isOtherBranch}
+                      />
+                    )
                   )}
                 </div>
               );
             })}
           </div>
-          <LiveReply />
+          {!isOtherBranch && <LiveReply />}
         </div>
       </div>
       {!atEnd && (

@@ -1,12 +1,13 @@
 // What the user has typed or attached and not yet sent, by session. It outlives a switch of session, and a restart.
 import { create } from "zustand";
-import { call, type AttachmentInput } from "@/api";
+import { call, type AttachmentInput, type Effort } from "@/api";
 
 export interface Draft {
   text: string;
   attachments: AttachmentInput[];
-  /** These three are for a session that has yet to start. */
+  /** These four are for a session that has yet to start. */
   model?: string;
+  effort?: Effort;
   workspace?: string;
   instructions?: string;
 }
@@ -14,10 +15,9 @@ export interface Draft {
 /** The key of the draft that starts a session. */
 export const NEW = "new";
 const BLANK: Draft = { text: "", attachments: [] };
-const SAVE_PAUSE_MS = 400;
 
 const useDrafts = create<Record<string, Draft>>(() => ({}));
-const saveTimers = new Map<string, number>();
+const saving = new Set<string>();
 
 // A record that cannot be opened is reported by the window itself.
 void call("drafts", {}).then(
@@ -28,22 +28,27 @@ void call("drafts", {}).then(
   () => undefined,
 );
 
-/** Pasted files are not kept. A save that fails leaves the draft in the page, and sending then names the cause. */
-function save(session: string) {
-  saveTimers.delete(session);
-  const typed = draftOf(session);
+/** Pasted files are not kept. */
+function toSave(typed: Draft) {
   const attachments = typed.attachments.filter((one) => "path" in one);
-  const draft = typed.text || attachments.length > 0 ? JSON.stringify({ ...typed, attachments }) : undefined;
-  call("save_draft", { session, draft }).catch(() => undefined);
+  const isBlank = Object.values({ ...typed, attachments }).every((part) => !part?.length);
+  return isBlank ? undefined : JSON.stringify({ ...typed, attachments });
+}
+
+/** Saves at once, since the window may close at any moment. What is typed during a save goes with the next. */
+async function save(session: string) {
+  saving.add(session);
+  for (let saved: Draft | undefined; saved !== draftOf(session);) {
+    saved = draftOf(session);
+    // After a failure the draft is still in the page, and sending names the cause.
+    await call("save_draft", { session, draft: toSave(saved) }).catch(() => undefined);
+  }
+  saving.delete(session);
 }
 
 function setDraft(key: string, draft: Draft) {
   useDrafts.setState({ [key]: draft });
-  if (!saveTimers.has(key))
-    saveTimers.set(
-      key,
-      window.setTimeout(() => save(key), SAVE_PAUSE_MS),
-    );
+  if (!saving.has(key)) void save(key);
 }
 
 export const useDraft = (key: string) => useDrafts((drafts) => drafts[key] ?? BLANK);

@@ -1,37 +1,40 @@
-//! How each API is addressed, and the options that it needs for caching and reasoning.
+//! How each API is addressed, and the options that it needs.
 
-use readback_types::{Api, Endpoint, Error, ModelInfo, Price, Result};
+use readback_types::{Api, Endpoint, Error, ModelInfo, Result};
+use reqwest::header::HeaderValue;
 use rig_core::DynModel;
-use rig_core::catalog::{Catalog, ModelSpec};
 use rig_core::completion::{CacheRetention, CompletionRequest, OnUnsupported, ToolDefinition};
 use rig_core::message::ToolName;
 use rig_core::operation::Completion;
 use rig_core::providers::anthropic::wire::AnthropicConfig;
-use rig_core::providers::gemini::{self, GeminiConfig};
+use rig_core::providers::gemini::GeminiConfig;
 use rig_core::providers::openai::wire::{BodyRewrite, DEEPSEEK, Dialect, OPENAI, OPENROUTER, OpenAIConfig};
-use rig_core::providers::registry::ProviderId;
 use serde_json::json;
 
-use super::history;
-use super::transport::{Transport, headers};
+use super::concessions::Concessions;
+use super::facts::facts;
+use super::transport::Transport;
+use super::{history, reasoning};
 use crate::{Request, schema};
 
-/// Anthropic requires a cap, and Workers AI's own is a few hundred tokens. Every current model takes this one.
+/// For a service that needs a cap. Every current model takes this one.
 const DEFAULT_OUTPUT_TOKENS: u64 = 8192;
 const SMALLEST_OUTPUT_TOKENS: u64 = 256;
-const THINKING_BUDGET_TOKENS: u64 = 4096;
 const THINKING_BINDING_BETA: &str = "thinking-binding-controls-2026-08-01";
 
-pub fn model(endpoint: &Endpoint) -> Result<DynModel<Completion>> {
+pub fn model(endpoint: &Endpoint, cache_key: Option<&str>, mut http: Transport) -> Result<DynModel<Completion>> {
     let (base, id) = (endpoint.base_url.as_str(), endpoint.model.id.as_str());
-    let http = Transport(headers(endpoint)?);
+    // Workers AI finds its cached prompt by this.
+    if let Some(Ok(key)) = cache_key.filter(|_| is_at_cloudflare(&endpoint.model)).map(HeaderValue::try_from) {
+        http.headers.entry("x-session-affinity").or_insert(key);
+    }
     let openai = || OpenAIConfig::with_key(&dialect(endpoint), "").with_base_url(base);
     Ok(match endpoint.model.api {
         Api::OpenAiCompletions => openai().connect(http).chat(id).erase(),
         Api::OpenAiResponses => openai().connect(http).responses(id).erase(),
         Api::AnthropicMessages => {
             let mut config = AnthropicConfig::new("").with_base_url(base);
-            if is_new_reasoner(&endpoint.model) {
+            if reasoning::is_new_reasoner(&endpoint.model) {
                 config = config.with_beta(THINKING_BINDING_BETA);
             }
             let mut model = config.connect(http).completion(id);
@@ -65,94 +68,52 @@ fn dialect(endpoint: &Endpoint) -> Dialect {
     }
 }
 
-pub fn request(endpoint: &Endpoint, ours: Request<'_>) -> CompletionRequest {
+pub fn request(endpoint: &Endpoint, ours: Request<'_>, concessions: Concessions) -> CompletionRequest {
     let model = &endpoint.model;
     let tools = ours.tools.iter().filter_map(|tool| {
         let name = ToolName::new(&tool.name).ok()?;
         Some(ToolDefinition::new(name, &tool.description, schema::for_api(&tool.input_schema, model.api)))
     });
-    let request = CompletionRequest::from(history::to_send(endpoint, ours)).tools(tools.collect());
-    let reasoner = || facts(model).filter(|spec| ours.reasoning && spec.reasoning.supported);
-    let is_new = ours.reasoning && is_new_reasoner(model);
-    let mut options = json!({});
+    let mut request = CompletionRequest::from(history::to_send(endpoint, ours)).tools(tools.collect());
+    let mut options = reasoning::options(model, ours, concessions);
     match model.api {
         Api::OpenAiResponses => {
-            options = json!({"store": false, "include": ["reasoning.encrypted_content"]});
+            options["store"] = false.into();
+            options["include"] = json!(["reasoning.encrypted_content"]);
             if let Some(key) = ours.cache_key {
                 options["prompt_cache_key"] = key.into();
             }
-            if is_new || reasoner().is_some() {
-                options["reasoning"] = json!({"summary": "auto"});
+        }
+        Api::OpenAiCompletions => {
+            request = request.max_tokens(concessions.affordable_tokens.or_else(|| output_cap(model, ours)));
+            if model.provider == "openrouter" {
+                request = request.cache(CacheRetention::Short).on_unsupported(OnUnsupported::Ignore);
             }
         }
-        Api::AnthropicMessages => match reasoner() {
-            None if is_new => {
-                // Its thinking is bound to the prompt before it, which a summary or a new day changes.
-                let binding = json!({"prefix_mismatch_behavior": "drop_block"});
-                options["thinking"] = json!({"type": "adaptive", "display": "summarized", "block_binding": binding});
-            }
-            Some(spec) if spec.compat.adaptive_thinking => {
-                options["thinking"] = json!({"type": "adaptive", "display": "summarized"});
-            }
-            Some(_) if model.max_tokens.is_none_or(|cap| cap > THINKING_BUDGET_TOKENS) => {
-                options["thinking"] = json!({"type": "enabled", "budget_tokens": THINKING_BUDGET_TOKENS});
-            }
-            _ => {}
-        },
-        Api::Gemini if is_new || reasoner().is_some() => {
-            options["generationConfig"] = json!({"thinkingConfig": {"includeThoughts": true}});
-        }
-        Api::OpenAiCompletions if model.provider == "openrouter" => {
-            return request.cache(CacheRetention::Short).on_unsupported(OnUnsupported::Ignore);
-        }
-        Api::OpenAiCompletions => return request.max_tokens(output_cap(model, ours)),
-        _ => return request,
+        _ => {}
     }
     request.additional_params(options)
 }
 
+/// Anthropic requires a cap, which is at least this.
+pub fn least_anthropic_cap(model: &ModelInfo) -> u64 {
+    model.max_tokens.or_else(|| facts(model)?.max_output_tokens.map(u64::from)).unwrap_or(DEFAULT_OUTPUT_TOKENS)
+}
+
 /// Some servers refuse a cap that the prompt leaves no room for, so it takes at most half of the estimated room.
 fn output_cap(model: &ModelInfo, request: Request<'_>) -> Option<u64> {
-    let cap = model.max_tokens.or(model.provider.starts_with("cloudflare-").then_some(DEFAULT_OUTPUT_TOKENS))?;
+    // With none, Workers AI stops after a few hundred tokens, and OpenRouter wants credit for the longest reply.
+    let needs_one = is_at_cloudflare(model) || model.provider == "openrouter";
+    let cap = model.max_tokens.or(needs_one.then_some(DEFAULT_OUTPUT_TOKENS))?;
     let room = model.context_window.map_or(u64::MAX, |window| window.saturating_sub(request.least_tokens()));
     Some(cap.min(SMALLEST_OUTPUT_TOKENS.max(room / 2)))
 }
 
-/// A model that is newer than rig's catalogue, of a generation in which all of its family reason.
-fn is_new_reasoner(model: &ModelInfo) -> bool {
-    let generations = match (model.provider.as_str(), model.id.split('-').next()) {
-        ("openai", Some("gpt")) if !model.id.contains("-chat") => 5..20,
-        ("anthropic", Some("claude")) => 5..20,
-        ("google", Some("gemini")) => 3..20,
-        _ => return false,
-    };
-    let generation = model.id.split(['-', '.']).find_map(|part| part.parse::<u32>().ok());
-    generation.is_some_and(|generation| generations.contains(&generation)) && facts(model).is_none()
+fn is_at_cloudflare(model: &ModelInfo) -> bool {
+    model.provider.starts_with("cloudflare-") || is_on_workers_ai(model)
 }
 
-/// rig's catalogue entry. A provider of the person's own may serve anything under a known id, so it has none.
-fn facts(model: &ModelInfo) -> Option<&'static ModelSpec> {
-    let vendor = match model.provider.as_str() {
-        "google" => gemini::PROVIDER_NAME,
-        known @ ("openai" | "anthropic" | "openrouter") => known,
-        _ => return None,
-    };
-    Catalog::builtin().find(ProviderId::catalog(vendor)?, &model.id)
-}
-
-/// Fills in the limits, price and image input of a well-known model, where they are not set.
-pub fn with_known_facts(mut model: ModelInfo) -> ModelInfo {
-    let Some(spec) = facts(&model) else { return model };
-    model.context_window = model.context_window.or(spec.context_window.map(u64::from));
-    model.max_tokens = model.max_tokens.or(spec.max_output_tokens.map(u64::from));
-    model.cost = model.cost.or(spec.pricing.map(|pricing| Price {
-        input: pricing.input,
-        output: pricing.output,
-        cache_read: pricing.cache_read.unwrap_or(pricing.input),
-        cache_write: pricing.cache_write.unwrap_or(pricing.input),
-    }));
-    if spec.input.image && !model.input.iter().any(|kind| kind == "image") {
-        model.input.push("image".into());
-    }
-    model
+/// Under any provider's name, and through any gateway.
+pub fn is_on_workers_ai(model: &ModelInfo) -> bool {
+    model.provider == "cloudflare-workers-ai" || model.id.contains("@cf/")
 }

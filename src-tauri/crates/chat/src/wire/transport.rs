@@ -1,7 +1,10 @@
 //! Sends rig's requests through our HTTP client, with our credentials.
 
+use std::sync::Arc;
+
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt, stream};
+use parking_lot::Mutex;
 use readback_pace::http::{client, transport_error};
 use readback_pace::proxy;
 use readback_types::{Api, Endpoint, Error, ErrorCode, Result};
@@ -9,6 +12,9 @@ use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, Header
 use rig_core::ProviderError;
 use rig_core::http_client::{self, BoxedStream, HttpClientExt, LazyBody, MultipartForm, Request, Response};
 use secrecy::ExposeSecret;
+use serde_json::Value;
+
+use crate::spending::RunningCounts;
 
 /// The endpoint's key in its API's header, and its own headers.
 pub fn headers(endpoint: &Endpoint) -> Result<HeaderMap> {
@@ -44,14 +50,20 @@ pub fn our_error(error: &ProviderError) -> Option<&Error> {
 }
 
 /// rig is never given the key: it would put Gemini's in the address.
-pub struct Transport(pub HeaderMap);
+pub struct Transport {
+    pub headers: HeaderMap,
+    /// Gives `""` to each message with no `content`, which rig has no setting for.
+    pub empty_content: bool,
+    pub counts: Arc<Mutex<RunningCounts>>,
+}
 
 impl Transport {
     async fn open(&self, request: Request<Bytes>) -> Result<Response<BoxedStream>> {
         let (mut parts, body) = request.into_parts();
         parts.headers.remove(AUTHORIZATION);
         parts.headers.remove("x-api-key");
-        parts.headers.extend(self.0.clone());
+        parts.headers.extend(self.headers.clone());
+        let body = self.empty_content.then(|| with_empty_content(&body)).flatten().unwrap_or(body);
         let url = parts.uri.to_string();
         let url = url.trim_end_matches("&key=");
         let request = client(url).request(parts.method, url).headers(parts.headers).body(body);
@@ -65,16 +77,26 @@ impl Transport {
             headers.insert(CONTENT_TYPE, HeaderValue::from_static("text/event-stream"));
             Box::pin(stream::iter([as_one_event(response).await?]).map(Ok))
         };
+        let counts = self.counts.clone();
+        let body: BoxedStream = Box::pin(body.inspect_ok(move |bytes| counts.lock().read(bytes)));
         let mut opened = Response::new(body);
         (*opened.status_mut(), *opened.headers_mut()) = (status, headers);
         Ok(opened)
     }
 }
 
+fn with_empty_content(body: &[u8]) -> Option<Bytes> {
+    let mut body: Value = serde_json::from_slice(body).ok()?;
+    for message in body.get_mut("messages")?.as_array_mut()? {
+        message.as_object_mut()?.entry("content").or_insert_with(|| "".into());
+    }
+    Some(body.to_string().into())
+}
+
 /// Some servers answer whole though asked to stream, and some send an error object with status 200.
 async fn as_one_event(response: reqwest::Response) -> Result<Bytes> {
     let host = response.url().origin().ascii_serialization();
-    match serde_json::from_slice::<serde_json::Value>(&response.bytes().await.map_err(transport_error)?) {
+    match serde_json::from_slice::<Value>(&response.bytes().await.map_err(transport_error)?) {
         Ok(json) => Ok(format!("data: {json}\n\n").into()),
         Err(_) => {
             let message = format!("{host} did not answer as a chat model does. Check the provider's baseUrl and api.");

@@ -1,12 +1,13 @@
 //! Each API's traps, on a stand-in that refuses what the real service refuses.
 
 mod quirks;
+mod services;
 
 use std::sync::Mutex;
 
-use readback_chat::{Block, Message, Progress, Reply, Request, Role, ToolResult, complete, list_models, stream};
+use readback_chat::{Block, Message, Progress, Reply, Request, Role, Tab, ToolResult, complete, list_models, stream};
 use readback_testkit::providers::{KEY, Providers, Received, Turn, Wire};
-use readback_types::{Endpoint, ErrorCode, Image, ModelInfo, ModelKind, Price, Result, ToolDefinition};
+use readback_types::{Effort, Endpoint, ErrorCode, Image, ModelInfo, ModelKind, Price, Result, ToolDefinition};
 use serde_json::{Value, json};
 
 fn endpoint(providers: &Providers, wire: Wire) -> Endpoint {
@@ -21,18 +22,24 @@ fn endpoint(providers: &Providers, wire: Wire) -> Endpoint {
         context_window: None,
         max_tokens: None,
         cost: None,
+        reasoning: None,
     };
     Endpoint { model, base_url: providers.base_url(wire), key: Some(KEY.into()), headers: Vec::new() }
 }
 
 async fn ask(endpoint: &Endpoint, messages: &[Message]) -> (Result<Reply>, Vec<Progress>) {
+    ask_at(endpoint, messages, None).await
+}
+
+async fn ask_at(endpoint: &Endpoint, messages: &[Message], effort: Option<Effort>) -> (Result<Reply>, Vec<Progress>) {
     let input_schema =
         json!({"anyOf": [{"properties": {"q": {"type": "string"}}}, {"properties": {"n": {"const": 1}}}]});
     let tools =
         [ToolDefinition { name: "find".into(), description: "Finds.".into(), input_schema, ..Default::default() }];
-    let request = Request { system: "Be brief.", tools: &tools, messages, cache_key: Some("session"), reasoning: true };
+    let request =
+        Request { system: "Be brief.", tools: &tools, messages, cache_key: Some("session"), reasoning: true, effort };
     let seen = Mutex::new(Vec::new());
-    let reply = stream(endpoint, request, &|progress| seen.lock().unwrap().push(progress)).await;
+    let reply = stream(endpoint, request, &Tab::default(), &|progress| seen.lock().unwrap().push(progress)).await;
     (reply, seen.into_inner().unwrap())
 }
 
@@ -240,6 +247,34 @@ async fn failures_are_told_apart() {
         (Gemini, event(json!({"candidates": [{"finishReason": "MALFORMED_FUNCTION_CALL"}]})), Model, "MALFORMED"),
         (Gemini, event(json!({"promptFeedback": {"blockReason": "SAFETY"}})), Model, "SAFETY"),
     ];
+    let too_large =
+        "Request too large for gpt-5 in organization org-1 on tokens per min (TPM): Limit 30000, Requested 40571.";
+    let quota =
+        |id: &str| json!({"code": 429, "message": "Over quota", "details": [{"violations": [{"quotaId": id}]}]});
+    let page = |status, title: &str| {
+        let html = format!(
+            "<!DOCTYPE html>\n<title>{title}</title><style>p {{ background-image: none }}</style><h1>{title}</h1>"
+        );
+        Turn::Raw(status, "content-type: text/html\r\n", html)
+    };
+    let upstream = |raw: Value| json!({"code": 400, "message": "Provider returned error", "metadata": {"raw": raw}});
+    let bad_tool = json!({"error": {"message": "Tool names must be unique"}});
+    cases.extend([
+        (Responses, error(429, json!({"code": "rate_limit_exceeded", "message": too_large})), Overflow, "Send less"),
+        (Gemini, error(429, quota("GenerateRequestsPerDayPerProjectPerModel-FreeTier")), QuotaSpent, "another model"),
+        (Gemini, error(429, quota("GenerateRequestsPerMinutePerProjectPerModel")), RateLimited, "shortly"),
+        (Completions, Turn::Raw(429, "retry-after: 600\r\n", "Slow down".into()), RateLimited, "again in 10 minutes"),
+        (Completions, page(404, "Not Found"), Model, "404: a web page, “Not Found”. Check the model's id"),
+        (Anthropic, page(502, "502 Bad Gateway"), Unavailable, "502: a web page, “502 Bad Gateway”. Try again"),
+        (Completions, error(400, upstream(bad_tool.to_string().into())), Model, "error: Tool names must be unique."),
+        (Completions, error(400, upstream(bad_tool)), Model, "error: Tool names must be unique."),
+    ]);
+    let overflows = [
+        "Input length 9 exceeds the maximum allowed input length of 8 tokens",
+        "The input (9 tokens) is longer than the model's context length (8 tokens)",
+        "Range of input length should be [1, 8]",
+    ];
+    cases.extend(overflows.map(|words| (Completions, error(400, json!({"message": words})), Overflow, "Send less")));
     cases.extend(Wire::ALL.map(|wire| (wire, Turn::Overflow, Overflow, "larger context")));
     for (wire, turn, code, words) in cases {
         let error =

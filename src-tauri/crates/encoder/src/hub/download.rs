@@ -11,7 +11,7 @@ use readback_pace::http::{status_error, transport_error};
 use readback_pace::proxy;
 use readback_pace::retry;
 use readback_types::{Error, ErrorCode, Result};
-use reqwest::{Client, StatusCode, header};
+use reqwest::{Client, Response, StatusCode, header};
 use sha2::{Digest, Sha256};
 
 use super::releases::{Checksum, File};
@@ -91,8 +91,7 @@ impl Hub {
             return Ok(());
         }
         report();
-        let request = client.get(url).header(header::RANGE, format!("bytes={size}-"));
-        let mut response = request.send().await.map_err(transport_error)?;
+        let mut response = self.request(client, url, size).await.map_err(transport_error)?;
         let status = response.status();
         if !status.is_success() {
             return Err(status_error(
@@ -122,6 +121,19 @@ impl Hub {
             }
         }
         Ok(())
+    }
+
+    /// The client drops the token at a redirect to another host.
+    async fn request(&self, client: &Client, url: &str, first_byte: u64) -> reqwest::Result<Response> {
+        let request = || client.get(url).header(header::RANGE, format!("bytes={first_byte}-"));
+        if let Some(token) = &self.token {
+            let response = request().bearer_auth(token).send().await?;
+            // The files are public, so a token that has run out must not keep them away.
+            if response.status() != StatusCode::UNAUTHORIZED {
+                return Ok(response);
+            }
+        }
+        request().send().await
     }
 
     fn unwritable(&self, cause: io::Error) -> Error {

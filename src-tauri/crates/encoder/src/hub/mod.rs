@@ -10,6 +10,7 @@ pub use releases::Release;
 
 pub struct Hub {
     endpoint: String,
+    token: Option<String>,
     cache: PathBuf,
     /// Where the standard layout keeps what a program derives from a model.
     assets: PathBuf,
@@ -26,6 +27,7 @@ impl Hub {
         Self {
             endpoint: variable("HF_ENDPOINT")
                 .map_or("https://huggingface.co".into(), |url| url.trim_end_matches('/').into()),
+            token: variable("HF_TOKEN").map(|token| token.trim().to_owned()),
             cache: path("HF_HUB_CACHE").unwrap_or_else(|| home.join("hub")),
             assets: path("HF_ASSETS_CACHE").unwrap_or_else(|| home.join("assets")).join("readback"),
             offline: variable("HF_HUB_OFFLINE")

@@ -45,7 +45,7 @@ pub(crate) fn web(url: &Url) -> reqwest::Client {
             let keeps_method = matches!(next.status().as_u16(), 307 | 308);
             if is_home && keeps_method && next.previous().len() < 5 { next.follow() } else { next.stop() }
         });
-        let builder = builder.user_agent(concat!("readback/", env!("CARGO_PKG_VERSION"))).redirect(within_origin);
+        let builder = builder.redirect(within_origin);
         builder.connect_timeout(Duration::from_secs(15)).build().expect("the HTTP client's options are fixed and valid")
     }
     static PLAIN: LazyLock<reqwest::Client> = LazyLock::new(|| build(proxy::builder().tls_certs_only([])));

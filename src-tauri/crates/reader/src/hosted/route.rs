@@ -103,14 +103,12 @@ impl Call<'_> {
 fn usage(stated: &Value) -> Option<Usage> {
     let cached = |key: &str| stated["input_tokens_details"][key].as_u64().unwrap_or(0);
     let (cache_read, cache_write) = (cached("cached_tokens"), cached("cache_write_tokens"));
-    // With the user's own key at OpenRouter, `cost` is only OpenRouter's fee.
-    let upstream = stated["cost_details"]["upstream_inference_cost"].as_f64().filter(|_| stated["is_byok"] == true);
     Some(Usage {
         input: stated["input_tokens"].as_u64()?.saturating_sub(cache_read.saturating_add(cache_write)),
         output: stated["output_tokens"].as_u64().unwrap_or(0),
         cache_read,
         cache_write,
-        cost: stated["cost"].as_f64().map(|cost| cost + upstream.unwrap_or(0.0)),
+        cost: readback_chat::stated_cost(stated),
     })
 }
 

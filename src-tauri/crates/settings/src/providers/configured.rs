@@ -44,6 +44,7 @@ struct ModelEntry {
     context_window: Option<f64>,
     max_tokens: Option<f64>,
     cost: Option<CostEntry>,
+    reasoning: Option<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -197,6 +198,7 @@ impl ModelEntry {
         let tokens = |count: Option<f64>| count.filter(|count| *count >= 1.0).map(|count| count as u64);
         info.context_window = tokens(self.context_window).or(info.context_window);
         info.max_tokens = tokens(self.max_tokens).or(info.max_tokens);
+        info.reasoning = self.reasoning.or(info.reasoning);
         if let Some(cost) = &self.cost {
             info.cost = cost.over(info.cost, info.kind);
         }

@@ -1,6 +1,6 @@
 //! From a model's name to its address, key and headers.
 
-use readback_types::{Api, Endpoint, Error, ModelKind, ModelRef, Result};
+use readback_types::{Api, Endpoint, Error, ModelInfo, ModelKind, ModelRef, Result};
 use secrecy::SecretString;
 use unicode_normalization::UnicodeNormalization;
 
@@ -17,6 +17,12 @@ impl Settings {
         let provider = self.sound_provider(&model.provider, &providers)?;
         let found = provider.find(&model.id, wanted)?;
         self.resolve(provider, found).map_err(|error| error.during(format!("Cannot use {model}")))
+    }
+
+    /// What is known of a chat model, whether or not it can be called.
+    pub fn chat_model_info(&self, model: &ModelRef) -> Result<ModelInfo> {
+        let providers = self.provider_table()?;
+        Ok(self.sound_provider(&model.provider, &providers)?.find(&model.id, ModelKind::Chat)?.info)
     }
 
     /// Where to ask for the provider's own list of models of one kind. May block on the keychain.

@@ -38,11 +38,12 @@ pub struct NewModel {
     pub max_tokens: Option<u64>,
     #[ts(optional = nullable)]
     pub cost: Option<Price>,
+    pub reasoning: Option<bool>,
 }
 
 impl From<ModelInfo> for NewModel {
-    fn from(ModelInfo { id, kind, name, input, context_window, max_tokens, cost, .. }: ModelInfo) -> Self {
-        Self { id, kind, name: Some(name), input: Some(input), context_window, max_tokens, cost }
+    fn from(ModelInfo { id, kind, name, input, context_window, max_tokens, cost, reasoning, .. }: ModelInfo) -> Self {
+        Self { id, kind, name: Some(name), input: Some(input), context_window, max_tokens, cost, reasoning }
     }
 }
 
@@ -68,9 +69,11 @@ impl Settings {
     }
 
     /// Removes the provider's entry and its saved key. A built-in provider goes back to its defaults.
+    /// A default model that can no longer be called is unset.
     pub fn remove_provider(&self, id: &str) -> Result<()> {
         self.set(SettingsFile::Models, &[SECTION, id], None)?;
-        self.secrets().delete(&provider_secret_name(id))
+        self.secrets().delete(&provider_secret_name(id))?;
+        if self.has_credentials(id) { Ok(()) } else { self.unset_defaults_of(id) }
     }
 
     pub fn set_provider_address(&self, id: &str, base_url: &str) -> Result<()> {
@@ -113,6 +116,7 @@ impl Settings {
             "contextWindow": model.context_window,
             "maxTokens": model.max_tokens,
             "cost": model.cost,
+            "reasoning": model.reasoning,
         });
         entry.as_object_mut().into_iter().for_each(|members| members.retain(|_, value| !value.is_null()));
         self.update_models(provider, |models| models.push(entry))

@@ -110,6 +110,7 @@ impl Provider {
             context_window: None,
             max_tokens: None,
             cost: (api == Api::OnDevice).then(Price::default),
+            reasoning: None,
         })
     }
 

@@ -48,6 +48,13 @@ pub struct NewMessage {
     pub replay: Option<String>,
 }
 
+/// The last message of a branch.
+pub struct Leaf {
+    pub id: MessageId,
+    /// It is its session's head.
+    pub is_current: bool,
+}
+
 /// How far back along a branch to read.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reach {
@@ -110,10 +117,15 @@ impl Store {
         Ok(!deleted.is_empty())
     }
 
-    /// Puts the messages that wait onto the branch that ends at `head`, and returns them whole.
-    pub async fn deliver_held(&self, session: &SessionId, head: Option<&MessageId>) -> Result<Vec<MessageRow>> {
+    /// Puts the messages that wait, or `only` one, onto the branch that ends at `head`, and returns them whole.
+    pub async fn deliver_held(
+        &self,
+        session: &SessionId,
+        head: Option<&MessageId>,
+        only: Option<&MessageId>,
+    ) -> Result<Vec<MessageRow>> {
         let mut transaction = self.begin(Durability::Process).await?;
-        let delivered = deliver(&mut transaction, session, head.cloned()).await.map_err(storage_error)?;
+        let delivered = deliver(&mut transaction, session, head.cloned(), only).await.map_err(storage_error)?;
         transaction.commit().await.map_err(storage_error)?;
         Ok(delivered)
     }
@@ -150,16 +162,16 @@ impl Store {
     }
 
     /// The head of a branch through the message: the session's own if it is one, else the newest.
-    pub async fn head_through(&self, id: &MessageId) -> Result<Option<MessageId>> {
+    pub async fn head_through(&self, id: &MessageId) -> Result<Option<Leaf>> {
         let select = "WITH RECURSIVE below (id, session, created_at, number) AS (
                 SELECT id, session, created_at, number FROM messages WHERE id = ? AND NOT queued
                 UNION ALL SELECT m.id, m.session, m.created_at, m.number
                 FROM below JOIN messages AS m ON m.session = below.session AND m.parent = below.id)
-            SELECT below.id FROM below JOIN sessions ON sessions.id = session
-            WHERE NOT EXISTS (SELECT 1 FROM messages WHERE session = below.session AND parent = below.id)
+            SELECT below.id, below.id IS head FROM below JOIN sessions ON sessions.id = session
+            WHERE below.id IS head OR NOT EXISTS (SELECT 1 FROM messages WHERE session = below.session AND parent = below.id)
             ORDER BY below.id IS head DESC, below.created_at DESC, number DESC LIMIT 1";
-        let head = sqlx::query_scalar(select).bind(id.as_str()).fetch_optional(self.reader().await).await;
-        Ok(head.map_err(storage_error)?.map(|id: String| id.into()))
+        let head = sqlx::query_as(select).bind(id.as_str()).fetch_optional(self.reader().await).await;
+        Ok(head.map_err(storage_error)?.map(|(id, is_current): (String, bool)| Leaf { id: id.into(), is_current }))
     }
 }
 
@@ -167,18 +179,20 @@ async fn deliver(
     connection: &mut SqliteConnection,
     session: &SessionId,
     mut head: Option<MessageId>,
+    only: Option<&MessageId>,
 ) -> sqlx::Result<Vec<MessageRow>> {
     let place_oldest = format!(
         "UPDATE messages SET queued = 0, parent = ?2, created_at = ?3
-        WHERE number = (SELECT min(number) FROM messages WHERE session = ?1 AND parent IS NULL AND queued)
+        WHERE number = (SELECT min(number) FROM messages
+            WHERE session = ?1 AND parent IS NULL AND queued AND id = coalesce(?4, id))
         RETURNING {WHOLE}"
     );
     let siblings = "SELECT id FROM messages WHERE session = ? AND parent IS ? AND queued = 0 ORDER BY number";
     let mut delivered = Vec::new();
     loop {
         let place = sqlx::query(AssertSqlSafe(place_oldest.clone())).bind(session.as_str());
-        let place = place.bind(head.as_ref().map(MessageId::as_str));
-        let Some(mut row) = place.bind(now_ms()).try_map(message).fetch_all(&mut *connection).await?.pop() else {
+        let place = place.bind(head.as_ref().map(MessageId::as_str)).bind(now_ms()).bind(only.map(MessageId::as_str));
+        let Some(mut row) = place.try_map(message).fetch_all(&mut *connection).await?.pop() else {
             break;
         };
         let siblings = sqlx::query_scalar(siblings).bind(session.as_str()).bind(head.as_ref().map(MessageId::as_str));

@@ -9,6 +9,6 @@ mod sessions;
 
 pub use disk::SessionDiskUse;
 pub(crate) use messages::write;
-pub use messages::{MessageRow, NewMessage, Reach};
+pub use messages::{Leaf, MessageRow, NewMessage, Reach};
 pub use search::{SearchHit, SnippetPart};
 pub use sessions::{SessionChange, SessionSummary, Totals};

@@ -5,6 +5,7 @@ use serde::Serialize;
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 use ts_rs::TS;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::Store;
 use crate::column::{Columns, storage_error};
@@ -60,6 +61,11 @@ fn match_expression(query: &str) -> String {
     terms.join(" ") + if last.chars().count() >= SHORTEST_PREFIX { "*" } else { "" }
 }
 
+/// Without case and accents, as the index has the messages.
+fn folded(text: &str) -> String {
+    text.to_lowercase().nfd().filter(|character| !('\u{300}'..='\u{36f}').contains(character)).nfc().collect()
+}
+
 fn hit(row: SqliteRow) -> sqlx::Result<SearchHit> {
     let snippet = row.try_get::<&str, _>("snippet")?.replace(WORD_BREAK, "");
     let parts = snippet.split(MATCH_EDGE).enumerate().filter(|(_, text)| !text.is_empty());
@@ -81,9 +87,9 @@ impl Store {
         if expression.is_empty() {
             return Ok(Vec::new());
         }
-        let words: Vec<_> = query.split_whitespace().map(str::to_lowercase).collect();
+        let words: Vec<_> = query.split_whitespace().map(folded).collect();
         let titled = self.sessions().await?.into_iter().filter(|session| {
-            let title = session.title.to_lowercase();
+            let title = folded(&session.title);
             words.iter().all(|word| title.contains(word))
         });
         let titled = titled.map(|it| SearchHit { session: it.id, title: it.title, message: None, snippet: Vec::new() });
@@ -93,6 +99,8 @@ impl Store {
             JOIN messages USING (number) JOIN sessions ON sessions.id = session ORDER BY number DESC";
         let select = sqlx::query(select).bind(expression).bind(limit).try_map(hit);
         let messages = select.fetch_all(self.reader().await).await.map_err(storage_error)?;
-        Ok(titled.take(limit.div_ceil(2) as usize).chain(messages).take(limit as usize).collect())
+        let limit = limit as usize;
+        let room_for_titles = limit.div_ceil(2).max(limit - messages.len());
+        Ok(titled.take(room_for_titles).chain(messages).take(limit).collect())
     }
 }

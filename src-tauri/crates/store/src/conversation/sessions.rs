@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use readback_types::{MessageId, ModelRef, Result, SessionId, Usage};
+use readback_types::{Effort, MessageId, ModelRef, Result, SessionId, Usage};
 use serde::{Deserialize, Serialize};
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 use ts_rs::TS;
 
-use crate::column::{Columns, storage_error};
+use crate::column::{Columns, storage_error, to_json, to_name};
 use crate::sessions::missing_session;
 use crate::{Durability, Store};
 
@@ -25,9 +25,12 @@ pub struct SessionSummary {
 pub enum SessionChange {
     Title(String),
     Model(ModelRef),
+    Effort(Option<Effort>),
     Instructions(Option<String>),
     Workspace(Option<PathBuf>),
     Head(Option<MessageId>),
+    /// Adds to its totals what no message holds.
+    UnansweredUsage(Usage),
 }
 
 /// What a turn or a session has used.
@@ -83,6 +86,13 @@ impl Store {
             let (update, value) = match change {
                 SessionChange::Title(title) => ("UPDATE sessions SET title = ? WHERE id = ?", Some(title)),
                 SessionChange::Model(model) => ("UPDATE sessions SET model = ? WHERE id = ?", Some(model.to_string())),
+                SessionChange::Effort(effort) => {
+                    ("UPDATE sessions SET effort = ? WHERE id = ?", effort.as_ref().map(to_name))
+                }
+                SessionChange::UnansweredUsage(usage) => (
+                    "UPDATE sessions SET unanswered_usage = json_insert(unanswered_usage, '$[#]', json(?)) WHERE id = ?",
+                    Some(to_json(&usage)),
+                ),
                 SessionChange::Instructions(text) => ("UPDATE sessions SET instructions = ? WHERE id = ?", text),
                 SessionChange::Workspace(folder) => (
                     "UPDATE sessions SET workspace = ? WHERE id = ?",
@@ -106,6 +116,7 @@ impl Store {
                 'cacheRead', sum(usage ->> 'cacheRead'), 'cacheWrite', sum(usage ->> 'cacheWrite'),
                 'cost', iif(count(usage ->> 'cost') = count(*), total(usage ->> 'cost'), NULL)) AS usage
             FROM (SELECT usage, 1 AS is_chat FROM messages WHERE session = ?1
+                  UNION ALL SELECT value, 1 FROM sessions, json_each(unanswered_usage) WHERE sessions.id = ?1
                   UNION ALL SELECT tally ->> 'usage', 0 FROM runs WHERE session = ?1)
             WHERE usage IS NOT NULL GROUP BY is_chat";
         let select = sqlx::query(select).bind(id.as_str());

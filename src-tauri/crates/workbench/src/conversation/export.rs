@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use readback_chat::Block;
 use readback_store::conversation::{Reach, Totals};
 use readback_store::{RunSummary, Session};
@@ -114,7 +115,7 @@ fn paragraphs(body: &MessageBody) -> Vec<String> {
 
 fn block(block: &Block) -> String {
     match block {
-        Block::Text { text } => text.trim().into(),
+        Block::Text { text } => closed(text.trim()),
         Block::Reasoning { text } => format!("> *Reasoning:*\n>\n{}", quoted(text)),
         Block::ToolCall(call) => match call.arguments["code"].as_str().filter(|_| call.name == "codemode") {
             Some(code) => format!("Script:\n\n{}", fenced("js", code)),
@@ -122,6 +123,21 @@ fn block(block: &Block) -> String {
         },
         Block::Image(image) => format!("*An image ({}).*", literal(&image.mime_type)),
         Block::ToolResult(_) => String::new(),
+    }
+}
+
+/// A reply that was cut may leave a block open, which would swallow all that follows it.
+fn closed(markdown: &str) -> String {
+    let followed = format!("{markdown}\n\n# Next");
+    let swallows = |(_, range): &(Event<'_>, std::ops::Range<usize>)| range.end == followed.len();
+    match Parser::new(&followed).into_offset_iter().find(swallows) {
+        Some((Event::Start(Tag::Heading { .. }), _)) | None => markdown.into(),
+        Some((Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))), range)) => {
+            let opening = followed[range].trim_start();
+            let fence = String::from_iter(opening.chars().take_while(|mark| opening.starts_with(*mark)));
+            format!("{markdown}\n{fence}")
+        }
+        Some(_) => quoted(markdown),
     }
 }
 

@@ -8,8 +8,6 @@ use readback_types::{MessageId, ModelRef, Result};
 use super::{MessageBody, MessageView, PromptPart};
 use crate::model_tools::ModelSetup;
 
-const IMAGE_LEFT_OUT: &str = "[An image is left out here, because the model refused it.]";
-
 #[derive(Default)]
 pub(super) struct History {
     /// In the order of the branch, where a summary follows the messages that it keeps.
@@ -123,10 +121,7 @@ impl History {
     }
 
     pub fn holds(&self, part: PromptPart) -> bool {
-        let is_image = |block: &Block| match block {
-            Block::ToolResult(result) => !result.images.is_empty(),
-            block => matches!(block, Block::Image(_)),
-        };
+        let is_image = |block: &Block| !block.images().is_empty();
         self.prompt.iter().any(|message| match part {
             PromptPart::Images => message.role == Role::User && message.blocks.iter().any(is_image),
             PromptPart::Reasoning => message.replay.is_some(),
@@ -143,22 +138,13 @@ impl History {
             let Some(refusal) = self.views.iter().rposition(is_refusal) else { continue };
             for (message, _) in self.prompt.iter_mut().zip(&self.places).filter(|(_, place)| **place < refusal) {
                 match (part, message.role) {
-                    (PromptPart::Images, Role::User) => message.blocks.iter_mut().for_each(note_in_place_of_images),
+                    (PromptPart::Images, Role::User) => {
+                        message.blocks.iter_mut().for_each(|block| block.leave_out_images("the model refused it"));
+                    }
                     (PromptPart::Images, Role::Assistant) => {}
                     (PromptPart::Reasoning, _) => message.replay = None,
                 }
             }
         }
-    }
-}
-
-fn note_in_place_of_images(block: &mut Block) {
-    match block {
-        Block::Image(_) => *block = Block::Text { text: IMAGE_LEFT_OUT.into() },
-        Block::ToolResult(result) if !result.images.is_empty() => {
-            result.images.clear();
-            result.text = format!("{}\n{IMAGE_LEFT_OUT}", result.text);
-        }
-        _ => {}
     }
 }

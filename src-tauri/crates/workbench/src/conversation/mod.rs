@@ -19,10 +19,10 @@ mod turn;
 
 use std::path::PathBuf;
 
-pub use readback_chat::{Block, Progress};
+pub use readback_chat::{Block, EffortChoices, Progress};
 use readback_store::Session;
 pub use readback_store::conversation::{SearchHit, SessionDiskUse, Totals};
-use readback_types::{MessageId, ModelRef, SessionId};
+use readback_types::{Effort, MessageId, ModelRef, SessionId};
 
 pub use self::attachments::{Attachment, AttachmentInput};
 pub use self::events::{ChatEvent, TurnActivity, TurnState};
@@ -49,6 +49,8 @@ commands! {
     summarise_session(session: SessionId) -> ();
     rename_session(session: SessionId, title: String) -> ();
     set_session_model(session: SessionId, model: ModelRef) -> ();
+    set_session_effort(session: SessionId, effort: Option<Effort>) -> ();
+    effort_choices(model: ModelRef, wanted: Option<Effort>) -> EffortChoices;
     set_session_instructions(session: SessionId, instructions: Option<String>) -> ();
     set_session_workspace(session: SessionId, workspace: Option<PathBuf>) -> ();
     search_sessions(query: String, limit: u32) -> Vec<SearchHit>;

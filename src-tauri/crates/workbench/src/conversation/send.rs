@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use readback_store::conversation::SessionChange;
 use readback_store::{Origins, Session};
-use readback_types::{Endpoint, Error, ErrorCode, MessageId, ModelKind, ModelRef, Origin, Result, SessionId};
+use readback_types::{Effort, Endpoint, Error, ErrorCode, MessageId, ModelKind, ModelRef, Origin, Result, SessionId};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -25,8 +25,11 @@ pub struct SendRequest {
     pub session: Option<SessionId>,
     pub text: String,
     pub attachments: Option<Vec<AttachmentInput>>,
-    /// This and the next two become the session's own.
+    /// This and the next three become the session's own.
     pub model: Option<ModelRef>,
+    /// `Some(None)` leaves it to the provider again.
+    #[ts(as = "Option<Effort>")]
+    pub effort: Option<Option<Effort>>,
     pub workspace: Option<PathBuf>,
     pub instructions: Option<String>,
     /// The person's earlier message that this one edits. It starts a branch there, with that message's attachments.
@@ -90,6 +93,7 @@ impl Workbench {
         };
         let mut changes = vec![SessionChange::Model(model)];
         changes.extend((session.title == UNTITLED).then(|| SessionChange::Title(title(&message.body))));
+        changes.extend(request.effort.map(SessionChange::Effort));
         changes.extend(workspace.map(|folder| SessionChange::Workspace(Some(folder))));
         changes.extend(request.instructions.map(|text| SessionChange::Instructions(Some(text))));
         self.change_session(&session.id, changes).await?;
@@ -99,10 +103,14 @@ impl Workbench {
             self.store.queue_source(source, &Origins::new([&origin]));
         }
         self.store.hold_message(message.to_save(&session.id, None)).await?;
-        if let Some((_, edited)) = edited {
-            self.move_head(&session.id, edited.parent).await?;
-        }
-        let queued = self.have_held_answered(&session.id, opening).await?;
+        let queued = match edited {
+            Some((_, edited)) => {
+                self.move_head(&session.id, edited.parent).await?;
+                self.spawn_turn(opening.idle()?, Goal::Branch(Some(message.id.clone())));
+                false
+            }
+            None => self.have_held_answered(&session.id, opening).await?,
+        };
         Ok(Sent { session: session.id, message: message.id, queued })
     }
 
@@ -139,6 +147,7 @@ impl Workbench {
         let Session { model, .. } = self.store.session(&session).await?;
         self.chat_endpoint(self.chat_model(model)?).await?;
         let claim = self.open_turn(&session).await?.idle()?;
+        let goal = if replaces.is_some() { Goal::Branch(None) } else { Goal::Answer };
         if let Some(id) = replaces {
             let row = self.store.message(&id).await?;
             let (owner, reply) = (row.session.clone(), MessageView::read(row)?);
@@ -149,7 +158,7 @@ impl Workbench {
             }
             self.move_head(&session, reply.parent).await?;
         }
-        self.spawn_turn(claim, Goal::Answer);
+        self.spawn_turn(claim, goal);
         Ok(())
     }
 

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use readback_store::conversation::{Reach, SearchHit, SessionChange, SessionDiskUse, SessionSummary, Totals};
 use readback_store::{RunSummary, Session};
-use readback_types::{Error, ErrorCode, MessageId, ModelRef, Result, SessionId, ellipsize};
+use readback_types::{Effort, Error, ErrorCode, MessageId, ModelRef, Result, SessionId, ellipsize};
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{ChatEvent, MessageView, TurnState};
+use super::{ChatEvent, EffortChoices, MessageView, TurnState};
 use crate::workbench::blocking;
 use crate::{Event, Topic, Workbench};
 
@@ -47,6 +47,8 @@ pub struct MessagePage {
     pub messages: Vec<MessageView>,
     /// The runs at these messages, with their replays, the oldest first. A model's call has its `toolCall`.
     pub runs: Vec<RunSummary>,
+    /// They are not of the session's current branch.
+    pub is_other_branch: bool,
 }
 
 impl Workbench {
@@ -82,7 +84,8 @@ impl Workbench {
         })
     }
 
-    /// The last `limit` messages of the current branch, or those just `before` one. The page grows to hold `through`.
+    /// The last `limit` messages of the current branch, or those just `before` one. The page grows to hold `through`,
+    /// and is of another branch if that is where it lies.
     pub async fn messages(
         &self,
         session: SessionId,
@@ -91,9 +94,17 @@ impl Workbench {
         through: Option<MessageId>,
     ) -> Result<MessagePage> {
         self.recover(&session).await;
-        let mut last = match before {
-            Some(before) => self.store.message(&before).await?.parent,
-            None => self.store.session(&session).await?.head,
+        let leaf = match &through {
+            Some(through) => self.store.head_through(through).await?,
+            None => None,
+        };
+        // A message that still waits is on no branch.
+        let through = through.filter(|_| leaf.is_some());
+        let is_other_branch = leaf.as_ref().is_some_and(|leaf| !leaf.is_current);
+        let mut last = match (before, leaf) {
+            (Some(before), _) => self.store.message(&before).await?.parent,
+            (None, Some(leaf)) => Some(leaf.id),
+            (None, None) => self.store.session(&session).await?.head,
         };
         let (mut pages, mut length) = (Vec::new(), limit);
         while let Some(head) = last {
@@ -107,7 +118,7 @@ impl Workbench {
         let ids: Vec<_> = messages.iter().map(|message| message.id.clone()).collect();
         let from_start = messages.first().is_none_or(|first| first.parent.is_none());
         let runs = self.store.runs_along(&session, &ids, from_start).await?;
-        Ok(MessagePage { messages, runs: runs.into_iter().map(|run| self.up_to_date(run)).collect() })
+        Ok(MessagePage { messages, runs: runs.into_iter().map(|run| self.up_to_date(run)).collect(), is_other_branch })
     }
 
     /// One message, whole.
@@ -118,12 +129,11 @@ impl Workbench {
     /// Shows a branch that holds the message: the current one if it does, else the newest.
     pub async fn switch_branch(&self, through: MessageId) -> Result<()> {
         let session = self.store.message(&through).await?.session;
-        let Some(head) = self.store.head_through(&through).await? else { return Ok(()) };
-        if self.store.session(&session).await?.head.as_ref() == Some(&head) {
+        let Some(leaf) = self.store.head_through(&through).await?.filter(|leaf| !leaf.is_current) else {
             return Ok(());
-        }
+        };
         let _idle = self.lock_session(&session).await?;
-        self.move_head(&session, Some(head)).await
+        self.move_head(&session, Some(leaf.id)).await
     }
 
     pub(super) async fn move_head(&self, session: &SessionId, head: Option<MessageId>) -> Result<()> {
@@ -140,9 +150,18 @@ impl Workbench {
         self.change_session(&session, vec![SessionChange::Title(ellipsize(&title, LONGEST_TITLE).into())]).await
     }
 
-    /// A turn that is going on takes this and the next two settings up at its next request.
+    /// A turn that is going on takes this and the other settings up at its next request.
     pub async fn set_session_model(&self, session: SessionId, model: ModelRef) -> Result<()> {
         self.change_session(&session, vec![SessionChange::Model(model)]).await
+    }
+
+    pub async fn set_session_effort(&self, session: SessionId, effort: Option<Effort>) -> Result<()> {
+        self.change_session(&session, vec![SessionChange::Effort(effort)]).await
+    }
+
+    /// It needs neither the model's key nor the network.
+    pub async fn effort_choices(&self, model: ModelRef, wanted: Option<Effort>) -> Result<EffortChoices> {
+        Ok(readback_chat::effort_choices(&self.settings.chat_model_info(&model)?, wanted))
     }
 
     pub async fn set_session_instructions(&self, session: SessionId, instructions: Option<String>) -> Result<()> {

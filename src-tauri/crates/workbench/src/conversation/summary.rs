@@ -1,8 +1,8 @@
 //! Making room: older messages give way to a summary, which keeps their source references.
 
 use indexmap::IndexMap;
-use readback_chat::{Block, Message, Progress, Request};
-use readback_types::{Endpoint, Error, ErrorCode, Result, SourceId, Usage, ellipsize};
+use readback_chat::{Block, Message, Progress, Request, Tab};
+use readback_types::{Endpoint, Error, ErrorCode, Result, SourceId, ellipsize};
 
 use super::history::{History, tokens_of};
 use super::live::LiveTurn;
@@ -52,13 +52,13 @@ pub(super) fn cut(history: &History, keep: Keep, window: Option<u64>) -> Option<
     (cut > first).then_some(cut)
 }
 
-/// The summary of the prompt before `cut`. `usage` grows with each request, whatever becomes of the rest.
+/// The summary of the prompt before `cut`. Each request goes on `tab`, whatever becomes of the rest.
 pub(super) async fn write(
     history: &History,
     cut: usize,
     endpoint: &Endpoint,
     turn: &LiveTurn,
-    usage: &mut Usage,
+    tab: &Tab,
 ) -> Result<String> {
     let earlier = history.summary().unwrap_or_default();
     let (earlier, listed) = earlier.rsplit_once(SOURCES_HEADING).unwrap_or((earlier, ""));
@@ -70,7 +70,7 @@ pub(super) async fn write(
     let (mut summary, mut rest) = (earlier.to_owned(), transcript.as_str());
     while !rest.is_empty() {
         let (part, after) = rest.split_at(rest.floor_char_boundary(part_bytes));
-        match condense(&summary, part, endpoint, turn, usage).await {
+        match condense(&summary, part, endpoint, turn, tab).await {
             Ok(longer) => (summary, rest) = (longer, after),
             Err(error) if error.code == ErrorCode::Overflow && part.len() > SMALLEST_PART_BYTES => {
                 part_bytes = part.ceil_char_boundary(part.len().div_ceil(2));
@@ -81,13 +81,7 @@ pub(super) async fn write(
     Ok(summary + &source_list(listed, &older))
 }
 
-async fn condense(
-    summary: &str,
-    part: &str,
-    endpoint: &Endpoint,
-    turn: &LiveTurn,
-    usage: &mut Usage,
-) -> Result<String> {
+async fn condense(summary: &str, part: &str, endpoint: &Endpoint, turn: &LiveTurn, tab: &Tab) -> Result<String> {
     let earlier = if summary.is_empty() { String::new() } else { format!("<summary>\n{summary}\n</summary>\n\n") };
     let messages = [Message::user(format!("{earlier}<conversation>\n{part}</conversation>\n\nWrite the summary."))];
     let request = Request { system: include_str!("summary.md"), messages: &messages, ..Request::default() };
@@ -96,8 +90,8 @@ async fn condense(
             turn.report(progress);
         }
     };
-    let reply = readback_chat::stream(endpoint, request, &show_retries).await?;
-    *usage += reply.usage.unwrap_or_default();
+    let reply = readback_chat::stream(endpoint, request, tab, &show_retries).await?;
+    tab.add(reply.usage.unwrap_or_default());
     let text = reply.message.text().trim().to_owned();
     if text.is_empty() {
         let model = endpoint.model.reference();

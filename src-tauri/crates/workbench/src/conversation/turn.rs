@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use readback_chat::{Block, Replay, Reply, Request};
-use readback_store::conversation::{NewMessage, Totals};
+use readback_chat::{Block, Replay, Reply, Request, Tab};
+use readback_store::conversation::{NewMessage, SessionChange, Totals};
 use readback_store::{Durability, Session};
 use readback_types::{Endpoint, Error, ErrorCode, MessageId, Result, Usage};
 
@@ -19,9 +19,12 @@ use crate::{Topic, Workbench};
 /// How many replies may follow one message before the person is asked whether to go on.
 const RUNAWAY_REPLIES: u32 = 200;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(PartialEq)]
 pub(super) enum Goal {
+    /// The branch, with all the messages that wait.
     Answer,
+    /// A new branch, with the edited message that starts it, if any. What waits was meant for the old one.
+    Branch(Option<MessageId>),
     Summarise,
 }
 
@@ -34,6 +37,8 @@ pub(super) struct Turn {
     replies: u32,
     /// The usage that no message's totals hold yet: the chat model's, and that of the runs at these replies.
     unsettled: (Usage, Vec<MessageId>),
+    /// The usage of requests that have left no message.
+    tab: Tab,
     totals: Totals,
 }
 
@@ -69,7 +74,7 @@ impl Turn {
         let session = workbench.store.session(&live.session).await?;
         let history = History::load(&workbench.store, session.head.as_ref()).await?;
         let unsettled = (Usage::FREE, Vec::new());
-        Ok(Self { workbench, live, session, history, replies: 0, unsettled, totals: Totals::NONE })
+        Ok(Self { workbench, live, session, history, replies: 0, unsettled, tab: Tab::default(), totals: Totals::NONE })
     }
 
     async fn run(&mut self, goal: Goal) -> Result<()> {
@@ -97,10 +102,14 @@ impl Turn {
                 return Ok(());
             }
         }
-        live.note_held_message();
+        match &goal {
+            Goal::Branch(Some(edit)) => _ = self.deliver(Some(edit)).await?,
+            Goal::Branch(None) => {}
+            Goal::Answer | Goal::Summarise => _ = live.note_held_message(),
+        }
         let mut chosen = None;
         loop {
-            if live.take_held_message() && self.deliver().await? {
+            if live.take_held_message() && self.deliver(None).await? {
                 (chosen, self.replies) = (None, 0);
             }
             if !self.history.awaits_reply() {
@@ -129,9 +138,9 @@ impl Turn {
         }
     }
 
-    /// Puts the messages that wait onto the branch. False if none waits.
-    async fn deliver(&mut self) -> Result<bool> {
-        let delivered = self.workbench.store.deliver_held(&self.session.id, self.history.head()).await?;
+    /// Puts the messages that wait, or `only` one, onto the branch. False if none waits.
+    async fn deliver(&mut self, only: Option<&MessageId>) -> Result<bool> {
+        let delivered = self.workbench.store.deliver_held(&self.session.id, self.history.head(), only).await?;
         if delivered.is_empty() {
             return Ok(false);
         }
@@ -179,11 +188,14 @@ impl Turn {
                 messages: self.history.prompt(),
                 cache_key: Some(self.session.id.as_str()),
                 reasoning: true,
+                effort: self.session.effort,
             };
-            let error = match readback_chat::stream(endpoint, request, &|progress| self.live.report(progress)).await {
-                Ok(reply) => return Ok(reply),
-                Err(error) => error,
-            };
+            let error =
+                match readback_chat::stream(endpoint, request, &self.tab, &|progress| self.live.report(progress)).await
+                {
+                    Ok(reply) => return Ok(reply),
+                    Err(error) => error,
+                };
             let (part, what) = match error.code {
                 ErrorCode::Unreadable => (PromptPart::Images, "the images, so it is asked without them"),
                 ErrorCode::Conflict => (PromptPart::Reasoning, "its earlier reasoning, so it is asked without that"),
@@ -235,10 +247,10 @@ impl Turn {
             return Ok(false);
         };
         self.live.begin(TurnActivity::Summarising);
-        let mut usage = Usage::FREE;
-        let written = summary::write(&self.history, cut, &model.endpoint, &self.live, &mut usage).await;
+        let text = summary::write(&self.history, cut, &model.endpoint, &self.live, &self.tab).await?;
+        let usage = self.tab.take().unwrap_or(Usage::FREE);
         self.unsettled.0 += usage;
-        let view = MessageView::new(self.history.head().cloned(), MessageBody::Summary { text: written? }, Some(usage));
+        let view = MessageView::new(self.history.head().cloned(), MessageBody::Summary { text }, Some(usage));
         let keeps = Some(self.history.length_from(cut) as u32);
         let head = self.save(NewMessage { keeps, ..view.to_save(&self.session.id, None) }, view, None);
         self.history = History::load(&self.workbench.store, Some(&head)).await?;
@@ -247,6 +259,12 @@ impl Turn {
 
     /// The usage since this was last asked.
     async fn settle(&mut self) -> Totals {
+        if let Some(usage) = self.tab.take() {
+            self.unsettled.0 += usage;
+            // A record that cannot be written fails the turn at its end.
+            let unanswered = vec![SessionChange::UnansweredUsage(usage)];
+            let _ = self.workbench.store.change_session(&self.session.id, unanswered).await;
+        }
         let (chat, replies) = std::mem::replace(&mut self.unsettled, (Usage::FREE, Vec::new()));
         let mut specialists = Usage::FREE;
         if !replies.is_empty() {

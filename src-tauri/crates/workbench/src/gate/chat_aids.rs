@@ -31,7 +31,6 @@ async fn scanned_pages(run: &Run, source: &Source) -> Result<Vec<PagePicture>> {
     let (file, mut pictures) = (run.workbench.file_of(source).await?, Vec::new());
     for page in pages {
         let image = run.workbench.files.picture(&file, page, PICTURE_WIDTH).await?;
-        let image = readback_documents::blocking(move || Ok(readback_chat::fit_image(image))).await?;
         pictures.push(PagePicture { range: page.range.clone(), image });
     }
     Ok(pictures)

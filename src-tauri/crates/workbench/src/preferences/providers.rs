@@ -158,6 +158,7 @@ async fn local_server(port: u16) -> Result<LocalServer> {
         context_window: None,
         max_tokens: None,
         cost: None,
+        reasoning: None,
     };
     let endpoint = Endpoint { model, base_url: base_url.clone(), key: None, headers: Vec::new() };
     let late =
