@@ -32,7 +32,12 @@ impl Bridge {
     }
 
     async fn workbench(&self) -> Result<&Workbench> {
-        let open = || Workbench::open(Options { home: None, front_end: FrontEnd::Window, ..Default::default() });
+        let open = || async {
+            let workbench = Workbench::open(Options { front_end: FrontEnd::Window, ..Default::default() }).await?;
+            workbench.follow_other_processes().await;
+            workbench.run_schedules(crate::notices::show);
+            Ok(workbench)
+        };
         self.workbench.get_or_try_init(open).await
     }
 

@@ -5,6 +5,7 @@
 #[cfg(debug_assertions)]
 mod assets;
 mod bridge;
+mod notices;
 #[cfg(target_os = "linux")]
 mod renderer;
 mod window;

@@ -4,6 +4,7 @@
 
 mod benchmarks;
 mod chat;
+mod following;
 mod harness;
 mod inspector;
 mod long_session;
@@ -14,6 +15,7 @@ mod renderer;
 mod review;
 mod roots;
 mod sample;
+mod schedules;
 mod scripts;
 mod server_entries;
 mod servers;

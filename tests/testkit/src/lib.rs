@@ -2,6 +2,7 @@
 
 mod home;
 mod keychain;
+mod manual;
 mod orders;
 mod output;
 pub mod pdf;
@@ -15,6 +16,7 @@ use std::time::{Duration, Instant};
 
 pub use home::Home;
 pub use keychain::Keychain;
+pub use manual::example;
 pub use orders::Orders;
 pub use output::Output;
 pub use services::Services;

@@ -100,6 +100,11 @@ export type Commands = {
   delete_script: { params: { name: string }; result: null };
   tool_completions: { params: Record<string, never>; result: Array<ToolCompletion> };
   start_sample: { params: { folder?: string | null }; result: Started };
+  schedules: { params: Record<string, never>; result: Array<Schedule> };
+  preview_schedule: { params: { when: string }; result: Timing };
+  set_schedule: { params: { script: string; when: string; inputs?: JsonValue | null; workspace?: string | null }; result: null };
+  remove_schedule: { params: { script: string }; result: null };
+  agent_snippets: { params: Record<string, never>; result: Array<AgentSnippet> };
   list_servers: { params: Record<string, never>; result: Array<ServerSummary> };
   server_details: { params: { name: string }; result: ServerDetails };
   server_log: { params: { name: string }; result: Array<ServerLogLine> };
@@ -138,6 +143,12 @@ export type Commands = {
  * Cloudflare's ids. Each is named as its key in `models.json`.
  */
 export type AccountSetting = "accountId" | "gatewayId";
+
+export type AgentSnippet = { id: string, client: string, 
+/**
+ * Where it goes, as a sentence.
+ */
+place: string, text: string, };
 
 /**
  * What a grant or a rule lets happen without asking.
@@ -466,7 +477,7 @@ options: ExtractOptions, };
  */
 export type EvalScript = { name: string, code: string, };
 
-export type Event = { "type": "changed", topic: Topic, } | { "type": "runStarted", run: RunSummary, } | { "type": "runProgress", session: SessionId, run: RunId, tally: Tally, } | { "type": "runEnded", run: RunSummary, } | { "type": "promptOpened", id: PromptId, session: SessionId | null, } | { "type": "promptClosed", id: PromptId, } | { "type": "download" } & DownloadProgress | { "type": "toolProgress" } & ToolProgress | { "type": "signIn", server: string, url: string, } | ChatEvent;
+export type Event = { "type": "changed", topic: Topic, } | { "type": "recordChanged" } | { "type": "runStarted", run: RunSummary, } | { "type": "runProgress", session: SessionId, run: RunId, tally: Tally, } | { "type": "runEnded", run: RunSummary, } | { "type": "promptOpened", id: PromptId, session: SessionId | null, } | { "type": "promptClosed", id: PromptId, } | { "type": "download" } & DownloadProgress | { "type": "toolProgress" } & ToolProgress | { "type": "signIn", server: string, url: string, } | ChatEvent;
 
 /**
  * Part of a source. Positions are in code points.
@@ -637,7 +648,7 @@ error: string | null, };
 
 export type ImportPlace = { client: string, path: string, };
 
-export type ImportStatus = "new" | "same" | "differs" | "taken" | "unusable";
+export type ImportStatus = "new" | "same" | "differs" | "taken" | "itself" | "unusable";
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
@@ -1274,6 +1285,24 @@ export type SavedSource = { text: string, origins: Array<Origin>,
  */
 ocr: Array<OcrEngine>, gaps: Array<Gap>, };
 
+export type Schedule = { script: string, 
+/**
+ * As the person put it.
+ */
+written: string, next: number | null, inputs: JsonValue, workspace: string | null, last: RunSummary | null, 
+/**
+ * Why its last turn has no run.
+ */
+problem: string | null, cron: string, 
+/**
+ * The cron pattern, put back into words.
+ */
+meaning: string, 
+/**
+ * The next few times. The first may have passed, if it is still to have its turn.
+ */
+upcoming: Array<number>, };
+
 export type ScriptRequest = { 
 /**
  * Without it, the saved script `name` runs.
@@ -1606,6 +1635,19 @@ export type TextColumn = { text: string,
 id?: string, };
 
 export type ThresholdOutcome = { threshold: number, correct: number, wrong: number, abstained: number, };
+
+/**
+ * What was understood.
+ */
+export type Timing = { cron: string, 
+/**
+ * The cron pattern, put back into words.
+ */
+meaning: string, 
+/**
+ * The next few times. The first may have passed, if it is still to have its turn.
+ */
+upcoming: Array<number>, };
 
 /**
  * A tool, for the script editor.

@@ -24,17 +24,19 @@ declare module "@tanstack/react-query" {
 /** The least time between two fetches of a query that a stream of events keeps making stale. */
 const REFRESH_PAUSE_MS = 100;
 
+/** When another process writes to the record, nobody knows what it wrote, and every trigger but these fires. */
+const OUTSIDE_THE_RECORD: Trigger[] = ["servers", "settings", "permissions"];
+
 const client = new tanstack.QueryClient({
   defaultOptions: { queries: { networkMode: "always", retry: false, gcTime: 30_000 } },
 });
 
 /** Keeps queries current for the life of the page. */
 export function followEvents() {
-  client.mount();
-  // The command line may have written to the same home while we were in the background.
-  window.addEventListener("focus", () => tanstack.focusManager.onFocus());
   onEvents((batch) => {
+    const recordChanged = batch.some(({ type }) => type === "recordChanged");
     const fires = (trigger: Trigger) =>
+      (recordChanged && !OUTSIDE_THE_RECORD.includes(trigger)) ||
       batch.some(
         typeof trigger === "function" ? trigger : (event) => event.type === "changed" && event.topic === trigger,
       );

@@ -45,6 +45,11 @@ impl Catalog {
         }
     }
 
+    /// Those of the servers in [`Self::prompt_section`].
+    pub fn server_ids(&self) -> Vec<String> {
+        self.namespaces.iter().filter(|space| !space.is_hidden()).map(|space| namespace_id(&space.server)).collect()
+    }
+
     /// Answers one of a script's look-ups. `None` is `undefined`.
     pub fn lookup(&self, function: &str, arguments: &[Value], shapes: &Shapes) -> Result<Option<Value>> {
         let name = || {

@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::time::Duration;
 
 use readback_types::{Error, ErrorCode, Result};
-use readback_workbench::{Options, Workbench};
+use readback_workbench::{FrontEnd, Options, Workbench};
 
 use crate::{output, progress, prompts};
 
@@ -38,9 +38,12 @@ pub struct Context {
 impl Context {
     /// From here on, questions are put on the terminal and progress is shown there.
     pub async fn open(options: Options, json: bool) -> Result<Self> {
+        let has_terminal = options.front_end == FrontEnd::Terminal;
         let workbench = Workbench::open(options).await?;
         tokio::spawn(progress::follow(workbench.subscribe()));
-        tokio::spawn(prompts::follow(workbench.subscribe(), workbench.clone()));
+        if has_terminal {
+            tokio::spawn(prompts::follow(workbench.subscribe(), workbench.clone()));
+        }
         Ok(Self { workbench, json })
     }
 

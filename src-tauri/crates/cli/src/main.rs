@@ -19,6 +19,7 @@ mod progress;
 mod prompts;
 mod record;
 mod review;
+mod schedule;
 mod script;
 mod session;
 mod skills;
@@ -63,7 +64,7 @@ enum Command {
     Replay(script::ReplayArgs),
     /// Read twelve sample order notes on this computer, with no account or key
     Sample(script::SampleArgs),
-    /// Manage saved scripts
+    /// Manage and schedule saved scripts
     #[command(subcommand)]
     Scripts(script::Saved),
     /// List the skills that the chat model can read
@@ -91,7 +92,7 @@ enum Command {
     /// List, search, export and delete sessions
     #[command(subcommand)]
     Session(session::Command),
-    /// Add, import, test and call MCP servers
+    /// Add, import, test and call MCP servers, or be one
     #[command(subcommand)]
     Mcp(mcp::Command),
     /// List and revoke what runs without asking
@@ -159,7 +160,11 @@ impl Cli {
         let options = Options {
             home: None,
             user_folder: None,
-            front_end: if has_person { FrontEnd::Terminal } else { FrontEnd::Headless },
+            front_end: match self.command {
+                Command::Mcp(mcp::Command::Serve { .. }) => FrontEnd::Agent,
+                _ if has_person => FrontEnd::Terminal,
+                _ => FrontEnd::Headless,
+            },
             allow: if self.yes { vec!["*".into()] } else { self.allow },
             resend: matches!(&self.command, Command::Replay(args) if args.resend),
             allow_hosted: [self.allow_hosted, self.command.consented_paths()].concat(),

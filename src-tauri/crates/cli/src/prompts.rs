@@ -2,8 +2,7 @@
 
 use std::io;
 
-use readback_types::Origin;
-use readback_workbench::prompts::{Ask, AskedCall, Decision, Prompt, PromptAnswer};
+use readback_workbench::prompts::{Ask, Decision, Prompt, PromptAnswer};
 use readback_workbench::{Event, Workbench};
 use serde_json::{Map, Value};
 use tokio::sync::mpsc::UnboundedReceiver;
@@ -32,40 +31,13 @@ fn read_line(lead: &str) -> Option<String> {
 }
 
 fn ask(prompt: &Prompt) -> Option<PromptAnswer> {
-    match &prompt.ask {
-        Ask::Calls { tool, server, calls, replay } => {
-            let place = server.as_ref().map(|server| format!(" on the server \"{server}\"")).unwrap_or_default();
-            let warning = if *replay { " This is a replay, and the record has no success for it." } else { "" };
-            note!("\nRun {tool}{place}? {}.{warning}", output::count(calls.len() as u64, "call"));
-            calls.iter().for_each(show_call);
-        }
-        Ask::Hosted { reader, origins } => {
-            let origins = Vec::from_iter(origins.iter().map(Origin::to_string)).join(" and ");
-            note!("\nSend text from {origins} to the hosted reader {reader}?");
-        }
-        Ask::Form(form) => note!("\nThe server \"{}\" asks: {}\nAnswer it?", form.server, form.message),
-        Ask::Confirm { message, action } => note!("\n{message} {action}?"),
-    }
+    note!("\n{}{}", prompt.ask, if matches!(prompt.ask, Ask::Form(_)) { "\nAnswer it?" } else { "" });
     let decision = choose(&prompt.choices)?;
     let content = match &prompt.ask {
         Ask::Form(form) if decision != Decision::No => Some(fill(&form.schema, form.defaults())?),
         _ => None,
     };
     Some(PromptAnswer { decision, content })
-}
-
-fn show_call(call: &AskedCall) {
-    let line = call.line.map(|line| format!("line {line}: ")).unwrap_or_default();
-    note!("  {line}{}", call.arguments);
-    if let Some(earlier) = &call.earlier {
-        note!("    before ({}): {}", output::name(&earlier.status), earlier.arguments);
-        if earlier.in_doubt {
-            note!("    It may have taken effect. On a no, the script goes on without sending it again.");
-        }
-    }
-    if let Some(diff) = &call.preview {
-        note!("{diff}");
-    }
 }
 
 /// Its word, and how it is offered.

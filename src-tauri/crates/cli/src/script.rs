@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use readback_store::{RunRow, RunSummary};
+use readback_store::{RunRow, RunSummary, SavedScript};
 use readback_types::{Error, OutputItem, Result, RunId, SessionId};
 use readback_workbench::run::{Finished, ScriptRequest, Started};
+use readback_workbench::schedule::Schedule;
 use serde::Serialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::context::{Context, Exit};
-use crate::{input, output};
+use crate::{input, output, schedule};
 
 #[derive(clap::Args)]
 pub struct RunArgs {
@@ -66,11 +67,15 @@ pub enum Saved {
     },
     /// Print a saved script
     Show { name: String },
-    /// Delete a saved script and its store
+    /// Delete a saved script, with its store and schedule
     Delete { name: String },
+    /// Run a saved script at set times while the window is open
+    Schedule(schedule::Args),
+    /// Take a script's schedule away
+    Unschedule { name: String },
 }
 
-fn parse_input(written: &str) -> Result<(String, Value), String> {
+pub fn parse_input(written: &str) -> Result<(String, Value), String> {
     let (key, value) = written.split_once('=').filter(|(key, _)| !key.is_empty()).ok_or("write it as KEY=VALUE")?;
     match key.strip_suffix(':') {
         Some(key) => Ok((key.into(), serde_json::from_str(value).map_err(|cause| format!("not JSON: {cause}"))?)),
@@ -177,16 +182,7 @@ pub fn note_summary(run: &RunSummary) {
 pub async fn manage(command: Saved, context: &Context) -> Result<Exit> {
     let workbench = &context.workbench;
     match command {
-        Saved::List => {
-            let scripts = workbench.saved_scripts().await?;
-            match context.json {
-                true => output::json(&scripts),
-                false => output::table(
-                    ["NAME", "SAVED"],
-                    scripts.into_iter().map(|it| [it.name, output::time(it.updated_at)]),
-                ),
-            }
-        }
+        Saved::List => list(context).await?,
         Saved::Save { name, file, run } => {
             let code = match run {
                 Some(run) => workbench.run_detail(run.into()).await?.script,
@@ -196,6 +192,33 @@ pub async fn manage(command: Saved, context: &Context) -> Result<Exit> {
         }
         Saved::Show { name } => output::write(&workbench.saved_script(name).await?.code),
         Saved::Delete { name } => workbench.delete_script(name).await?,
+        Saved::Schedule(args) => schedule::run(args, context).await?,
+        Saved::Unschedule { name } => workbench.remove_schedule(name).await?,
     }
     Ok(Exit::Done)
+}
+
+async fn list(context: &Context) -> Result<()> {
+    #[derive(Serialize)]
+    struct Listed<'a> {
+        #[serde(flatten)]
+        script: SavedScript,
+        schedule: Option<&'a Schedule>,
+    }
+    let (scripts, schedules) = (context.workbench.saved_scripts().await?, context.workbench.schedules().await?);
+    let listed = scripts
+        .into_iter()
+        .map(|script| Listed { schedule: schedules.iter().find(|schedule| schedule.script == script.name), script });
+    if context.json {
+        output::json(&Vec::from_iter(listed));
+        return Ok(());
+    }
+    let row = |Listed { script, schedule }: Listed| {
+        let [when, next, last] = schedule.map_or_else(Default::default, |it| {
+            [it.written.clone(), it.next.map(output::time).unwrap_or_default(), schedule::last_run(it)]
+        });
+        [script.name, output::time(script.updated_at), when, next, last]
+    };
+    output::table(["NAME", "SAVED", "SCHEDULE", "NEXT", "LAST"], listed.map(row));
+    Ok(())
 }

@@ -3,6 +3,7 @@
 //! [`Servers`] holds a [`Server`] for each entry of `mcp.json`. A server turns its entry into a program or an
 //! address (`launch`), and opens a `connection` over `stdio` or `http`. Replies come back through the `inbox`
 //! to the waiting `calls`; the server's own requests go to the `handler`. `roots` keeps folders apart.
+//! [`serve`] is the other side, where Readback is the server.
 
 mod calls;
 mod checkup;
@@ -21,6 +22,7 @@ mod pool;
 mod remembered;
 mod roots;
 pub mod secrets;
+pub mod serve;
 mod server;
 mod stdio;
 

@@ -90,6 +90,16 @@ impl Store {
         self.writer.end_orphaned_runs().await
     }
 
+    /// A number that changes when another process commits, and how many runs of other processes are going on.
+    pub async fn doings_of_others(&self) -> Result<(i64, u32)> {
+        // The number is blind to its own connection's commits, and all of ours go through this one.
+        let mut connection = self.writer.connection().await.map_err(storage_error)?;
+        let select = "SELECT data_version, (SELECT count(*) FROM runs WHERE status = 'running' AND process != ?)
+            FROM pragma_data_version";
+        let select = sqlx::query_as(select).bind(&self.writer.liveness.process);
+        select.fetch_one(&mut *connection).await.map_err(storage_error)
+    }
+
     /// A write transaction that follows all that was queued.
     pub(crate) async fn begin(&self, durability: Durability) -> Result<Transaction<'static, Sqlite>> {
         self.flush(Durability::Process).await?;

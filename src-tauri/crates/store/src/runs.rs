@@ -17,8 +17,13 @@ use crate::column::{Columns, storage_error, to_json, to_name};
 use crate::writer::{Batch, insert};
 use crate::{Store, StoreSnapshot};
 
+/// A run saves its tally only at its end, so until then its calls are counted.
 const SUMMARY_COLUMNS: &str =
-    "id, session, message, tool_call, kind, title, status, root, replay_of, started_at, ms, tally, error";
+    "id, session, message, tool_call, kind, title, status, root, replay_of, started_at, ms, error,
+    iif(status = 'running', (
+        SELECT json_set(tally, '$.calls', count(*), '$.finished', count(calls.ms),
+            '$.failed', count(*) FILTER (WHERE calls.status NOT IN ('running', 'waiting', 'ok')))
+        FROM calls WHERE run = runs.id), tally) AS tally";
 
 /// A run without its bodies.
 #[derive(Clone, Debug, Serialize, TS)]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use readback_types::{Document, Error, FileId, Origin, Result, Source, SourceFile, SourceId};
+use readback_types::{Document, Error, FileId, Origin, Result, SessionId, Source, SourceFile, SourceId};
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};
 
@@ -57,6 +57,12 @@ impl Store {
             .map_err(storage_error)?
             .flatten()
             .ok_or_else(|| no_such_source(id))
+    }
+
+    pub async fn session_has_source(&self, session: &SessionId, id: SourceId) -> Result<bool> {
+        let select =
+            sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM session_sources WHERE session = ? AND source = ?)");
+        select.bind(session.as_str()).bind(id.to_string()).fetch_one(self.reader().await).await.map_err(storage_error)
     }
 
     /// Without loading its layout.

@@ -20,6 +20,8 @@ pub enum Event {
     Changed {
         topic: Topic,
     },
+    /// Another process has written to the record, so anything that was fetched from it may be out of date.
+    RecordChanged,
     RunStarted {
         run: Box<RunSummary>,
     },

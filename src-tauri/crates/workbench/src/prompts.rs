@@ -1,6 +1,8 @@
 //! Questions that wait for a person.
 
+use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use indexmap::IndexMap;
 use parking_lot::Mutex;
@@ -42,6 +44,27 @@ pub enum Ask {
     Confirm { message: String, action: String },
 }
 
+/// The question in plain text, for a front end that has no card for it.
+impl fmt::Display for Ask {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Calls { tool, server, calls, replay } => {
+                let place = server.as_ref().map(|server| format!(" on the server \"{server}\"")).unwrap_or_default();
+                let warning = if *replay { " This is a replay, and the record has no success for it." } else { "" };
+                let plural = if calls.len() == 1 { "" } else { "s" };
+                write!(f, "Run {tool}{place}? {} call{plural}.{warning}", calls.len())?;
+                calls.iter().try_for_each(|call| write!(f, "\n{call}"))
+            }
+            Self::Hosted { reader, origins } => {
+                let origins = Vec::from_iter(origins.iter().map(Origin::to_string)).join(" and ");
+                write!(f, "Send text from {origins} to the hosted reader {reader}?")
+            }
+            Self::Form(form) => write!(f, "The server \"{}\" asks: {}", form.server, form.message),
+            Self::Confirm { message, action } => write!(f, "{message} {action}?"),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct AskedCall {
     pub id: CallId,
@@ -52,6 +75,21 @@ pub struct AskedCall {
     pub preview: Option<String>,
     /// In a replay: the call that stood in its place before.
     pub earlier: Option<EarlierCall>,
+}
+
+impl fmt::Display for AskedCall {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let line = self.line.map(|line| format!("line {line}: ")).unwrap_or_default();
+        write!(f, "  {line}{}", self.arguments)?;
+        if let Some(earlier) = &self.earlier {
+            let status = serde_json::json!(earlier.status);
+            write!(f, "\n    before ({}): {}", status.as_str().unwrap_or_default(), earlier.arguments)?;
+            if earlier.in_doubt {
+                f.write_str("\n    It may have taken effect. On a no, the script goes on without sending it again.")?;
+            }
+        }
+        self.preview.iter().try_for_each(|diff| write!(f, "\n{diff}"))
+    }
 }
 
 impl AskedCall {
@@ -93,16 +131,21 @@ type Waiting = IndexMap<PromptId, (Prompt, oneshot::Sender<PromptAnswer>)>;
 pub(crate) struct Prompts {
     waiting: Arc<Mutex<Waiting>>,
     events: Events,
-    front_end: FrontEnd,
+    can_ask: Arc<AtomicBool>,
 }
 
 impl Prompts {
     pub fn new(events: Events, front_end: FrontEnd) -> Self {
-        Self { waiting: Arc::default(), events, front_end }
+        Self { waiting: Arc::default(), events, can_ask: Arc::new((front_end != FrontEnd::Headless).into()) }
     }
 
     pub fn can_ask(&self) -> bool {
-        self.front_end != FrontEnd::Headless
+        self.can_ask.load(Ordering::Relaxed)
+    }
+
+    /// Another agent's client says with its calls whether it takes questions.
+    pub fn set_can_ask(&self, can_ask: bool) {
+        self.can_ask.store(can_ask, Ordering::Relaxed);
     }
 
     pub fn is_open_in(&self, session: &SessionId) -> bool {

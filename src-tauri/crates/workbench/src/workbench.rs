@@ -37,9 +37,26 @@ use crate::tools::Catalogs;
 pub enum FrontEnd {
     Window,
     Terminal,
+    /// The user of another agent, if its client takes questions.
+    Agent,
     /// Nobody: "ask" means no.
     #[default]
     Headless,
+}
+
+impl FrontEnd {
+    /// Why a question found nobody.
+    pub(crate) fn silence(self) -> &'static str {
+        if self == Self::Agent { "this client takes no questions" } else { "there is no terminal to ask on" }
+    }
+
+    /// How to give an answer beforehand, as the start of a sentence.
+    pub(crate) fn how_to_pass(self, flags: &str) -> String {
+        match self {
+            Self::Agent => format!("The user can add {flags} to `readback mcp serve` in this client's settings"),
+            _ => format!("Pass {flags}"),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -3,7 +3,7 @@ import { createContext, use } from "react";
 import { createStore, useStore } from "zustand";
 import { call, onEvents, type Event } from "@/api";
 import { currentRoute, navigate } from "@/app/routes";
-import { apply, mergeRuns, sessionOf, type Transcript } from "./transcript";
+import { apply, mergeRuns, sessionOf, withLatestRuns, type Transcript } from "./transcript";
 
 const PAGE = 60;
 
@@ -103,18 +103,31 @@ export function createConversation(session: string) {
     return true;
   }
 
-  /** The command line may have added to the session while the window was in the background. */
+  /** Takes in what another process has done to the session. */
   async function catchUp() {
-    const { head } = (await call("session_detail", { session })).session;
-    const { messages, turn } = store.getState();
-    if (!turn && head !== (messages.at(-1)?.id ?? null)) await load();
+    const [detail, latest] = await Promise.all([
+      call("session_detail", { session }),
+      call("runs", { session, limit: PAGE }),
+    ]);
+    const state = store.getState();
+    if (state.turn) return;
+    const runs = detail.session.head === (state.messages.at(-1)?.id ?? null) && withLatestRuns(state, latest, PAGE);
+    if (runs) store.setState({ runs });
+    else await load();
   }
 
   /** Follows events until the returned function is called. */
   function follow() {
-    const onFocus = () => void catchUp().catch((error: unknown) => store.setState({ error }));
-    window.addEventListener("focus", onFocus);
-    const unfollow = onEvents((batch) => {
+    let catchingUp: Promise<void> = Promise.resolve();
+    let isBehind = false;
+    return onEvents((batch) => {
+      if (!isBehind && batch.some(({ type }) => type === "recordChanged")) {
+        isBehind = true;
+        catchingUp = catchingUp.then(() => {
+          isBehind = false;
+          return catchUp().catch((error: unknown) => store.setState({ error }));
+        });
+      }
       const events = batch.filter((event) => sessionOf(event) === session);
       const has = (type: Event["type"]) => events.some((event) => event.type === type);
       if (has("branchChanged")) leaveFound();
@@ -125,10 +138,6 @@ export function createConversation(session: string) {
       } else if (heldBack) heldBack.push(...events);
       else if (events.length > 0) take(events, store.getState());
     });
-    return () => {
-      window.removeEventListener("focus", onFocus);
-      unfollow();
-    };
   }
 
   return { session, store, open, leaveFound, switchBranch, reveal, loadEarlier, follow };

@@ -4,7 +4,7 @@ import type { ChatToolCall, MessageView, RunSummary } from "@/api";
 export type Row =
   /** `reply` is the first message of the turn's answer, which "Try again" replaces. */
   | { type: "message"; key: string; message: MessageView; reply?: MessageView }
-  /** A call of the model's, or a run that a person started. `run` is the newest of its replays. */
+  /** A call of the model's, or a run that a person or another agent started. `run` is the newest of its replays. */
   | { type: "run"; key: string; call?: ChatToolCall; result?: MessageView; run?: RunSummary };
 
 export function rowsOf(messages: MessageView[], runs: RunSummary[]): Row[] {
@@ -16,7 +16,7 @@ export function rowsOf(messages: MessageView[], runs: RunSummary[]): Row[] {
   const rows: Row[] = [];
   const addOwnRuns = (message: string | null) => {
     for (const run of firstRuns.get(message) ?? [])
-      if (run.toolCall === null) rows.push({ type: "run", key: run.id, run: newest.get(run.id) });
+      if (run.toolCall === null || message === null) rows.push({ type: "run", key: run.id, run: newest.get(run.id) });
   };
   if (!messages[0]?.parent) addOwnRuns(null);
 

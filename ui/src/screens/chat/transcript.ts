@@ -56,6 +56,15 @@ export const mergeRuns = (older: RunSummary[], newer: RunSummary[]) => [
   ...new Map([...older, ...newer].map((run) => [run.id, run])).values(),
 ];
 
+/** Adds the session's `limit` latest runs, which come newest first. `undefined` means that some may lie between. */
+export function withLatestRuns({ messages, runs }: Transcript, latest: RunSummary[], limit: number) {
+  const known = new Map(runs.map((run) => [run.id, run]));
+  if (latest.length === limit && !latest.some(({ id }) => known.has(id))) return undefined;
+  const isShown = ({ message }: RunSummary) => message === null || messages.some(({ id }) => id === message);
+  const hasEnded = ({ id }: RunSummary) => known.has(id) && known.get(id)?.status !== "running";
+  return mergeRuns(runs, latest.filter((run) => isShown(run) && !hasEnded(run)).reverse());
+}
+
 function absorb(progress: ReplyProgress[], piece: ReplyProgress): ReplyProgress[] {
   if (piece.type === "retry" || progress[0]?.type === "retry") return [piece];
   const at = progress.findLastIndex((one) => one.type === piece.type && one.block === piece.block);

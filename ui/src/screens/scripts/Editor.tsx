@@ -12,6 +12,7 @@ import { changeDraft, dropDraft, UNSAVED, useDraft } from "./drafts";
 import { inputNames, readInputs } from "./inputs";
 import { RunSetup } from "./RunSetup";
 import { SaveDialog } from "./SaveDialog";
+import { ScheduleBar } from "./ScheduleBar";
 
 const PLACEHOLDER = "Write JavaScript, with await and return. Type tools. to see what is connected.";
 
@@ -136,11 +137,12 @@ export function Editor({ saved, code, run }: EditorProps) {
         onView={onView}
       />
       <RunSetup name={name} inputNames={names} />
+      {saved && <ScheduleBar name={name} inputNames={names} />}
       {dialog === "save" && <SaveDialog code={code} onSaved={savedAs} onClose={close} />}
       {dialog === "delete" && (
         <Dialog
           title={`Delete ${name}?`}
-          description="Its code and the values that it stored are removed. Its past runs are kept."
+          description="Its code, its schedule and the values that it stored are removed. Its past runs are kept."
           submit={{ label: "Delete", danger: true, run: remove }}
           onClose={close}
         />

@@ -1,9 +1,10 @@
-import { FileCode, FilePlus } from "lucide-react";
+import { CalendarClock, FileCode, FilePlus } from "lucide-react";
 import { useQuery, type SavedScript } from "@/api";
 import { navigate } from "@/app/routes";
 import { formatAge, plural } from "@/lib/format";
 import { RUN_LOOKS, startsOrEndsRun } from "../inspector/status";
 import { UNSAVED, useDraft } from "./drafts";
+import { useSchedules } from "./ScheduleBar";
 
 const RECENT_RUNS = 12;
 
@@ -42,6 +43,7 @@ export function ScriptList({ scripts, name, run }: { scripts: SavedScript[]; nam
 
 function ScriptRow({ name, isCurrent }: { name?: string; isCurrent: boolean }) {
   const { code } = useDraft(name ?? UNSAVED);
+  const isScheduled = useSchedules()?.some(({ script }) => script === name);
   return (
     <button
       type="button"
@@ -49,7 +51,7 @@ function ScriptRow({ name, isCurrent }: { name?: string; isCurrent: boolean }) {
       aria-current={isCurrent}
       onClick={() => navigate({ screen: "scripts", name })}
     >
-      {name === undefined ? <FilePlus /> : <FileCode />}
+      {name === undefined ? <FilePlus /> : isScheduled ? <CalendarClock aria-label="Scheduled" /> : <FileCode />}
       <span className="grow truncate">{name ?? "New script"}</span>
       {code && <span className="script-edited" role="img" aria-label="Not saved" title="Not saved" />}
     </button>

@@ -11,6 +11,7 @@ const CAUTIONS = {
   same: <Badge>Already here</Badge>,
   differs: <Badge tone="warning">Differs from yours</Badge>,
   taken: <Badge tone="warning">Replaces yours</Badge>,
+  itself: <Badge>Readback itself</Badge>,
   unusable: <Badge tone="danger">Unusable</Badge>,
 };
 
@@ -73,7 +74,7 @@ export function ImportDialog({ onClose }: { onClose: () => void }) {
                   <div className="row">
                     <Checkbox
                       checked={isTicked(candidate)}
-                      disabled={candidate.status === "unusable"}
+                      disabled={candidate.status === "unusable" || candidate.status === "itself"}
                       onValue={(ticked) => setTicks({ ...ticks, [candidate.name]: ticked })}
                     >
                       <strong>{candidate.name}</strong>

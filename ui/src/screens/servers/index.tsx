@@ -1,4 +1,4 @@
-import { Import, Plug, Plus } from "lucide-react";
+import { Bot, Import, Plug, Plus } from "lucide-react";
 import { useState } from "react";
 import { useQuery, type ServerSummary } from "@/api";
 import { useActions } from "@/app/actions";
@@ -6,6 +6,7 @@ import { navigate, type RouteOf } from "@/app/routes";
 import { Button, EmptyState, Loaded, Panes, Screen, VirtualList } from "@/components";
 import { plural } from "@/lib/format";
 import { AddDialog } from "./AddDialog";
+import { AgentsDialog } from "./AgentsDialog";
 import { ImportDialog } from "./ImportDialog";
 import { ServerView } from "./ServerView";
 import { STATES } from "./states";
@@ -13,14 +14,18 @@ import "./servers.css";
 
 export default function ServersScreen({ name }: RouteOf<"servers">) {
   const query = useQuery("list_servers", {}, { on: ["servers"] });
-  const [dialog, setDialog] = useState<"add" | "import">();
+  const [dialog, setDialog] = useState<"add" | "import" | "agents">();
   useActions("Servers", [
     { title: "Add a server", keys: "a", run: () => setDialog("add") },
     { title: "Import servers", keys: "i", run: () => setDialog("import") },
+    { title: "Use Readback from another agent", run: () => setDialog("agents") },
   ]);
 
   const buttons = (
     <>
+      <Button icon={Bot} onClick={() => setDialog("agents")}>
+        Other agents
+      </Button>
       <Button icon={Import} onClick={() => setDialog("import")}>
         Import
       </Button>
@@ -58,6 +63,7 @@ export default function ServersScreen({ name }: RouteOf<"servers">) {
         }}
       </Loaded>
       {dialog === "add" && <AddDialog onClose={() => setDialog(undefined)} />}
+      {dialog === "agents" && <AgentsDialog onClose={() => setDialog(undefined)} />}
       {dialog === "import" && <ImportDialog onClose={() => setDialog(undefined)} />}
     </Screen>
   );

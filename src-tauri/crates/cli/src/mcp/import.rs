@@ -51,7 +51,11 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
         return Err(Error::not_found(format!("{} has no server \"{missing}\". --dry-run lists them.", path.display())));
     }
     candidates.retain(|candidate| args.only.is_empty() || args.only.contains(&candidate.name));
-    let is_wanted = |candidate: &ImportCandidate| candidate.status == ImportStatus::New || args.replace;
+    let is_wanted = |candidate: &ImportCandidate| match candidate.status {
+        ImportStatus::New => true,
+        ImportStatus::Itself => false,
+        _ => args.replace,
+    };
     let names = candidates
         .iter()
         .filter(|candidate| is_wanted(candidate) && !args.dry_run)
@@ -67,6 +71,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
             _ if error.is_some() => "not imported",
             _ if is_wanted(candidate) && args.dry_run => "would be imported",
             _ if is_wanted(candidate) => "imported",
+            ImportStatus::Itself => "skipped, as it is Readback itself",
             ImportStatus::Same => "already here",
             ImportStatus::Differs => "skipped, as the name is taken by one that differs (--replace updates it)",
             _ => "skipped, as the name is taken (--replace replaces it)",

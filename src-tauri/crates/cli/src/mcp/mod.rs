@@ -4,6 +4,9 @@ mod add;
 mod import;
 mod sealing;
 
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
 use readback_types::{Error, Result, ellipsize};
 use readback_workbench::servers::{ServerChange, ServerState, StepStatus};
 use serde_json::json;
@@ -54,6 +57,17 @@ pub enum Command {
     Enable { name: String },
     /// Keep a server's entry, but do not start it
     Disable { name: String },
+    /// Be an MCP server on standard input and output, for another agent
+    Serve {
+        /// The folder for read, ls, write, edit and bash
+        #[arg(long, value_name = "DIR")]
+        workspace: Option<PathBuf>,
+    },
+    /// Print what to paste into another agent, so that it can use Readback
+    Snippet {
+        /// claude-code, cursor, codex or pi
+        client: Option<String>,
+    },
 }
 
 pub async fn run(command: Command, context: &Context) -> Result<Exit> {
@@ -94,8 +108,37 @@ pub async fn run(command: Command, context: &Context) -> Result<Exit> {
         Command::Logout { name } => workbench.sign_out_of_server(name).await?,
         Command::Enable { name } => workbench.change_server(name, ServerChange::Enabled { value: true }).await?,
         Command::Disable { name } => workbench.change_server(name, ServerChange::Enabled { value: false }).await?,
+        Command::Serve { workspace } => {
+            if std::io::stdin().is_terminal() {
+                note!("This waits for an MCP client. `readback mcp snippet` shows how to add it to one.");
+            }
+            // Boxed, so that no other command carries its size.
+            Box::pin(workbench.serve_on_stdio(workspace)).await?
+        }
+        Command::Snippet { client } => snippet(client, context).await?,
     }
     Ok(Exit::Done)
+}
+
+async fn snippet(client: Option<String>, context: &Context) -> Result<()> {
+    let snippets = context.workbench.agent_snippets().await?;
+    let Some(client) = client else {
+        match context.json {
+            true => output::json(&snippets),
+            false => snippets.iter().for_each(|it| out!("{}: {}\n\n{}\n", it.client, it.place, it.text)),
+        }
+        return Ok(());
+    };
+    let ids = Vec::from_iter(snippets.iter().map(|snippet| snippet.id)).join(", ");
+    let snippet = snippets.iter().find(|snippet| snippet.id.eq_ignore_ascii_case(&client));
+    match snippet.ok_or_else(|| Error::invalid(format!("There is no snippet for \"{client}\". Choose from {ids}.")))? {
+        snippet if context.json => output::json(snippet),
+        snippet => {
+            note!("{}", snippet.place);
+            out!("{}", snippet.text);
+        }
+    }
+    Ok(())
 }
 
 async fn list(context: &Context) -> Result<()> {

@@ -183,6 +183,7 @@ impl Server {
             },
         };
         let connection = connection.map_err(|(Refusal::Rejected(error) | Refusal::Failed(error))| error)?;
+        crate::serve::refuse_itself(&self.name, &connection.about, &self.shared.cache_dir)?;
         self.passed(
             lane,
             Stage::Handshake,

@@ -25,6 +25,8 @@ const AREAS: &[&[Command]] = &[
     crate::review::COMMANDS,
     crate::run::COMMANDS,
     crate::sample::COMMANDS,
+    crate::schedule::COMMANDS,
+    crate::serve::COMMANDS,
     crate::servers::COMMANDS,
     crate::skills::COMMANDS,
     crate::trace::COMMANDS,

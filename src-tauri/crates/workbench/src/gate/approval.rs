@@ -49,10 +49,9 @@ pub(super) async fn approve(tool: &Tool, entry: &mut Entry) -> Result<()> {
         } else {
             "needs approval"
         };
-        return Err(denied(format!(
-            "{0} {why}, and there is no terminal to ask on. Pass --allow {0} to allow it.",
-            tool.id
-        )));
+        let front_end = entry.run.workbench.front_end;
+        let (silence, pass) = (front_end.silence(), front_end.how_to_pass(&format!("--allow {}", tool.id)));
+        return Err(denied(format!("{} {why}, and {silence}. {pass} to allow it.", tool.id)));
     }
     Box::pin(wait_for_person(tool, entry)).await
 }

@@ -87,11 +87,11 @@ async fn ask(reader: &ModelRef, origins: Vec<Origin>, entry: &mut Entry) -> Resu
             Origin::Server(name) | Origin::Attachment(name) | Origin::Tool(name) => format!("--allow-hosted {name}"),
             Origin::Path(path) => format!("--allow-hosted {}", path.display()),
         };
-        let flags = Vec::from_iter(origins.iter().map(flag)).join(" ");
+        let pass = run.workbench.front_end.how_to_pass(&Vec::from_iter(origins.iter().map(flag)).join(" "));
         return refusal(
             reader,
             &origins,
-            &format!("Pass {flags}, set allowHostedReaders on a server, or use an on-device reader."),
+            &format!("{pass}, set allowHostedReaders on a server, or use an on-device reader."),
         );
     }
     entry.show(CallStatus::Waiting);

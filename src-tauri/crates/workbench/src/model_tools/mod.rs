@@ -10,7 +10,7 @@ use readback_types::{Error, Image, MessageId, Result, RunId, RunKind};
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
-pub(crate) use self::prompt::ModelSetup;
+pub(crate) use self::prompt::{ModelSetup, own_tools};
 use crate::Workbench;
 use crate::run::{Plan, Run};
 
@@ -37,7 +37,7 @@ pub(crate) struct ModelResult {
 }
 
 impl ModelResult {
-    fn failure(error: Error) -> Self {
+    pub fn failure(error: Error) -> Self {
         Self { text: error.message, is_error: true, ..Self::default() }
     }
 }

@@ -25,7 +25,7 @@ fn tool(name: &str, description: &str, properties: Value, required: &[&str]) -> 
     }
 }
 
-fn own_tools() -> [ToolDefinition; 3] {
+pub(crate) fn own_tools() -> [ToolDefinition; 3] {
     let (string, integer) = (json!({ "type": "string" }), json!({ "type": "integer" }));
     let fields = "Names mapped to a type or {type, description?, unit?, required?}.";
     [

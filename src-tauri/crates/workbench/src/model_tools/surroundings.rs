@@ -51,15 +51,19 @@ impl Workbench {
         self.catalogs.introduced.get_or_init(waited).await;
 
         let folder = session.workspace.clone();
-        let servers = self.catalog_of(folder.as_deref(), is_undescribed)?.prompt_section();
-        let scripts = scripts_section(&self.store.scripts().await?);
         Ok(Surroundings {
-            tools: paragraphs([servers, workspace_section(folder.as_deref()), scripts]),
+            tools: self.tools_section(folder.as_deref()).await?,
             skills: skills_section(self.skills(folder.clone()).await?),
             instructions: blocking(move || Ok(folder.as_deref().and_then(workspace_instructions)))
                 .await?
                 .unwrap_or_default(),
         })
+    }
+
+    /// The servers, the workspace and the saved scripts, as far as they are known. It starts no server.
+    pub(crate) async fn tools_section(&self, folder: Option<&Path>) -> Result<String> {
+        let servers = self.catalog_of(folder, is_undescribed)?.prompt_section();
+        Ok(paragraphs([servers, workspace_section(folder), scripts_section(&self.store.scripts().await?)]))
     }
 }
 

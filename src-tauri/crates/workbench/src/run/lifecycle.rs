@@ -30,7 +30,7 @@ use crate::grants::{Allowed, Grant, Lease, Leases, Terms};
 use crate::prompts::Decision;
 use crate::session_state::SessionState;
 use crate::workbench::caught;
-use crate::{Event, Topic, Workbench};
+use crate::{Event, FrontEnd, Topic, Workbench};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -316,7 +316,12 @@ impl Run {
     }
 
     /// Loads a saved source, whose origins thereby enter the session.
+    /// Another agent gets only its own session's, and is not told whether any other exists.
     pub async fn open_source(&self, id: SourceId) -> Result<(Source, Vec<Origin>)> {
+        let is_guest = self.workbench.front_end == FrontEnd::Agent;
+        if is_guest && !self.workbench.store.session_has_source(&self.session.id, id).await? {
+            return Err(Error::not_found(format!("This session has no {id}. Fetch it again.")));
+        }
         let (source, origins) = self.workbench.store.source(id).await?;
         origins.iter().for_each(|origin| self.session.admit(origin));
         Ok((source, origins))
@@ -327,6 +332,11 @@ impl Workbench {
     pub async fn stop_run(&self, run: RunId) -> Result<()> {
         if let Some(run) = self.live_runs.lock().get(&run) {
             run.stop.cancel();
+            return Ok(());
+        }
+        if self.store.run(&run).await.is_ok_and(|run| run.summary.status == RunStatus::Running) {
+            let message = "Another agent, window or command started this run. Stop it there.";
+            return Err(Error::new(ErrorCode::Conflict, message));
         }
         Ok(())
     }

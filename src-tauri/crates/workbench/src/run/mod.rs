@@ -23,6 +23,7 @@ pub(crate) use self::plan::{Ending, Plan};
 pub use self::plan::{Finished, Started};
 pub(crate) use self::recording::{Recall, Recorded};
 pub use self::script::ScriptRequest;
+pub(crate) use self::script::check_inputs;
 pub use self::withheld::Withheld;
 
 commands! {

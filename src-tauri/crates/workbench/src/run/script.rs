@@ -29,7 +29,7 @@ pub struct ScriptRequest {
     pub inputs: Option<Value>,
 }
 
-fn check_inputs(inputs: Option<&Value>) -> Result<()> {
+pub(crate) fn check_inputs(inputs: Option<&Value>) -> Result<()> {
     match inputs.is_some_and(readback_catalog::has_rounded_integer) {
         true => Err(Error::invalid("An input has a number too long to keep exact. Give it as text.")),
         false => Ok(()),
@@ -38,6 +38,10 @@ fn check_inputs(inputs: Option<&Value>) -> Result<()> {
 
 impl Workbench {
     pub async fn start_script(&self, request: ScriptRequest) -> Result<Started> {
+        self.spawn_script(self.plan_script(request).await?).await
+    }
+
+    pub(crate) async fn plan_script(&self, request: ScriptRequest) -> Result<Plan> {
         self.sandbox.warm();
         let code = match (request.code, &request.name) {
             (Some(code), _) => code,
@@ -51,7 +55,7 @@ impl Workbench {
         let mut plan = Plan::new(self, RunKind::Script, &title, session);
         plan.workspace = workspace.or(plan.workspace);
         (plan.script, plan.script_name, plan.inputs) = (Some(code), request.name, request.inputs.unwrap_or_default());
-        self.spawn_script(plan).await
+        Ok(plan)
     }
 
     /// Runs a script again from the record, as it was or with this code and these inputs.

@@ -59,7 +59,7 @@ impl readback_mcp::Host for Host {
     }
 
     async fn elicit(&self, question: Elicitation, session: Option<SessionId>) -> Result<ElicitationAnswer> {
-        let nobody = format!("The server \"{}\" has a question, and there is no terminal to ask on.", question.server);
+        let nobody = format!("The server \"{}\" has a question, and {}.", question.server, self.front_end.silence());
         let answer = self.prompts.ask(session.as_ref(), None, Ask::Form(question), &[Decision::Once]).await;
         let answer = answer.ok_or_else(|| Error::new(ErrorCode::Denied, nobody))?;
         Ok(match answer.decision {

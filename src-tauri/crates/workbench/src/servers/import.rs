@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use readback_mcp::import::{self, Draft, Place};
 use readback_mcp::secrets;
+use readback_mcp::serve::is_our_command;
 use readback_settings::{EntryParts, Kept, Settings};
 use readback_types::{Error, ErrorCode, Result, ServerConfig};
 use serde::Serialize;
@@ -30,6 +31,8 @@ pub enum ImportStatus {
     Differs,
     /// Another server has its name, and importing it replaces that one.
     Taken,
+    /// It is `readback mcp serve`, which would call itself.
+    Itself,
     Unusable,
 }
 
@@ -100,6 +103,7 @@ fn compare(
 fn candidate(settings: &Settings, draft: Draft, sealing: &Sealing) -> ImportCandidate {
     let Draft { name, config, mut notes, problem } = draft;
     let (status, config) = match settings.server_parts(&name) {
+        _ if is_our_command(&config) => (ImportStatus::Itself, config),
         _ if problem.is_some() => (ImportStatus::Unusable, config),
         Ok(None) => (ImportStatus::New, config),
         Ok(Some(earlier)) => compare(settings, earlier, config, &mut notes),
@@ -145,6 +149,7 @@ impl Workbench {
             let own = sealing.remove(&draft.name).unwrap_or_default();
             let saved = match draft.problem {
                 Some(problem) => Err(problem),
+                None if is_our_command(&draft.config) => Err("It is Readback itself.".into()),
                 None => self.replace_server(draft.name.clone(), draft.config, own).await.map_err(|error| error.message),
             };
             outcomes.push(ImportOutcome {

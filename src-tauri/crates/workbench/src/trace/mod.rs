@@ -86,7 +86,7 @@ impl Workbench {
         Ok(runs.into_iter().map(|run| self.up_to_date(run)).collect())
     }
 
-    /// The record has a live run's tally only as it was at the start.
+    /// The record has only part of a live run's tally.
     pub(crate) fn up_to_date(&self, run: RunSummary) -> RunSummary {
         match self.live_runs.lock().get(&run.id) {
             Some(live) if run.ms.is_none() => live.summary(),
