@@ -80,7 +80,7 @@ fn rows_bring_their_own_files_and_fields_and_hidden_values_count_as_lost() {
     assert_eq!(figures(&reader["fields"]["tip"]), json!([0, 0, null, 1.0]));
     assert_eq!(figures(&parser["total"]), json!([4, 1, 0.5, 0.0]));
     assert_eq!((&reader["misses"][0]["id"], &reader["misses"][0]["lost"]), (&json!("hidden"), &json!(true)));
-    assert_eq!(report["unscored"], json!(["lines"]));
+    assert_eq!((&parser["tables"]["lines"]["lost"], &parser["tableTotal"]["f1"]), (&json!(1), &json!(0.0)));
 
     rig.home.run(&["eval", "sets/set.jsonl"]).fails(2, &["line 2", "--fields"]);
     rig.home.run(&["eval", "sets/set.jsonl", "--limit", "1", "--script", "parser.js"]).ok();

@@ -39,3 +39,13 @@ fn long_mail() {
 fn tool_results() {
     holds("tool_results", Floor { rows: 8, precision: 0.9, coverage: 0.56, most_lost: 0.06 });
 }
+
+#[test]
+fn tables() {
+    let set = tests_path("benchmarks/on-device/notes/tuning/tables.jsonl");
+    let report = Home::new().run(&["eval", set.to_str().unwrap(), "--json"]).ok().json();
+    let (total, misses) = (&report["readers"][0]["tableTotal"], &report["readers"][0]["misses"]);
+    let figure = |name: &str| total[name].as_f64().unwrap();
+    let is_held = figure("f1") >= 0.98 && figure("precision") >= 0.99 && figure("accepted") >= 0.9 * figure("present");
+    assert!(is_held && figure("lost") == 0.0, "{total}\n{misses}");
+}

@@ -4,6 +4,7 @@ mod chat_models;
 mod classifiers;
 mod extractors;
 mod judge;
+mod tables;
 
 use readback_testkit::{Home, Services};
 use serde_json::{Value, json};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use chrono::NaiveDate;
 use readback_types::{ModelRef, Result, ellipsize};
 use readback_workbench::batch::{BatchTask, ExtractOptions};
-use readback_workbench::eval::{EvalReport, EvalRequest, EvalScript, ReaderScore, scored_fields};
+use readback_workbench::eval::{EvalReport, EvalRequest, EvalScript, ReaderScore};
 use serde_json::Value;
 
 use crate::context::{Context, Exit};
@@ -59,7 +59,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
         args;
     let task = match question {
         Some(path) => Some(BatchTask::Questions(input::questions(&path)?)),
-        None => fields.read_with(scored_fields)?.map(BatchTask::Fields),
+        None => fields.read_if_named()?.map(BatchTask::Fields),
     };
     let load = |path: &PathBuf| Ok(EvalScript { name: path.display().to_string(), code: input::text(path)? });
     let scripts = script.iter().map(load).collect::<Result<_>>()?;
@@ -92,7 +92,15 @@ fn print(report: &EvalReport, with_misses: bool) {
         let header =
             ["READER", "FIELD", "CORRECT", "WRONG", "ABSTAINED", "PRECISION", "COVERAGE", "TOP-1", "LOST", "NEEDLESS"];
         output::table(header, readers().flat_map(field_rows));
-    } else {
+    }
+    if readers().any(|score| score.table_total.is_some()) {
+        if readers().any(|score| score.total.is_some()) {
+            out!("");
+        }
+        let header = ["READER", "TABLE", "PRESENT", "ACCEPTED", "EXACT", "LOST", "TABLE F1", "TABLE PRECISION"];
+        output::table(header, readers().flat_map(table_rows));
+    }
+    if readers().any(|score| !score.questions.is_empty()) {
         let header = ["READER", "QUESTION", "CORRECT", "ACCURACY", "CONFIDENT", "THEIR ACCURACY", "CALIBRATION ERROR"];
         output::table(header, readers().flat_map(question_rows));
     }
@@ -115,6 +123,15 @@ fn field_rows(score: &ReaderScore) -> impl Iterator<Item = [String; 10]> {
         let [precision, coverage, top1, lost, needless] =
             [field.precision, field.coverage, field.top1, field.lost, field.needless].map(percent);
         [score.reader.clone(), name.into(), correct, wrong, abstained, precision, coverage, top1, lost, needless]
+    })
+}
+
+fn table_rows(score: &ReaderScore) -> impl Iterator<Item = [String; 8]> {
+    let total = score.table_total.iter().filter(|_| score.tables.len() > 1).map(|total| ("(all)", total));
+    score.tables.iter().map(|(name, table)| (name.as_str(), table)).chain(total).map(|(name, table)| {
+        let [present, accepted, exact, lost] =
+            [table.present, table.accepted, table.exact, table.lost].map(|count| count.to_string());
+        [score.reader.clone(), name.into(), present, accepted, exact, lost, percent(table.f1), percent(table.precision)]
     })
 }
 

@@ -43,13 +43,13 @@ pub struct FieldArgs {
 impl FieldArgs {
     pub fn read(&self) -> Result<Fields> {
         let missing = || Error::invalid("Name the fields to read, with --field total:money or --fields FILE.");
-        self.read_with(Fields::try_from)?.ok_or_else(missing)
+        self.read_if_named()?.ok_or_else(missing)
     }
 
     /// `None` if no fields were named.
-    pub fn read_with(&self, check: fn(Value) -> Result<Fields>) -> Result<Option<Fields>> {
+    pub fn read_if_named(&self) -> Result<Option<Fields>> {
         if let Some(path) = &self.fields {
-            return check(json_file(path)?).map(Some).map_err(|error| error.during(path.display()));
+            return Fields::try_from(json_file(path)?).map(Some).map_err(|error| error.during(path.display()));
         }
         if self.field.is_empty() {
             return Ok(None);
@@ -65,7 +65,7 @@ impl FieldArgs {
                 return Err(Error::invalid(format!("The field \"{name}\" is named twice.")));
             }
         }
-        check(Value::Object(fields)).map(Some)
+        Fields::try_from(Value::Object(fields)).map(Some)
     }
 }
 

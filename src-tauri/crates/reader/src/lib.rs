@@ -12,6 +12,7 @@ pub mod local;
 mod parse;
 pub mod proposal;
 pub mod score;
+pub mod table;
 
 use std::ops::Range;
 use std::path::PathBuf;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use readback_types::{Reason, ellipsize};
+use readback_types::{FieldSpec, FieldType, Fields, Reason, Result, ellipsize};
 use serde_json::Value;
 
 /// One value that a reader puts forward. It has a value, a range, or both.
@@ -36,6 +36,8 @@ pub struct Proposal {
     pub unknown_language: bool,
     /// What the reader itself knows against its answer, such as a quote that is not in the source.
     pub doubt: Option<Reason>,
+    /// For a table: each window with the rows that the reader wrote for it.
+    pub rows: Vec<(Range<usize>, Vec<Value>)>,
 }
 
 impl Proposal {
@@ -50,6 +52,7 @@ impl Proposal {
     /// Adds another window's answer.
     pub(crate) fn absorb(&mut self, other: Self) {
         self.picks.extend(other.picks);
+        self.rows.extend(other.rows);
         self.problem = self.problem.take().or(other.problem);
         self.doubt = self.doubt.or(other.doubt);
     }
@@ -61,4 +64,21 @@ pub struct Proposals {
     pub fields: Vec<Proposal>,
     /// Text past a stated limit was left out.
     pub truncated: bool,
+}
+
+impl Proposals {
+    /// Has `read` answer the fields that are no tables, if there are any. The judge reads the tables itself.
+    pub(crate) async fn without_tables<F>(fields: &Fields, read: impl FnOnce(Fields) -> F) -> Result<Self>
+    where
+        F: Future<Output = Result<Self>>,
+    {
+        let is_asked = |spec: &FieldSpec| spec.kind != FieldType::Table;
+        let answered = match fields.only(is_asked) {
+            Some(asked) => read(asked).await?,
+            None => Self::default(),
+        };
+        let mut answers = answered.fields.into_iter();
+        let all = fields.values().map(|spec| is_asked(spec).then(|| answers.next()).flatten().unwrap_or_default());
+        Ok(Self { fields: all.collect(), ..answered })
+    }
 }

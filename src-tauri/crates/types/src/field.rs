@@ -148,6 +148,13 @@ impl Fields {
         }
     }
 
+    /// Those that `keeps`, if there are any.
+    pub fn only(&self, keeps: impl Fn(&FieldSpec) -> bool) -> Option<Self> {
+        let mut kept = self.0.clone();
+        kept.retain(|_, spec| keeps(spec));
+        (!kept.is_empty()).then_some(Self(kept))
+    }
+
     /// Gives each field that names no threshold the one listed under its name.
     pub fn default_thresholds(&mut self, by_name: &IndexMap<String, f64>) {
         for (name, spec) in &mut self.0 {

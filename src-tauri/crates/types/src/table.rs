@@ -61,6 +61,10 @@ pub enum TableCheck {
     Unsure { row: usize },
     /// Words within the table, or a part of the source, that may hold a row and were not read as one.
     Unread { span: Option<Span> },
+    /// Neither its format nor a sum shows that it is whole.
+    Unproven,
+    /// The table at `span` may as well be the one that was asked for.
+    Rival { span: Span },
 }
 
 impl TableCheck {
@@ -110,6 +114,8 @@ impl std::fmt::Display for TableCheck {
             Self::Doubled { row } => write!(f, "row {} was read twice", row + 1),
             Self::Unsure { row } => write!(f, "row {} may not belong to the table", row + 1),
             Self::Unread { span: Some(_) } => f.write_str("words within the table were not read as a row"),
+            Self::Unproven => f.write_str("nothing shows that no row is missing"),
+            Self::Rival { .. } => f.write_str("another table in the source fits as well"),
             Self::Unread { span: None } => f.write_str("a part of the source that may hold rows was not read"),
         }
     }

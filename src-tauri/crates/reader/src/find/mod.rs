@@ -7,6 +7,7 @@ pub(crate) mod currency;
 pub(crate) mod cursor;
 pub(crate) mod date;
 mod duration;
+mod excerpt;
 pub(crate) mod json;
 mod language;
 mod locale;
@@ -28,6 +29,7 @@ pub(crate) use readback_types::overlapping;
 use readback_types::{FieldType, ReferenceDate, Result};
 use serde_json::Value;
 
+pub(crate) use self::excerpt::rough_figure;
 use self::language::Detected;
 use self::locale::Conventions;
 use self::spelled::Spelled;

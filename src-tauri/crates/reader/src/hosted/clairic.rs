@@ -11,6 +11,10 @@ use super::{Call, windows};
 use crate::proposal::{Pick, Proposal, Proposals};
 
 pub async fn extract(call: &Call<'_>, text: &str, fields: &Fields, reference_date: NaiveDate) -> Result<Proposals> {
+    Proposals::without_tables(fields, |fields| async move { ask(call, text, &fields, reference_date).await }).await
+}
+
+async fn ask(call: &Call<'_>, text: &str, fields: &Fields, reference_date: NaiveDate) -> Result<Proposals> {
     let named = || fields.iter().enumerate().map(|(place, (name, spec))| (name, wire_name(name, place), spec));
     let wire: Value = named()
         .map(|(name, wire, spec)| (wire.to_string(), wire_field(name, wire == *name, spec)))

@@ -31,7 +31,8 @@ pub fn check_fields(extraction: &mut Extraction, quoted: &[Option<Span>], on_dev
 }
 
 fn check_field(field: &mut JudgedField, quoted: Option<Span>, own: JudgedField) {
-    if same_value(&own.guess, &field.guess) {
+    // A table has been held against the on-device reader's already.
+    if field.table.is_some() || own.table.is_some() || same_value(&own.guess, &field.guess) {
         return;
     }
     // The caller's threshold is left out of this, or a stricter one would let more by.

@@ -77,13 +77,24 @@ fn part_of_total<'a>(spot: &Spot<'a>, label: &'a str, next: &'a str) -> Option<&
         })
 }
 
+/// Neither the amount nor its field says what scale it is in.
+fn may_be_scaled(spot: &Spot<'_>) -> bool {
+    let asked =
+        format!("{} {}", spot.intent.wording, plain_words(spot.intent.spec.unit.as_deref().unwrap_or_default()));
+    let is_scaled = spot.mention.is_none_or(|own| own.form == Form::Percent) || SCALES.is_in(spot.words);
+    spot.is_amount() && !is_scaled && !MINOR_UNITS.is_in(&asked) && !SCALES.is_in(&asked)
+}
+
+/// A column that is headed `price_cents` or "Sales (millions)".
+pub(super) fn is_other_scale_in(heading: &str, spot: &Spot<'_>) -> bool {
+    let words = plain_words(heading);
+    may_be_scaled(spot) && (MINOR_UNITS.is_in(&words) || SCALED_TABLE.is_in(heading) || SCALES.ending(&words).is_some())
+}
+
 /// `"amount_cents": 4210`, or a figure under the heading "in thousands".
 pub(super) fn other_scale<'a>(spot: &Spot<'a>) -> Option<&'a str> {
     let (text, Range { start, end }) = (spot.text, spot.range.clone());
-    let asked =
-        format!("{} {}", spot.intent.wording, plain_words(spot.intent.spec.unit.as_deref().unwrap_or_default()));
-    let is_scaled = spot.mention?.form == Form::Percent || SCALES.is_in(spot.words);
-    if !spot.is_amount() || is_scaled || MINOR_UNITS.is_in(&asked) || SCALES.is_in(&asked) {
+    if !may_be_scaled(spot) {
         return None;
     }
     let key = line_before(text, start).rsplit([',', '{', ';', '.']).next()?;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use readback_types::{FieldType, Rule, ellipsize};
 use serde_json::{Value, json};
 
-use super::leftover::NO_VALUE;
+use super::column::is_blank;
 use super::rules::Spot;
 use super::{Case, Finding};
 use crate::find::context::sentence_before;
@@ -29,9 +29,6 @@ impl Case<'_> {
             (None, Some(range)) => self.value_at(&range)?,
             (Some(value), range) if is_text => self.find_words(value, range)?,
             (Some(value), range) => self.find_value(value, range, earlier)?,
-        };
-        let is_blank = |words: &str| {
-            words.chars().all(|c| c.is_whitespace() || "-–—_.?".contains(c)) || NO_VALUE.whole(words).is_some()
         };
         let confidence = pick.confidence.filter(|confidence| (0.0..=1.0).contains(confidence));
         Ok((!finding.value.as_str().is_some_and(is_blank)).then_some(Finding { confidence, ..finding }))

@@ -1,6 +1,7 @@
 //! The one judge of every extractor's answers. It accepts a value only if the value has its type, is confident enough,
 //! and stands in the source with no rule's objection against it.
 
+pub(crate) mod column;
 mod fit;
 mod ground;
 mod hedge;
@@ -26,6 +27,7 @@ use crate::find::{Document, Form, Mention, overlapping};
 use crate::intent::Intent;
 use crate::proposal::{Proposal, Proposals};
 use crate::score::{letters_and_digits, same_value};
+use crate::table::Tables;
 
 const MOST_CANDIDATES: usize = 5;
 
@@ -40,7 +42,7 @@ struct Case<'a> {
 }
 
 /// An objection, with its words in bytes.
-type Doubt = (Rule, Option<Range<usize>>);
+pub(crate) type Doubt = (Rule, Option<Range<usize>>);
 
 /// A pick, typed and placed.
 #[derive(Clone, Debug, Default)]
@@ -66,9 +68,13 @@ impl Finding {
 }
 
 pub fn judge(document: &Document, fields: &Fields, proposals: Proposals, threshold: f64) -> Extraction {
-    let revisions = OnceCell::new();
+    let (revisions, tables) = (OnceCell::new(), OnceCell::new());
     let unread = (proposals.truncated || !document.source().gaps.is_empty()).then_some(Reason::Unread);
     let judged = fields.iter().zip(proposals.fields).map(|((name, spec), proposal)| {
+        if spec.kind == FieldType::Table {
+            let tables = tables.get_or_init(|| Tables::of(document));
+            return (name.clone(), tables.judge(name, spec, proposal, proposals.truncated, threshold));
+        }
         let intent = Intent::new(name, spec);
         let is_empty = proposal.picks.is_empty() && proposal.alternatives.is_empty();
         let mentions = if is_empty { Vec::new() } else { document.mentions(&intent) };

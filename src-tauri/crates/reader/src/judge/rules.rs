@@ -100,7 +100,7 @@ impl<'a> Spot<'a> {
     }
 }
 
-fn illegible<'a>(spot: &Spot<'a>) -> Option<&'a str> {
+pub(super) fn illegible<'a>(spot: &Spot<'a>) -> Option<&'a str> {
     let is_misread = spot.case.document.source().words_in(&spot.range).iter().any(Word::is_illegible);
     let lost = char::REPLACEMENT_CHARACTER;
     spot.itself_if(
@@ -108,7 +108,7 @@ fn illegible<'a>(spot: &Spot<'a>) -> Option<&'a str> {
     )
 }
 
-fn struck<'a>(spot: &Spot<'a>) -> Option<&'a str> {
+pub(super) fn struck<'a>(spot: &Spot<'a>) -> Option<&'a str> {
     spot.itself_if(spot.case.is_struck(&spot.range))
 }
 

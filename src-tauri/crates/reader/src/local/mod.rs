@@ -3,7 +3,7 @@
 mod classify;
 pub mod extract;
 pub(crate) mod grammar;
-mod words;
+pub(crate) mod words;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -49,7 +49,8 @@ impl OnDevice {
     }
 
     pub async fn extract(&self, endpoint: &Endpoint, document: Arc<Document>, fields: &Fields) -> Result<Proposals> {
-        extract::extract(&self.chosen(endpoint), document, fields).await
+        let read = |fields| async move { extract::extract(&self.chosen(endpoint), document, &fields).await };
+        Proposals::without_tables(fields, read).await
     }
 
     pub async fn classify(&self, endpoint: &Endpoint, request: &ClassifyRequest) -> Result<Classification> {

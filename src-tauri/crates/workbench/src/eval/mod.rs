@@ -2,6 +2,7 @@
 
 mod scores;
 mod set;
+mod tables;
 
 use std::path::PathBuf;
 
@@ -19,8 +20,8 @@ use ts_rs::TS;
 
 use self::scores::{Answers, Given};
 pub use self::scores::{CalibrationBin, EvalMiss, EvalReport, FieldScore, QuestionScore, ReaderScore};
-pub use self::set::scored_fields;
 use self::set::{Content, Row};
+pub use self::tables::TableScore;
 use crate::Workbench;
 use crate::batch::{BatchTask, ExtractOptions, IN_HAND};
 use crate::gate::{self, Judged, ReaderCall, ReaderInput, Task};
@@ -242,6 +243,8 @@ fn score(reader: String, (run, outcomes): Trial, rows: &[Row], threshold: f64) -
         ms: run.ms.unwrap_or_default(),
         fields: Default::default(),
         total: None,
+        tables: Default::default(),
+        table_total: None,
         questions: Default::default(),
         misses: Vec::new(),
     };

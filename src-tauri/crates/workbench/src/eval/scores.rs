@@ -2,12 +2,13 @@
 
 use indexmap::IndexMap;
 use readback_reader::score::{option_chosen, same_value};
-use readback_types::{FieldStatus, Question, Reason, RunId, Usage};
+use readback_types::{FieldStatus, FieldType, Question, Reason, RunId, Usage};
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
 use super::set::Row;
+use super::tables::{MarkedTable, TableScore, is_exact};
 use crate::batch::BatchTask;
 
 const CALIBRATION_BINS: usize = 10;
@@ -19,7 +20,7 @@ pub struct EvalReport {
     pub rows: u32,
     pub threshold: f64,
     pub readers: Vec<ReaderScore>,
-    /// The names of labels that nothing was scored on: tables, and fields that were not asked for.
+    /// The names of labels that nothing was scored on, as no field asks for them.
     pub unscored: Vec<String>,
 }
 
@@ -36,8 +37,11 @@ pub struct ReaderScore {
     pub usage: Option<Usage>,
     pub ms: f64,
     pub fields: IndexMap<String, FieldScore>,
-    /// All fields together.
+    /// All fields together, but for tables.
     pub total: Option<FieldScore>,
+    pub tables: IndexMap<String, TableScore>,
+    /// All tables together.
+    pub table_total: Option<TableScore>,
     pub questions: IndexMap<String, QuestionScore>,
     /// The first answers that were wrong or withheld.
     pub misses: Vec<EvalMiss>,
@@ -168,6 +172,16 @@ impl<'a> Marked<'a> {
         Some(Self { row, name, given, outcome, is_present: !is_absent(expected), is_correct })
     }
 
+    fn of_table(row: &'a Row, name: &'a str, answers: Option<&Answers>) -> Option<Self> {
+        let marked = Self::new(row, name, None, answers)?;
+        Some(Self { is_correct: marked.is_present && is_exact(&row.expected[name], &marked.given.guess), ..marked })
+    }
+
+    fn as_table(&self) -> MarkedTable<'_> {
+        let (expected, guess) = (&self.row.expected[self.name], &self.given.guess);
+        MarkedTable { expected, guess, is_accepted: self.is_accepted(), is_lost: self.is_lost() }
+    }
+
     fn is_accepted(&self) -> bool {
         self.outcome == Outcome::Accepted
     }
@@ -240,11 +254,17 @@ impl ReaderScore {
     /// Fills in the figures from one set of answers a row, or none if it failed. Fields of one name count together.
     pub(super) fn add_up(&mut self, rows: &[Row], answers: &[Option<Answers>], threshold: f64) {
         let (mut fields, mut questions) = (IndexMap::<_, Vec<_>>::new(), IndexMap::<_, Vec<_>>::new());
+        let mut tables = IndexMap::<_, Vec<_>>::new();
         for (row, answers) in rows.iter().zip(answers) {
             match &row.task {
                 BatchTask::Fields(asked) => {
-                    for name in asked.keys() {
-                        fields.entry(name).or_default().extend(Marked::new(row, name, None, answers.as_ref()));
+                    for (name, spec) in asked.iter() {
+                        match spec.kind {
+                            FieldType::Table => {
+                                tables.entry(name).or_default().extend(Marked::of_table(row, name, answers.as_ref()))
+                            }
+                            _ => fields.entry(name).or_default().extend(Marked::new(row, name, None, answers.as_ref())),
+                        }
                     }
                 }
                 BatchTask::Questions(asked) => {
@@ -259,6 +279,13 @@ impl ReaderScore {
             questions.iter().map(|(&id, marked)| (id.clone(), QuestionScore::of(marked, threshold))).collect();
         let mut all: Vec<_> = fields.into_values().chain(questions.into_values()).flatten().collect();
         self.total = (!self.fields.is_empty()).then(|| FieldScore::of(&all));
+        let scored = |(&name, marked): (&&String, &Vec<Marked<'_>>)| {
+            (name.clone(), TableScore::of(marked.iter().map(Marked::as_table)))
+        };
+        self.tables = tables.iter().map(scored).collect();
+        self.table_total =
+            (!tables.is_empty()).then(|| TableScore::of(tables.values().flatten().map(Marked::as_table)));
+        all.extend(tables.into_values().flatten());
 
         all.retain(|one| if one.is_accepted() { !one.is_correct } else { one.is_present });
         all.sort_by_key(|one| (!one.is_accepted(), !one.is_lost()));

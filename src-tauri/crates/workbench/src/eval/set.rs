@@ -50,14 +50,6 @@ pub(super) enum Content {
     File(PathBuf),
 }
 
-/// The fields of a set or a row. Tables have no figures, so they are left out.
-pub fn scored_fields(mut written: Value) -> Result<Fields> {
-    if let Some(fields) = written.as_object_mut() {
-        fields.retain(|_, spec| spec["type"] != "table");
-    }
-    Fields::try_from(written)
-}
-
 fn names(task: &BatchTask) -> Vec<&str> {
     match task {
         BatchTask::Fields(fields) => fields.keys().map(String::as_str).collect(),
@@ -128,7 +120,7 @@ impl Line {
         let defines = fields.as_object().is_some_and(|all| all.values().any(|field| field.get("status").is_none()));
         let task = match (task, defines.then_some(fields)) {
             (Some(task @ BatchTask::Questions(_)), _) | (Some(task), None) => task.clone(),
-            (_, Some(own)) => BatchTask::Fields(scored_fields(own)?),
+            (_, Some(own)) => BatchTask::Fields(Fields::try_from(own)?),
             (None, None) => {
                 let advice = "Name them with --field total:money or --fields FILE, or give a --question FILE.";
                 return Err(Error::invalid(format!(r#"it has no "fields" of its own. {advice}"#)));
@@ -183,6 +175,15 @@ fn add_answers(expected: &mut Map<String, Value>, label: Value, questions: &Ques
 fn typed(label: Value, spec: &FieldSpec, reference: ReferenceDate, locale: Option<&str>) -> Result<Value> {
     let item = FieldSpec { kind: spec.kind.item().unwrap_or(spec.kind), ..spec.clone() };
     match label {
+        Value::Object(row) if let Some(columns) = &spec.columns => {
+            let cell = |(name, cell): (String, Value)| {
+                Some(typed(cell, columns.get(&name)?, reference, locale).map(|cell| (name, cell)))
+            };
+            row.into_iter().filter_map(cell).collect::<Result<_>>().map(Value::Object)
+        }
+        Value::String(words) if spec.columns.is_some() && !words.trim().is_empty() => {
+            Err(Error::invalid("a table's label is an array of rows, each an object of its columns."))
+        }
         Value::Array(items) => {
             let spec = |one: &Value| if one.is_array() { spec } else { &item };
             items.into_iter().map(|one| typed(one.clone(), spec(&one), reference, locale)).collect()

@@ -11,8 +11,7 @@ use std::ops::Range;
 
 use chrono::{Datelike, NaiveDate, Weekday};
 
-pub use self::names::BESIDE_DATES;
-use self::names::MONTHS;
+pub use self::names::{BESIDE_DATES, MONTHS};
 use self::reference::Basis;
 pub use self::reference::{Reference, is_in_header, opens_mail};
 use self::relative::{Relative, Which, named_week};
