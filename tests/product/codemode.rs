@@ -84,8 +84,12 @@ fn a_long_id_keeps_its_digits_from_one_tool_to_the_next() {
     let later = home.script("return String(load('id'))", &["--session", report["session"].as_str().unwrap()]);
     assert_eq!(later["value"], ID);
 
-    let rounding = "const { orders } = JSON.parse((await tools.mcp__shop__list_orders()).text);
-                    await tools.mcp__shop__get_order(orders[0]);";
+    let parsing = "const { text } = await tools.mcp__shop__list_orders();
+                   return [JSON.parse(text), JSON.parse(text, (_, value) => value)].map((it) => `${it.orders[0].id}`);";
+    assert_eq!(home.value(parsing), json!([ID, ID]));
+    assert_says(&home.error(&format!("return JSON.parse('{ID}') / 2")), &["is a BigInt", "Number()"]);
+    let rounding = "const { orders } = await tools.mcp__shop__list_orders();
+                    await tools.mcp__shop__get_order({ id: Number(orders[0].id) });";
     let report = home.script(rounding, &[]);
     assert_says(report["error"].as_str().unwrap(), &["line 2", "\"id\"", "2^53"]);
     assert_says(&home.error("await tools.mcp__linear__list_issues({ limit: +'ten' })"), &["\"limit\" is NaN"]);
@@ -258,6 +262,61 @@ fn a_script_that_cannot_run_says_why_and_where() {
         assert_says(&home.error(code), words);
     }
     assert_eq!(home.value("\u{feff}// @options: {\"timeout_ms\": 60000}\r\nreturn 1 // done"), 1);
+}
+
+#[test]
+fn a_script_that_is_one_function_runs_and_one_that_calls_none_says_so() {
+    let home = Home::new();
+    for code in [
+        "async () => {\n  return await 7;\n};\n// The end.",
+        "// Counts.\nasync function run() {\n  const { n } = { n: 7 };\n  return n;\n}",
+        "(async () => { await null; return 7; })();",
+        "function seven() { return 7; }\nreturn seven();",
+    ] {
+        assert_eq!(home.value(code), 7, "{code}");
+    }
+    let uncalled = "const most = 7;\nconst twice = (n) => 2 * n;\nasync function run() {\n  return twice(most);\n}";
+    assert_says(&home.error(uncalled), &["line 3", "nothing calls run"]);
+}
+
+#[test]
+fn an_error_has_its_own_line_and_is_never_swallowed() {
+    let home = shop();
+    let failing =
+        "await tools.shop.reply({ result: { content: [], isError: true, structuredContent: { why: 'sold out' } } })";
+    for (third_line, words) in [
+        (&*format!("const {{ x }} = {failing};"), r#"{"why":"sold out"}"#),
+        ("let [x] = await 5;", "not iterable"),
+        ("for (const { x } of [null]) b++;", "null"),
+        ("a += 1;", "read-only"),
+        ("if (b) throw 'no stock';", "no stock"),
+        ("[1].forEach(async () => { await null; null.x; }); await tools.shop.list_orders();", "TypeError"),
+        ("[1].forEach(async () => tools.shop.get_order(7)); await tools.shop.list_orders(); exit();", "one object"),
+    ] {
+        let code = format!("const a = 1;\nlet b = 2;\n{third_line}\nb++;\nif (!b) throw 'other';\nreturn b;");
+        assert_says(&home.error(&code), &["line 3:", words]);
+    }
+    let caught_late =
+        "const failing = tools.shop.get_order(7);\nawait tools.shop.list_orders();\nreturn failing.catch(() => 1)";
+    assert_eq!(home.value(caught_late), 1);
+    assert_eq!(home.value("const { a } = { a: `\nconst { b } = c;` };\nreturn a"), "\nconst { b } = c;");
+}
+
+#[test]
+fn a_list_that_is_given_as_its_json_is_the_list_and_a_disabled_server_is_named() {
+    let server = tests_path("node_modules/@modelcontextprotocol/server-memory/dist/index.js");
+    let home = shop_with(json!({"enabled": false}));
+    let entry = json!({"command": "node", "args": [server], "env": {"MEMORY_FILE_PATH": home.folder().join("memory")}});
+    let home = home.with_server("memory", entry);
+    let add = |tags: &str| {
+        let entity = format!("{{ name: {tags:?}, entityType: 'flag', observations: {tags:?} }}");
+        let code =
+            format!("return (await tools.memory.create_entities({{ entities: [{entity}] }})).entities[0].observations");
+        home.script(&code, &["--yes"])
+    };
+    assert_eq!(add(r#"["red","blue"]"#)["value"], json!(["red", "blue"]));
+    assert_says(add("['red', 'blue']")["error"].as_str().unwrap(), &["Invalid arguments"]);
+    assert_says(&home.error("await tools.mcp__shop__list_orders()"), &[r#""shop" is disabled"#]);
 }
 
 #[test]

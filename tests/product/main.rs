@@ -18,6 +18,7 @@ mod readers;
 mod replay;
 mod review;
 mod runaways;
+mod saved_scripts;
 mod schedules;
 mod secrets;
 mod serve;

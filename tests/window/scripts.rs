@@ -1,6 +1,7 @@
 //! The Scripts screen.
 
 use readback_testkit::Home;
+use readback_testkit::providers::{Providers, Turn};
 use serde_json::json;
 
 use crate::harness::Window;
@@ -49,10 +50,19 @@ async fn a_script_is_completed_run_saved_and_deleted() {
     window.press("ctrl+enter").await;
     window.wait_for(r#"[7,"From the folder"]"#).await;
 
+    window.fill("inputs.order", "8").await;
+    window.press("ctrl+shift+enter").await;
+    window.wait_for(r#"[8,"From the folder"]"#).await;
+    let code = code.replace("[order.id,", "[order.id + 1,");
+    window.fill(EDITOR, &code).await;
+    window.click("Run again from the record").await;
+    window.wait_for(r#"[9,"From the folder"]"#).await;
+
     window.press("ctrl+s").await;
     window.fill("Name", "Daily order").await;
     window.press("enter").await;
     window.wait_until("document.querySelector('[aria-label=Editor] h2')?.innerText === 'Daily order'").await;
+    window.wait_until("document.querySelectorAll('.script-list .toned').length === 3").await;
     window.resize(860, 540).await;
     window.wait_until("!document.querySelector('.script-list')").await;
     window
@@ -72,6 +82,40 @@ async fn a_script_is_completed_run_saved_and_deleted() {
     window.click("Delete").await;
     window.wait_for_no("Daily order").await;
     assert_eq!(window.command("saved_scripts", json!({})).await, json!([]));
+}
+
+#[tokio::test]
+async fn a_slash_offers_skills_and_saved_scripts_and_the_meter_weighs_the_skills() {
+    let providers = Providers::start([Turn::script("return readSkill('tides')"), Turn::say("High at noon.")]);
+    let home = Home::new().with_providers(&providers);
+    let skill = home.path().join("skills/tides");
+    std::fs::create_dir_all(&skill).unwrap();
+    std::fs::write(skill.join("SKILL.md"), "---\ndescription: Reads tide tables\n---\nStart at noon.").unwrap();
+    home.run_with_input(&["scripts", "save", "greet", "-"], "return `Hello, ${inputs.who}`").ok();
+    let window = Window::open(&home.path()).await;
+
+    window.fill("Message", "/").await;
+    window.wait_for("Reads tide tables").await;
+    window.check_appearance("chat-slash-skills").await;
+    window.type_text("gre").await;
+    window.wait_for_no("Reads tide tables").await;
+    window.press("enter").await;
+    window.fill("inputs.who", "Kim").await;
+    window.check_appearance("chat-run-script").await;
+    window.press("enter").await;
+    window.wait_until("document.querySelector('.run-card')?.innerText.includes('Hello, Kim')").await;
+
+    window.fill("Message", "/tid").await;
+    window.wait_for("/skill:tides").await;
+    window.press("enter").await;
+    window.wait_for_no("/skill:tides").await;
+    window.press("enter").await;
+    window.wait_for("High at noon.").await;
+    assert!(["Use the skill", "Start at noon."].iter().all(|words| providers.last_request().contains(words)));
+    window.press("ctrl+i").await;
+    window.click("Context").await;
+    window.wait_for("List of skills").await;
+    window.screenshot("inspector-skills").await;
 }
 
 #[tokio::test]

@@ -4,7 +4,9 @@ mod attachments;
 mod context;
 mod faults;
 mod main_job;
+mod prompt;
 mod sessions;
+mod skills;
 mod turns;
 
 use readback_testkit::providers::{Providers, Turn};

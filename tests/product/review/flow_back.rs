@@ -5,6 +5,7 @@ use readback_testkit::providers::{Providers, Turn};
 use serde_json::json;
 
 use super::review;
+use crate::codemode::assert_says;
 
 #[test]
 fn a_replay_has_the_reviews_and_reads_nothing_again() {
@@ -31,19 +32,72 @@ fn a_replay_has_the_reviews_and_reads_nothing_again() {
     assert!(export(replay).stderr.contains("replay") && !export(&run).stderr.contains("replay"));
 }
 
-#[test]
-fn the_chat_model_is_told_of_a_correction_once() {
-    let providers =
-        Providers::start([Turn::script(Orders::SUM), Turn::say("Done."), Turn::say("Oh."), Turn::say("Yes.")]);
+/// A session in which the model has added up the orders.
+fn chat_about_orders() -> (Orders, Providers, String) {
+    let providers = Providers::start([Turn::script(Orders::SUM), Turn::say("Done.")]);
     let Orders { home, services } = Orders::new(json!({}));
     let orders = Orders { home: home.with_providers(&providers), services };
     orders.home.run(&["chat", "--workspace", "orders", "Add them up."]).ok();
-    review(&orders, &["correct", orders.open()[0]["id"].as_str().unwrap(), "40.5"]);
+    let session = orders.home.run(&["session", "list", "--json"]).ok().json()[0]["id"].as_str().unwrap().into();
+    (orders, providers, session)
+}
 
-    let sessions = orders.home.run(&["session", "list", "--json"]).ok().json();
-    for _ in 0..2 {
-        orders.home.run(&["chat", "--session", sessions[0]["id"].as_str().unwrap(), "And now?"]).ok();
-        let request = providers.last_request();
-        assert_eq!(request.matches("is 40.5, not null").count(), 1, "{request}");
+fn last_told(providers: &Providers) -> String {
+    let request = providers.received().pop().unwrap().body;
+    request["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap().into()
+}
+
+#[test]
+fn the_model_hears_what_is_withheld_lists_it_and_replays_with_the_reviews() {
+    let (orders, providers, session) = chat_about_orders();
+    let run = orders.last_run();
+    let replay = format!(r#"{{"replay":"{run}"}}"#);
+    assert_says(&last_told(&providers), &["4 values are withheld", r#""total" 2 of 4, "carrier" 2 of 4"#, &replay]);
+    let other = orders.home.script(Orders::SUM, &["--workspace", "orders"]);
+    assert_eq!(other["open"], 4);
+    assert_eq!(orders.home.value("return openFields()"), json!([]), "another session's are not listed");
+
+    let call = |turn: Turn| {
+        providers.then([turn, Turn::say("So.")]);
+        orders.home.run(&["chat", "--session", &session, "And now?"]).ok();
+        last_told(&providers)
+    };
+    let ids = Vec::from_iter(orders.open().iter().map(|field| field["id"].as_str().unwrap().to_owned()));
+    review(&orders, &["correct", &ids[0], "40.5"]);
+    review(&orders, &["reject", &ids[2]]);
+    let listed = call(Turn::script("return (await openFields()).map((it) => [it.label, it.field, it.guess])"));
+    assert!(listed.ends_with(r#"[["a.txt","carrier","UPS"],["c.txt","carrier","ヤマト運輸"]]"#), "{listed}");
+    assert_eq!(providers.last_request().matches(&run).count(), 2, "the reviews name the run to replay");
+
+    let replayed = call(Turn::call("codemode", json!({"replay": run})));
+    assert_says(&replayed, &[r#"null: "carrier" 2 of 4."#, r#"{"name":"a.txt","total":40.5}"#]);
+    assert_says(&call(Turn::call("codemode", json!({"replay": other["run"]}))), &["This session has no run"]);
+    let request = providers.last_request();
+    for (words, times) in [("is 40.5, not null", 1), ("is absent from its source", 1), ("user resumed", 0)] {
+        assert_eq!(request.matches(words).count(), times, "{words} in {request}");
     }
+    assert_eq!((orders.open().len(), orders.services.seen()["extracts"].as_array().unwrap().len()), (2, 8));
+}
+
+#[test]
+fn a_review_is_told_on_a_second_try_and_so_is_a_later_replay() {
+    let (orders, providers, session) = chat_about_orders();
+    let (run, chat) = (orders.last_run(), |words: &str| orders.home.run(&["chat", "--session", &session, words]));
+    providers.then([Turn::json(401, json!({"error": {"message": "No."}})), Turn::say("Oh."), Turn::say("I see.")]);
+    assert_ne!(chat("And now?").status, Some(0));
+    review(&orders, &["correct", orders.open()[0]["id"].as_str().unwrap(), "40.5"]);
+    chat("--retry").ok();
+    assert_says(&providers.last_request(), &["is 40.5, not null"]);
+
+    orders.home.run(&["replay", &run]).ok();
+    chat("And now?").ok();
+    orders.home.run(&["replay", &run]).ok();
+    providers.then([Turn::say("Yes.")]);
+    chat("Sure?").ok();
+    let request = providers.last_request();
+    assert_eq!(
+        ["is 40.5, not null", r#"\"total\":40.5"#].map(|told| request.matches(told).count()),
+        [1, 1],
+        "{request}"
+    );
 }

@@ -35,6 +35,11 @@ impl Home {
         self.root.path().join("home")
     }
 
+    /// `HOME`.
+    pub fn user_folder(&self) -> PathBuf {
+        user_folder_beside(&self.path())
+    }
+
     /// The folder that commands run in.
     pub fn folder(&self) -> PathBuf {
         self.root.path().join("work")
@@ -98,15 +103,15 @@ impl Home {
         env::var_os("READBACK_CLI").map_or_else(built, PathBuf::from)
     }
 
-    /// It shares the user's model cache, but not their keys or keychain.
+    /// It shares the user's model cache, but not their keys, keychain or skills.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let is_kept = |name: &str| {
-            ["PATH", "HOME", "TMPDIR"].contains(&name) || ["HF_", "SSL_CERT_"].iter().any(|lead| name.starts_with(lead))
+            ["PATH", "TMPDIR"].contains(&name) || ["HF_", "SSL_CERT_"].iter().any(|lead| name.starts_with(lead))
         };
         let mut command = Command::new(Self::program());
         command.args(arguments).current_dir(self.folder()).env_clear();
         command.envs(env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_kept)));
-        command.env("READBACK_HOME", self.path());
+        command.envs(user_variables(&self.path())).env("READBACK_HOME", self.path());
         command.env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}/no-bus", self.root.path().display()));
         command.envs(self.variables.iter().cloned());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -159,6 +164,18 @@ impl Home {
         let calls = self.run(&["trace", report["run"].as_str().unwrap(), "--json"]).ok().json();
         serde_json::from_value(calls).unwrap()
     }
+}
+
+fn user_folder_beside(home: &Path) -> PathBuf {
+    let folder = home.with_file_name("user");
+    fs::create_dir_all(&folder).unwrap();
+    folder
+}
+
+/// An empty `HOME` beside Readback's `home`, with the real user's caches.
+pub fn user_variables(home: &Path) -> [(OsString, OsString); 2] {
+    let caches = env::home_dir().unwrap().join(".cache");
+    [("HOME".into(), user_folder_beside(home).into()), ("XDG_CACHE_HOME".into(), caches.into())]
 }
 
 /// A limit that does not hold then fails its test, and spares the machine.

@@ -14,7 +14,7 @@ mod terminal;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-pub use home::Home;
+pub use home::{Home, user_variables};
 pub use keychain::Keychain;
 pub use manual::example;
 pub use orders::Orders;

@@ -41,10 +41,11 @@ impl Window {
     pub async fn open_with(home: &Path, variables: &[(&str, &str)]) -> Self {
         let turn = OPEN_WINDOWS.acquire().await.unwrap();
         let is_kept = |name: &str| {
-            ["PATH", "HOME", "READBACK_UI"].contains(&name) || name.starts_with("HF_") || name.starts_with("SSL_CERT_")
+            ["PATH", "READBACK_UI"].contains(&name) || name.starts_with("HF_") || name.starts_with("SSL_CERT_")
         };
         let mut environment: Vec<(OsString, OsString)> =
             env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_kept)).collect();
+        environment.extend(readback_testkit::user_variables(home));
         environment.push(("READBACK_HOME".into(), home.into()));
         // Never the developer's own keychain.
         environment.push(("DBUS_SESSION_BUS_ADDRESS".into(), format!("unix:path={}/no-bus", home.display()).into()));

@@ -14,9 +14,10 @@ use crate::{Catalog, Namespace, Tool, namespace_id};
 const NAMESPACE_CHARS: usize = 6000;
 const INSTRUCTIONS_CHARS: usize = 400;
 const SUMMARY_CHARS: usize = 120;
+const NAMES_CHARS: usize = 260;
 const HITS_IN_FULL: usize = 2;
 const RESULT_TYPE: &str =
-    "type Result<T = unknown> = {content: object[]; isError?: boolean; text: string; data: T} & T;";
+    "type Result<T = unknown> = {content: object[]; isError?: boolean; text: string; data: T} & Omit<T, \"content\">;";
 
 /// By tool id, the shape of its last result.
 type Shapes = HashMap<String, String>;
@@ -35,7 +36,7 @@ impl Catalog {
         let mut length = 0;
         let fits = |name: &&str| {
             length += name.len() + 2;
-            length <= SUMMARY_CHARS
+            length <= NAMES_CHARS
         };
         let names: Vec<_> = tools.iter().map(|tool| tool.short_id()).take_while(fits).collect();
         match (names.join(", "), tools.len() - names.len()) {

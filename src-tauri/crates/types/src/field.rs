@@ -77,6 +77,10 @@ impl FieldSpec {
             written["unit"] = unit.into();
             written["type"] = "duration".into();
         }
+        if written["type"] == "string" {
+            written["type"] = "text".into();
+        }
+        refuse_foreign_form(&written)?;
         let columns = written.as_object_mut().and_then(|definition| definition.remove("columns"));
         let columns = columns.filter(|columns| !columns.is_null());
         let is_table = written["type"] == "table";
@@ -105,6 +109,25 @@ impl FieldSpec {
         }
         Self::parse(written)
     }
+}
+
+/// For what other schemas can say and a field cannot, shows what to write instead.
+fn refuse_foreign_form(written: &Value) -> Result<()> {
+    let question = |form: &str| format!("is no value in the text. Ask classify, with the question {form}");
+    let advice = match written["type"].as_str() {
+        Some("boolean" | "bool") => {
+            format!("a yes or no {}", question(r#"{"type": "bool", "instructions": "Is it paid?"}"#))
+        }
+        kind if matches!(kind, Some("enum" | "choice")) || written["enum"].is_array() => {
+            let form = r#"{"type": "choice", "instructions": "Its state?", "criteria": {"paid": "Paid", "due": "Not yet paid"}}"#;
+            format!("a choice {}", question(form))
+        }
+        Some("array" | "object") | None => format!(
+            r#"give a type, as "text" or {{"type": "text"}}. Several values are a "list", and rows are {TABLE_FORM}"#
+        ),
+        Some(_) => return Ok(()),
+    };
+    Err(Error::invalid(advice))
 }
 
 /// 1 to 64 checked field definitions by name, in the caller's order.
@@ -178,6 +201,7 @@ mod tests {
     #[test]
     fn reads_short_and_long_definitions() {
         let written = json!({"wait": "duration.days", "fee": {"type": "number", "instructions": "Fee"}});
+        assert_eq!(Fields::try_from(json!({"name": "string"})).unwrap()["name"].kind, FieldType::Text);
         let fields = Fields::try_from(written).unwrap();
         let expected =
             json!({"wait": {"type": "duration", "unit": "days"}, "fee": {"type": "number", "description": "Fee"}});

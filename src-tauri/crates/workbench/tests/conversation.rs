@@ -25,7 +25,12 @@ impl Window {
     }
 
     async fn on(home: Home, providers: Providers) -> Self {
-        let options = Options { home: Some(home.path()), front_end: FrontEnd::Window, ..Options::default() };
+        let options = Options {
+            home: Some(home.path()),
+            user_folder: Some(home.user_folder()),
+            front_end: FrontEnd::Window,
+            ..Options::default()
+        };
         let workbench = Workbench::open(options).await.unwrap();
         Self { events: workbench.subscribe(), workbench, providers, home }
     }

@@ -69,7 +69,7 @@ impl Workbench {
 
 fn workspace_section(folder: Option<&Path>) -> String {
     let Some(folder) = folder else {
-        return "No workspace folder is set. With one, you can read the user's PDFs, scans, Office files and mail."
+        return "You have no workspace folder. If the user chooses one, you can read its PDFs, scans, Office files and mail without a server."
             .into();
     };
     format!(
