@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use readback_review::{FieldState, ReviewField};
 use readback_store::ResultForm;
 use readback_store::collections::CellSet;
-use readback_types::{Error, FieldId, Reason, Result};
+use readback_types::{Error, ErrorCode, FieldId, Reason, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -20,8 +20,10 @@ pub(crate) struct ReadCollectionCall {
     name: String,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Snapshot {
+    /// There was no such collection. That is recorded as an answer, since the script may go on to make it.
+    missing: Option<Error>,
     columns: Vec<String>,
     rows: Vec<CellSet>,
     /// In a replay: what the script got for each row. It stands in for fields that have since been erased.
@@ -77,28 +79,32 @@ impl ReadCollectionCall {
 }
 
 impl Call for ReadCollectionCall {
-    type Target = Collection;
+    type Target = Result<Collection>;
     type Outcome = Snapshot;
-    type Answer = Arc<String>;
+    type Answer = Result<Arc<String>>;
 
     fn describe(&self) -> (String, Arc<String>) {
         ("read_collection".into(), Arc::new(json!({ "name": self.name }).to_string()))
     }
 
-    async fn validate(&mut self, entry: &mut Entry) -> Result<Collection> {
-        entry.run.workbench.collection(&self.name).await
+    async fn validate(&mut self, entry: &mut Entry) -> Result<Self::Target> {
+        match entry.run.workbench.collection(&self.name).await {
+            Err(error) if error.code != ErrorCode::NotFound => Err(error),
+            found => Ok(found),
+        }
     }
 
     /// What follows is bound by the origins of the rows.
-    async fn authorize(&self, _: &Collection, _: &mut Entry) -> Result<()> {
+    async fn authorize(&self, _: &Self::Target, _: &mut Entry) -> Result<()> {
         Ok(())
     }
 
-    async fn run(&self, collection: Collection, entry: &mut Entry) -> Result<Snapshot> {
+    async fn run(&self, found: Self::Target, entry: &mut Entry) -> Result<Snapshot> {
+        let Ok(collection) = found else { return Ok(Snapshot { missing: found.err(), ..Snapshot::default() }) };
         let store = &entry.run.workbench.store;
         let rows = store.collection_cells(&collection.id).await?;
         store.session(&collection.id).await?.origins.iter().for_each(|origin| entry.run.session.admit(origin));
-        Ok(Snapshot { columns: collection.definition.task.names(), rows, given: Vec::new() })
+        Ok(Snapshot { columns: collection.definition.task.names(), rows, ..Snapshot::default() })
     }
 
     fn recall(&self, Recorded { call, .. }: Recorded) -> Result<Snapshot> {
@@ -107,7 +113,7 @@ impl Call for ReadCollectionCall {
         Ok(Snapshot { given, ..snapshot })
     }
 
-    async fn save(&self, Snapshot { columns, rows, given }: Snapshot, entry: &mut Entry) -> Result<Arc<String>> {
+    async fn save(&self, Snapshot { missing, columns, rows, given }: Snapshot, entry: &mut Entry) -> Result<Self::Answer> {
         // Only removed rows can share a label.
         let key = |at: usize, row: &CellSet| (row.label.clone(), row.removed.then_some(at));
         let mut rows: IndexMap<_, _> = rows.into_iter().enumerate().map(|(at, row)| (key(at, &row), row)).collect();
@@ -125,9 +131,13 @@ impl Call for ReadCollectionCall {
         for ReviewField { name, state, .. } in ids.iter().filter_map(|id| fields.get(id)) {
             entry.run.withheld.lock().note(name, matches!(state, FieldState::Uncertain | FieldState::Rejected));
         }
-        entry.row.judged = Some(Arc::new(json::to_string(&Snapshot { columns, rows, given: Vec::new() })));
+        let snapshot = Snapshot { missing, columns, rows, given: Vec::new() };
+        entry.row.judged = Some(Arc::new(json::to_string(&snapshot)));
         entry.row.form = Some(ResultForm::Json);
         entry.row.result = Some(result.clone());
-        Ok(result)
+        Ok(match snapshot.missing {
+            Some(error) if entry.row.replayed => Err(error.during("When the script first ran")),
+            missing => missing.map_or(Ok(result), Err),
+        })
     }
 }

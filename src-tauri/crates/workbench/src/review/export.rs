@@ -117,7 +117,10 @@ impl Workbench {
         let open = self.open_fields(within, absent as u32).await?;
         let mut rows = Vec::new();
         for result in results {
-            rows.push(self.export_row(result).await?);
+            rows.push(match format {
+                ExportFormat::Values => ExportRow::new(result, ""),
+                _ => self.export_row(result).await?,
+            });
         }
         Export::new(&Table::Readings(rows), format, open, warnings)
     }

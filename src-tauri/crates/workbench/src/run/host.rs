@@ -74,7 +74,7 @@ fn start(run: Arc<Run>, request: Request, line: Option<u32>) -> Result<Pending> 
             async move { Ok(run.load(&key).await?.map(Arc::new).map_or(Reply::Undefined, Reply::Json)) }.boxed()
         }
         Request::Lookup { function, arguments } if function == "readCollection" => {
-            gate::pass(&run, ReadCollectionCall::new(&arguments)?, line).map_ok(Reply::Json).boxed()
+            gate::pass(&run, ReadCollectionCall::new(&arguments)?, line).map(|rows| rows?.map(Reply::Json)).boxed()
         }
         Request::Lookup { function, arguments } => match named_text(&function, &arguments)? {
             Some(call) => gate::pass(&run, call, line).map_ok(as_text).boxed(),
