@@ -260,5 +260,6 @@ async fn a_saved_set_becomes_a_collection_and_what_cannot_be_done_is_named() {
     collection(home, &["add", "urgent", "--question", "urgent.json", "--folder", "orders"]);
     fails(&["edit", "urgent", "--rename", "orders"], 1, "Another collection");
     assert_eq!(collection(home, &["update", "urgent"])["added"], 4);
+    assert_eq!(home.run(&["review", "answers", "--collection", "urgent", "--json"]).ok().json()["queued"], 4);
     assert_eq!(home.value(r#"return (await readCollection("urgent"))[0].values"#), json!({"answer": false}));
 }

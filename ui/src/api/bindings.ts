@@ -78,7 +78,7 @@ export type Commands = {
   review_field: { params: { field: FieldId; action: ReviewAction }; result: ReviewDocument };
   accept_fields: { params: { fields: Array<FieldId>; manner: Manner }; result: Array<FieldId> };
   undo_reviews: { params: { fields: Array<FieldId> }; result: null };
-  queue_answers: { params: { run: RunId; below: number }; result: number };
+  queue_answers: { params: { within: QueueFilter; below: number }; result: number };
   spot_check: { params: { reader: ModelRef; field?: string | null; size: number }; result: number };
   result_runs: { params: { limit: number }; result: Array<ResultRun> };
   run_readings: { params: { run: RunId }; result: RunReadings };

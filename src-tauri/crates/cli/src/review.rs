@@ -35,9 +35,12 @@ pub enum Command {
     Reject { id: String },
     /// Take back a field's last review
     Undo { id: String },
-    /// Put a run's classifier answers in the queue
+    /// Put the classifier answers of a run or a collection in the queue
     Answers {
-        run: String,
+        #[arg(required_unless_present = "collection")]
+        run: Option<String>,
+        #[arg(long, value_name = "NAME", conflicts_with = "run")]
+        collection: Option<String>,
         /// Only those less sure than this; 0 takes them all out again
         #[arg(long, value_name = "PROBABILITY", value_parser = probability)]
         below: Option<f64>,
@@ -80,8 +83,9 @@ pub async fn run(command: Command, context: &Context) -> Result<Exit> {
             workbench.undo_reviews(vec![id.clone()]).await?;
             show(&id, &workbench.review_document(workbench.review_entry(id.clone()).await?.reading).await?, context);
         }
-        Command::Answers { run, below } => {
-            show_queued(workbench.queue_answers(run.into(), below.unwrap_or(f64::MAX)).await?, "answer", context);
+        Command::Answers { run, collection, below } => {
+            let within = QueueFilter { run: run.map(Into::into), collection, ..Default::default() };
+            show_queued(workbench.queue_answers(within, below.unwrap_or(f64::MAX)).await?, "answer", context);
         }
         Command::SpotCheck { reader, field, size } => {
             show_queued(workbench.spot_check(reader, field, size).await?, "value", context)

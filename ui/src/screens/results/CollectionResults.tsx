@@ -10,13 +10,14 @@ import { Downloads } from "../chat/Downloads";
 import { describeRows } from "./collections";
 import { EditCollection } from "./EditCollection";
 import { ExportMenu } from "./ExportMenu";
+import { QueueAnswers } from "./QueueAnswers";
 import { ALL_ROWS, TableFilters } from "./TableFilters";
 import { CollectionTable } from "./Tables";
 
 export function CollectionResults({ collection }: { collection: CollectionSummary }) {
   const { name, session, definition, open, running, problem } = collection;
   const [narrowing, setNarrowing] = useRemembered(`${session} narrowing`, ALL_ROWS);
-  const [dialog, setDialog] = useState<"edit" | "remove">();
+  const [dialog, setDialog] = useState<"edit" | "answers" | "remove">();
   const close = () => setDialog(undefined);
   const review = () => navigate({ screen: "review", collection: name });
   const stop = () => running && call("stop_run", { run: running.id });
@@ -59,6 +60,7 @@ export function CollectionResults({ collection }: { collection: CollectionSummar
               Read again
             </Button>
           )}
+          {"questions" in definition.task && <Button onClick={() => setDialog("answers")}>Review answers…</Button>}
           <ExportMenu
             name={name}
             hasFields
@@ -81,6 +83,7 @@ export function CollectionResults({ collection }: { collection: CollectionSummar
       <TableFilters narrowing={narrowing} onNarrowing={setNarrowing} hasFields />
       <CollectionTable collection={collection} narrowing={narrowing} onEdit={() => setDialog("edit")} />
       {dialog === "edit" && <EditCollection collection={collection} onClose={close} />}
+      {dialog === "answers" && <QueueAnswers within={{ collection: name }} onClose={close} />}
       {dialog === "remove" && (
         <Dialog
           title={`Remove “${name}”?`}

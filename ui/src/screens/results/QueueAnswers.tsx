@@ -9,12 +9,18 @@ const CHOICES = [
   { value: "0", label: "None: take them out of the queue" },
 ];
 
-export function QueueAnswers({ run, onClose }: { run: string; onClose: () => void }) {
+export function QueueAnswers({
+  within,
+  onClose,
+}: {
+  within: { run: string } | { collection: string };
+  onClose: () => void;
+}) {
   const [below, setBelow] = useState("0.8");
   async function queue() {
-    const count = await call("queue_answers", { run, below: Number(below) });
-    if (count > 0) navigate({ screen: "review", run });
-    else toast("None of this run's answers is in the queue.", { tone: "neutral" });
+    const count = await call("queue_answers", { within, below: Number(below) });
+    if (count > 0) navigate({ screen: "review", ...within });
+    else toast("None of these answers is in the queue.", { tone: "neutral" });
   }
   return (
     <Dialog

@@ -82,7 +82,7 @@ function Results({ readings, title }: { readings: RunReadings; title: string }) 
       ) : (
         <ReturnedTable run={run} narrowing={narrowing} />
       )}
-      {isQueueing && <QueueAnswers run={run} onClose={() => setQueueing(false)} />}
+      {isQueueing && <QueueAnswers within={{ run }} onClose={() => setQueueing(false)} />}
     </div>
   );
 }

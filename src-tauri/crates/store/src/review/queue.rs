@@ -180,13 +180,17 @@ impl Store {
         self.requeue(sqlx::query(draw).bind(reader.to_string()).bind(field).bind(size)).await
     }
 
-    /// Makes the queue hold just those of a run's answers that are less sure than `below`. Gives how many that is.
-    pub async fn queue_answers(&self, run: &RunId, below: f64) -> Result<u32> {
+    /// Makes the queue hold just those answers of a run or a collection that are less sure than `below`, and counts them.
+    pub async fn queue_answers(&self, within: QueueFilter, below: f64) -> Result<u32> {
         let mark = "UPDATE fields SET doubt = iif(ifnull(confidence, 0) < ?2, 'requested', NULL)
             WHERE ifnull(doubt = 'requested', TRUE) AND status = 'accepted'
-                AND reading IN (SELECT id FROM readings WHERE run = ?1 AND kind = 'classifier')";
-        self.requeue(sqlx::query(mark).bind(run.as_str()).bind(below)).await?;
-        let requested = QueueFilter { run: Some(run.clone()), doubt: Some(Doubt::Requested), ..QueueFilter::default() };
+                AND (SELECT kind FROM readings WHERE id = reading) = 'classifier'
+                AND id IN (SELECT fields.id FROM readings JOIN fields ON reading = readings.id WHERE run = ?1
+                    UNION ALL SELECT field FROM collections JOIN collection_rows r ON collection = collections.id
+                    JOIN collection_cells ON row = r.id WHERE collections.name = ?3)";
+        let mark = sqlx::query(mark).bind(within.run.as_ref().map(RunId::as_str)).bind(below).bind(&within.collection);
+        self.requeue(mark).await?;
+        let requested = QueueFilter { doubt: Some(Doubt::Requested), ..within };
         self.count_open(&requested).await
     }
 

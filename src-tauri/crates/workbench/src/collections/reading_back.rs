@@ -113,7 +113,11 @@ impl Call for ReadCollectionCall {
         Ok(Snapshot { given, ..snapshot })
     }
 
-    async fn save(&self, Snapshot { missing, columns, rows, given }: Snapshot, entry: &mut Entry) -> Result<Self::Answer> {
+    async fn save(
+        &self,
+        Snapshot { missing, columns, rows, given }: Snapshot,
+        entry: &mut Entry,
+    ) -> Result<Self::Answer> {
         // Only removed rows can share a label.
         let key = |at: usize, row: &CellSet| (row.label.clone(), row.removed.then_some(at));
         let mut rows: IndexMap<_, _> = rows.into_iter().enumerate().map(|(at, row)| (key(at, &row), row)).collect();

@@ -46,7 +46,7 @@ commands! {
     review_field(field: FieldId, action: ReviewAction) -> ReviewDocument;
     accept_fields(fields: Vec<FieldId>, manner: Manner) -> Vec<FieldId>;
     undo_reviews(fields: Vec<FieldId>) -> ();
-    queue_answers(run: RunId, below: f64) -> u32;
+    queue_answers(within: QueueFilter, below: f64) -> u32;
     spot_check(reader: ModelRef, field: Option<String>, size: u32) -> u32;
     result_runs(limit: u32) -> Vec<ResultRun>;
     run_readings(run: RunId) -> RunReadings;

@@ -2,8 +2,9 @@
 
 use readback_review::scores::FieldCounts;
 use readback_store::review::{QueueEntry, QueueFacets, QueueFilter};
-use readback_types::{Error, FieldId, ModelRef, Result, RunId};
+use readback_types::{Error, FieldId, ModelRef, Result};
 
+use crate::batch::BatchTask;
 use crate::{Topic, Workbench};
 
 impl Workbench {
@@ -27,13 +28,17 @@ impl Workbench {
         self.store.queue_entry(&field).await
     }
 
-    /// Makes the queue hold just those of the run's answers that are less sure than `below`, and counts them.
-    pub async fn queue_answers(&self, run: RunId, below: f64) -> Result<u32> {
-        self.store.run(&run).await?;
-        if self.store.readings_tally(&run).await?.answers == 0 {
-            return Err(Error::not_found(format!("Run {run} asked a classifier nothing, so it has no answers.")));
+    /// Makes the queue hold just those answers of a run or a collection that are less sure than `below`, and counts them.
+    pub async fn queue_answers(&self, within: QueueFilter, below: f64) -> Result<u32> {
+        let has_answers = match (&within.run, &within.collection) {
+            (Some(run), _) => self.run_readings(run.clone()).await?.tally.answers > 0,
+            (None, Some(name)) => matches!(self.collection_definition(name).await?.task, BatchTask::Questions(_)),
+            (None, None) => return Err(Error::invalid("Name a run or a collection.")),
+        };
+        if !has_answers {
+            return Err(Error::not_found("It asked a classifier nothing, so it has no answers."));
         }
-        self.store.queue_answers(&run, below).await.inspect(|_| self.events.changed(Topic::Reviews))
+        self.store.queue_answers(within, below).await.inspect(|_| self.events.changed(Topic::Reviews))
     }
 
     /// Queues up to `size` of a reader's accepted values, drawn at random, and counts them.
