@@ -231,7 +231,7 @@ fn a_sheet_of_texts_gives_a_row_for_each_line() {
     assert_eq!(values(home)[1..], ["tickets.csv:2,7,EUR,ok", "tickets.csv:3,55,EUR,ok"]);
     fs::rename(home.folder().join("sheets"), home.folder().join("moved")).unwrap();
     collection(home, &["add", "orders", "--folder", "moved", "--field", "carrier:text"]);
-    assert_eq!(update(home), json!({"reread": 2}));
+    assert_eq!(update(home), json!({"reread": 2, "open": 1}));
 }
 
 #[tokio::test]

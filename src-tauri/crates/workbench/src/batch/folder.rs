@@ -1,5 +1,6 @@
 //! The files in a folder that are documents.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
@@ -39,12 +40,27 @@ fn is_passing(name: &OsStr) -> bool {
     PASSING_ENDS.iter().any(|end| name.ends_with(end))
 }
 
-/// By its place, since a spreadsheet may have saved it again, or else by its bytes.
-fn is_export(file: &Path, size: u64, exports: &[PastExport]) -> bool {
-    let has_its_bytes = |content: FileId| exports.iter().any(|export| export.content == content);
-    exports.iter().any(|export| export.path.as_deref() == Some(file))
-        || exports.iter().any(|export| export.bytes == size)
-            && std::fs::read(file).is_ok_and(|bytes| has_its_bytes(FileId::of(bytes)))
+/// What Readback has exported.
+struct Exports {
+    paths: HashSet<PathBuf>,
+    sizes: HashSet<u64>,
+    contents: HashSet<FileId>,
+}
+
+impl Exports {
+    fn new(exports: Vec<PastExport>) -> Self {
+        Self {
+            sizes: exports.iter().map(|export| export.bytes).collect(),
+            contents: exports.iter().map(|export| export.content).collect(),
+            paths: exports.into_iter().filter_map(|export| export.path).collect(),
+        }
+    }
+
+    /// By its place, since a spreadsheet may have saved it again, or else by its bytes.
+    fn include(&self, file: &Path, size: u64) -> bool {
+        let has_their_bytes = || std::fs::read(file).is_ok_and(|bytes| self.contents.contains(&FileId::of(bytes)));
+        self.paths.contains(file) || self.sizes.contains(&size) && has_their_bytes()
+    }
 }
 
 fn unreadable(path: &Path, cause: &walkdir::Error) -> Error {
@@ -53,7 +69,7 @@ fn unreadable(path: &Path, cause: &walkdir::Error) -> Error {
     Error::new(ErrorCode::Unreadable, message)
 }
 
-fn walk(given: &Path, home: &Path, exports: &[PastExport]) -> Result<Listing> {
+fn walk(given: &Path, home: &Path, exports: &Exports) -> Result<Listing> {
     let root = given.canonicalize().unwrap_or_else(|_| given.into());
     let in_full = |path: &Path| root.join(path.strip_prefix(given).unwrap_or(path));
     let is_left_out = |entry: &DirEntry| match entry.file_type().is_dir() {
@@ -65,9 +81,7 @@ fn walk(given: &Path, home: &Path, exports: &[PastExport]) -> Result<Listing> {
     for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_left_out(entry)) {
         match entry.and_then(|entry| Ok((entry.metadata()?, entry))) {
             Ok((_, entry)) if entry.file_type().is_dir() || entry.depth() == 0 && given.is_dir() => {}
-            Ok((metadata, entry))
-                if entry.depth() > 0 && is_export(&in_full(entry.path()), metadata.len(), exports) =>
-            {
+            Ok((metadata, entry)) if entry.depth() > 0 && exports.include(&in_full(entry.path()), metadata.len()) => {
                 listing.exports.push(entry.into_path());
             }
             Ok((metadata, entry)) => listing.files.push(Found { path: entry.into_path(), metadata: Ok(metadata) }),
@@ -92,6 +106,6 @@ impl Workbench {
     pub(crate) async fn files_under(&self, path: &Path) -> Result<Listing> {
         let (path, exports) = (path.to_owned(), self.store.past_exports().await?);
         let home = self.settings.home().canonicalize().unwrap_or_default();
-        blocking(move || walk(&path, &home, &exports)).await
+        blocking(move || walk(&path, &home, &Exports::new(exports))).await
     }
 }
