@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::{Child, Command};
 
 use readback_store::Store;
-use readback_testkit::{Home, Keychain, eventually};
+use readback_testkit::{Home, Keychain, Output, eventually, example, tests_path};
 use serde_json::{Value, json};
 
 use crate::harness::Window;
@@ -121,4 +121,46 @@ async fn a_schedule_waits_for_its_answer_never_overlaps_and_repeats_no_effect_af
     window.check_appearance("scripts-scheduled").await;
     assert_eq!(statuses(&home, "tidy"), ["interrupted"; 3]);
     assert_eq!(home.effects().len(), 1);
+}
+
+#[tokio::test]
+async fn the_ledger_recipe_makes_up_for_missed_mornings_once_and_reads_only_new_mail() {
+    let home = Home::new();
+    let mail = |id: &str, body: &str| home.file(&format!("inbox/{id}"), format!("Subject: Your invoice\n\n{body}\n"));
+    let first = mail("m1", "Total: $42.10\nDue: 1 March 2026");
+    mail("m2", "Total: $18.00\nDue: 2 March 2026\n\nTotal: $81.00");
+    let server = json!({"command": "node", "args": [tests_path("stand-ins/mail.mjs"), first.parent()]});
+    home.set("mcp.json", &["mcpServers", "mail"], server);
+    let recipe = |language| example("schedules.md", "Every morning, read new mail into a ledger", language);
+    home.file("ledger.js", recipe("js"));
+    let mut shell = Command::new("sh");
+    shell.args(["-ec", &format!("readback() {{ \"$0\" \"$@\"; }}\n{}", recipe("sh"))]).arg(Home::program());
+    Output::from(shell.current_dir(home.folder()).env("READBACK_HOME", home.path()).output().unwrap()).ok();
+    miss_times_of(&home, "ledger").await;
+
+    let notifications = Notifications::watch(&home);
+    let window = notifications.open_window(&home).await;
+    notifications.wait_for("“ledger” has 1 new field to review");
+    window.navigate(json!({"screen": "scripts", "name": "ledger"})).await;
+    window.click("Last:").await;
+    window.wait_for("2 new").await;
+    window.screenshot("scripts-ledger").await;
+    assert_eq!(statuses(&home, "ledger"), ["ok"]);
+
+    mail("m3", "Total: $7.00\nDue: 3 March 2026");
+    let has_run = |count| eventually("the run", || (statuses(&home, "ledger") == vec!["ok"; count]).then_some(()));
+    miss_times_of(&home, "ledger").await;
+    has_run(2);
+    let ledger = home.value("return (await readCollection('ledger')).map((row) => [row.id, row.values.total?.amount])");
+    assert_eq!(ledger, json!([["m1", 42.1], ["m2", null], ["m3", 7]]));
+    let latest = home.run(&["scripts", "schedule", "ledger", "--json"]).ok().json();
+    assert_eq!(latest["last"]["tally"]["calls"], 4, "the ledger, the search, and one mail fetched and read");
+
+    let folder = home.file("gone/note.txt", "").parent().unwrap().to_owned();
+    home.run(&["scripts", "schedule", "ledger", "--workspace", "gone"]).ok();
+    fs::remove_dir_all(folder).unwrap();
+    miss_times_of(&home, "ledger").await;
+    window.wait_for("Its last run could not start.").await;
+    notifications.wait_for("“ledger” failed");
+    assert_eq!(notifications.count("to review"), 1);
 }

@@ -110,7 +110,7 @@ export function createConversation(session: string) {
       call("runs", { session, limit: PAGE }),
     ]);
     const state = store.getState();
-    if (state.turn) return;
+    if (state.turn || state.isOtherBranch) return;
     const runs = detail.session.head === (state.messages.at(-1)?.id ?? null) && withLatestRuns(state, latest, PAGE);
     if (runs) store.setState({ runs });
     else await load();

@@ -47,8 +47,9 @@ export function ScheduleDialog({ name, inputNames, schedule, onClose }: Schedule
       <div role="status">
         {timing && (
           <>
-            <p>
-              {timing.meaning} <code className="faint">{timing.cron}</code>
+            <p>{timing.meaning}</p>
+            <p className="small muted">
+              As cron: <code>{timing.cron}</code>
             </p>
             <p className="small muted">Next: {timing.upcoming.map(formatMoment).join(" · ")}</p>
           </>

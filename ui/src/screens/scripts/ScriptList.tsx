@@ -9,7 +9,8 @@ import { useSchedules } from "./ScheduleBar";
 const RECENT_RUNS = 12;
 
 export function ScriptList({ scripts, name, run }: { scripts: SavedScript[]; name?: string; run?: string }) {
-  const { session } = useDraft(name ?? UNSAVED);
+  const schedule = useSchedules()?.find(({ script }) => script === name);
+  const session = useDraft(name ?? UNSAVED).session ?? schedule?.last?.session;
   const runs = useQuery("runs", session ? { session, limit: RECENT_RUNS } : undefined, { on: [startsOrEndsRun] }).data;
   return (
     <nav className="scroll script-list" aria-label="Saved scripts">

@@ -21,6 +21,8 @@ const HEAD_START: Duration = Duration::from_secs(1);
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
 /// A script that keeps failing in the same way says so this often at most.
 const REPEAT_AFTER_MS: i64 = 60 * 60 * 1000;
+/// Whoever has just answered a question sees the next one unaided.
+const ATTENDED_MS: i64 = 1000;
 const INTERRUPTED: &str = "It may have taken effect, so it was not run again. You can resume it in Scripts.";
 
 /// For the desktop to show. Both parts are plain text.
@@ -154,15 +156,17 @@ impl Runner {
         let started = run
             .clone()
             .spawn(async move { if noted.is_ok() { run.execute_script().await.0 } else { Ending::of(&noted) } });
-        let mut finished = std::pin::pin!(started.finished());
+        let (mut finished, mut attended_until) = (std::pin::pin!(started.finished()), 0);
         loop {
             tokio::select! {
                 finished = &mut finished => return finished,
-                Some(event) = events.recv() => {
-                    if matches!(event, Event::PromptOpened { session, .. } if session == row.last.session) {
+                Some(event) = events.recv() => match event {
+                    Event::PromptOpened { session, .. } if session == row.last.session && now_ms() > attended_until => {
                         self.tell(format!("“{}” has a question", row.script), "It waits for your answer in Readback.");
                     }
-                }
+                    Event::PromptClosed { .. } => attended_until = now_ms() + ATTENDED_MS,
+                    _ => {}
+                },
             }
         }
     }
