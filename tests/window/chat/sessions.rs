@@ -45,6 +45,7 @@ async fn a_session_is_branched_found_renamed_exported_and_deleted() {
     window.press("enter").await;
     window.wait_until("document.querySelector('[data-found]')?.innerText.includes('Lisbon')").await;
     window.check_appearance("chat-search").await;
+    window.click("Go on in this branch").await;
     window.fill("Search sessions", "").await;
 
     window.click("Session").await;
@@ -151,7 +152,10 @@ async fn a_long_session_draws_only_what_is_in_view() {
     assert!(window.texts(".timeline-row").await.len() < 30);
 
     // At the top of the first page the one before it loads, and the view stays where it was.
-    window.eval("document.querySelector('.timeline .scroll').scrollTop = 0").await;
+    const WHEEL_TO_TOP: &str = "const view = document.querySelector('.timeline .scroll');
+        view.dispatchEvent(new WheelEvent('wheel', { deltaY: -1 }));
+        view.scrollTop = 0";
+    window.eval(WHEEL_TO_TOP).await;
     window.wait_until("document.querySelector('.timeline .scroll').scrollTop > 2000").await;
     window.wait_until(&in_view("Question 4940")).await;
     window.click("Latest").await;

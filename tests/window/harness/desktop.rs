@@ -26,13 +26,21 @@ impl Window {
 
     /// Types a path into the real dialog whose title starts so, and confirms it.
     pub async fn choose_in_dialog(&self, title: &str, path: &Path) {
-        let dialog = self.wait(title, async || self.native_window(title)).await;
-        self.xdotool(&["windowfocus", "--sync", &dialog, "key", "ctrl+l", "ctrl+a"]).unwrap();
-        self.xdotool(&["type", path.to_str().unwrap()]).unwrap();
-        // The dialog takes Enter only once it has looked the path up.
-        self.wait("the dialog to close", async || match self.native_window(title) {
-            Ok(_) => self.xdotool(&["key", "Return", "sleep", "0.3"]).and(Err("it is still open".into())),
-            Err(_) => Ok(()),
+        self.wait(title, async || self.native_window(title)).await;
+        self.wait("the dialog to close", async || {
+            let Ok(dialog) = self.native_window(title) else { return Ok(()) };
+            // With the pointer beside the app, no key reaches that once the dialog is gone.
+            self.xdotool(&["mousemove", "1590", "990", "windowfocus", &dialog])?;
+            // Its first view, of recent files, takes no path.
+            self.xdotool(&["key", "alt+Home", "sleep", "0.3", "key", "ctrl+l", "ctrl+a"])?;
+            self.xdotool(&["type", path.to_str().unwrap()])?;
+            for _ in 0..10 {
+                // It takes Enter only once it has looked the path up.
+                if self.native_window(title).is_ok() {
+                    self.xdotool(&["key", "Return", "sleep", "0.2"])?;
+                }
+            }
+            self.native_window(title).map_or(Ok(()), |_| Err("it is still open".into()))
         })
         .await;
         self.xdotool(&["windowfocus", &self.native_window("Readback$").unwrap()]).unwrap();

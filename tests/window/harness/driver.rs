@@ -61,6 +61,7 @@ impl Driver {
                 .env("DISPLAY", &display_name)
                 .env("TAURI_WEBVIEW_AUTOMATION", "true")
                 .env("WEBKIT_DISABLE_DMABUF_RENDERER", "1")
+                .env("GSETTINGS_BACKEND", "memory")
                 .env("NO_AT_BRIDGE", "1"),
         );
         let http = reqwest::Client::builder().no_proxy().timeout(PATIENCE).pool_max_idle_per_host(0).build().unwrap();
