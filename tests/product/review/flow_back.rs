@@ -80,6 +80,16 @@ fn the_model_hears_what_is_withheld_lists_it_and_replays_with_the_reviews() {
 }
 
 #[test]
+fn a_value_that_a_script_gets_twice_is_open_once() {
+    let orders = Orders::new(json!({}));
+    let code = Orders::SUM.replace("{ label: name }", "{ label: name, collection: 'orders' }");
+    let report = orders
+        .home
+        .script(&code.replace("return rows;", "return readCollection('orders');"), &["--workspace", "orders"]);
+    assert_eq!((&report["open"], orders.open().len()), (&json!(4), 4), "{report}");
+}
+
+#[test]
 fn a_review_is_told_on_a_second_try_and_so_is_a_later_replay() {
     let (orders, providers, session) = chat_about_orders();
     let (run, chat) = (orders.last_run(), |words: &str| orders.home.run(&["chat", "--session", &session, words]));

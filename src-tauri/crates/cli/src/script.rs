@@ -131,7 +131,7 @@ struct Report<'a> {
     output: &'a [OutputItem],
     error: Option<&'a str>,
     /// How many values the script got as `null` because they wait for a review.
-    open: u32,
+    open: usize,
 }
 
 async fn report(started: Started, context: &Context) -> Result<Exit> {

@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use super::definition::checked_name;
 use super::{Collection, Definition};
 use crate::batch::BatchTask;
-use crate::gate::{self, Call, Entry, Judged, ReaderCall, ReaderInput, Task};
+use crate::gate::{self, Call, Entry, ReaderCall, ReaderInput, Task};
 use crate::run::{Recorded, Run};
 
 /// What a script's run has given to collections.
@@ -152,9 +152,6 @@ impl Call for RowCall {
         let answer = match outcome {
             Ok(outcome) => {
                 let reading = self.reader.save(outcome, entry).await?;
-                if let (Destination::Named(_), Judged::Fields(extraction)) = (&self.destination, &reading.judged) {
-                    entry.run.withheld.lock().note_fields(extraction);
-                }
                 RowAnswer { json: reading.json, unreadable: None }
             }
             Err(error) => self.answer_unreadable(error),

@@ -132,8 +132,12 @@ impl Call for ReadCollectionCall {
             _ => row_json(row, &columns, &fields),
         };
         let result = Arc::new(json::to_string(&Vec::from_iter(rows.iter().enumerate().map(as_json))));
-        for ReviewField { name, state, .. } in ids.iter().filter_map(|id| fields.get(id)) {
-            entry.run.withheld.lock().note(name, matches!(state, FieldState::Uncertain | FieldState::Rejected));
+        for ReviewField { name, review_key, state, .. } in ids.iter().filter_map(|id| fields.get(id)) {
+            entry.run.withheld.lock().note(
+                name,
+                review_key,
+                matches!(state, FieldState::Uncertain | FieldState::Rejected),
+            );
         }
         let snapshot = Snapshot { missing, columns, rows, given: Vec::new() };
         entry.row.judged = Some(Arc::new(json::to_string(&snapshot)));

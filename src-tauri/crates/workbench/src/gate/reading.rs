@@ -7,7 +7,7 @@ use readback_review::{Asked, Binding, Doubt, PastReview, Subject, judge_answer};
 use readback_store::{FieldRow, Origins, ReadingRow};
 use readback_types::{
     Answer, Classification, Error, Extraction, FieldId, FieldSpec, FieldStatus, Gap, Image, JudgedField, ModelRef,
-    OcrEngine, Question, ReadingId, Reason, Result, Source, SourceId, Usage,
+    OcrEngine, Question, ReadingId, Reason, Result, RunKind, Source, SourceId, Usage,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -204,6 +204,9 @@ pub(super) async fn save(
         }
         _ => unreachable!("an extractor gives fields, and a classifier answers"),
     };
+    if let (Judged::Fields(extraction), RunKind::Script) = (&judged, entry.run.kind) {
+        entry.run.withheld.lock().note_fields(extraction, &filing.rows);
+    }
     let field_ids = filing.rows.iter().map(|row| (row.name.clone(), row.id.clone())).collect();
     filing.queue(reader, truncated, None);
     let json = Arc::new(json::to_string(&judged.result(Some(source.id))));

@@ -50,13 +50,7 @@ fn start(run: Arc<Run>, request: Request, line: Option<u32>) -> Result<Pending> 
             if let Some(name) = collection.filter(|name| !name.is_null()) {
                 return Ok(extract_into(&run, &name, call, line)?.map_ok(Reply::Json).boxed());
             }
-            let reading = gate::pass(&run, call, line);
-            let note_withheld = move |reading: &Reading| {
-                if let Judged::Fields(extraction) = &reading.judged {
-                    run.withheld.lock().note_fields(extraction);
-                }
-            };
-            reading.inspect_ok(note_withheld).map_ok(as_json).boxed()
+            gate::pass(&run, call, line).map_ok(as_json).boxed()
         }
         Request::Classify { model, state, state_is_json, questions, images } => {
             let task = Task::classify(questions, state_is_json, images)?;

@@ -268,7 +268,7 @@ impl Run {
     /// For a script that succeeded, and may think that it did more than it did.
     pub fn describe_unawaited(&self) -> Option<String> {
         let count = self.cancelled_calls.load(Ordering::Relaxed);
-        let advice = "forEach does not wait: use for…of, or await Promise.all.";
+        let advice = "Await each async function that you call. forEach does not: use Promise.all.";
         (count > 0)
             .then(|| format!("Calls cancelled because the script ended without awaiting them: {count}. {advice}"))
     }

@@ -1,8 +1,10 @@
 //! The values that a script got as `null` because they wait for a review.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
+use readback_review::ReviewKey;
+use readback_store::FieldRow;
 use readback_store::review::{QueueEntry, QueueFilter};
 use readback_types::{Extraction, FieldStatus, Result, ellipsize};
 use serde_json::{Value, json};
@@ -12,33 +14,42 @@ use super::Run;
 const NAMES_TOLD: usize = 12;
 const RUNS_SEARCHED: u32 = 1000;
 
-/// By field name: how many values were withheld, and how many were asked for.
+/// By field name: whether each value was withheld. One that the script got twice, as from `extract` and then from its
+/// collection, counts once.
 #[derive(Clone, Default)]
-pub struct Withheld(IndexMap<String, (u32, u32)>);
+pub struct Withheld(IndexMap<String, HashMap<ReviewKey, bool>>);
+
+fn count_withheld(values: &HashMap<ReviewKey, bool>) -> usize {
+    values.values().filter(|is_withheld| **is_withheld).count()
+}
 
 impl Withheld {
-    pub(crate) fn note(&mut self, name: &str, is_withheld: bool) {
-        let (withheld, asked) = self.0.entry(name.into()).or_default();
-        *withheld += u32::from(is_withheld);
-        *asked += 1;
+    pub(crate) fn note(&mut self, name: &str, key: &ReviewKey, is_withheld: bool) {
+        *self.0.entry(name.into()).or_default().entry(key.clone()).or_default() |= is_withheld;
     }
 
-    pub(crate) fn note_fields(&mut self, Extraction { fields, .. }: &Extraction) {
-        for (name, field) in fields {
-            self.note(name, matches!(field.status, FieldStatus::Uncertain | FieldStatus::Rejected));
+    /// `rows` are those that the fields were filed as.
+    pub(crate) fn note_fields(&mut self, Extraction { fields, .. }: &Extraction, rows: &[FieldRow]) {
+        for (row, field) in rows.iter().filter_map(|row| Some((row, fields.get(&row.name)?))) {
+            self.note(
+                &row.name,
+                &row.review_key,
+                matches!(field.status, FieldStatus::Uncertain | FieldStatus::Rejected),
+            );
         }
     }
 
-    pub fn count(&self) -> u32 {
-        self.0.values().map(|(withheld, _)| withheld).sum()
+    pub fn count(&self) -> usize {
+        self.0.values().map(count_withheld).sum()
     }
 
     /// One sentence, if anything was withheld.
     pub fn describe(&self) -> Option<String> {
-        let describe =
-            |(name, (withheld, asked)): (&String, _)| format!("{} {withheld} of {asked}", json!(ellipsize(name, 40)));
-        let mut names =
-            Vec::from_iter(self.0.iter().filter(|(_, it)| it.0 > 0).map(|(name, it)| describe((name, *it))));
+        let describe = |(name, values): (&String, &HashMap<_, _>)| {
+            let withheld = count_withheld(values);
+            (withheld > 0).then(|| format!("{} {withheld} of {}", json!(ellipsize(name, 40)), values.len()))
+        };
+        let mut names = Vec::from_iter(self.0.iter().filter_map(describe));
         if names.len() > NAMES_TOLD {
             names.truncate(NAMES_TOLD);
             names.push("and others".into());
