@@ -37,6 +37,7 @@ const GLOBALS = [
   offer("readScript", 'readScript("${name}")', "A saved script's code."),
   offer("readSkill", 'readSkill("${name}")', "A skill's text, or one of its files."),
   offer("openFields", "openFields()", "The session's fields that wait for a review."),
+  offer("readCollection", 'readCollection("${name}")', "A collection's rows, with reviews applied."),
   offer("api", 'api("${name}")', "TypeScript signatures for a server, a tool or a search."),
   offer("searchTools", 'searchTools("${query}")', "The tools that best match some words."),
   offer("describeTool", 'describeTool("${name}")', "One tool's description and signature."),
