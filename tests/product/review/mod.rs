@@ -5,6 +5,7 @@ pub(crate) mod exports;
 mod flow_back;
 mod lasting;
 mod queue;
+mod tables;
 
 use readback_testkit::Orders;
 use serde_json::{Value, json};

@@ -5,6 +5,7 @@ mod collections;
 mod pages;
 mod results;
 mod scorecard;
+mod tables;
 
 use readback_testkit::providers::{Providers, Turn};
 use readback_testkit::{Orders, Output};

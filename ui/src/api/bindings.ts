@@ -78,7 +78,10 @@ export type Commands = {
   review_field: { params: { field: FieldId; action: ReviewAction }; result: ReviewDocument };
   accept_fields: { params: { fields: Array<FieldId>; manner: Manner }; result: Array<FieldId> };
   undo_reviews: { params: { fields: Array<FieldId> }; result: null };
-  queue_answers: { params: { within: QueueFilter; below: number }; result: number };
+  table_page: { params: { field: FieldId; offset: number; limit: number }; result: TablePage };
+  preview_cell: { params: { field: FieldId; row: RowId; column: number; text: string; spans: Array<Span> }; result: CellPreview };
+  edit_table: { params: { field: FieldId; action: TableAction }; result: null };
+  queue_answers: { params: { run: RunId; below: number }; result: number };
   spot_check: { params: { reader: ModelRef; field?: string | null; size: number }; result: number };
   result_runs: { params: { limit: number }; result: Array<ResultRun> };
   run_readings: { params: { run: RunId }; result: RunReadings };
@@ -264,6 +267,17 @@ preview: string, status: CallStatus, line: number | null, hasEffect: boolean, re
  */
 export type Candidate = { value: JsonValue, span: Span | null, confidence: number | null, };
 
+/**
+ * What a cell's correction would be saved as, and what the checks would then say.
+ */
+export type CellPreview = { value: JsonValue, checks: Array<CheckView>, };
+
+export type CellView = { state: FieldState, doubt: Doubt | null, 
+/**
+ * With a person's verdict as its guess, where there is one.
+ */
+judged: JudgedField, };
+
 export type ChatBlock = { "type": "text", text: string, } | { "type": "reasoning", text: string, } | { "type": "image" } & ImageData64 | { "type": "toolCall" } & ChatToolCall | { "type": "toolResult" } & ChatToolResult;
 
 export type ChatEvent = { "type": "turnStarted", session: SessionId, } | { "type": "turnActivity", session: SessionId, activity: TurnActivity, } | { "type": "replyProgress", session: SessionId, sequence: number, progress: ReplyProgress, } | { "type": "messageAdded", session: SessionId, message: MessageView, } | { "type": "queueChanged", session: SessionId, } | { "type": "branchChanged", session: SessionId, } | { "type": "turnEnded", session: SessionId, error: ApiError | null, totals: Totals, };
@@ -289,6 +303,12 @@ export type Check = { name: string, health: Health,
  * What was found and, unless all is well, the next step.
  */
 detail: string, };
+
+export type CheckView = { text: string, holds: boolean, row: number | null, 
+/**
+ * The printed total, or the words that were not read.
+ */
+span: Span | null, };
 
 /**
  * The latest attempt to connect.
@@ -334,6 +354,7 @@ problem: string | null,
  * The update that this process is running.
  */
 running: RunSummary | null, rows: number, removed: number, unreadable: number, };
+export type ColumnView = { name: string, spec: FieldSpec, heading: Heading | null, };
 
 /**
  * The parts are estimates in tokens, scaled so that they add up to `used`.
@@ -1196,6 +1217,17 @@ title: string, kind: ModelKind, documents: number, reviews: number,
 readers: Array<ModelRef>, };
 
 /**
+ * A row's place in the source, written `120-164`. Rows that share a place are told apart by a third number.
+ */
+export type RowId = string;
+
+export type RowView = { id: RowId, span: Span, cells: Array<CellView>, 
+/**
+ * The checks that fail on it.
+ */
+problems: Array<string>, };
+
+/**
  * A rule of the judge. Each comment says what the words of its objection are.
  */
 export type Rule = "not_in_source" | "illegible" | "struck" | "set_aside" | "placeholder" | "rough" | "questioned" | "doubted" | "alternative" | "range_end" | "other_kind" | "other_scale" | "unsettled" | "leftover" | "replaced" | "stated_otherwise" | "rival_in_row" | "newer_message" | "disagreement" | "unparsed";
@@ -1577,9 +1609,28 @@ export type Span = [number, number];
 export type Started = { session: SessionId, run: RunId, };
 
 /**
+ * A `column` is its index in the field's definition.
+ */
+export type TableAction = { "type": "cell", row: RowId, column: number, action: ReviewAction, } | { "type": "keepRow", row: RowId, } | { "type": "removeRow", row: RowId, } | { "type": "addRow", after: RowId | null, } | { "type": "mergeRows", row: RowId, } | { "type": "repoint", column: number, heading: number, } | { "type": "confirm" } | { "type": "revert", row: RowId, column: number | null, };
+
+/**
  * Something that speaks for or against a table. A `row` is an index into the rows that were checked.
  */
 export type TableCheck = { "kind": "sum", column: string, sum: number, printed: number, label: string, span: Span | null, holds: boolean, } | { "kind": "products", quantity: string, price: string, amount: string, } | { "kind": "product", row: number, quantity: number, price: number, amount: number, } | { "kind": "balances", column: string, } | { "kind": "balance", row: number, expected: number, printed: number, } | { "kind": "doubled", row: number, } | { "kind": "unsure", row: number, } | { "kind": "unread", span: Span | null, };
+
+export type TablePage = { columns: Array<ColumnView>, 
+/**
+ * All that the table has in the source, from left to right.
+ */
+headings: Array<Heading>, total: number, offset: number, rows: Array<RowView>, checks: Array<CheckView>, 
+/**
+ * The row and column of the first things to decide, in order. A doubtful row has no column.
+ */
+doubts: Array<[number, number | null]>, doubtCount: number, 
+/**
+ * A script gets its rows.
+ */
+counts: boolean, };
 
 export type TableRow = { 
 /**

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use chrono::NaiveDate;
+use readback_review::table::rows_of;
 use readback_review::value_text;
 use readback_types::{ErrorCode, Gap, ModelRef, Result};
 use readback_workbench::batch::{BatchRequest, BatchTask, ExtractOptions, TextColumn};
@@ -123,9 +124,14 @@ async fn run(request: BatchRequest, describe: fn(&Line) -> String, context: &Con
     Ok(Exit::done_if(run.error.is_none()))
 }
 
-/// A value as a person would write it, or a dash for none.
+/// A value as a person would write it, or a dash for none. A table has a line for each row.
 pub fn plain(value: &Value) -> String {
-    if value.is_null() { "-".into() } else { value_text(value) }
+    let cells = |row: &Value| Vec::from_iter(row.as_object().into_iter().flat_map(Map::values).map(plain)).join(" | ");
+    match rows_of(value) {
+        Some(rows) => rows.iter().map(|row| format!("\n    {}", cells(row))).collect(),
+        None if value.is_null() => "-".into(),
+        None => value_text(value),
+    }
 }
 
 fn describe_fields(line: &Line) -> String {
@@ -134,6 +140,9 @@ fn describe_fields(line: &Line) -> String {
     let describe = |(name, value): (&String, &Value)| {
         let entry = |section: &str| line.get(section)?.get(name);
         let shown = match (entry("uncertain"), entry("rejected")) {
+            (Some(doubt), _) if doubt["problem"].is_string() => {
+                format!("? (uncertain: {}){}", plain(&doubt["problem"]), plain(&doubt["guess"]))
+            }
             (Some(doubt), _) => {
                 let confidence = doubt["confidence"].as_f64().map(|confidence| format!("confidence {confidence:.2}"));
                 let why = doubt["reason"].as_str().map(|reason| reason.replace('_', " ")).or(confidence);

@@ -23,6 +23,7 @@ mod schedule;
 mod script;
 mod session;
 mod skills;
+mod table;
 
 use std::io::{self, IsTerminal};
 

@@ -60,12 +60,18 @@ pub fn json(value: &impl Serialize) {
 
 /// Aligned columns, one line a row.
 pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
+    columns([header.map(String::from)].into_iter().chain(rows).map(Vec::from));
+}
+
+/// As [`table`], for any number of columns.
+pub fn columns(rows: impl Iterator<Item = Vec<String>>) {
     let one_line = |cell: String| cell.replace(['\n', '\r', '\t'], " ");
-    let rows = Vec::from_iter([header.map(String::from)].into_iter().chain(rows).map(|row| row.map(one_line)));
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let widths: [usize; N] = std::array::from_fn(width);
-    let line = |row: &[String; N]| {
-        let cells: String = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
+    let rows = Vec::from_iter(rows.map(|row| Vec::from_iter(row.into_iter().map(one_line))));
+    let width = |column: usize| rows.iter().filter_map(|row| Some(row.get(column)?.chars().count())).max();
+    let widths = Vec::from_iter((0..).map_while(width));
+    let line = |row: &Vec<String>| {
+        let cells: String =
+            row.iter().zip(widths.iter().copied()).map(|(cell, width)| format!("{cell:width$}  ")).collect();
         cells.trim_end().to_owned() + "\n"
     };
     write(&rows.iter().map(line).collect::<String>());

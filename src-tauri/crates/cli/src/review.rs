@@ -1,13 +1,14 @@
 //! `review`: the queue of doubtful fields.
 
 use readback_review::ReviewField;
-use readback_store::review::QueueFilter;
+use readback_review::table::PartId;
+use readback_store::review::{QueueEntry, QueueFilter};
 use readback_types::{FieldId, ModelRef, Result, ellipsize};
 use readback_workbench::review::{ReviewAction, ReviewDocument};
 use serde_json::json;
 
 use crate::context::{Context, Exit};
-use crate::{export, output};
+use crate::{export, output, table};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -23,7 +24,11 @@ pub enum Command {
         #[arg(long, value_name = "NAME")]
         field: Option<String>,
     },
-    /// Take the reader's guess as the value
+    /// Show a table's rows, each with its id, and the checks that fail
+    Show { id: String },
+    /// Add an empty row to a table: after the row with this id, or at the end of the table with it
+    AddRow { id: String },
+    /// Take the reader's guess as the value, keep a table's row, or confirm a table
     Accept { id: String },
     /// Give a field its value, which is checked against its type
     Correct {
@@ -31,7 +36,7 @@ pub enum Command {
         #[arg(allow_hyphen_values = true)]
         value: String,
     },
-    /// Mark a field absent: the source does not say
+    /// Mark a field absent: the source does not say. Of a table's row, remove it
     Reject { id: String },
     /// Take back a field's last review
     Undo { id: String },
@@ -78,7 +83,12 @@ pub async fn run(command: Command, context: &Context) -> Result<Exit> {
             decide(id.into(), ReviewAction::Correct { text: value, spans: Vec::new() }, context).await?;
         }
         Command::Reject { id } => decide(id.into(), ReviewAction::Reject, context).await?,
+        Command::Show { id } => table::show(id.into(), context).await?,
+        Command::AddRow { id } => table::add_row(id, context).await?,
         Command::Undo { id } => {
+            if let Some(part) = PartId::parse(&id) {
+                return table::decide(part, None, context).await.map(|()| Exit::Done);
+            }
             let id = FieldId::from(id);
             workbench.undo_reviews(vec![id.clone()]).await?;
             show(&id, &workbench.review_document(workbench.review_entry(id.clone()).await?.reading).await?, context);
@@ -100,7 +110,13 @@ pub async fn run(command: Command, context: &Context) -> Result<Exit> {
 async fn list(filter: QueueFilter, context: &Context) -> Result<()> {
     let entries = context.workbench.review_queue(filter, u32::MAX).await?;
     if context.json {
-        output::json(&entries);
+        // An entry by itself gives only the number of a table's rows.
+        let whole = |entry: QueueEntry| {
+            let mut written = json!(entry);
+            written["guess"] = entry.guess;
+            written
+        };
+        output::json(&Vec::from_iter(entries.into_iter().map(whole)));
     } else if entries.is_empty() {
         note!("Nothing waits for review.");
     } else {
@@ -122,6 +138,9 @@ async fn list(filter: QueueFilter, context: &Context) -> Result<()> {
 }
 
 async fn decide(id: FieldId, action: ReviewAction, context: &Context) -> Result<()> {
+    if let Some(part) = PartId::parse(id.as_str()) {
+        return table::decide(part, Some(action), context).await;
+    }
     show(&id, &context.workbench.review_field(id.clone(), action).await?, context);
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! A field as a person reviews it. A classifier's answer takes the same form.
 
-use readback_types::{FieldId, FieldStatus, JudgedField, ReadingId, Reason, Span};
+use readback_types::{FieldId, FieldStatus, Fields, JudgedField, ReadingId, Reason, Span};
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
@@ -25,6 +25,17 @@ pub enum FieldState {
     Corrected,
 }
 
+impl From<FieldStatus> for FieldState {
+    fn from(status: FieldStatus) -> Self {
+        match status {
+            FieldStatus::Accepted => Self::Accepted,
+            FieldStatus::Absent => Self::Absent,
+            FieldStatus::Uncertain => Self::Uncertain,
+            FieldStatus::Rejected => Self::Rejected,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct ReviewField {
@@ -38,12 +49,16 @@ pub struct ReviewField {
     /// Why it waits in the queue, while it does.
     pub doubt: Option<Doubt>,
     /// What counts: a person's verdict, else an accepted guess, else `null`.
+    #[serde(serialize_with = "crate::table::serialize_briefly")]
+    #[ts(as = "Value")]
     pub value: Value,
     /// What a table shows: the verdict, else the guess.
     pub text: String,
     /// The words of the verdict, else of the guess.
     pub spans: Vec<Span>,
     /// What the reader made of it. For a question the guess is a label, a level or a boolean.
+    #[serde(serialize_with = "crate::table::serialize_without_rows")]
+    #[ts(as = "JudgedField")]
     pub judged: JudgedField,
 }
 
@@ -56,13 +71,7 @@ impl ReviewField {
         doubt: Option<Doubt>,
         is_unreadable: bool,
     ) -> Self {
-        let state = match judged.status {
-            _ if is_unreadable => FieldState::Unreadable,
-            FieldStatus::Accepted => FieldState::Accepted,
-            FieldStatus::Absent => FieldState::Absent,
-            FieldStatus::Uncertain => FieldState::Uncertain,
-            FieldStatus::Rejected => FieldState::Rejected,
-        };
+        let state = if is_unreadable { FieldState::Unreadable } else { judged.status.into() };
         let (value, text, spans) = (judged.value(), ask.describe(&judged.guess), judged.spans.clone());
         Self { id, reading, name, review_key, ask, state, doubt, value, text, spans, judged }
     }
@@ -71,8 +80,27 @@ impl ReviewField {
         let has_answered = !matches!(self.state, FieldState::Unreadable | FieldState::Rejected);
         let agrees = has_answered && same_value(&verdict.value, &self.judged.guess);
         let state = if agrees { FieldState::Confirmed } else { FieldState::Corrected };
-        let text = self.ask.describe(&verdict.value);
-        Self { state, text, doubt: None, spans: verdict.spans_in(&self.judged), value: verdict.value, ..self }
+        let spans = verdict.spans_in(&self.judged);
+        // A table's verdict has a span for each row.
+        let spans = if self.columns().is_some() {
+            Vec::from_iter(Span::around(&Vec::from_iter(spans.into_iter().filter(|span| span.0 < span.1))))
+        } else {
+            spans
+        };
+        Self { state, text: self.ask.describe(&verdict.value), doubt: None, spans, value: verdict.value, ..self }
+    }
+
+    /// If it is a table.
+    pub fn columns(&self) -> Option<&Fields> {
+        match &self.ask {
+            Asked::Field(spec) => spec.columns.as_ref(),
+            Asked::Question(_) => None,
+        }
+    }
+
+    /// Whether it may be accepted along with others. A table in doubt is confirmed only in its own grid.
+    pub fn can_pass_unopened(&self) -> bool {
+        self.has_guess() && !(self.columns().is_some() && self.state == FieldState::Uncertain)
     }
 
     /// A correction, with what it leaves unsaid taken from the value that was shown: an amount keeps its currency.

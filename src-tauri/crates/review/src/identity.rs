@@ -3,8 +3,10 @@
 //! A review belongs to a document and to a field's name, type and unit, whatever the day, locale, reader or threshold.
 //! Two things are only its terms: the description's words, and the day that a relative date counts from.
 
+use std::collections::BTreeMap;
+
 use chrono::NaiveDate;
-use readback_types::{FieldSpec, FieldType, Image, JudgedField, Question, SourceId};
+use readback_types::{FieldSpec, FieldType, Fields, Image, JudgedField, Question, SourceId};
 use serde::Serialize;
 use serde_json::{Value, json};
 use ts_rs::TS;
@@ -63,10 +65,16 @@ fn words(text: &str) -> Vec<String> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
 }
 
+/// In the order of their names, as a table is the same in whatever order its columns are asked for.
+fn by_column<T>(columns: &Fields, aspect: fn(&Asked) -> T) -> BTreeMap<&String, T> {
+    columns.iter().map(|(name, spec)| (name, aspect(&Asked::Field(spec.clone())))).collect()
+}
+
 impl Asked {
     /// What must be equal, beside the name, for one review to speak of both.
-    fn kind(&self) -> Value {
+    pub(crate) fn kind(&self) -> Value {
         match self {
+            Self::Field(FieldSpec { columns: Some(columns), .. }) => json!(by_column(columns, Self::kind)),
             Self::Field(FieldSpec { kind, unit, .. }) => {
                 let usual = (*kind == FieldType::Duration).then_some("seconds");
                 json!([kind, unit.as_deref().or(usual).map(str::to_lowercase)])
@@ -79,9 +87,14 @@ impl Asked {
         }
     }
 
-    fn wording(&self) -> Vec<String> {
+    pub(crate) fn wording(&self) -> Vec<String> {
         match self {
-            Self::Field(spec) => words(spec.description.as_deref().unwrap_or_default()),
+            Self::Field(spec) => {
+                let of_columns =
+                    spec.columns.iter().flat_map(|columns| by_column(columns, Self::wording).into_values());
+                let own = words(spec.description.as_deref().unwrap_or_default());
+                own.into_iter().chain(of_columns.map(|words| words.join(" "))).collect()
+            }
             Self::Question(question) => words(&json!(question).to_string()),
         }
     }

@@ -9,6 +9,7 @@ mod field;
 mod identity;
 mod reading;
 pub mod scores;
+pub mod table;
 mod text;
 mod verdict;
 

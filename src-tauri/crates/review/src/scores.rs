@@ -57,6 +57,8 @@ pub struct FieldScorecard {
     pub guesses: Sample,
     /// The reviewed fields that it called absent.
     pub absences: Sample,
+    /// Of a table, which the others count as one value: the cells of the reviewed ones.
+    pub cells: Sample,
     /// What each threshold from 0 to 1 would have done with the reviewed guesses.
     pub thresholds: Vec<ThresholdOutcome>,
 }
@@ -85,9 +87,12 @@ impl FieldScorecard {
     fn add(&mut self, field: &ReviewField, was_drawn: bool, same_value: IsRight) {
         let judged = &field.judged;
         let is_right = field.state == FieldState::Confirmed
-            || matches!(field.ask, Asked::Field(_))
+            || matches!(&field.ask, Asked::Field(spec) if spec.columns.is_none())
                 && !field.value.is_null()
                 && same_value(&judged.guess, &field.value);
+        if let Some((right, wrong)) = crate::table::score_cells(field) {
+            self.cells = Sample { right: self.cells.right + right as u32, wrong: self.cells.wrong + wrong as u32 };
+        }
         match judged.status {
             FieldStatus::Absent => return self.absences.add(is_right),
             FieldStatus::Accepted => self.checked.add(is_right),

@@ -4,6 +4,7 @@ use readback_types::{FieldType, Question};
 use serde_json::Value;
 
 use crate::Asked;
+use crate::table::{count_rows, rows_of};
 
 const WITHOUT_CENTS: [&str; 4] = ["¥", "JPY", "₩", "KRW"];
 
@@ -45,9 +46,9 @@ impl Asked {
         criteria.get(value.as_u64()? as usize).map(value_text)
     }
 
-    /// As [`value_text`], with a duration's unit or a level's name.
+    /// As [`value_text`], with a duration's unit or a level's name. Of a table, the number of its rows.
     pub fn describe(&self, value: &Value) -> String {
-        let text = value_text(value);
+        let text = rows_of(value).map_or_else(|| value_text(value), count_rows);
         match self {
             Self::Field(spec) if spec.kind == FieldType::Duration && !value.is_null() => {
                 format!("{text} {}", spec.unit.as_deref().unwrap_or("seconds"))

@@ -1,11 +1,11 @@
 //! What a person decided, and what that makes of a reader's answer.
 
-use readback_types::{Answer, Candidate, FieldId, FieldStatus, JudgedField, Reason, Span};
+use readback_types::{Answer, Candidate, Error, FieldId, FieldStatus, JudgedField, Reason, Result, Span};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
     /// `null` for absent. For a question: the label, the level or a boolean.
     pub value: Value,
@@ -48,6 +48,12 @@ pub struct Review {
 }
 
 impl Verdict {
+    /// One of the reader's other candidates.
+    pub fn picked(judged: &JudgedField, index: usize) -> Result<Self> {
+        let picked = judged.candidates.get(index).ok_or_else(|| Error::invalid("There is no such candidate."))?;
+        Ok(Self { value: picked.value.clone(), spans: Vec::from_iter(picked.span) })
+    }
+
     /// Its own words, or else those at which the reader saw the same value.
     pub fn spans_in(&self, judged: &JudgedField) -> Vec<Span> {
         if !self.spans.is_empty() {

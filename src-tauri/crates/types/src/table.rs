@@ -81,6 +81,17 @@ impl TableCheck {
             _ => None,
         }
     }
+
+    /// The same, once its row has moved to `index`.
+    pub fn on_row(&self, index: usize) -> Self {
+        let mut moved = self.clone();
+        if let Self::Product { row, .. } | Self::Balance { row, .. } | Self::Doubled { row } | Self::Unsure { row } =
+            &mut moved
+        {
+            *row = index;
+        }
+        moved
+    }
 }
 
 /// With two decimals, and more only where it has them.

@@ -1,6 +1,7 @@
 import { Plus, X } from "lucide-react";
+import { Fragment } from "react";
 import { Button, Field, IconButton, Input, Select, TextArea } from "@/components";
-import { BLANK_FIELD, FIELD_TYPES, type FieldDraft, type QuestionDraft } from "./task";
+import { BLANK_FIELD, COLUMN_TYPES, FIELD_TYPES, type FieldDraft, type QuestionDraft } from "./task";
 
 const DURATION_UNITS = ["seconds", "minutes", "hours", "days", "weeks", "months", "years"];
 
@@ -10,48 +11,64 @@ const ANSWER_TYPES = [
   { value: "score", label: "A level on a scale" },
 ] as const;
 
-export function FieldsForm({ fields, onFields }: { fields: FieldDraft[]; onFields: (fields: FieldDraft[]) => void }) {
+interface FieldsFormProps {
+  fields: FieldDraft[];
+  onFields: (fields: FieldDraft[]) => void;
+  /** Names the table whose columns these are. */
+  table?: string;
+}
+
+export function FieldsForm({ fields, onFields, table }: FieldsFormProps) {
   return (
     <div className="task-fields">
       {fields.map((field, index) => {
         const change = (changed: Partial<FieldDraft>) => onFields(fields.with(index, { ...field, ...changed }));
-        const which = `field ${index + 1}`;
+        const which = table ? `column ${index + 1} of ${table}` : `field ${index + 1}`;
         return (
-          <div key={index} className="row">
-            <Input
-              aria-label={`Name of ${which}`}
-              placeholder="total"
-              autoFocus={field.name === ""}
-              value={field.name}
-              onValue={(name) => change({ name })}
-            />
-            <Select
-              aria-label={`Type of ${which}`}
-              value={field.type}
-              options={FIELD_TYPES}
-              onValue={(type) => change({ type, unit: type === "duration" ? "days" : undefined })}
-            />
-            {field.type === "duration" && (
+          <Fragment key={index}>
+            <div className="row">
+              <Input
+                aria-label={`Name of ${which}`}
+                placeholder={table ? "amount" : "total"}
+                autoFocus={field.name === ""}
+                value={field.name}
+                onValue={(name) => change({ name })}
+              />
               <Select
-                aria-label={`Unit of ${which}`}
-                value={field.unit ?? "seconds"}
-                options={DURATION_UNITS}
-                onValue={(unit) => change({ unit })}
+                aria-label={`Type of ${which}`}
+                value={field.type}
+                options={table ? COLUMN_TYPES : FIELD_TYPES}
+                onValue={(type) => change({ type, unit: type === "duration" ? "days" : undefined })}
+              />
+              {field.type === "duration" && (
+                <Select
+                  aria-label={`Unit of ${which}`}
+                  value={field.unit ?? "seconds"}
+                  options={DURATION_UNITS}
+                  onValue={(unit) => change({ unit })}
+                />
+              )}
+              <Input
+                className="grow"
+                aria-label={`Description of ${which}`}
+                placeholder="What it is, such as: the amount to pay"
+                value={field.description ?? ""}
+                onValue={(description) => change({ description })}
+              />
+              <IconButton icon={X} label={`Remove ${which}`} onClick={() => onFields(fields.toSpliced(index, 1))} />
+            </div>
+            {field.type === "table" && (
+              <FieldsForm
+                table={which}
+                fields={field.columns ?? [BLANK_FIELD]}
+                onFields={(columns) => change({ columns })}
               />
             )}
-            <Input
-              className="grow"
-              aria-label={`Description of ${which}`}
-              placeholder="What it is, such as: the amount to pay"
-              value={field.description ?? ""}
-              onValue={(description) => change({ description })}
-            />
-            <IconButton icon={X} label={`Remove ${which}`} onClick={() => onFields(fields.toSpliced(index, 1))} />
-          </div>
+          </Fragment>
         );
       })}
       <Button size="small" variant="ghost" icon={Plus} onClick={() => onFields([...fields, BLANK_FIELD])}>
-        Add a field
+        {table ? "Add a column" : "Add a field"}
       </Button>
     </div>
   );

@@ -19,3 +19,9 @@ test("an empty row is left out, and a name given twice is refused", () => {
   expect(toTask({ ...BLANK_TASK, fields: [total, BLANK_FIELD] })).toEqual({ fields: { total: { type: "money" } } });
   expect(() => toTask({ ...BLANK_TASK, fields: [total, total] })).toThrow('Two fields are named "total"');
 });
+
+test("a table keeps its columns through being saved and loaded, and needs one", () => {
+  const task = { fields: { lines: { type: "table", columns: { amount: { type: "money" } } } } } as const;
+  expect(toTask(fromTask(task))).toEqual(task);
+  expect(() => toTask({ ...BLANK_TASK, fields: [{ name: "lines", type: "table" }] })).toThrow("each column a name");
+});

@@ -1,8 +1,8 @@
 // What the form holds, and its way to and from a batch's task.
-import type { BatchTask, FieldSpec, FieldType, Question } from "@/api";
+import type { BatchTask, Fields, FieldSpec, FieldType, Question } from "@/api";
 import { valueText } from "../review/values";
 
-export type FieldDraft = FieldSpec & { name: string };
+export type FieldDraft = Omit<FieldSpec, "columns"> & { name: string; columns?: FieldDraft[] };
 
 export interface QuestionDraft {
   name: string;
@@ -20,19 +20,8 @@ export interface TaskDraft {
   others?: Record<string, Question>;
 }
 
-export const FIELD_TYPES: FieldType[] = [
-  "text",
-  "number",
-  "integer",
-  "money",
-  "date",
-  "time",
-  "datetime",
-  "duration",
-  "list",
-  "list.number",
-  "list.date",
-];
+export const COLUMN_TYPES: FieldType[] = ["text", "number", "integer", "money", "date", "time", "datetime", "duration"];
+export const FIELD_TYPES: FieldType[] = [...COLUMN_TYPES, "list", "list.number", "list.date", "table"];
 
 export const BLANK_FIELD: FieldDraft = { name: "", type: "text" };
 
@@ -64,26 +53,36 @@ function toQuestion({ type, instructions, criteria }: QuestionDraft): Question {
   return { type, instructions, criteria: byName(labels, "label") };
 }
 
+function toFields(drafts: FieldDraft[], noun: string): Fields {
+  const used = drafts.filter(({ name, description, type }) => name.trim() || description || type === "table");
+  if (used.length === 0 || used.some(({ name }) => !name.trim())) throw new Error(`Give each ${noun} a name.`);
+  const specs = used.map(({ name, description, columns = [], ...spec }): [string, FieldSpec] => [
+    name.trim(),
+    {
+      ...spec,
+      description: description?.trim() || undefined,
+      columns: spec.type === "table" ? toFields(columns, "column") : undefined,
+    },
+  ]);
+  return byName(specs, noun);
+}
+
+const fromFields = (fields: Fields): FieldDraft[] =>
+  Object.entries(fields).map(([name, { columns, ...spec }]) => ({
+    ...spec,
+    name,
+    columns: columns && fromFields(columns),
+  }));
+
 /** It throws a sentence that says what is missing. */
 export function toTask({ kind, fields, question, others }: TaskDraft): BatchTask {
   if (kind === "question")
     return { questions: { [question.name.trim() || "answer"]: toQuestion(question), ...others } };
-  const used = fields.filter(({ name, description }) => name.trim() || description);
-  if (used.length === 0 || used.some(({ name }) => !name.trim())) throw new Error("Give each field a name.");
-  const specs = used.map(({ name, description, ...spec }): [string, FieldSpec] => [
-    name.trim(),
-    { ...spec, description: description?.trim() || undefined },
-  ]);
-  return { fields: byName(specs, "field") };
+  return { fields: toFields(fields, "field") };
 }
 
 export function fromTask(task: BatchTask): TaskDraft {
-  if ("fields" in task) {
-    return {
-      ...BLANK_TASK,
-      fields: Object.entries(task.fields).map(([name, spec]) => ({ ...BLANK_FIELD, ...spec, name })),
-    };
-  }
+  if ("fields" in task) return { ...BLANK_TASK, fields: fromFields(task.fields) };
   const [[name, question] = [], ...others] = Object.entries(task.questions);
   if (name === undefined || !question) return BLANK_TASK;
   const lines =

@@ -3,7 +3,7 @@ import { useQuery, type QueueEntry, type QueueFilter } from "@/api";
 import { Checkbox, Dialog, Field, Input, Loaded, VirtualList } from "@/components";
 import { formatCount, formatPercent, plural } from "@/lib/format";
 import { ON_REVIEWS } from "./useQueue";
-import { DOUBTS, shortTitle, valueText } from "./values";
+import { DOUBTS, isRowCount, shortTitle, valueText } from "./values";
 
 const MOST_AT_ONCE = 5000;
 
@@ -13,7 +13,7 @@ interface BulkAcceptProps {
   onClose: () => void;
 }
 
-/** Accepts exactly the guesses that it lists. A spot check is never among them, since someone must look at it. */
+/** Accepts exactly the guesses that it lists. A spot check or a table is never among them, since someone must look at it. */
 export function BulkAccept({ filter, onAccept, onClose }: BulkAcceptProps) {
   const [percent, setPercent] = useState("70");
   const [anyReason, setAnyReason] = useState(filter.doubt !== undefined && filter.doubt !== "low_confidence");
@@ -22,7 +22,9 @@ export function BulkAccept({ filter, onAccept, onClose }: BulkAcceptProps) {
   const query = useQuery("review_queue", wanted, ON_REVIEWS);
   const isPlain = ({ reason, furtherDoubt }: QueueEntry) =>
     (reason === "low_confidence" || reason === "requested") && !furtherDoubt;
-  const confident = (query.data ?? []).filter(({ guess, reason }) => guess !== null && reason !== "spot_check");
+  const confident = (query.data ?? []).filter(
+    ({ guess, reason }) => guess !== null && !isRowCount(guess) && reason !== "spot_check",
+  );
   const listed = confident.filter((entry) => anyReason || isPlain(entry));
 
   return (

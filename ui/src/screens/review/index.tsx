@@ -12,7 +12,9 @@ import { ON_QUEUE } from "./OpenCount";
 import { ofReplay, OutOfDate } from "./OutOfDate";
 import { QueueList } from "./QueueList";
 import "./review.css";
+import { TableView } from "./table/TableView";
 import { ON_REVIEWS, useQueue, type Cursor, type Queue } from "./useQueue";
+import { isTable } from "./values";
 
 export default function ReviewScreen({ field, collection, run, name, doubt }: RouteOf<"review">) {
   const filter = { collection, run, field: name, doubt };
@@ -94,7 +96,9 @@ function Current({ queue, cursor }: { queue: Queue; cursor: Cursor }) {
       </EmptyState>
     );
   }
-  return data && field ? <DocumentView document={data} field={field} queue={queue} /> : <Loading />;
+  if (!data || !field) return <Loading />;
+  const shown = { document: data, field, queue };
+  return isTable(field.ask) ? <TableView key={field.id} {...shown} /> : <DocumentView {...shown} />;
 }
 
 function AllDone({ filter, queue }: { filter: QueueFilter; queue: Queue }) {

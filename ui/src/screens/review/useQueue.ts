@@ -65,6 +65,12 @@ export function useQueue(filter: QueueFilter, start?: Cursor) {
     setDecided((earlier) => new Set([...earlier, ...fields]));
   }
 
+  /** An edit within a table, which Undo takes back like any review. The table may well be open still. */
+  function recordEdit(run: string) {
+    if (cursor) history.push({ fields: [cursor.id], cursor });
+    setLastRun(run);
+  }
+
   function goTo(id: string) {
     if (!cursor) return;
     setPinned(entries.find((entry) => entry.id === id) ?? { ...cursor, id });
@@ -131,6 +137,7 @@ export function useQueue(filter: QueueFilter, start?: Cursor) {
     skip: () => setPinned(next),
     back: () => setPinned(entries.findLast(({ place }) => place < (cursor?.place ?? "")) ?? pinned),
     decide,
+    recordEdit,
     acceptAll,
     undo,
   };

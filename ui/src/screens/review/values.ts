@@ -1,6 +1,6 @@
 // Values and states, in the words of the Review and Results screens.
 import type { Asked, Doubt, FieldState, ReviewField } from "@/api";
-import { fileName } from "@/lib/format";
+import { fileName, plural } from "@/lib/format";
 
 export const DOUBTS: Record<Doubt, { label: string; explanation: string }> = {
   low_confidence: { label: "Low confidence", explanation: "The reader is not sure enough of this guess." },
@@ -46,6 +46,16 @@ export const shownValue = (field: ReviewField): unknown => (isReviewed(field) ? 
 
 export const isList = (ask: Asked) => "field" in ask && ask.field.type.startsWith("list");
 
+export const isTable = (ask: Asked) => "field" in ask && ask.field.type === "table";
+
+/** In place of a table's rows, which are fetched by the page, the window gets their number. */
+export const isRowCount = (value: unknown): value is { rows: number } =>
+  typeof value === "object" &&
+  value !== null &&
+  Object.keys(value).join() === "rows" &&
+  "rows" in value &&
+  typeof value.rows === "number";
+
 /** A value as a person would type it. */
 export function valueText(value: unknown): string {
   if (value === null || value === undefined) return "";
@@ -55,6 +65,7 @@ export function valueText(value: unknown): string {
     return items.some((item) => item.includes(";")) ? JSON.stringify(value) : items.join("; ");
   }
   if (typeof value !== "object") return String(value);
+  if (isRowCount(value)) return plural(value.rows, "row");
   return "amount" in value && "currency" in value && typeof value.amount === "number"
     ? moneyText(value.amount, valueText(value.currency))
     : JSON.stringify(value);

@@ -7,7 +7,7 @@ import { SpotCheck } from "./SpotCheck";
 import { SERIES, ThresholdPlot } from "./ThresholdPlot";
 
 export function FieldDetail({ score: { reader, kind }, field }: { score: ReaderScorecard; field: FieldScorecard }) {
-  const { name, thresholds, guesses, absences } = field;
+  const { name, thresholds, guesses, absences, cells } = field;
   const preferences = useQuery("preferences", {}, { on: ["settings"] }).data;
   const own = preferences?.fieldThresholds[name];
   const inForce = own ?? preferences?.threshold ?? 0;
@@ -28,6 +28,8 @@ export function FieldDetail({ score: { reader, kind }, field }: { score: ReaderS
       `Where it abstained, ${formatCount(guesses.right)} of ${plural(guesses.right + guesses.wrong, "reviewed guess", "reviewed guesses")} were right.`,
     absences.right + absences.wrong > 0 &&
       `It missed a value in ${formatCount(absences.wrong)} of ${plural(absences.right + absences.wrong, "reviewed absence")}.`,
+    cells.right + cells.wrong > 0 &&
+      `A table is right only if all of it is. It had ${formatCount(cells.right)} of ${plural(cells.right + cells.wrong, "reviewed cell")} right.`,
   ];
   return (
     <div className="stack padded field-detail">

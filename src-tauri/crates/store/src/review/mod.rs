@@ -5,10 +5,12 @@ mod field;
 mod queue;
 mod results;
 mod scores;
+mod tables;
 mod verdicts;
 
 pub use self::documents::{ReadingsTally, Received};
 pub use self::queue::{QueueEntry, QueueFacets, QueueFilter};
 pub use self::results::{ReadingsPage, ResultRun};
 pub use self::scores::ReaderSpend;
+pub use self::tables::TableVersion;
 pub use self::verdicts::ChangedField;

@@ -34,6 +34,8 @@ pub struct QueueFilter {
 pub struct QueueEntry {
     pub id: FieldId,
     pub field: String,
+    #[serde(serialize_with = "readback_review::table::serialize_briefly")]
+    #[ts(as = "Value")]
     pub guess: Value,
     pub confidence: Option<f64>,
     /// `None` for a field that is not in the queue.

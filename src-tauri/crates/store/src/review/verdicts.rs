@@ -32,7 +32,11 @@ type NewRow<'a> = (&'a FieldId, ReviewKind, Stored);
 
 /// Adds one row for each field's key, and names those fields. With `only_first`, not for a key that has a verdict.
 /// It is one statement, so that a bulk accept does not keep other writers waiting.
-async fn append(connection: &mut SqliteConnection, rows: &[NewRow<'_>], only_first: bool) -> Result<Vec<FieldId>> {
+pub(super) async fn append(
+    connection: &mut SqliteConnection,
+    rows: &[NewRow<'_>],
+    only_first: bool,
+) -> Result<Vec<FieldId>> {
     let insert = "INSERT INTO reviews
             (review_key, source, document, kind, name, spec, day, field, action, value, spans, manner, created_at)
         SELECT review_key, source, document, kind, name, spec, day, field, given.value ->> 1,

@@ -9,7 +9,10 @@ use std::sync::Arc;
 
 use futures::{Stream, StreamExt};
 use indexmap::IndexMap;
-use readback_types::{Error, ErrorCode, FieldId, FieldStatus, Fields, Origin, Questions, Result, RunKind, Span};
+use readback_review::table::{PartId, RowId};
+use readback_types::{
+    Error, ErrorCode, FieldId, FieldStatus, Fields, JudgedField, Origin, Questions, Result, RunKind, Span, TableRow,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tokio::sync::mpsc;
@@ -74,11 +77,29 @@ pub type BatchResults = mpsc::UnboundedReceiver<(Value, Result<Map<String, Value
 
 #[derive(Serialize)]
 struct FieldDetail<'a> {
-    id: Option<&'a FieldId>,
+    id: Option<String>,
     status: FieldStatus,
     guess: &'a Value,
     confidence: Option<f64>,
     span: Option<Span>,
+    /// A table's, each by column.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rows: Option<Vec<IndexMap<&'a String, FieldDetail<'a>>>>,
+}
+
+impl<'a> FieldDetail<'a> {
+    fn of(id: Option<String>, field: &'a JudgedField) -> Self {
+        let JudgedField { status, guess, confidence, spans, .. } = field;
+        Self { id, status: *status, guess, confidence: *confidence, span: Span::around(spans), rows: None }
+    }
+
+    fn of_rows(field: &FieldId, rows: &'a [TableRow], ids: Option<&Vec<RowId>>) -> Vec<IndexMap<&'a String, Self>> {
+        let cells = |(row, id): (&'a TableRow, RowId)| {
+            let id = |column| PartId { field: field.clone(), row: id, column: Some(column) }.to_string();
+            row.cells.iter().enumerate().map(|(index, (name, cell))| (name, Self::of(Some(id(index)), cell))).collect()
+        };
+        rows.iter().zip(ids.cloned().unwrap_or_else(|| RowId::of_each(rows))).map(cells).collect()
+    }
 }
 
 /// What a script would get, how its file was read, and for an extraction each field's id and place.
@@ -90,9 +111,10 @@ fn detailed(reading: &Reading) -> Map<String, Value> {
     }
     if let Judged::Fields(extraction) = &reading.judged {
         let details = extraction.fields.iter().map(|(name, field)| {
-            let span = Span::around(&field.spans);
             let id = reading.field_ids.get(name);
-            (name, FieldDetail { id, status: field.status, guess: &field.guess, confidence: field.confidence, span })
+            let rows = id.zip(field.table.as_ref());
+            let rows = rows.map(|(id, table)| FieldDetail::of_rows(id, &table.rows, reading.row_ids.get(name)));
+            (name, FieldDetail { rows, ..FieldDetail::of(id.map(FieldId::to_string), field) })
         });
         result.insert("fields".into(), json!(IndexMap::<_, _>::from_iter(details)));
     }

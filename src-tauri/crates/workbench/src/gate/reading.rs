@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use readback_review::table::{ReadTable, RowId, TableReview};
 use readback_review::{Asked, Binding, Doubt, PastReview, Subject, judge_answer};
 use readback_store::{FieldRow, Origins, ReadingRow};
 use readback_types::{
-    Answer, Classification, Error, Extraction, FieldId, FieldSpec, FieldStatus, Gap, Image, JudgedField, ModelRef,
-    OcrEngine, Question, ReadingId, Reason, Result, RunKind, Source, SourceId, Usage,
+    Answer, Classification, Error, Extraction, FieldId, FieldSpec, FieldStatus, Fields, Gap, Image, JudgedField,
+    ModelRef, OcrEngine, Question, ReadingId, Reason, Result, RunKind, Source, SourceId, Usage,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -33,6 +34,8 @@ pub(crate) struct Reading {
     pub gaps: Vec<Gap>,
     pub ocr: Vec<OcrEngine>,
     pub field_ids: HashMap<String, FieldId>,
+    /// Of each table that was reviewed. The ids of any other follow from its rows.
+    pub row_ids: HashMap<String, Vec<RowId>>,
     pub usage: Option<Usage>,
 }
 
@@ -65,6 +68,9 @@ fn sort_by_status(extraction: &Extraction) -> Map<String, Value> {
                 if let Some(reason) = field.reason {
                     result["uncertain"][name]["reason"] = json!(reason);
                 }
+                if let Some(problem) = field.problem.as_ref().filter(|_| field.table.is_some()) {
+                    result["uncertain"][name]["problem"] = json!(problem);
+                }
             }
             FieldStatus::Rejected => result["rejected"][name] = json!(field.problem),
             FieldStatus::Accepted | FieldStatus::Absent => {}
@@ -82,7 +88,9 @@ struct Filing<'a> {
     document: SourceId,
     locale: Option<String>,
     reviews: Vec<PastReview>,
+    table_reviews: Vec<TableReview>,
     rows: Vec<FieldRow>,
+    row_ids: HashMap<String, Vec<RowId>>,
 }
 
 impl<'a> Filing<'a> {
@@ -93,11 +101,22 @@ impl<'a> Filing<'a> {
             None => source.id,
         };
         let reviewed = run.readers.reviewed_documents.get_or_try_init(|| store.reviewed_documents()).await?;
-        let reviews = match reviewed.contains(&document) && !run.is_trial {
-            true => store.past_reviews(document, source.id).await?,
-            false => Vec::new(),
+        let (reviews, table_reviews) = match reviewed.contains(&document) && !run.is_trial {
+            true => (store.past_reviews(document, source.id).await?, store.table_reviews(document, source.id).await?),
+            false => Default::default(),
         };
-        Ok(Self { call, entry, source: source.id, document, locale: call.locale(run), reviews, rows: Vec::new() })
+        let (rows, row_ids) = Default::default();
+        Ok(Self {
+            call,
+            entry,
+            source: source.id,
+            document,
+            locale: call.locale(run),
+            reviews,
+            table_reviews,
+            rows,
+            row_ids,
+        })
     }
 
     fn subject<'b>(
@@ -112,6 +131,9 @@ impl<'a> Filing<'a> {
 
     /// Files what the reader said, and leaves in `field` what its caller gets.
     fn add_field(&mut self, name: &str, spec: &FieldSpec, field: &mut JudgedField) {
+        if let Some(columns) = &spec.columns {
+            return self.add_table(name, spec, columns, field);
+        }
         let ask = Asked::Field(spec.clone());
         let (key, binding) = self.subject(name, &ask, field, &[]).bind(&self.reviews);
         if let Binding::OnOtherTerms(verdict) = binding {
@@ -124,6 +146,37 @@ impl<'a> Filing<'a> {
             _ => self.count(&row),
         }
         self.rows.push(row);
+    }
+
+    /// The reader's own rows are always filed, as edits are laid over them. Where edits decide whether the table
+    /// counts, and no verdict of its own says so, it is filed with the status and the guess that they give it.
+    fn add_table(&mut self, name: &str, spec: &FieldSpec, columns: &Fields, field: &mut JudgedField) {
+        let ask = Asked::Field(spec.clone());
+        let (key, binding) = self.subject(name, &ask, field, &[]).bind(&self.reviews);
+        let has_verdict = matches!(binding, Binding::Holds(_));
+        let reviewed = (!self.table_reviews.is_empty()).then(|| {
+            let read = ReadTable::new(columns, field, readback_reader::table::check);
+            read.reviewed((&key, name, spec), field, &self.table_reviews)
+        });
+        let reviewed = reviewed.filter(|table| table.is_touched()).map(|table| (table.outcome(), table.row_ids()));
+        if let Some((outcome, _)) = &reviewed
+            && !has_verdict
+            && (outcome.status != FieldStatus::Uncertain
+                || outcome.reason == Some(Reason::ReviewedBefore)
+                || field.status != outcome.status)
+        {
+            let (reference_date, is_relative) = (field.reference_date, field.is_relative);
+            *field = JudgedField { table: field.table.take(), reference_date, is_relative, ..outcome.clone() };
+        }
+        let row = row_for(name, key, Doubt::about(&ask, field), field, (json::to_string(spec), json::to_string(field)));
+        if !has_verdict {
+            self.count(&row);
+        }
+        self.rows.push(row);
+        if let Some((outcome, row_ids)) = reviewed {
+            *field = outcome;
+            self.row_ids.insert(name.into(), row_ids);
+        }
     }
 
     /// There is no `answer` for a file with no text. An answer is never withheld, so one in doubt is the person's.
@@ -208,10 +261,11 @@ pub(super) async fn save(
         entry.run.withheld.lock().note_fields(extraction, &filing.rows);
     }
     let field_ids = filing.rows.iter().map(|row| (row.name.clone(), row.id.clone())).collect();
+    let row_ids = std::mem::take(&mut filing.row_ids);
     filing.queue(reader, truncated, None);
     let json = Arc::new(json::to_string(&judged.result(Some(source.id))));
     let (gaps, ocr) = (source.gaps.clone(), source.ocr_engines());
-    Ok(Reading { judged, json, source: source.id, gaps, ocr, field_ids, usage: entry.row.usage })
+    Ok(Reading { judged, json, source: source.id, gaps, ocr, field_ids, row_ids, usage: entry.row.usage })
 }
 
 /// Gives a file with no text a row of empty fields, for entry by hand. Its call fails with the error returned.

@@ -1,6 +1,7 @@
 //! How reviews flow back: which runs they put out of date, what a replay changed, and what the chat model is told.
 
 use indexmap::{IndexMap, IndexSet};
+use readback_review::table::{describe_change, serialize_briefly};
 use readback_review::{Asked, FieldState, Verdict, same_value};
 use readback_store::review::{ChangedField, Received};
 use readback_store::{RunRow, RunSummary, StoreScope};
@@ -24,7 +25,11 @@ pub struct Correction {
     pub field: FieldId,
     pub name: String,
     pub title: String,
+    #[serde(serialize_with = "serialize_briefly")]
+    #[ts(as = "Value")]
     pub before: Value,
+    #[serde(serialize_with = "serialize_briefly")]
+    #[ts(as = "Value")]
     pub after: Value,
 }
 
@@ -98,7 +103,7 @@ fn describe(change @ ChangedField { field, title, source, before, .. }: &Changed
     let now = match (withheld(change), &field.value) {
         ((_, true), _) => format!("withheld again, not {}", shown(before)),
         ((true, _), Value::Null) => "absent from its source, and no longer withheld".into(),
-        (_, value) => format!("{}, not {}", shown(value), shown(before)),
+        (_, value) => describe_change(before, value).unwrap_or_else(|| format!("{}, not {}", shown(value), shown(before))),
     };
     format!("- {} of {document} is {now}", json!(field.name))
 }

@@ -6,13 +6,10 @@ use serde::Deserialize;
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::ReviewDocument;
 use super::typed::correction;
+use super::{ReviewDocument, TableAction};
 use crate::workbench::blocking;
 use crate::{Topic, Workbench};
-
-/// The longest correction, in characters.
-const MAX_CORRECTION: usize = 20_000;
 
 #[derive(Clone, Debug, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "camelCase")]
@@ -38,15 +35,6 @@ impl Workbench {
     }
 
     async fn read_correction(&self, field: ReviewField, text: String, selected: Vec<Span>) -> Result<Verdict> {
-        if text.trim().is_empty() {
-            return Err(Error::invalid("A correction needs a value. If the source gives none, mark the field absent."));
-        }
-        if text.chars().nth(MAX_CORRECTION).is_some() {
-            return Err(Error::new(
-                ErrorCode::Limit,
-                format!("A correction holds at most {MAX_CORRECTION} characters."),
-            ));
-        }
         let document = self.store.document(&field.reading).await?;
         let source = self.store.source_text(document.source).await?;
         let mut verdict = blocking(move || correction(&text, selected, &field, &document, &source)).await?;
@@ -66,16 +54,16 @@ impl Workbench {
         let field = self.field(field).await?;
         let review = |kind, verdict| Review { field: field.id.clone(), kind, manner: Manner::Single, verdict };
         let review = match action {
+            ReviewAction::Accept if field.columns().is_some() => {
+                self.edit_table(field.id.clone(), TableAction::Confirm).await?;
+                return self.review_document(field.reading).await;
+            }
             ReviewAction::Accept if field.has_guess() => acceptance(&field, Manner::Single),
             ReviewAction::Accept => {
                 let message = format!("\"{}\" has no guess to accept. Correct it, or mark it absent.", field.name);
                 return Err(Error::new(ErrorCode::Conflict, message));
             }
-            ReviewAction::Pick { index } => {
-                let picked =
-                    field.judged.candidates.get(index).ok_or_else(|| Error::invalid("There is no such candidate."))?;
-                review(ReviewKind::Correct, Verdict { value: picked.value.clone(), spans: Vec::from_iter(picked.span) })
-            }
+            ReviewAction::Pick { index } => review(ReviewKind::Correct, Verdict::picked(&field.judged, index)?),
             ReviewAction::Correct { text, spans } => {
                 review(ReviewKind::Correct, self.read_correction(field.clone(), text, spans).await?)
             }
@@ -94,7 +82,8 @@ impl Workbench {
     /// Accepts those of `fields` that have a guess and no review, and names them.
     pub async fn accept_fields(&self, fields: Vec<FieldId>, manner: Manner) -> Result<Vec<FieldId>> {
         let fields = self.store.fields(&fields).await?;
-        let reviews = fields.iter().filter(|field| field.has_guess()).map(|field| acceptance(field, manner)).collect();
+        let reviews =
+            fields.iter().filter(|field| field.can_pass_unopened()).map(|field| acceptance(field, manner)).collect();
         self.store.save_first_reviews(reviews).await.inspect(|_| self.events.changed(Topic::Reviews))
     }
 

@@ -10,6 +10,7 @@ mod queue;
 mod results;
 mod scorecard;
 mod sets;
+mod table;
 mod typed;
 
 use std::path::PathBuf;
@@ -18,6 +19,7 @@ use readback_review::Manner;
 use readback_review::TableView;
 use readback_review::export::ExportFormat;
 use readback_review::scores::ReaderScorecard;
+use readback_review::table::{RowId, TablePage};
 use readback_store::review::{QueueEntry, QueueFacets, QueueFilter, ReaderSpend, ReadingsPage, ResultRun};
 use readback_types::{FieldId, Image, ModelKind, ModelRef, ReadingId, RunId, SourceId, Span};
 use serde_json::Value;
@@ -30,6 +32,8 @@ pub(crate) use self::pages::OpenSources;
 pub use self::pages::{Outline, PageWord};
 pub use self::results::{ReturnedPage, RunReadings};
 pub use self::sets::ReviewSet;
+pub(crate) use self::table::LastTable;
+pub use self::table::{CellPreview, TableAction};
 use crate::eval::EvalReport;
 
 commands! {
@@ -46,6 +50,9 @@ commands! {
     review_field(field: FieldId, action: ReviewAction) -> ReviewDocument;
     accept_fields(fields: Vec<FieldId>, manner: Manner) -> Vec<FieldId>;
     undo_reviews(fields: Vec<FieldId>) -> ();
+    table_page(field: FieldId, offset: usize, limit: usize) -> TablePage;
+    preview_cell(field: FieldId, row: RowId, column: usize, text: String, spans: Vec<Span>) -> CellPreview;
+    edit_table(field: FieldId, action: TableAction) -> ();
     queue_answers(within: QueueFilter, below: f64) -> u32;
     spot_check(reader: ModelRef, field: Option<String>, size: u32) -> u32;
     result_runs(limit: u32) -> Vec<ResultRun>;

@@ -4,9 +4,11 @@ use std::borrow::Cow;
 
 use chrono::Local;
 use readback_review::{Asked, ReviewField, ReviewedReading, Verdict};
-use readback_types::{Error, Question, ReferenceDate, Result, Span, ellipsize};
-use serde_json::Value;
+use readback_types::{Error, ErrorCode, Fields, Question, ReferenceDate, Result, Span, ellipsize};
+use serde_json::{Map, Value};
 
+/// The longest correction, in characters.
+const MAX_CORRECTION: usize = 20_000;
 const LABELS_LISTED: usize = 12;
 /// How much of a source counts on each side of a correction's words, in bytes.
 const CONTEXT_BYTES: usize = 16_000;
@@ -36,6 +38,35 @@ fn parse_answer(text: &str, question: &Question) -> Result<Value> {
     answer.ok_or_else(|| {
         Error::invalid(format!("\"{}\" does not answer this question. Give {choices}.", ellipsize(text, 60)))
     })
+}
+
+pub(super) fn reference_date(document: &ReviewedReading) -> ReferenceDate {
+    document.reference_date.unwrap_or_else(|| ReferenceDate::Today(Local::now().date_naive()))
+}
+
+/// A whole table, as a JSON array of rows. A cell that is left out is empty.
+fn parse_rows(text: &str, columns: &Fields, document: &ReviewedReading) -> Result<Value> {
+    let names = Value::from_iter(columns.keys().map(|name| (name.clone(), "…")));
+    let advice =
+        || Error::invalid(format!("A table is written as JSON rows, like [{names}]. Or correct one cell by its id."));
+    let rows: Vec<Map<String, Value>> = serde_json::from_str(text).map_err(|_| advice())?;
+    if rows.is_empty() || rows.iter().flat_map(Map::keys).any(|name| !columns.contains_key(name)) {
+        return Err(advice());
+    }
+    let parse_row = |(index, row): (usize, &Map<String, Value>)| {
+        let cell = |(name, spec): (&String, _)| {
+            // A number in JSON is written alike under every locale.
+            let (words, locale) = match row.get(name).unwrap_or(&Value::Null) {
+                Value::Null => return Ok((name.clone(), Value::Null)),
+                Value::String(words) => (words.clone(), document.locale.as_deref()),
+                other => (other.to_string(), None),
+            };
+            let value = readback_reader::parse_value(&words, spec, "", reference_date(document), locale);
+            Ok((name.clone(), value.map_err(|error| error.during(format_args!("Row {}, \"{name}\"", index + 1)))?))
+        };
+        columns.iter().map(cell).collect::<Result<Value>>()
+    };
+    rows.iter().enumerate().map(parse_row).collect()
 }
 
 /// Where a typed value stands in the source: at the reader's candidate for it, else at the one place with those words.
@@ -73,6 +104,15 @@ pub(super) fn correction(
     document: &ReviewedReading,
     source: &str,
 ) -> Result<Verdict> {
+    if text.trim().is_empty() {
+        return Err(Error::invalid("A correction needs a value. If the source gives none, mark the field absent."));
+    }
+    if text.chars().nth(MAX_CORRECTION).is_some() {
+        return Err(Error::new(ErrorCode::Limit, format!("A correction holds at most {MAX_CORRECTION} characters.")));
+    }
+    if let Some(columns) = field.columns() {
+        return Ok(Verdict { value: parse_rows(text, columns, document)?, spans: Vec::new() });
+    }
     let spec = match &field.ask {
         Asked::Question(question) => return Ok(Verdict { value: parse_answer(text, question)?, spans: Vec::new() }),
         Asked::Field(spec) => spec,
@@ -82,7 +122,7 @@ pub(super) fn correction(
     }
     // A file with no text has a note for a source, which is no evidence of anything.
     let source = if document.error.is_some() { "" } else { source };
-    let day = document.reference_date.unwrap_or_else(|| ReferenceDate::Today(Local::now().date_naive()));
+    let day = reference_date(document);
     let start_of = |spans: &[Span]| Some(spans.first()?.to_bytes(source)?.start);
     let place = start_of(&selected).or_else(|| memchr::memmem::find(source.as_bytes(), text.trim().as_bytes()));
     let context = context(source, place.or_else(|| start_of(&field.spans)).unwrap_or(0));
