@@ -28,6 +28,9 @@ pub struct Destination {
     /// A CSV of just the values and one status column
     #[arg(long)]
     values: bool,
+    /// A CSV of just the items of this table field, one a line
+    #[arg(long, value_name = "FIELD")]
+    table: Option<String>,
     /// Write to this file, not to standard output
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -36,8 +39,12 @@ pub struct Destination {
 impl Destination {
     pub fn format(&self, context: &Context) -> Result<ExportFormat> {
         let by_extension = || self.output.as_ref()?.extension()?.to_str()?.parse().ok();
-        let usual = if context.json && !self.values { ExportFormat::Jsonl } else { ExportFormat::Csv };
+        let usual =
+            if context.json && !self.values && self.table.is_none() { ExportFormat::Jsonl } else { ExportFormat::Csv };
         match self.format.or_else(by_extension).unwrap_or(usual) {
+            format if self.table.is_some() && !format.is_csv() => Err(Error::invalid(
+                "--table is for CSV. A workbook has a sheet for each table, and JSON Lines its rows.",
+            )),
             ExportFormat::Csv if self.values => Ok(ExportFormat::Values),
             _ if self.values => {
                 Err(Error::invalid("--values is for CSV. The first sheet of a workbook holds just the values."))
@@ -50,6 +57,11 @@ impl Destination {
     }
 
     pub async fn deliver(&self, export: Export, context: &Context) -> Result<Exit> {
+        let export = match (&self.table, &self.output) {
+            (Some(field), _) => export.into_items(field)?,
+            (None, None) => export.into_one_stream()?,
+            (None, Some(_)) => export,
+        };
         let summary = match &self.output {
             Some(path) => context.workbench.save_export(export, path).await?,
             None => {
@@ -58,7 +70,11 @@ impl Destination {
                 export.summary
             }
         };
-        note!("Exported {}. {}", output::count(summary.rows as u64, "row"), summary.notes.join(" "));
+        note!(
+            "Exported {}. {}",
+            output::count(summary.rows as u64, "row"),
+            [summary.beside, summary.notes].concat().join(" ")
+        );
         Ok(Exit::Done)
     }
 }

@@ -16,9 +16,9 @@ export async function exportTo(name: string, format: ExportFormat, save: (path: 
   const extension = format === "values" ? "csv" : format;
   const path = await pickSavePath(`${name.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60)}.${extension}`);
   if (!path) return;
-  const { rows, open, notes } = await save(path);
+  const { rows, open, notes, beside } = await save(path);
   const tone = open > 0 || notes.length > 1 ? "warning" : "success";
-  toast(`Exported ${plural(rows, "row")} to ${fileName(path)}. ${notes.join(" ")}`, { tone });
+  toast(`Exported ${plural(rows, "row")} to ${fileName(path)}. ${[...beside, ...notes].join(" ")}`, { tone });
 }
 
 interface ExportMenuProps {

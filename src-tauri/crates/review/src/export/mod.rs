@@ -1,5 +1,6 @@
 //! Tables as CSV, XLSX and JSON Lines. A guess that nobody reviewed is never a value in them.
 
+mod items;
 mod readings;
 mod returned;
 mod sheet;
@@ -21,6 +22,12 @@ pub enum ExportFormat {
     Values,
     Jsonl,
     Xlsx,
+}
+
+impl ExportFormat {
+    pub fn is_csv(self) -> bool {
+        matches!(self, Self::Csv | Self::Values)
+    }
 }
 
 impl FromStr for ExportFormat {
@@ -71,6 +78,15 @@ impl OpenFields {
     }
 }
 
+/// The items of one `table` field, which a CSV has no room for.
+pub struct ItemsCsv {
+    pub field: String,
+    pub bytes: Vec<u8>,
+    pub rows: usize,
+    /// Nothing else was read.
+    pub is_all: bool,
+}
+
 pub enum Table {
     Readings(Vec<ExportRow>),
     Returned(ReturnedTable),
@@ -84,16 +100,35 @@ impl Table {
         }
     }
 
+    fn item_sheets(&self) -> Vec<sheet::Sheet> {
+        match self {
+            Self::Readings(rows) => readings::item_sheets(rows),
+            Self::Returned(table) => table.item_sheets(),
+        }
+    }
+
+    pub fn items_as_csv(&self) -> Result<Vec<ItemsCsv>> {
+        let is_all = matches!(self, Self::Readings(rows) if readings::has_one_field(rows));
+        let csv = |sheet: sheet::Sheet| {
+            Ok(ItemsCsv { bytes: sheet.to_csv()?, rows: sheet.rows.len(), field: sheet.name, is_all })
+        };
+        self.item_sheets().into_iter().map(csv).collect()
+    }
+
     /// A workbook also carries `notes`, on a sheet of their own.
     pub fn write(&self, format: ExportFormat, notes: &[String]) -> Result<Vec<u8>> {
         match (self, format) {
             (Self::Readings(rows), ExportFormat::Csv) => readings::wide_sheet(rows).to_csv(),
             (Self::Readings(rows), ExportFormat::Values) => readings::short_sheet(rows).to_csv(),
             (Self::Readings(rows), ExportFormat::Jsonl) => Ok(readings::json_lines(rows)),
-            (Self::Readings(rows), ExportFormat::Xlsx) => sheet::to_xlsx(readings::two_sheets(rows).into(), notes),
+            (Self::Readings(rows), ExportFormat::Xlsx) => {
+                sheet::to_xlsx(readings::two_sheets(rows).into(), self.item_sheets(), notes)
+            }
             (Self::Returned(table), ExportFormat::Csv | ExportFormat::Values) => table.sheet().to_csv(),
             (Self::Returned(table), ExportFormat::Jsonl) => Ok(table.json_lines()),
-            (Self::Returned(table), ExportFormat::Xlsx) => sheet::to_xlsx(vec![table.sheet()], notes),
+            (Self::Returned(table), ExportFormat::Xlsx) => {
+                sheet::to_xlsx(vec![table.sheet()], self.item_sheets(), notes)
+            }
         }
     }
 }

@@ -1,10 +1,12 @@
 //! Readings as rows: the typed values first, and then what stands behind each.
 
 use indexmap::IndexMap;
-use readback_types::{FieldId, FieldType, Question, ReferenceDate, SourceId, Span, ellipsize};
+use readback_types::{FieldId, FieldType, Fields, Question, ReferenceDate, SourceId, Span, ellipsize};
 use serde_json::{Map, Value, json};
 
+use super::items::{self, Items};
 use super::sheet::{Cell, Sheet};
+use crate::table::{count_rows, rows_of};
 use crate::{Asked, FieldState, ResultRow, ReviewField, ReviewedReading};
 
 /// The longest quote, in characters.
@@ -26,6 +28,8 @@ struct ExportField {
     id: FieldId,
     kind: Option<FieldType>,
     value: Value,
+    /// If it is a table.
+    columns: Option<Fields>,
     /// What its second column is called, if it has one: money's `currency`, or the `label` of a scale's level.
     beside: Option<&'static str>,
     level: Option<String>,
@@ -34,6 +38,16 @@ struct ExportField {
     confidence: Option<f64>,
     quote: Option<String>,
     span: Option<Span>,
+}
+
+/// A value, and its currency. A table's items have a sheet of their own, so it gives only their number.
+pub(super) fn typed_cells(kind: Option<FieldType>, value: &Value) -> [Cell; 2] {
+    match (kind, value) {
+        (Some(FieldType::Money), value) => [(&value["amount"]).into(), (&value["currency"]).into()],
+        (Some(FieldType::Date), Value::String(day)) => [Cell::Date(day.clone()), Cell::Empty],
+        (Some(FieldType::Table), Value::Array(rows)) => [Cell::Text(count_rows(rows)), Cell::Empty],
+        (_, value) => [value.into(), Cell::Empty],
+    }
 }
 
 impl ExportField {
@@ -47,6 +61,7 @@ impl ExportField {
                 Asked::Field(spec) => (spec.kind == FieldType::Money).then_some("currency"),
                 Asked::Question(question) => matches!(question, Question::Score { .. }).then_some("label"),
             },
+            columns: field.columns().cloned(),
             level: field.ask.level_name(&field.value),
             quote: (!words.is_empty()).then(|| ellipsize(&words.join(" … "), QUOTE_LENGTH).into()),
             span: Span::around(spans),
@@ -60,11 +75,8 @@ impl ExportField {
 
     /// The value, and what stands beside it.
     fn cells(&self) -> [Cell; 2] {
-        match (self.kind, &self.value) {
-            (Some(FieldType::Money), value) => [(&value["amount"]).into(), (&value["currency"]).into()],
-            (Some(FieldType::Date), Value::String(day)) => [Cell::Date(day.clone()), Cell::Empty],
-            (_, value) => [value.into(), self.level.clone().map_or(Cell::Empty, Cell::Text)],
-        }
+        let [value, beside] = typed_cells(self.kind, &self.value);
+        [value, self.level.clone().map_or(beside, Cell::Text)]
     }
 
     /// In the order of [`EVIDENCE_COLUMNS`].
@@ -112,7 +124,7 @@ impl ExportRow {
 }
 
 /// Every field's name, with that of its second column.
-type Names<'a> = IndexMap<&'a str, Option<&'static str>>;
+pub(super) type Names<'a> = IndexMap<&'a str, Option<&'static str>>;
 
 fn field_names(rows: &[ExportRow]) -> Names<'_> {
     let mut names = Names::new();
@@ -124,7 +136,7 @@ fn field_names(rows: &[ExportRow]) -> Names<'_> {
 }
 
 /// A name of ours gives way to a user's field, behind underscores.
-fn own(name: &str, fields: &Names) -> String {
+pub(super) fn own(name: &str, fields: &Names) -> String {
     if fields.contains_key(name) { own(&format!("_{name}"), fields) } else { name.into() }
 }
 
@@ -143,7 +155,7 @@ fn values(rows: &[ExportRow], names: &Names) -> Sheet {
         }
         cells
     };
-    Sheet { name: "Values", header, rows: rows.iter().map(cells).collect() }
+    Sheet { name: "Values".into(), header, rows: rows.iter().map(cells).collect() }
 }
 
 fn sheet(rows: &[ExportRow], with_evidence: bool) -> Sheet {
@@ -199,10 +211,23 @@ pub(super) fn short_sheet(rows: &[ExportRow]) -> Sheet {
     sheet
 }
 
+pub(super) fn item_sheets(rows: &[ExportRow]) -> Vec<Sheet> {
+    items::sheets(rows.iter().flat_map(|row| {
+        row.fields.iter().filter_map(|(name, field)| {
+            let rows = rows_of(&field.value).unwrap_or_default();
+            Some((name.as_str(), Items { document: &row.id, columns: field.columns.as_ref()?, rows }))
+        })
+    }))
+}
+
+pub(super) fn has_one_field(rows: &[ExportRow]) -> bool {
+    field_names(rows).len() == 1
+}
+
 /// The values alone, and then a row for each field.
 pub(super) fn two_sheets(rows: &[ExportRow]) -> [Sheet; 2] {
     let header = ["id", "field", "value", "currency"].into_iter().chain(EVIDENCE_COLUMNS).chain(["source"]);
-    let mut details = Sheet { name: "Details", header: header.map(String::from).collect(), rows: Vec::new() };
+    let mut details = Sheet { name: "Details".into(), header: header.map(String::from).collect(), rows: Vec::new() };
     for row in rows {
         for (name, field) in &row.fields {
             let [value, beside] = field.cells();

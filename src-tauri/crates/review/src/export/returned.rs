@@ -9,6 +9,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use ts_rs::TS;
 
+use super::readings::own;
 use super::sheet::{Cell, Sheet};
 use crate::text::as_money;
 use crate::{TableView, value_text};
@@ -124,7 +125,7 @@ impl ReturnedTable {
 
     /// Money takes two columns, as in a table of readings.
     pub(super) fn sheet(&self) -> Sheet {
-        let mut sheet = Sheet { name: "Values", header: Vec::new(), rows: vec![Vec::new(); self.rows.len()] };
+        let mut sheet = Sheet { name: "Values".into(), header: Vec::new(), rows: vec![Vec::new(); self.rows.len()] };
         for column in &self.columns {
             sheet.append([column.clone()], self.rows.iter().map(|row| [cell(row, column)]));
             if self.rows.iter().any(|row| money(row, column).is_some()) {
@@ -133,6 +134,28 @@ impl ReturnedTable {
             }
         }
         sheet
+    }
+
+    /// A sheet for each column that holds arrays of objects, as a `table` field's value is. Each line is led by the `id`
+    /// of the row that it came from, or else by that row's first value.
+    pub(super) fn item_sheets(&self) -> Vec<Sheet> {
+        let sheet = |column: &String| {
+            let (mut items, mut leads) = (Self { columns: IndexSet::new(), rows: Vec::new() }, Vec::new());
+            for row in &self.rows {
+                let Some(table) = Self::parse(json(row, column)) else { continue };
+                let id = self.columns.get("id").or_else(|| self.columns.iter().find(|other| *other != column));
+                let id = id.map_or(Cell::Empty, |id| cell(row, id));
+                leads.extend((1..=table.rows.len()).map(|number| vec![id.clone(), Cell::Number(number.to_string())]));
+                items.columns.extend(table.columns);
+                items.rows.extend(table.rows);
+            }
+            let Sheet { header, rows, .. } = items.sheet();
+            let names = header.iter().map(|name| (name.as_str(), None)).collect();
+            let lead = vec![own("id", &names), own("row", &names)];
+            let rows = Vec::from_iter(leads.into_iter().zip(rows).map(|(lead, cells)| [lead, cells].concat()));
+            (!rows.is_empty()).then(|| Sheet { name: column.clone(), header: [lead, header].concat(), rows })
+        };
+        self.columns.iter().filter_map(sheet).collect()
     }
 
     pub(super) fn json_lines(&self) -> Vec<u8> {

@@ -76,7 +76,7 @@ impl Cell {
 }
 
 pub(super) struct Sheet {
-    pub name: &'static str,
+    pub name: String,
     pub header: Vec<String>,
     pub rows: Vec<Vec<Cell>>,
 }
@@ -101,7 +101,7 @@ impl Sheet {
 
     fn add_to(&self, workbook: &mut Workbook) -> Result<()> {
         let (bold, date_format) = (Format::new().set_bold(), Format::new().set_num_format("yyyy-mm-dd"));
-        let sheet = workbook.add_worksheet().set_name(self.name).map_err(unfit)?;
+        let sheet = workbook.add_worksheet().set_name(&self.name).map_err(unfit)?;
         for (column, name) in (0..=u16::MAX).zip(&self.header) {
             sheet.write_string_with_format(0, column, name, &bold).map_err(unfit)?;
         }
@@ -120,9 +120,22 @@ fn unfit(cause: XlsxError) -> Error {
     Error::new(ErrorCode::Limit, format!("This does not fit in an XLSX file. {cause} Export it as CSV or JSON Lines."))
 }
 
-pub(super) fn to_xlsx(mut sheets: Vec<Sheet>, notes: &[String]) -> Result<Vec<u8>> {
+/// A field's name as a sheet's, which is short, lacks some signs, and is like no other whatever its case.
+fn sheet_name(field: &str, others: &[Sheet]) -> String {
+    let stem = String::from_iter(field.chars().take(26).map(|c| if c.is_alphanumeric() || c == ' ' { c } else { '_' }));
+    let taken = others.iter().map(|sheet| sheet.name.as_str()).chain(["Notes", "History"]);
+    let taken = Vec::from_iter(taken.map(str::to_lowercase));
+    let mut names = [stem.clone()].into_iter().chain((2u32..).map(|number| format!("{stem} {number}")));
+    names.find(|name| !name.is_empty() && !taken.contains(&name.to_lowercase())).unwrap_or_default()
+}
+
+/// The sheets of `items` follow the first of `sheets`.
+pub(super) fn to_xlsx(mut sheets: Vec<Sheet>, items: Vec<Sheet>, notes: &[String]) -> Result<Vec<u8>> {
+    for (items, place) in items.into_iter().zip(1..) {
+        sheets.insert(place, Sheet { name: sheet_name(&items.name, &sheets), ..items });
+    }
     let rows = notes.iter().map(|note| vec![Cell::Text(note.clone())]).collect();
-    sheets.push(Sheet { name: "Notes", header: vec!["note".into()], rows });
+    sheets.push(Sheet { name: "Notes".into(), header: vec!["note".into()], rows });
     let mut workbook = Workbook::new();
     sheets.iter().try_for_each(|sheet| sheet.add_to(&mut workbook))?;
     workbook.save_to_buffer().map_err(unfit)

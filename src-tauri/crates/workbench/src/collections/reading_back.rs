@@ -46,6 +46,9 @@ fn row_json(row: &CellSet, columns: &[String], fields: &HashMap<FieldId, ReviewF
                 if let Some(reason) = judged.reason {
                     result["uncertain"][name]["reason"] = json!(reason);
                 }
+                if let Some(problem) = judged.problem.as_ref().filter(|_| judged.table.is_some()) {
+                    result["uncertain"][name]["problem"] = json!(problem);
+                }
             }
             Some((FieldState::Rejected, judged)) => result["rejected"][name] = json!(judged.problem),
             Some(_) => {}

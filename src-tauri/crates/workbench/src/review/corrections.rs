@@ -103,7 +103,9 @@ fn describe(change @ ChangedField { field, title, source, before, .. }: &Changed
     let now = match (withheld(change), &field.value) {
         ((_, true), _) => format!("withheld again, not {}", shown(before)),
         ((true, _), Value::Null) => "absent from its source, and no longer withheld".into(),
-        (_, value) => describe_change(before, value).unwrap_or_else(|| format!("{}, not {}", shown(value), shown(before))),
+        (_, value) => {
+            describe_change(before, value).unwrap_or_else(|| format!("{}, not {}", shown(value), shown(before)))
+        }
     };
     format!("- {} of {document} is {now}", json!(field.name))
 }

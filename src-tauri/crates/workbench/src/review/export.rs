@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use readback_review::export::{ExportFormat, ExportRow, OpenFields, ReturnedTable, Table};
+use readback_review::export::{ExportFormat, ExportRow, ItemsCsv, OpenFields, ReturnedTable, Table};
 use readback_review::{Doubt, FieldState, ResultRow, ReviewedReading, TableView};
 use readback_store::PastExport;
 use readback_store::review::{QueueFilter, ReadingsPage};
@@ -16,7 +16,8 @@ use crate::output_file::write_file;
 pub struct Export {
     pub bytes: Vec<u8>,
     pub summary: ExportSummary,
-    format: ExportFormat,
+    pub(super) format: ExportFormat,
+    pub(super) items: Vec<ItemsCsv>,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -26,6 +27,8 @@ pub struct ExportSummary {
     pub open: u32,
     /// In sentences: how many are open, and anything else that is missing or out of date.
     pub notes: Vec<String>,
+    /// In sentences: the files that were written beside it.
+    pub beside: Vec<String>,
 }
 
 impl Export {
@@ -33,7 +36,13 @@ impl Export {
         let notes = [open.notes(warnings.is_empty()), warnings].concat();
         let open = open.withheld + open.to_check;
         let bytes = table.write(format, &notes)?;
-        Ok(Self { bytes, summary: ExportSummary { rows: table.row_count(), open, notes }, format })
+        let items = if format.is_csv() { table.items_as_csv()? } else { Vec::new() };
+        Ok(Self {
+            bytes,
+            items,
+            summary: ExportSummary { rows: table.row_count(), open, notes, beside: Vec::new() },
+            format,
+        })
     }
 }
 
@@ -49,14 +58,27 @@ impl Workbench {
         }
     }
 
-    pub async fn save_export(&self, export: Export, path: &Path) -> Result<ExportSummary> {
+    async fn write_export(&self, bytes: &[u8], format: ExportFormat, path: &Path) -> Result<()> {
         // Without the mark, Excel takes UTF-8 for the system's old code page.
-        let is_csv = matches!(export.format, ExportFormat::Csv | ExportFormat::Values);
-        let mark = if is_csv && !export.bytes.is_ascii() { "\u{feff}" } else { "" };
-        let bytes = [mark.as_bytes(), &export.bytes].concat();
+        let mark = if format.is_csv() && !bytes.is_ascii() { "\u{feff}" } else { "" };
+        let bytes = [mark.as_bytes(), bytes].concat();
         write_file(path, &bytes)?;
         self.note_export(&bytes, Some(path)).await;
-        Ok(export.summary)
+        Ok(())
+    }
+
+    pub async fn save_export(&self, export: Export, path: &Path) -> Result<ExportSummary> {
+        let Export { bytes, mut summary, format, items } = export;
+        self.write_export(&bytes, format, path).await?;
+        let mut written = Vec::new();
+        for ItemsCsv { field, bytes, .. } in items {
+            let beside = self.path_beside(path, &field, &written).await?;
+            self.write_export(&bytes, format, &beside).await?;
+            let name = beside.file_name().unwrap_or_default().display();
+            summary.beside.push(format!("The items of \"{field}\" are in {name}."));
+            written.push(beside);
+        }
+        Ok(summary)
     }
 
     async fn open_fields(&self, within: QueueFilter, absent: u32) -> Result<OpenFields> {

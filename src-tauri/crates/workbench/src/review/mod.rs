@@ -5,6 +5,7 @@ mod decide;
 mod difference;
 mod document;
 mod export;
+mod export_items;
 mod pages;
 mod queue;
 mod results;
