@@ -149,3 +149,32 @@ async fn with_200_pages() {
     let moved = format!("field() !== before && {shown}");
     time(&window, "the next field, 20 pages on", 25, "await pause(700)", &press('s'), &moved).await;
 }
+
+#[tokio::test]
+#[ignore = "a benchmark"]
+async fn with_a_table_of_10_000_rows() {
+    let home = readback_testkit::Home::new();
+    let rows = String::from_iter((0..10_000).map(|row| format!("Part {row},2,{row}.50,{}.00\n", 2 * row + 1)));
+    home.file("parts.csv", format!("Description,Quantity,Unit price,Amount\n{rows}"));
+    let columns = json!({"description": "text", "quantity": "number", "unit_price": "number", "amount": "number"});
+    home.file("asked.json", json!({"lines": {"type": "table", "columns": columns}}).to_string());
+    let line = home.run(&["extract", "parts.csv", "--fields", "asked.json", "--json"]).ok().json();
+    let window = Window::open(&home.path()).await;
+
+    let open = format!("go({{ screen: 'review', field: {} }})", line["fields"]["lines"]["id"]);
+    let leave = "go({ screen: 'settings' }); await pause(500)";
+    time(&window, "Open the table", 5, leave, &open, "document.querySelector('.table-cell[aria-current]')").await;
+    let list = "const list = document.querySelector('.table-grid .virtual-list');
+        const isFilled = () => [...list.querySelectorAll('.virtual-row')].every((row) => row.children.length > 1);
+        const first = () => list.querySelector('.virtual-row').ariaPosInSet; const was = first()";
+    for (what, pixels) in [("Scroll by 10 rows", 280), ("Jump 400 rows", 11_200)] {
+        time(&window, what, 20, list, &format!("list.scrollTop += {pixels}"), "first() !== was && isFilled()").await;
+    }
+    let input = "const input = document.querySelector('.table-cell-bar input'), text = 'Part ' + Math.random();
+        input.select(); await pause(300)";
+    let previewed = "document.querySelector('.table-cell-bar p').textContent.includes(text)";
+    time(&window, "Check a typed cell", 10, input, "document.execCommand('insertText', false, text)", previewed).await;
+    let typed = format!("{input}; document.execCommand('insertText', false, text); await pause(1500)");
+    let enter = "input.dispatchEvent(new KeyboardEvent('keydown', { key: 'Enter', bubbles: true }))";
+    time(&window, "Save a cell", 5, &typed, enter, "!document.querySelector('.table-cell-bar button')").await;
+}

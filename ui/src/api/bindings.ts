@@ -354,6 +354,7 @@ problem: string | null,
  * The update that this process is running.
  */
 running: RunSummary | null, rows: number, removed: number, unreadable: number, };
+
 export type ColumnView = { name: string, spec: FieldSpec, heading: Heading | null, };
 
 /**
@@ -467,7 +468,7 @@ lost: boolean, confidence: number | null, reason: Reason | null, };
 
 export type EvalReport = { rows: number, threshold: number, readers: Array<ReaderScore>, 
 /**
- * The names of labels that nothing was scored on: tables, and fields that were not asked for.
+ * The names of labels that nothing was scored on, as no field asks for them.
  */
 unscored: Array<string>, };
 
@@ -519,7 +520,11 @@ open: number,
 /**
  * In sentences: how many are open, and anything else that is missing or out of date.
  */
-notes: Array<string>, };
+notes: Array<string>, 
+/**
+ * In sentences: the files that were written beside it.
+ */
+beside: Array<string>, };
 
 /**
  * How a tool reaches the chat model.
@@ -596,6 +601,10 @@ guesses: Sample,
  * The reviewed fields that it called absent.
  */
 absences: Sample, 
+/**
+ * Of a table, which the others count as one value: the cells of the reviewed ones.
+ */
+cells: Sample, 
 /**
  * What each threshold from 0 to 1 would have done with the reviewed guesses.
  */
@@ -1067,9 +1076,13 @@ failed: number,
  */
 error: string | null, usage: Usage | null, ms: number, fields: { [key in string]: FieldScore }, 
 /**
- * All fields together.
+ * All fields together, but for tables.
  */
-total: FieldScore | null, questions: { [key in string]: QuestionScore }, 
+total: FieldScore | null, tables: { [key in string]: TableScore }, 
+/**
+ * All tables together.
+ */
+tableTotal: TableScore | null, questions: { [key in string]: QuestionScore }, 
 /**
  * The first answers that were wrong or withheld.
  */
@@ -1616,7 +1629,7 @@ export type TableAction = { "type": "cell", row: RowId, column: number, action: 
 /**
  * Something that speaks for or against a table. A `row` is an index into the rows that were checked.
  */
-export type TableCheck = { "kind": "sum", column: string, sum: number, printed: number, label: string, span: Span | null, holds: boolean, } | { "kind": "products", quantity: string, price: string, amount: string, } | { "kind": "product", row: number, quantity: number, price: number, amount: number, } | { "kind": "balances", column: string, } | { "kind": "balance", row: number, expected: number, printed: number, } | { "kind": "doubled", row: number, } | { "kind": "unsure", row: number, } | { "kind": "unread", span: Span | null, };
+export type TableCheck = { "kind": "sum", column: string, sum: number, printed: number, label: string, span: Span | null, holds: boolean, } | { "kind": "products", quantity: string, price: string, amount: string, } | { "kind": "product", row: number, quantity: number, price: number, amount: number, } | { "kind": "balances", column: string, } | { "kind": "balance", row: number, expected: number, printed: number, } | { "kind": "doubled", row: number, } | { "kind": "unsure", row: number, } | { "kind": "unread", span: Span | null, } | { "kind": "unproven" } | { "kind": "rival", span: Span, };
 
 export type TablePage = { columns: Array<ColumnView>, 
 /**
@@ -1641,6 +1654,35 @@ span: Span,
  * One for each column, in the caller's order. An empty cell is absent.
  */
 cells: { [key in string]: JudgedField }, };
+
+/**
+ * A share is `None` when it would be of nothing.
+ */
+export type TableScore = { 
+/**
+ * Labelled with rows, and not as absent.
+ */
+present: number, accepted: number, 
+/**
+ * Best guesses, accepted or not, with every cell right.
+ */
+exact: number, 
+/**
+ * Tables present that were reported absent.
+ */
+lost: number, 
+/**
+ * In accepted tables: the correct cells, and the greater of the cells given and the cells expected.
+ */
+correctCells: number, acceptedCells: number, 
+/**
+ * The F1 of the best guess's cells, averaged over the tables present.
+ */
+f1: number | null, 
+/**
+ * Correct cells ÷ accepted cells.
+ */
+precision: number | null, };
 
 export type TableSort = { 
 /**

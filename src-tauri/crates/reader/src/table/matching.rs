@@ -220,11 +220,7 @@ pub fn assign(
             }
             Some(Role::Amount) if Some(at) == worth => AKIN - 0.05,
             None | Some(Role::Price) if is_only_number && Some(at) == worth => {
-                if proven.contains(&at) && worths.len() == 1 && own.plain.is_empty() {
-                    NAMED
-                } else {
-                    AKIN - 0.1
-                }
+                if proven.contains(&at) && worths.len() == 1 && own.plain.is_empty() { NAMED } else { AKIN - 0.1 }
             }
             _ if own.role.is_none() && !own.is_derived && (!wanted.is_text() || own.plain.is_empty()) => BY_TYPE,
             _ => 0.0,
