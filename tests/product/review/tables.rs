@@ -117,19 +117,19 @@ fn a_reviewed_table_reaches_a_replay_and_the_exports_with_a_line_for_each_item()
     home.file("in/invoice.md", INVOICE);
     let fields = json!({"number": "integer", "lines": {"type": "table", "columns": columns()}});
     let script = format!(
-        "const {{ values }} = await extract(await read('invoice.md'), {fields}, {{ label: 'invoice.md' }});
+        "const {{ values }} = await extract(await tools.read({{ path: 'invoice.md' }}), {fields}, {{ label: 'invoice.md' }});
         return values.lines?.reduce((sum, row) => sum + row.amount, 0) ?? 'withheld'"
     );
     let report = home.script(&script, &["--workspace", "in"]);
     let run = report["run"].as_str().unwrap();
-    assert_eq!(report["result"], "withheld");
+    assert_eq!(report["value"], "withheld");
     let items = || home.run(&["export", run, "--table", "lines"]).ok().stdout;
     assert_eq!(items(), "id,row,description,quantity,amount\n");
 
     let table = review(&home, &["list", "--field", "lines"])[0]["id"].take();
     let shown = review(&home, &["show", table.as_str().unwrap()]);
     review(&home, &["correct", shown["rows"][1]["cells"]["amount"]["id"].as_str().unwrap(), "18"]);
-    assert_eq!(home.run(&["replay", run, "--json"]).ok().json()["result"], 428);
+    assert_eq!(home.run(&["replay", run, "--json"]).ok().json()["value"], 428);
 
     let expected = "id,row,description,quantity,amount
 invoice.md,1,Oak shelf,2,180

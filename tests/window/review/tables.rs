@@ -62,7 +62,7 @@ async fn a_table_is_defined_in_the_form_and_mended_by_keyboard_beside_its_page()
 
     // The cursor starts on the doubt, and no bulk accept lets the table by.
     window.wait_for_box_in_table(3).await;
-    window.wait_for_cell("?").await;
+    window.wait_for_cell("8").await;
     let table = window.command("review_queue", json!({"filter": {}, "limit": 9})).await[0].take();
     assert_eq!(table["guess"], json!({"rows": 3}));
     for manner in ["bulk", "document"] {

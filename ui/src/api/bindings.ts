@@ -81,7 +81,7 @@ export type Commands = {
   table_page: { params: { field: FieldId; offset: number; limit: number }; result: TablePage };
   preview_cell: { params: { field: FieldId; row: RowId; column: number; text: string; spans: Array<Span> }; result: CellPreview };
   edit_table: { params: { field: FieldId; action: TableAction }; result: null };
-  queue_answers: { params: { run: RunId; below: number }; result: number };
+  queue_answers: { params: { within: QueueFilter; below: number }; result: number };
   spot_check: { params: { reader: ModelRef; field?: string | null; size: number }; result: number };
   result_runs: { params: { limit: number }; result: Array<ResultRun> };
   run_readings: { params: { run: RunId }; result: RunReadings };

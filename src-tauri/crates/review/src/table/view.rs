@@ -6,7 +6,7 @@ use readback_types::{FieldSpec, Heading, JudgedField, Span, TableCheck};
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{ReviewedTable, RowId};
+use super::{ReviewedTable, RowId, is_doubtful};
 use crate::{Asked, Doubt, FieldState};
 
 const CHECKS_LISTED: usize = 20;
@@ -96,7 +96,10 @@ impl ReviewedTable {
         let mut problems = HashMap::<_, Vec<_>>::new();
         let mut doubts = Vec::new();
         for (row, check) in self.table.failed_checks().filter_map(|check| Some((check.row()?, check))) {
-            doubts.push((row, None));
+            // A doubtful cell is the likeliest cause, and comes first.
+            if !self.table.rows[row].cells.values().any(is_doubtful) {
+                doubts.push((row, None));
+            }
             if shown.contains(&row) {
                 problems.entry(row).or_default().push(check.to_string());
             }
