@@ -32,10 +32,15 @@ impl<'a> Cursor<'a> {
         &self.text[..self.at]
     }
 
+    #[inline]
     pub fn peek(self) -> Option<char> {
-        self.rest().chars().next()
+        match self.text.as_bytes().get(self.at) {
+            Some(byte) if byte.is_ascii() => Some(char::from(*byte)),
+            _ => self.rest().chars().next(),
+        }
     }
 
+    #[inline]
     pub fn previous(self) -> Option<char> {
         self.before().chars().next_back()
     }
@@ -44,25 +49,33 @@ impl<'a> Cursor<'a> {
         self.at..end.at
     }
 
+    #[inline]
     pub fn take(self, wanted: impl Fn(char) -> bool) -> Option<Self> {
         self.peek().filter(|c| wanted(*c)).map(|c| Self { at: self.at + c.len_utf8(), ..self })
     }
 
     /// Past one of `chars`.
+    #[inline]
     pub fn eat(self, chars: &str) -> Option<Self> {
-        self.take(|c| chars.contains(c))
+        self.take(|c| is_among(c, chars))
     }
 
+    #[inline]
     pub fn maybe(self, chars: &str) -> Self {
         self.eat(chars).unwrap_or(self)
     }
 
     fn skip(self, most: usize, wanted: impl Fn(char) -> bool) -> Self {
-        let length: usize = self.rest().chars().take(most).take_while(|c| wanted(*c)).map(char::len_utf8).sum();
-        Self { at: self.at + length, ..self }
+        let mut here = self;
+        for _ in 0..most {
+            let Some(next) = here.take(&wanted) else { break };
+            here = next;
+        }
+        here
     }
 
     /// Past a few spaces on this line.
+    #[inline]
     pub fn spaces(self) -> Self {
         self.skip(WIDEST_GAP, is_space)
     }
@@ -74,6 +87,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// A whole run of digits, if its length is in `lengths`.
+    #[inline]
     pub fn digits(self, lengths: RangeInclusive<usize>) -> Option<(u32, Self)> {
         let (mut value, mut count, mut end) = (0, 0, self);
         while let Some(next) = end.peek().and_then(digit) {
@@ -87,10 +101,12 @@ impl<'a> Cursor<'a> {
         lengths.contains(&count).then_some((value, end))
     }
 
+    #[inline]
     pub fn at_digit(self) -> bool {
         self.peek().is_some_and(is_digit)
     }
 
+    #[inline]
     pub fn at_letter(self) -> bool {
         self.peek().is_some_and(is_letter)
     }
@@ -100,14 +116,16 @@ impl<'a> Cursor<'a> {
     }
 
     /// Whether one of `joiners` and a digit come next, so that a value ending here would be part of a longer one.
+    #[inline]
     pub fn continues_with(self, joiners: &str) -> bool {
         self.eat(joiners).is_some_and(Self::at_digit)
     }
 
     /// Whether a digit and one of `joiners` came last.
+    #[inline]
     pub fn continues_from(self, joiners: &str) -> bool {
         let mut before = self.before().chars().rev();
-        before.next().is_some_and(|c| joiners.contains(c)) && before.next().is_some_and(is_digit)
+        before.next().is_some_and(|c| is_among(c, joiners)) && before.next().is_some_and(is_digit)
     }
 
     /// Whether a letter came last, other than that of a JSON escape such as `\n`.
@@ -141,14 +159,22 @@ pub fn scan<'a, T>(
     })
 }
 
+/// For a few characters, this is much faster than `str::contains`.
+#[inline(always)]
+fn is_among(c: char, chars: &str) -> bool {
+    if c.is_ascii() { chars.bytes().any(|byte| byte == c as u8) } else { chars.contains(c) }
+}
+
 pub fn ends_with_escape(text: &str) -> bool {
     matches!(text.as_bytes(), [.., b'\\', b'n' | b'r' | b't'])
 }
 
 /// The value of a Western, Arabic, Indic, Thai or full-width digit.
+#[inline]
 pub fn digit(c: char) -> Option<u32> {
     let zero = match c {
         '0'..='9' => '0',
+        _ if c.is_ascii() => return None,
         '٠'..='٩' => '٠',
         '۰'..='۹' => '۰',
         '०'..='൯' if (0x66..=0x6F).contains(&(c as u32 % 0x80)) => return Some(c as u32 % 0x80 - 0x66),
@@ -159,16 +185,19 @@ pub fn digit(c: char) -> Option<u32> {
     Some(c as u32 - zero as u32)
 }
 
+#[inline]
 pub fn is_digit(c: char) -> bool {
     digit(c).is_some()
 }
 
 /// Marks of direction count, as they take no room.
+#[inline]
 pub fn is_space(c: char) -> bool {
     c.is_whitespace() && c != '\n' && c != '\r' || matches!(c, '\u{200b}'..='\u{200f}')
 }
 
 /// A letter of a script that puts spaces between words. In the others, each character is a token.
+#[inline]
 pub fn is_letter(c: char) -> bool {
     match c {
         _ if c.is_ascii() => c.is_ascii_alphabetic(),

@@ -61,7 +61,8 @@ impl Duration {
     }
 }
 
-pub fn find(document: &Document) -> Vec<Duration> {
+/// Those that start `within`.
+pub fn find(document: &Document, within: Range<usize>) -> Vec<Duration> {
     let text = document.text();
     let read = |here| {
         let here = Some(here).filter(|here: &Cursor<'_>| !here.follows_letter() && !here.continues_from(".,:/"))?;
@@ -77,7 +78,10 @@ pub fn find(document: &Document) -> Vec<Duration> {
         let unit = PERIODS.all(&text[range.start..text.floor_char_boundary(range.end + 32)]).next();
         Duration { is_working_time: unit.is_some_and(|(_, (dimension, _))| dimension == WORKING_TIME), range, length }
     };
-    scan(text, 0..text.len(), read).map(duration).collect()
+    scan(text, document.with_run_up(&within), read)
+        .filter(|(range, _)| within.contains(&range.start))
+        .map(duration)
+        .collect()
 }
 
 /// `PT1H30M` or `P2W`.

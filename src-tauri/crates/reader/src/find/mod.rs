@@ -20,6 +20,7 @@ mod time;
 mod typed;
 pub(crate) mod units;
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -31,11 +32,16 @@ use serde_json::Value;
 
 pub(crate) use self::excerpt::rough_figure;
 use self::language::Detected;
-use self::locale::Conventions;
+use self::locale::{Conventions, DecimalMark, Evidence};
 use self::spelled::Spelled;
 pub(crate) use self::typed::{amount, json_number};
 use crate::intent::Intent;
 use crate::lang;
+
+/// A text of more bytes than this is searched in stretches, so that all its numbers are never in memory at once.
+const LARGE: usize = 256 << 10;
+const STRETCH: usize = 8 << 10;
+const RUN_UP: usize = 256;
 
 /// Words that state a value.
 #[derive(Clone, Debug, PartialEq)]
@@ -86,6 +92,8 @@ struct Found {
     language: OnceLock<Detected>,
     spelled: OnceLock<Spelled>,
     numbers: OnceLock<Vec<number::Number>>,
+    decimal_mark: OnceLock<Evidence<DecimalMark>>,
+    declared_currency: OnceLock<Option<&'static str>>,
     dates: OnceLock<Vec<date::Date>>,
     full_dates: OnceLock<Vec<(Range<usize>, NaiveDate)>>,
     reference: OnceLock<date::Reference>,
@@ -141,14 +149,41 @@ impl Document {
 
     /// Every mention of the field's type (or item type), in order. Text has none.
     pub fn mentions(&self, intent: &Intent) -> Vec<Mention> {
+        self.mentions_within(intent, 0..self.text().len())
+    }
+
+    /// The same, found a stretch at a time, for a caller that keeps only some.
+    pub(crate) fn each_mention(&self, intent: &Intent) -> impl Iterator<Item = Mention> {
+        self.stretches(self.stretch_for(intent)).flat_map(move |stretch| self.mentions_within(intent, stretch))
+    }
+
+    /// How many bytes to search at once. Numbers and durations can be found in any part alone, and dates and times not.
+    pub(crate) fn stretch_for(&self, intent: &Intent) -> usize {
+        let is_local =
+            matches!(intent.kind, FieldType::Number | FieldType::Integer | FieldType::Money | FieldType::Duration);
+        if is_local && self.text().len() > LARGE { STRETCH } else { self.text().len() + 1 }
+    }
+
+    /// Those that start within a stretch of that size, or more.
+    pub(crate) fn mentions_within(&self, intent: &Intent, within: Range<usize>) -> Vec<Mention> {
         match intent.kind {
-            FieldType::Number | FieldType::Integer | FieldType::Money => typed::numbers(self, intent),
+            FieldType::Number | FieldType::Integer | FieldType::Money => typed::numbers(self, intent, within),
             FieldType::Date => typed::dates(self, intent),
             FieldType::Time => typed::times(self, intent),
             FieldType::Datetime => typed::datetimes(self, intent),
-            FieldType::Duration => typed::durations(self, intent),
+            FieldType::Duration => typed::durations(self, intent, within),
             _ => Vec::new(),
         }
+    }
+
+    fn stretches(&self, size: usize) -> impl Iterator<Item = Range<usize>> + use<> {
+        (0..self.text().len()).step_by(size).map(move |start| start..start + size)
+    }
+
+    /// What to scan for the values that start `within`: a scan that begins inside a value soon falls into step.
+    fn with_run_up(&self, within: &Range<usize>) -> Range<usize> {
+        let text = self.text();
+        text.floor_char_boundary(within.start.saturating_sub(RUN_UP))..text.len().min(within.end + RUN_UP)
     }
 
     /// Codes such as `B-1001`, `INV/2026/0042` or `1Z999AA10123456784`, without a leading `#`.
@@ -199,8 +234,21 @@ impl Document {
         self.found.spelled.get_or_init(|| Spelled(self.detected().number_words()))
     }
 
-    fn numbers(&self) -> &[number::Number] {
-        self.found.numbers.get_or_init(|| number::find(self))
+    fn numbers(&self, within: Range<usize>) -> Cow<'_, [number::Number]> {
+        match within.start == 0 && within.end >= self.text().len() {
+            true => Cow::Borrowed(self.found.numbers.get_or_init(|| number::find(self, within))),
+            false => Cow::Owned(number::find(self, within)),
+        }
+    }
+
+    fn decimal_mark(&self) -> Evidence<DecimalMark> {
+        let size = if self.text().len() > LARGE { STRETCH } else { LARGE };
+        let signs = || self.stretches(size).flat_map(|stretch| number::marks_shown(self, stretch));
+        *self.found.decimal_mark.get_or_init(|| signs().collect())
+    }
+
+    fn declared_currency(&self) -> Option<&'static str> {
+        *self.found.declared_currency.get_or_init(|| currency::declared_currency(self.text()))
     }
 
     fn dates(&self) -> &[date::Date] {

@@ -6,7 +6,7 @@ use super::context::{LINKS, line_before};
 use super::currency::{currency, decimals, is_code, is_point_grouped, may_be_same};
 use super::cursor::{Cursor, is_digit, is_letter, scan};
 use super::language::Detected;
-use super::locale::{DecimalMark, Evidence};
+use super::locale::DecimalMark;
 use super::numeral::{Numeral, fraction, json_literal, numeral, past_no_cents, vulgar_fraction};
 use super::remainder::has_remainder;
 use super::units::{CENTS, MEASURES, PERCENT, PERIODS, SCALES};
@@ -42,9 +42,19 @@ struct Written {
     form: Form,
 }
 
-pub fn find(document: &Document) -> Vec<Number> {
+/// Those that start `within`.
+pub fn find(document: &Document, within: Range<usize>) -> Vec<Number> {
+    written(document, within).into_iter().map(|(range, written)| written.settle(range, document)).collect()
+}
+
+/// The decimal mark of each amount `within` that can have only one.
+pub fn marks_shown(document: &Document, within: Range<usize>) -> impl Iterator<Item = DecimalMark> + use<> {
+    written(document, within).into_iter().filter_map(|(_, written)| written.evidence())
+}
+
+fn written(document: &Document, within: Range<usize>) -> Vec<(Range<usize>, Written)> {
     let text = document.text();
-    let mut found: Vec<_> = scan(text, 0..text.len(), |here| read(here, document)).collect();
+    let mut found: Vec<_> = scan(text, document.with_run_up(&within), |here| read(here, document)).collect();
     for (range, written) in &mut found {
         if written.currency.is_none() && document.is_dated(range) {
             written.form = Form::Embedded;
@@ -62,8 +72,8 @@ pub fn find(document: &Document) -> Vec<Number> {
                 (high.exponent, Some((scaled(1.0, -high.exponent), 0.0)).filter(|_| high.currency_leads));
         }
     }
-    let evidence: Evidence<_> = found.iter().filter_map(|(_, written)| written.evidence()).collect();
-    found.into_iter().map(|(range, written)| written.settle(range, evidence, document)).collect()
+    found.retain(|(range, _)| within.contains(&range.start));
+    found
 }
 
 fn read<'a>(start: Cursor<'a>, document: &Document) -> Option<(Written, Cursor<'a>)> {
@@ -371,10 +381,11 @@ impl Written {
         (is_usual || decimals(code) == 0).then_some(grouped_by)
     }
 
-    fn settle(self, range: Range<usize>, evidence: Evidence<DecimalMark>, document: &Document) -> Number {
+    fn settle(self, range: Range<usize>, document: &Document) -> Number {
         let (mut value, mut other) = (self.numeral.under(DecimalMark::Point), None);
         if let Some((small, large)) = self.numeral.both() {
             let grouped_by = if value == large { DecimalMark::Point } else { DecimalMark::Comma };
+            let evidence = document.decimal_mark();
             let evidence = self.mark_by_currency(grouped_by).map_or(evidence, |mark| evidence.and(mark));
             let by_prose = || {
                 let is_usual = grouped_by == DecimalMark::Point || self.exponent != 0 || self.form == Form::Percent;

@@ -210,7 +210,8 @@ fn read<'a>(start: Cursor<'a>, document: &Document) -> Option<(Clock, Cursor<'a>
     let is_introduced = || {
         let is_last = !end.spaces().at_letter() && !end.rest().starts_with(['%', '/', '€', '-'])
             || PARTICLES.at(end.spaces()).is_some();
-        is_last && !end.continues_with(".,:") && BEFORE_HOUR.ending(sentence_before(start.text, start.at)).is_some()
+        let is_led = || BEFORE_HOUR.ending(sentence_before(start.text, start.at)).is_some();
+        is_last && !end.continues_with(".,:") && BEFORE_HOUR.may_end(start.before()) && is_led()
     };
     let is_counted = end.spaces().at_letter() && PARTICLES.at(end.spaces()).is_none();
     (is_clock || offset.is_some() && !is_counted || clock.hour > 0 && is_introduced()).then_some((clock, end))

@@ -6,7 +6,7 @@ use chrono::{NaiveDate, NaiveTime, TimeDelta};
 use readback_types::FieldType;
 use serde_json::{Value, json};
 
-use super::currency::{currency, declared_currency, labelled_currency, may_be_same};
+use super::currency::{currency, labelled_currency, may_be_same};
 use super::cursor::{Cursor, scan};
 use super::duration::{self, Duration};
 use super::number::{Number, scaled};
@@ -36,9 +36,9 @@ fn mention(range: &Range<usize>, mut readings: Vec<Value>, form: Form, is_unsett
     (!readings.is_empty()).then(|| Mention { range: range.clone(), readings, form, is_unsettled, reference_date: None })
 }
 
-pub fn numbers(document: &Document, intent: &Intent) -> Vec<Mention> {
+pub fn numbers(document: &Document, intent: &Intent, within: Range<usize>) -> Vec<Mention> {
     let (text, kind, spec) = (document.text(), intent.kind, &intent.spec);
-    let declared = (kind == FieldType::Money).then(|| declared_currency(text)).flatten();
+    let declared = (kind == FieldType::Money).then(|| document.declared_currency()).flatten();
     // `weight_kg` and `price_usd` name their unit.
     let is_measure = |word: &str| MEASURES.whole(word).is_some() && !intent.is_money && !BOUND.is_in(word);
     let is_unit = |word: &&str| is_measure(word) || word.len() == 3 && currency(Cursor::from(*word)).is_some();
@@ -74,7 +74,7 @@ pub fn numbers(document: &Document, intent: &Intent) -> Vec<Mention> {
         let is_share = kind == FieldType::Money && number.form == Form::Percent;
         mention(&number.range, values.into_iter().map(reading).collect(), number.form, is_unsettled || is_share)
     };
-    document.numbers().iter().filter_map(typed).collect()
+    document.numbers(within).iter().filter_map(typed).collect()
 }
 
 /// A number's values in the field's unit, and whether the source's own unit stands against it.
@@ -193,12 +193,12 @@ pub fn datetimes(document: &Document, intent: &Intent) -> Vec<Mention> {
     joined
 }
 
-pub fn durations(document: &Document, intent: &Intent) -> Vec<Mention> {
+pub fn durations(document: &Document, intent: &Intent, within: Range<usize>) -> Vec<Mention> {
     let typed = |duration: &Duration| {
         let (counts, is_exact) = duration.in_unit(intent.spec.unit.as_deref());
         let readings = counts.into_iter().map(|count| json_number(count, intent.spec.decimals)).collect();
         let is_unsettled = !is_exact || duration.is_working_time && !intent.asks(&WORKING_TIME);
         mention(&duration.range, readings, Form::Plain, is_unsettled)
     };
-    duration::find(document).iter().filter_map(typed).collect()
+    duration::find(document, within).iter().filter_map(typed).collect()
 }

@@ -1,5 +1,6 @@
 //! The things that documents commonly state, each with the labels that it goes by.
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::{Terms, label_terms, list, meet, terms};
@@ -43,12 +44,27 @@ static LABELS: LazyLock<[Vec<Named>; 4]> = LazyLock::new(|| {
     })
 });
 
+/// The places in `LABELS` of the labels whose core starts with a term, which is empty for an empty core.
+static BY_FIRST_TERM: LazyLock<[HashMap<&str, Vec<usize>>; 4]> = LazyLock::new(|| {
+    LazyLock::force(&LABELS).each_ref().map(|labels| {
+        let mut places: HashMap<_, Vec<_>> = HashMap::new();
+        for (place, named) in labels.iter().enumerate() {
+            places.entry(named.core.first().map_or("", String::as_str)).or_default().push(place);
+        }
+        places
+    })
+});
+
 impl Family {
     /// The longest of its labels that `label` holds, and whether they are all that it says.
     pub fn named_by(self, label: &Terms) -> (Vec<&'static Named>, bool) {
         let core = label - &list(TABLES[self as usize].1).terms;
-        let is_held = |named: &&Named| named.core.is_subset(&core) && named.core.is_empty() == core.is_empty();
-        let mut held: Vec<_> = LABELS[self as usize].iter().filter(|_| !label.is_empty()).filter(is_held).collect();
+        let is_held = |named: &&Named| named.core.is_subset(&core);
+        let by_first = &BY_FIRST_TERM[self as usize];
+        let firsts = core.iter().map(String::as_str).chain((core.is_empty() && !label.is_empty()).then_some(""));
+        let mut places = Vec::from_iter(firsts.filter_map(|term| by_first.get(term)).flatten().copied());
+        places.sort_unstable();
+        let mut held: Vec<_> = places.into_iter().map(|place| &LABELS[self as usize][place]).filter(is_held).collect();
         let longest = held.iter().map(|named| named.core.len()).max();
         held.retain(|named| Some(named.core.len()) == longest);
         (held, longest == Some(core.len()))

@@ -6,6 +6,7 @@ use std::ops::Range;
 use readback_types::{FieldSpec, Rule};
 
 use super::leftover::NO_VALUE;
+use super::mentions::Mentions;
 use super::rules::{Spot, illegible, struck};
 use super::{Case, Doubt, fit, hedge};
 use crate::find::{Document, Mention};
@@ -25,7 +26,9 @@ pub fn doubts<'c>(
     cells: impl Iterator<Item = (&'c [Range<usize>], Option<usize>)>,
 ) -> Vec<Vec<Doubt>> {
     let (text, revisions) = (document.text(), OnceCell::new());
+    let mentions = Mentions::only(mentions);
     let case = Case { document, text, intent: Intent::new(name, spec), mentions, revisions: &revisions };
+    let mentions = case.mentions_near(0);
     let spot = |range: &Range<usize>, cell: &Range<usize>, mention| Spot {
         case: &case,
         intent: &case.intent,
@@ -39,7 +42,7 @@ pub fn doubts<'c>(
         later: &[],
     };
     // What puts one amount in cents or in thousands does so for the whole column.
-    let first = case.mentions.first().map(|first| spot(&first.range, &first.range, Some(first)));
+    let first = mentions.first().map(|first| spot(&first.range, &first.range, Some(first)));
     let scale = first.filter(|first| !first.intent.is_count && !first.intent.is_percent).and_then(|first| {
         let above = fit::other_scale(&first).map(|words| Some(case.range_of(words)));
         above.or(fit::is_other_scale_in(heading, &first).then_some(None))
@@ -48,7 +51,7 @@ pub fn doubts<'c>(
         let mut doubts = Vec::new();
         let mut raise =
             |rule, words: Option<&str>| doubts.extend(words.map(|words| (rule, Some(case.range_of(words)))));
-        match mention.map(|at| &case.mentions[at]) {
+        match mention.map(|at| &mentions[at]) {
             None => parts.iter().map(|part| spot(part, part, None)).for_each(|spot| {
                 raise(Rule::Illegible, illegible(&spot));
                 raise(Rule::Struck, struck(&spot));

@@ -57,18 +57,19 @@ impl Case<'_> {
     }
 
     fn value_at(&self, range: &Range<usize>) -> Result<Finding, String> {
-        let [first, rest @ ..] = self.mentions_in(range) else {
+        let mut mentions = self.mentions_in(range);
+        let Some(first) = mentions.next() else {
             return Err(self.wrong_type(&self.text[range.clone()].into()));
         };
         let mut finding = self.checked(Finding::of(first, &first.readings[0]));
-        finding.doubts.splice(..0, rest.first().map(|second| (Rule::Leftover, Some(second.range.clone()))));
+        finding.doubts.splice(..0, mentions.next().map(|second| (Rule::Leftover, Some(second.range.clone()))));
         Ok(finding)
     }
 
     fn find_value(&self, value: &Value, hint: Option<Range<usize>>, earlier: &[Finding]) -> Result<Finding, String> {
         let meanings = self.meanings(value).ok_or_else(|| self.wrong_type(value))?;
-        let search = |mentions: &[Mention]| {
-            let mut found = mentions.iter().filter_map(|mention| {
+        let search = |within: &Range<usize>| {
+            let mut found = self.mentions_in(within).filter_map(|mention| {
                 let reading = |meaning| mention.readings.iter().find(|reading| is_reading(meaning, reading));
                 Some(Finding::of(mention, meanings.iter().find_map(reading)?))
             });
@@ -81,12 +82,12 @@ impl Case<'_> {
             let is_ahead = |item: &Finding| item.range.as_ref().is_some_and(|range| range.start >= passed);
             Some(self.checked(if is_ahead(&first) { first } else { found.find(is_ahead).unwrap_or(first) }))
         };
-        let near = hint.map(|hint| self.mentions_in(&hint)).unwrap_or_default();
-        Ok(search(near).or_else(|| search(&self.mentions)).unwrap_or_else(|| {
+        let whole = 0..self.text.len();
+        Ok(hint.and_then(|hint| search(&hint)).or_else(|| search(&whole)).unwrap_or_else(|| {
             let is_money = self.intent.kind == FieldType::Money;
             let guess = if is_money { json!({ "amount": meanings[0], "currency": null }) } else { meanings[0].clone() };
             // The same words with another sign or year are found, but their meaning is in dispute.
-            match self.mentions.iter().find(|mention| is_nearly(&meanings[0], mention)) {
+            match self.mentions_in(&whole).find(|mention| is_nearly(&meanings[0], mention)) {
                 Some(own) => {
                     Finding { doubts: vec![(Rule::Unsettled, Some(own.range.clone()))], ..Finding::of(own, &guess) }
                 }

@@ -46,11 +46,8 @@ pub(super) fn leftover(spot: &Spot<'_>) -> Option<Doubt> {
     let is_dated = |word: &str| spot.case.document.is_dated(&spot.case.range_of(word));
     let is_figure = |word: &&str| {
         let range = spot.case.range_of(word);
-        let is_repeat = spot
-            .case
-            .mentions_in(&range)
-            .iter()
-            .any(|other| spot.mention.is_some_and(|own| own.readings == other.readings));
+        let is_repeat =
+            spot.case.mentions_in(&range).any(|other| spot.mention.is_some_and(|own| own.readings == other.readings));
         has_digit(word) && !word.contains('%') && !is_dated(word) && !is_repeat && !spot.case.is_struck(&range)
     };
     let is_small = |word: &str| word.is_empty() || SMALL_WORDS.whole(word).or(PARTICLES.whole(word)).is_some();

@@ -6,6 +6,7 @@ mod fit;
 mod ground;
 mod hedge;
 mod leftover;
+mod mentions;
 mod revision;
 mod rivals;
 mod rules;
@@ -20,10 +21,11 @@ use readback_types::{
 };
 use serde_json::Value;
 
+use self::mentions::Mentions;
 use self::rules::Spot;
 use crate::find::context::plain_words;
 use crate::find::text::has_digit;
-use crate::find::{Document, Form, Mention, overlapping};
+use crate::find::{Document, Form, Mention};
 use crate::intent::Intent;
 use crate::proposal::{Proposal, Proposals};
 use crate::score::{letters_and_digits, same_value};
@@ -36,7 +38,7 @@ struct Case<'a> {
     document: &'a Document,
     text: &'a str,
     intent: Intent,
-    mentions: Vec<Mention>,
+    mentions: Mentions,
     /// The document's words of revision, such as "correction". They are found once for all fields.
     revisions: &'a OnceCell<Vec<Range<usize>>>,
 }
@@ -76,8 +78,7 @@ pub fn judge(document: &Document, fields: &Fields, proposals: Proposals, thresho
             return (name.clone(), tables.judge(name, spec, proposal, proposals.truncated, threshold));
         }
         let intent = Intent::new(name, spec);
-        let is_empty = proposal.picks.is_empty() && proposal.alternatives.is_empty();
-        let mentions = if is_empty { Vec::new() } else { document.mentions(&intent) };
+        let mentions = Mentions::of(document, &intent);
         let case = Case { document, text: document.text(), intent, mentions, revisions: &revisions };
         let mut field = case.judge(&proposal, spec.threshold.unwrap_or(threshold));
         // A field is absent only if the whole source was read and understood, and has no label for it.
@@ -96,10 +97,6 @@ pub fn judge(document: &Document, fields: &Fields, proposals: Proposals, thresho
 }
 
 impl Case<'_> {
-    fn mentions_in(&self, range: &Range<usize>) -> &[Mention] {
-        overlapping(&self.mentions, range, |mention| &mention.range)
-    }
-
     /// Where `words`, which are a part of the text, stand in it.
     fn range_of(&self, words: &str) -> Range<usize> {
         let start = words.as_ptr().addr() - self.text.as_ptr().addr();
@@ -166,7 +163,7 @@ impl Case<'_> {
             if doubts.is_empty() {
                 doubts.extend(leftover::leftover(&spot));
             }
-            let newer = newer.and_then(|(_, rival)| self.mentions_in(&rival?).first());
+            let newer = newer.and_then(|(_, rival)| self.mentions_in(&rival?).next());
             others.extend(
                 spot.mention
                     .into_iter()

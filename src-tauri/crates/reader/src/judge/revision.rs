@@ -196,11 +196,9 @@ fn is_stated_in(spot: &Spot<'_>, part: &Range<usize>, own: &Finding) -> bool {
     let states = |mention: &Mention| mention.readings.iter().any(|reading| amount(reading) == amount(&own.value));
     match own.value.as_str().filter(|_| spot.is_text()) {
         Some(words) => plain_words(&spot.text[part.clone()]).contains(&plain_words(words)),
-        None => spot
-            .case
-            .mentions_in(part)
-            .iter()
-            .any(|mention| states(mention) && !is_in_header(spot.text, mention.range.start)),
+        None => {
+            spot.case.mentions_in(part).any(|mention| states(mention) && !is_in_header(spot.text, mention.range.start))
+        }
     }
 }
 
@@ -220,7 +218,7 @@ fn likes_in(spot: &Spot<'_>, part: &Range<usize>) -> Vec<Range<usize>> {
                 || other.form == Form::Money && spot.intent.is_money
                 || is_near_in_prose(other)
         };
-        return case.mentions_in(part).iter().filter(is_alike).map(|other| other.range.clone()).collect();
+        return case.mentions_in(part).filter(is_alike).map(|other| other.range.clone()).collect();
     }
     if spot.is_code() || spot.intent.shape == Shape::Code {
         let is_alike = |code: &&str| {

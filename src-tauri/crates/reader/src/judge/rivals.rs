@@ -195,7 +195,8 @@ impl Case<'_> {
         if self.intent.kind == FieldType::Text {
             return self.words_after(label_end).map(|words| self.words_finding(words));
         }
-        let rest = &self.mentions[self.mentions.partition_point(|mention| mention.range.start < label_end)..];
+        let near = self.mentions_near(label_end);
+        let rest = &near[near.partition_point(|mention| mention.range.start < label_end)..];
         let mention =
             rest.first().filter(|mention| mention.range.end <= label_end + line_after(self.text, label_end).len())?;
         let gap = &self.text[label_end..mention.range.start];

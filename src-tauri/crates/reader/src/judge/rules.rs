@@ -41,7 +41,7 @@ pub(super) struct Spot<'a> {
     pub after: &'a str,
     /// A text field has none.
     pub mention: Option<&'a Mention>,
-    /// The field's other mentions, in order.
+    /// The field's other mentions nearby, in order.
     pub earlier: &'a [Mention],
     pub later: &'a [Mention],
 }
@@ -49,8 +49,8 @@ pub(super) struct Spot<'a> {
 impl<'a> Spot<'a> {
     pub fn new(case: &'a Case<'a>, range: Range<usize>) -> Self {
         let text = case.text;
-        let (earlier, rest) =
-            case.mentions.split_at(case.mentions.partition_point(|own| own.range.start < range.start));
+        let near = case.mentions_near(range.start);
+        let (earlier, rest) = near.split_at(near.partition_point(|own| own.range.start < range.start));
         Self {
             case,
             intent: &case.intent,

@@ -7,7 +7,28 @@ use unicode_normalization::UnicodeNormalization;
 use crate::find::cursor::{Cursor, is_letter, scan};
 
 /// A trie of phrases, each with a meaning.
-pub struct Lexicon<T = ()>(Vec<Node<T>>);
+pub struct Lexicon<T = ()> {
+    nodes: Vec<Node<T>>,
+    /// Most places start or end no phrase, and these tell that at a glance.
+    firsts: Characters,
+    lasts: Characters,
+}
+
+/// Folded characters, of which it knows only the ASCII ones. It may hold any other.
+struct Characters([bool; 128]);
+
+impl Characters {
+    fn add(&mut self, c: Option<char>) {
+        if let Some(own) = c.and_then(|c| self.0.get_mut(fold(c) as usize)) {
+            *own = true;
+        }
+    }
+
+    #[inline]
+    fn may_hold(&self, c: Option<char>) -> bool {
+        c.is_some_and(|c| !c.is_ascii_graphic() || self.0[c.to_ascii_lowercase() as usize])
+    }
+}
 
 struct Node<T> {
     /// Sorted.
@@ -29,7 +50,9 @@ fn fold(c: char) -> char {
 impl<T: Copy> Lexicon<T> {
     /// A phrase that is listed twice keeps its first meaning.
     pub fn new<S: AsRef<str>>(entries: impl IntoIterator<Item = (S, T)>) -> Self {
-        let mut lexicon = Self(vec![Node { next: Vec::new(), meaning: None }]);
+        let nodes = vec![Node { next: Vec::new(), meaning: None }];
+        let (firsts, lasts) = (Characters([false; 128]), Characters([false; 128]));
+        let mut lexicon = Self { nodes, firsts, lasts };
         for (phrase, meaning) in entries {
             let phrase = phrase.as_ref();
             lexicon.insert(phrase.chars(), meaning);
@@ -41,27 +64,35 @@ impl<T: Copy> Lexicon<T> {
     }
 
     fn insert(&mut self, phrase: impl Iterator<Item = char>, meaning: T) {
-        let mut node = 0;
+        let (mut node, mut last) = (0, None);
         for c in phrase.map(fold) {
-            node = match self.0[node].next.binary_search_by_key(&c, |next| next.0) {
-                Ok(place) => self.0[node].next[place].1,
+            self.firsts.add(Some(c).filter(|_| node == 0));
+            last = Some(c);
+            node = match self.nodes[node].next.binary_search_by_key(&c, |next| next.0) {
+                Ok(place) => self.nodes[node].next[place].1,
                 Err(place) => {
-                    let added = self.0.len();
-                    self.0.push(Node { next: Vec::new(), meaning: None });
-                    self.0[node].next.insert(place, (c, added));
+                    let added = self.nodes.len();
+                    self.nodes.push(Node { next: Vec::new(), meaning: None });
+                    self.nodes[node].next.insert(place, (c, added));
                     added
                 }
             };
         }
-        self.0[node].meaning.get_or_insert(meaning);
+        self.lasts.add(last);
+        self.nodes[node].meaning.get_or_insert(meaning);
     }
 
     /// The longest phrase that starts here.
-    pub fn at<'a>(&self, mut here: Cursor<'a>) -> Option<(T, Cursor<'a>)> {
-        let (mut node, mut longest) = (&self.0[0], None);
+    #[inline]
+    pub fn at<'a>(&self, here: Cursor<'a>) -> Option<(T, Cursor<'a>)> {
+        if self.firsts.may_hold(here.peek()) { self.walk(here) } else { None }
+    }
+
+    fn walk<'a>(&self, mut here: Cursor<'a>) -> Option<(T, Cursor<'a>)> {
+        let (mut node, mut longest) = (&self.nodes[0], None);
         while let Some(c) = here.peek() {
             let Ok(place) = node.next.binary_search_by_key(&fold(c), |next| next.0) else { break };
-            node = &self.0[node.next[place].1];
+            node = &self.nodes[node.next[place].1];
             here = if c.is_whitespace() && here.gap().at > here.at { here.gap() } else { here.take(|_| true)? };
             if let Some(meaning) = node.meaning.filter(|_| !(is_letter(c) && here.at_letter())) {
                 longest = Some((meaning, here));
@@ -103,9 +134,14 @@ impl<T: Copy> Lexicon<T> {
         self.past(start).map(|end| &text[start.to(end)])
     }
 
+    /// False if `text` surely ends with no phrase, spaces aside.
+    pub fn may_end(&self, text: &str) -> bool {
+        self.lasts.may_hold(text.trim_end().chars().next_back())
+    }
+
     /// The phrase with which `text` ends, spaces aside.
     pub fn ending<'a>(&self, text: &'a str) -> Option<&'a str> {
-        let text = text.trim_end();
+        let text = Some(text.trim_end()).filter(|text| self.may_end(text))?;
         self.all(text).last().filter(|(range, _)| range.end == text.len()).map(|(range, _)| &text[range])
     }
 

@@ -217,3 +217,18 @@ fn codes_and_list_items() {
     assert_eq!(words("Acme, Inc., Roe and Sons (Leeds, UK), and Bo.", items), "Acme, Inc.|Roe and Sons (Leeds, UK)|Bo");
     assert_eq!(words("- salt and pepper\r\n- 2 eggs\r\n", items), "salt and pepper|2 eggs");
 }
+
+#[test]
+fn a_large_sheet_is_judged_as_a_small_one_wherever_its_stretches_end() {
+    let fields = fields("total", json!("number"));
+    let judge_after = |filler: usize, words: &str, ending: &str| {
+        let text = format!("{}\n{words}\n{}\n{ending}", " ".repeat(filler), "no figures here\n".repeat(17_000));
+        let pick = Pick { value: Some(json!(1234)), range: Some(0..filler + words.len()), confidence: Some(0.99) };
+        outcome(judged(&document(&text, ReferenceDate::Given(DAY), None), &fields, pick))
+    };
+    for filler in [0, 8170, 8181, 8184, 8186] {
+        assert_eq!(judge_after(filler, "Total: 1.234", "Fee: 2,50"), "1234");
+        assert_eq!(judge_after(filler, "Total: 1234 or 1300", ""), "hedged");
+    }
+    assert_eq!(judge_after(8184, "Total: 1234", "Total: 1300"), "conflict");
+}

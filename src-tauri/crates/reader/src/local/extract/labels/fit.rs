@@ -1,8 +1,10 @@
 //! Compares a value's labels with what a field asks for.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use parking_lot::Mutex;
 use readback_types::{FieldType, overlapping};
 use regex::Regex;
 
@@ -25,6 +27,10 @@ pub struct Fit {
     /// What the glossary makes of the label.
     pub concepts: Vec<&'static str>,
 }
+
+/// A form has the same few labels on every row, so each is compared once with each field, which its name stands for.
+#[derive(Default)]
+pub(super) struct Fits(Mutex<HashMap<(String, Label, Terms), Fit>>);
 
 impl Fit {
     /// Of the value at `range`. `floor` is the end of the value before it.
@@ -57,7 +63,7 @@ impl Fit {
         }
 
         let of_entry = |entry: &&Entry| {
-            let mut fit = Self::of(intent, &entry.label, &added);
+            let mut fit = Self::of(source, intent, &entry.label, &added);
             let is_more = |part: Range<usize>| {
                 let mut more = text.get(part).filter(|part| part.len() < 200).map(terms).unwrap_or_default();
                 more.retain(|term| !intent.all.contains(term) && term.len() > 1);
@@ -69,7 +75,7 @@ impl Fit {
             fit
         };
         let has_lead = around.is_empty() || !lead.terms.is_empty() || !lead.context.is_empty();
-        let led = has_lead.then(|| Self::of(intent, &lead, &added));
+        let led = has_lead.then(|| Self::of(source, intent, &lead, &added));
         // In "Cash 10.00", no heading above outweighs the value's own label.
         let is_other = led.as_ref().is_some_and(|led| led.clues.has(Clue::OtherConcept));
         let fits = around.iter().map(of_entry).filter(|fit| !(is_other && fit.clues.has(Clue::StartsLate))).chain(led);
@@ -107,7 +113,14 @@ impl Fit {
         fit
     }
 
-    pub fn of(intent: &Intent, label: &Label, added: &Terms) -> Self {
+    pub fn of(source: &Source, intent: &Intent, label: &Label, added: &Terms) -> Self {
+        let key = (intent.key.clone(), Label { words: 0..0, ..label.clone() }, added.clone());
+        let mut known = source.labels.fits.0.lock();
+        let fit = known.entry(key).or_insert_with(|| Self::compare(intent, label, added));
+        Self { label: label.words.start, ..fit.clone() }
+    }
+
+    fn compare(intent: &Intent, label: &Label, added: &Terms) -> Self {
         let telling = |terms: &Terms| -> Terms {
             let is_telling = |term: &&String| !has_digit(term) && term.len() > 1 || intent.all.contains(*term);
             terms.difference(intent.implied).filter(is_telling).cloned().collect()

@@ -20,7 +20,7 @@ const MAX_LABEL_BYTES: usize = 64;
 const MAX_LABEL_WORDS: usize = 7;
 
 /// Where a label stands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Via {
     /// It is only the words before the value in a sentence.
     #[default]
@@ -33,7 +33,7 @@ pub enum Via {
     Key,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Label {
     /// The same for all the values that share it.
     pub words: Range<usize>,
@@ -61,6 +61,7 @@ pub struct Labels {
     pub pieces: Vec<Range<usize>>,
     /// It is laid out in cells or keys, more than written in sentences.
     pub is_form: bool,
+    fits: fit::Fits,
 }
 
 impl Labels {
@@ -88,7 +89,7 @@ impl Labels {
             });
         entries.extend(Vec::from_iter(first_parts));
         entries.sort_by_key(|entry| entry.value.start);
-        Self { entries, pieces: cells.into_iter().map(|cell| cell.range).collect(), is_form }
+        Self { entries, pieces: cells.into_iter().map(|cell| cell.range).collect(), is_form, fits: Default::default() }
     }
 
     /// Those whose value holds the start of `range`, the innermost first.

@@ -21,8 +21,8 @@ pub fn propose(source: &Source, intent: &Intent, found: &mut Candidates) {
     let text = source.page.text.as_str();
     let mut shaped: Vec<_> = found.places().map(|place| place.range.clone()).collect();
     shaped.sort_by_key(|range| range.start);
-    for entry in worth_weighing(source, intent, Vec::from_iter(&source.labels.entries), |entry| &entry.value) {
-        let fit = Fit::of(intent, &entry.label, &Terms::new());
+    for entry in worth_weighing(source, intent, &source.labels.entries, |entry| &entry.value) {
+        let fit = Fit::of(source, intent, &entry.label, &Terms::new());
         let is_exact = fit.clues.has(Clue::Exact);
         let is_near = if intent.is_strict() { fit.covers() && entry.label.via == Via::Key } else { fit.is_named() };
         if !(is_exact || is_near && intent.shape != Shape::Typed) {

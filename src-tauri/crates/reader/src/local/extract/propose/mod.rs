@@ -10,6 +10,7 @@ mod names;
 pub mod pointing;
 mod shapes;
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use readback_types::{BETWEEN_CELLS, overlapping};
@@ -29,21 +30,33 @@ const PROPOSERS: [fn(&Source, &Intent, &mut Candidates); 6] =
 const PLENTY: usize = 4000;
 
 /// Keeps a huge sheet from costing minutes. Where thousands of values stand by the field's words, none is sure anyway.
-fn worth_weighing<T>(source: &Source, intent: &Intent, mut values: Vec<T>, place: fn(&T) -> &Range<usize>) -> Vec<T> {
-    let (mut index, count) = (0, values.len());
-    values.retain(|value| {
-        index += 1;
-        let range = place(value);
-        let is_near = || {
-            meet(source.page.terms_near(range.end), &intent.related)
-                || source.labels.around(range).any(|entry| meet(&entry.label.terms, &intent.all))
-        };
-        range.end <= source.page.text.len() && (index.min(count - index) <= PLENTY / 2 || is_near())
-    });
-    if values.len() > 2 * PLENTY {
-        values.drain(PLENTY..values.len() - PLENTY);
+fn worth_weighing<T>(
+    source: &Source,
+    intent: &Intent,
+    values: impl IntoIterator<Item = T>,
+    place: fn(&T) -> &Range<usize>,
+) -> Vec<T> {
+    let is_near = |value: &T| {
+        meet(source.page.terms_near(place(value).end), &intent.related)
+            || source.labels.around(place(value)).any(|entry| meet(&entry.label.terms, &intent.all))
+    };
+    let length = source.page.text.len();
+    let values = values.into_iter().take_while(|value| place(value).start < length);
+    let (mut early, mut late, mut last) = (Vec::new(), VecDeque::new(), VecDeque::new());
+    for value in values.filter(|value| place(value).end <= length) {
+        last.push_back(value);
+        let passed = (last.len() > PLENTY / 2).then(|| last.pop_front()).flatten();
+        let Some(value) = passed.filter(|value| early.len() < PLENTY / 2 || is_near(value)) else { continue };
+        if early.len() < PLENTY {
+            early.push(value)
+        } else {
+            late.push_back(value)
+        }
+        if late.len() > PLENTY / 2 {
+            late.pop_front();
+        }
     }
-    values
+    early.into_iter().chain(late).chain(last).collect()
 }
 
 pub fn propose(source: &Source, intent: &Intent) -> Candidates {
@@ -55,7 +68,7 @@ pub fn propose(source: &Source, intent: &Intent) -> Candidates {
 /// Every number, date, time or duration.
 fn typed(source: &Source, intent: &Intent, found: &mut Candidates) {
     let (text, mut floor) = (source.page.text.as_str(), 0);
-    for mention in worth_weighing(source, intent, source.document.mentions(intent), |mention| &mention.range) {
+    for mention in worth_weighing(source, intent, source.document.each_mention(intent), |mention| &mention.range) {
         let (range, form) = (mention.range.clone(), mention.form);
         if form != Form::Embedded {
             let has_cents = text[range.clone()].rsplit_once(['.', ',']).is_some_and(|(_, digits)| digits.len() > 1);
