@@ -45,7 +45,8 @@ for (const notes of [size, size * 10]) {
   await time("review correct", `review correct ${id} DHL`);
   await time("replay", `replay ${run} --json`);
   await time("trace", `trace ${run} --json`);
-  await time("extract", `extract notes.jsonl --fields fields.json --reader ${extractor} --json`);
+  await time("extract again", `extract notes.jsonl --fields fields.json --reader ${extractor} --json`);
+  await time("extract", `extract notes.jsonl --fields fields.json --reader ${extractor} --fresh --json`);
   const [batch] = JSON.parse(await time("runs", "runs --json"));
   for (const format of ["csv", "xlsx"]) await time(`export ${format}`, `export ${batch.id} --output out.${format}`);
   await time("classify", "classify notes.jsonl --question tone.json --reader cloudflare-workers-ai/typesafe/jev --json");

@@ -2,7 +2,7 @@
 // Times the workspace tools from a script, at a usual size and at ten times that. Each figure is the median of three.
 // READBACK_CLI names the program, if it is not the release build.
 import { execFileSync } from "node:child_process";
-import { rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { makeHome } from "./home.mjs";
 import { median, program } from "./measure.mjs";
@@ -44,8 +44,8 @@ const readEach = (count, type, content) => {
 /** Each prepares its files for a size, and gives the code to time. */
 const workloads = [
   ["read: text files", 1000, (size) => readEach(size, "txt", (n) => `Order ${n}\n`.repeat(100))],
-  ["read: e-mails", 100, (size) => readEach(size, "eml", () => mail(50))],
-  ["read: one-page PDFs", 20, (size) => readEach(size, "pdf", () => pdf(1))],
+  ["read: e-mails", 100, (size) => readEach(size, "eml", (n) => `Message-ID: <${n}>\n${mail(50)}`)],
+  ["read: one-page PDFs", 20, (size) => readEach(size, "pdf", (n) => `${pdf(1)}%${n}\n`)],
   ["read: pages of one PDF", 100, (size) => readEach(1, "pdf", () => pdf(size))],
   ["read: rows of one HTML table", 10_000, (size) => readEach(1, "html", () => html(size))],
   [
@@ -58,8 +58,11 @@ const workloads = [
 
 function time(code) {
   const input = `const start = performance.now(); ${code}; return performance.now() - start`;
-  const run = () =>
-    JSON.parse(execFileSync(program, ["script", "-", "--json", "--yes", "--workspace", cwd], { env, input })).value;
+  const run = () => {
+    // A home that knew the files would not parse them.
+    const options = { env: { ...env, READBACK_HOME: mkdtempSync(join(dir, "home-")) }, input };
+    return JSON.parse(execFileSync(program, ["script", "-", "--json", "--yes", "--workspace", cwd], options)).value;
+  };
   return Math.round(median(repeat(3, run)));
 }
 

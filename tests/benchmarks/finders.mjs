@@ -1,6 +1,6 @@
 // How the value finders and the judge scale: `extract` on 1 MB and 10 MB of several kinds of text, with a stand-in
 // extractor that names a number, a date, a time and a duration on the last line. Memory is measured on Linux only.
-// READBACK_CLI names the program, if it is not the release build. Usage: node finders.mjs [SMALLER_SIZE_IN_MB]
+// READBACK_CLI names the program, if it is not the release build. Usage: node finders.mjs [SMALLER_SIZE_IN_MB] [KINDS]
 import { execFile } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -25,6 +25,7 @@ const kinds = {
   json: (n) => `{"id":${n},"cents":${(n * 37) % 10000},"tags":[1,2,3]},`,
   thread: (n) =>
     `From: a@example.com\nDate: 3 Nov 2026\n\nIt is now $${n}, as we said on Nov ${(n % 28) + 1} or Friday.\n\n`,
+  columns: (n) => `${(n * 7919) % 100000}.${n % 90 + 10}${n % 8 === 7 ? "\n" : " "}${n % 23} `,
   dashes: () => "1-",
 };
 
@@ -66,7 +67,7 @@ async function measure(piece, megabytes) {
 }
 
 const table = {};
-for (const [kind, piece] of Object.entries(kinds)) {
+for (const [kind, piece] of Object.entries(kinds).filter(([kind]) => kind.match(process.argv[3] ?? ""))) {
   table[kind] = {
     ...(await measure(piece, size)),
     ...(await measure(piece, size * 10)),

@@ -8,18 +8,12 @@ import { once } from "node:events";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { median, program } from "./measure.mjs";
+import { childrenMs, median, program } from "./measure.mjs";
 
 const ENOUGH = 0.95;
 
 const filesIn = (path) =>
   statSync(path).isDirectory() ? readdirSync(path, { recursive: true }).map((name) => join(path, name)) : [path];
-
-/** The user and system time of the children that have ended, which /proc gives in hundredths of a second. */
-function childrenMs() {
-  const fields = readFileSync("/proc/self/stat", "utf8").split(") ").at(-1).split(" ");
-  return 10 * (Number(fields[13]) + Number(fields[14]));
-}
 
 async function readback(path) {
   const bytes = readFileSync(path);

@@ -120,7 +120,7 @@ class Bench:
         (self.home / "in.jsonl").write_text("\n".join(json.dumps({"id": str(at), "text": text}) for at, text in enumerate(texts)))
         (self.home / "fields.json").write_text(json.dumps(fields))
         # GNU time forks from a small process, whereas a child of this one would inherit its peak.
-        command = ["/usr/bin/time", "-f", "%M", self.options.readback, "extract", "in.jsonl", "--fields", "fields.json", "--json"]
+        command = ["/usr/bin/time", "-f", "%M", self.options.readback, "extract", "in.jsonl", "--fields", "fields.json", "--fresh", "--json"]
         start = time.perf_counter()
         done = subprocess.run(command, cwd=self.home, env={**os.environ, "READBACK_HOME": str(self.home)}, capture_output=True, text=True, check=True)
         return (time.perf_counter() - start) * 1e3, int(done.stderr.split()[-1])
