@@ -32,7 +32,7 @@ fn a_servers_text_needs_its_own_flag_or_setting() {
 
     assert_eq!(home.script(&code, &["--allow-hosted", "linear"])["ok"], true);
     home.set("mcp.json", &["mcpServers", "linear", "allowHostedReaders"], true.into());
-    home.value(&code);
+    home.value(&code.replace("toUpperCase", "toLowerCase"));
     assert_eq!(services.seen()["classified"], 2);
 }
 

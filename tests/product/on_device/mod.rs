@@ -4,3 +4,4 @@ mod classify;
 mod download;
 mod extract;
 mod floors;
+mod kernels;

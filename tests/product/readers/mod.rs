@@ -1,5 +1,6 @@
 //! Hosted readers and the judge, through the command line and against strict stand-ins.
 
+mod again;
 mod chat_models;
 mod classifiers;
 mod extractors;

@@ -229,7 +229,7 @@ export type CallDetail = { id: number, name: string,
 /**
  * JSON, as the caller wrote it.
  */
-arguments: string, status: CallStatus, line: number | null, hasEffect: boolean, replayed: boolean, waitMs: number, ms: number | null, usage: Usage | null, error: string | null, 
+arguments: string, status: CallStatus, line: number | null, hasEffect: boolean, replayed: boolean, kept: boolean, waitMs: number, ms: number | null, usage: Usage | null, error: string | null, 
 /**
  * A tool's text, or a reader's input.
  */
@@ -260,7 +260,7 @@ export type CallSummary = { id: number, name: string,
 /**
  * The first 160 characters of its arguments, or of a reader's input.
  */
-preview: string, status: CallStatus, line: number | null, hasEffect: boolean, replayed: boolean, startMs: number, waitMs: number, ms: number | null, cost: number | null, source: SourceId | null, };
+preview: string, status: CallStatus, line: number | null, hasEffect: boolean, replayed: boolean, kept: boolean, startMs: number, waitMs: number, ms: number | null, cost: number | null, source: SourceId | null, };
 
 /**
  * Another value that the field could have.
@@ -535,7 +535,11 @@ export type ExtractOptions = { model?: ModelRef, referenceDate?: string, locale?
 /**
  * Names the reading in Results and Review.
  */
-label?: string, };
+label?: string, 
+/**
+ * Uses nothing that was kept from an earlier reading.
+ */
+fresh?: boolean, };
 
 export type FieldId = string;
 
@@ -1705,6 +1709,10 @@ export type Tally = { calls: number,
  * How many there will be, if that is known.
  */
 expected: number | null, finished: number, failed: number, 
+/**
+ * Calls that were answered from what their readers said before.
+ */
+kept: number, 
 /**
  * Fields that it put up for review.
  */

@@ -24,6 +24,9 @@ pub struct BatchArgs {
     /// The reader, in place of the default one. A hosted one is sent these files
     #[arg(long, value_name = "PROVIDER/MODEL")]
     reader: Option<ModelRef>,
+    /// Read again what was read before. A hosted reader bills it again
+    #[arg(long)]
+    fresh: bool,
     #[command(flatten)]
     columns: ColumnArgs,
 }
@@ -77,16 +80,26 @@ pub struct ClassifyArgs {
 }
 
 pub async fn extract(args: ExtractArgs, context: &Context) -> Result<Exit> {
-    let ExtractArgs { batch: BatchArgs { paths, reader: model, columns }, fields, reference_date, locale, threshold } =
-        args;
-    let options = ExtractOptions { model, reference_date, locale, threshold, label: None };
+    let ExtractArgs {
+        batch: BatchArgs { paths, reader: model, fresh, columns },
+        fields,
+        reference_date,
+        locale,
+        threshold,
+    } = args;
+    let options =
+        ExtractOptions { model, reference_date, locale, threshold, label: None, fresh: fresh.then_some(true) };
     let task = BatchTask::Fields(fields.read()?);
     run(BatchRequest { paths, text_column: columns.read(), task, options }, describe_fields, context).await
 }
 
 pub async fn classify(args: ClassifyArgs, context: &Context) -> Result<Exit> {
     let task = BatchTask::Questions(input::questions(&args.question)?);
-    let options = ExtractOptions { model: args.batch.reader, ..ExtractOptions::default() };
+    let options = ExtractOptions {
+        model: args.batch.reader,
+        fresh: args.batch.fresh.then_some(true),
+        ..ExtractOptions::default()
+    };
     let (paths, text_column) = (args.batch.paths, args.batch.columns.read());
     run(BatchRequest { paths, text_column, task, options }, describe_answers, context).await
 }

@@ -61,6 +61,8 @@ struct TracedCall<'a> {
     from: &'a [CallId],
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     replayed: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    kept: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     usage: Option<Usage>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -79,6 +81,7 @@ impl<'a> TracedCall<'a> {
             source: call.source,
             from,
             replayed: call.replayed,
+            kept: call.kept,
             usage: call.usage,
             error: call.error.as_deref(),
         }
@@ -91,7 +94,13 @@ impl<'a> TracedCall<'a> {
         [
             self.id.to_string(),
             shown(self.line.map(|line| line.to_string())),
-            if self.replayed { "replayed".into() } else { output::name(&self.status) },
+            if self.replayed {
+                "replayed".into()
+            } else if self.kept {
+                "kept".into()
+            } else {
+                output::name(&self.status)
+            },
             shown(self.ms.map(|ms| format!("{ms:.1}"))),
             self.name.into(),
             shown(self.source.map(String::from)),

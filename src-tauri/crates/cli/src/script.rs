@@ -174,6 +174,9 @@ pub fn note_summary(run: &RunSummary) {
     let failed =
         if run.tally.failed > 0 { format!(" ({} failed or cancelled)", run.tally.failed) } else { String::new() };
     note!("Run {} in session {}: {calls}{failed}, {ms:.0} ms.", run.id, run.session);
+    if run.tally.kept > 0 {
+        note!("{} kept from before, at no cost.", output::count(run.tally.kept, "reading"));
+    }
     if run.tally.doubtful > 0 {
         note!("{} to review. See `readback review list`.", output::count(run.tally.doubtful, "field"));
     }

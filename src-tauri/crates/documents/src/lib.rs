@@ -8,6 +8,7 @@ mod flow;
 mod format;
 mod html;
 mod json;
+mod known;
 mod mail;
 mod ocr;
 mod office;
@@ -22,12 +23,14 @@ mod worker;
 mod xml;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 pub use readback_ocr::{Engines, Tesseract, Weights};
-use readback_types::{Document, Error, ErrorCode, Image, Page, Result, Source};
+use readback_types::{Document, Error, ErrorCode, FileId, Image, Page, Result, Source};
 
 pub use file::{File, MAX_FILE_BYTES, read_error, unreadable};
 pub use format::{Format, is_binary_text};
+pub use known::Recall;
 use ocr::Ocr;
 pub use plain::{decode, layout_of};
 pub use sheets::{Sheet, is_sheet_name};
@@ -37,26 +40,47 @@ pub use worker::{FindEngines, WORKER_FLAG, serve};
 #[derive(Clone)]
 pub struct FileReader {
     workers: Workers,
+    recall: Option<Recall>,
 }
 
 impl FileReader {
     /// `worker_program` must call `serve` when its first argument is `WORKER_FLAG`.
     pub fn new(worker_program: PathBuf, find_engines: FindEngines) -> Self {
-        Self { workers: Workers::new(worker_program, find_engines) }
+        Self { workers: Workers::new(worker_program, find_engines), recall: None }
+    }
+
+    /// The same reader, asking `recall` for a file's document before it parses the file.
+    pub fn recalling(&self, recall: Option<Recall>) -> Self {
+        Self { workers: self.workers.clone(), recall }
     }
 
     /// The file's document, with the bytes that it is known by.
     pub async fn source(&self, file: File) -> Result<Source> {
-        let document = self.read(&file).await?;
-        blocking(move || Ok(Source::read_from(file.name, file.bytes, document))).await
+        let (document, terms) = match self.known(&file).await {
+            Some(document) => (document, None),
+            None => self.parse(&file).await?,
+        };
+        blocking(move || Ok(Source::read_from(file.name, file.bytes, document, terms))).await
     }
 
     pub async fn read(&self, file: &File) -> Result<Document> {
+        Ok(self.parse(file).await?.0)
+    }
+
+    async fn known(&self, file: &File) -> Option<Document> {
+        let recall = self.recall.as_ref().filter(|_| Format::of(file).needs_worker())?;
+        let bytes = file.bytes.clone();
+        let (terms, document) = recall(blocking(move || Ok(FileId::of(&*bytes))).await.ok()?).await?;
+        known::still_hold(&terms, file, &self.workers.find_engines).await.then(|| Arc::unwrap_or_clone(document))
+    }
+
+    /// A format that needs no worker is parsed as fast as it would be recalled, and has no terms.
+    async fn parse(&self, file: &File) -> Result<(Document, Option<String>)> {
         if Format::of(file).needs_worker() {
             return self.workers.read(file).await;
         }
         let file = file.clone();
-        blocking(move || format::convert(&file, &Ocr::none())).await
+        blocking(move || Ok((format::convert(&file, &Ocr::none())?, None))).await
     }
 
     /// The rows of a CSV file or a workbook.

@@ -8,6 +8,10 @@ use readback_types::{Error, ErrorCode, OcrEngine, Result};
 
 use crate::page::PlacedWord;
 
+/// The cause of a gap that the same engines would leave again.
+pub(crate) const FAINT: &str = "much of its text could not be made out. Scan it more sharply or, if it is in another \
+                                script, install Tesseract with its language.";
+
 pub(crate) struct Ocr {
     /// Is asked before each scan, and may refuse it.
     permit: Box<dyn Fn() -> Result<Engines> + Send + Sync>,
@@ -40,11 +44,7 @@ impl Ocr {
     pub fn read(&self, picture: &RgbImage) -> Result<Scan> {
         let engines = (self.permit)()?;
         let scan = self.scanner.get_or_init(|| Scanner::load(engines)).as_ref().map_err(Error::clone)?.read(picture)?;
-        let unread = scan.is_partly_unread().then(|| {
-            "much of its text could not be made out. Scan it more sharply or, if it is in another script, install \
-             Tesseract with its language."
-                .into()
-        });
+        let unread = scan.is_partly_unread().then(|| FAINT.into());
         let (width, height) = (picture.width() as f32, picture.height() as f32);
         let (width, height) = if scan.turns % 2 == 1 { (height, width) } else { (width, height) };
         let words = scan.words.into_iter().map(|word| PlacedWord {

@@ -32,8 +32,9 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
                 (start.elapsed(), texts.iter().map(|text| json!(Vec::from_iter(text.iter().map(row)))).collect())
             }
             Request::Entail(pairs) => {
-                let odds = models.entail(folder.as_deref(), queries(pairs)).await?;
-                (start.elapsed(), json!(odds))
+                let claims = pairs.into_iter().map(|(prompt, text)| Query { prompt, text }.into());
+                let odds = models.entail(folder.as_deref(), claims.collect()).await?;
+                (start.elapsed(), json!(odds.concat()))
             }
         };
         println!("{}", json!({ "ms": elapsed.as_secs_f64() * 1e3, "scores": scores }));

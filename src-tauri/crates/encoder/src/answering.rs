@@ -6,11 +6,12 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use readback_types::{Error, ErrorCode, Result};
+use serde::{Deserialize, Serialize};
 
 use crate::folder::{Config, Tensors, invalid};
 use crate::math::dot;
 use crate::models::Model;
-use crate::network::{MAX_TOKENS, Network};
+use crate::network::{Family, MAX_TOKENS, Network, Wanted};
 use crate::packed::{Reader, Section, Writer};
 use crate::tokens::{BytePairs, MAX_PROMPT_TOKENS};
 use crate::{Job, Query};
@@ -19,12 +20,28 @@ use crate::{Job, Query};
 const OVERLAP: usize = 64;
 
 /// The log odds of a span against "no answer" are its first token's `start` plus its last token's `end`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "WrittenScore", into = "WrittenScore")]
 pub struct TokenScore {
     /// Bytes of the query's text; empty for white space.
     pub range: Range<usize>,
     pub start: f32,
     pub end: f32,
+}
+
+/// With no keys, as a pass has hundreds.
+type WrittenScore = (usize, usize, f32, f32);
+
+impl From<WrittenScore> for TokenScore {
+    fn from((from, to, start, end): WrittenScore) -> Self {
+        Self { range: from..to, start, end }
+    }
+}
+
+impl From<TokenScore> for WrittenScore {
+    fn from(TokenScore { range, start, end }: TokenScore) -> Self {
+        (range.start, range.end, start, end)
+    }
 }
 
 pub struct Answering {
@@ -36,6 +53,7 @@ pub struct Answering {
 
 impl Model for Answering {
     const JOB: Job = Job::Answering;
+    type Input = Query;
     type Output = Vec<TokenScore>;
 
     fn write_head(_: &Path, config: &Config, tensors: &Tensors, file: &mut Writer) -> io::Result<()> {
@@ -66,7 +84,8 @@ impl Model for Answering {
             let room = MAX_TOKENS - lead.len() - 1;
             for first in (0..tokens.len().saturating_sub(OVERLAP).max(1)).step_by(room - OVERLAP) {
                 let ids = tokens[first..].iter().take(room).map(|(id, _)| *id);
-                sequences.push(lead.iter().copied().chain(ids).chain([separator]).collect());
+                let rest = Vec::from_iter(lead[1..].iter().copied().chain(ids).chain([separator]));
+                sequences.push(Family::of_one(start, &rest));
                 parts.push((index, first, lead.len()));
             }
             let unread =
@@ -78,7 +97,9 @@ impl Model for Answering {
         let logits = |states: &[f32]| {
             states.chunks(starts.len()).map(|row| (dot(row, starts), dot(row, ends))).collect::<Vec<_>>()
         };
-        for (logits, (index, first, lead)) in self.network.run(&sequences, stop, logits)?.into_iter().zip(parts) {
+        for (logits, (index, first, lead)) in
+            self.network.run(&sequences, Wanted::All, stop, logits)?.into_iter().zip(parts)
+        {
             let no_answer = logits[0];
             for (token, (start, end)) in results[index][first..].iter_mut().zip(&logits[lead..logits.len() - 1]) {
                 token.start = token.start.max(start - no_answer.0);

@@ -5,16 +5,14 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use readback_types::{Error, ErrorCode, Result};
-use rten_simd::SimdUnaryOp;
-use rten_vecmath::Gelu;
 
 use crate::folder::{Config, Tensors, invalid};
-use crate::math::dot;
+use crate::math::{dot, gelu};
 use crate::models::Model;
-use crate::network::{MAX_TOKENS, Network};
+use crate::network::{Family, MAX_TOKENS, Network, Wanted};
 use crate::packed::{Reader, Section, Writer};
 use crate::tokens::{MAX_PROMPT_TOKENS, Pieces};
-use crate::{Job, Query};
+use crate::{Claims, Job};
 
 /// A text too long for one pass is read in parts that share this many tokens.
 const OVERLAP: usize = 32;
@@ -42,8 +40,9 @@ impl Dense {
 
 impl Model for Entailment {
     const JOB: Job = Job::Entailment;
-    /// The log odds that the text, or some part of a long one, supports the statement.
-    type Output = f32;
+    type Input = Claims;
+    /// The log odds that the text, or some part of a long one, supports each statement.
+    type Output = Vec<f32>;
 
     fn write_head(folder: &Path, config: &Config, tensors: &Tensors, file: &mut Writer) -> io::Result<()> {
         for (name, outputs) in [("pooler.dense", config.hidden_size), ("classifier", config.label2id.len())] {
@@ -68,29 +67,34 @@ impl Model for Entailment {
         Ok(Self { tokenizer, network, pooler, classifier, label })
     }
 
-    fn run(&self, queries: &[Query], stop: &AtomicBool) -> Result<Vec<f32>> {
+    fn run(&self, claims: &[Claims], stop: &AtomicBool) -> Result<Vec<Self::Output>> {
         let encode =
-            |text| self.tokenizer.encode(text).map_err(|cause| Error::new(ErrorCode::Model, cause.to_string()));
+            |text: &str| self.tokenizer.encode(text).map_err(|cause| Error::new(ErrorCode::Model, cause.to_string()));
         let Pieces { start, separator, .. } = self.tokenizer;
-        let (mut sequences, mut owners) = (Vec::new(), Vec::new());
+        let ending = |statement: &String| {
+            Ok(Vec::from_iter(encode(statement)?.into_iter().take(MAX_PROMPT_TOKENS).chain([separator])))
+        };
+        let (mut families, mut owners) = (Vec::new(), Vec::new());
         let mut last_text = ("", Vec::new());
-        for (index, query) in queries.iter().enumerate() {
-            if last_text.0 != query.text {
-                last_text = (&query.text, encode(&query.text)?);
+        for (index, Claims { statements, text }) in
+            claims.iter().enumerate().filter(|(_, own)| !own.statements.is_empty())
+        {
+            if last_text.0 != text {
+                last_text = (text, encode(text)?);
             }
-            let (text, mut statement) = (&last_text.1, encode(&query.prompt)?);
-            statement.truncate(MAX_PROMPT_TOKENS);
-            let room = MAX_TOKENS - statement.len() - 3;
+            let (text, endings) = (&last_text.1, statements.iter().map(ending).collect::<Result<Vec<_>>>()?);
+            let room = MAX_TOKENS - endings.iter().map(Vec::len).max().unwrap_or(0) - 2;
             for first in (0..text.len().saturating_sub(OVERLAP).max(1)).step_by(room - OVERLAP) {
-                let part = &text[first..text.len().min(first + room)];
-                sequences.push([&[start], part, &[separator], &statement, &[separator]].concat());
+                let stem = [&text[first..text.len().min(first + room)], &[separator]].concat();
+                families.push(Family::new(start, &stem, &endings));
                 owners.push(index);
             }
         }
-        let mut results = vec![f32::MIN; queries.len()];
-        for (odds, index) in self.network.run(&sequences, stop, |states| self.log_odds(states))?.into_iter().zip(owners)
-        {
-            results[index] = results[index].max(odds);
+        let width = self.pooler.bias.len();
+        let log_odds = |states: &[f32]| Vec::from_iter(states.chunks(width).map(|state| self.log_odds(state)));
+        let mut results = Vec::from_iter(claims.iter().map(|own| vec![f32::MIN; own.statements.len()]));
+        for (odds, index) in self.network.run(&families, Wanted::FirstTokens, stop, log_odds)?.into_iter().zip(owners) {
+            results[index].iter_mut().zip(odds).for_each(|(best, odds)| *best = best.max(odds));
         }
         Ok(results)
     }
@@ -100,7 +104,7 @@ impl Entailment {
     /// From the state of the first token.
     fn log_odds(&self, states: &[f32]) -> f32 {
         let mut pooled = self.pooler.apply(states);
-        Gelu {}.map_mut(&mut pooled);
+        gelu(&mut pooled);
         let mut logits = self.classifier.apply(&pooled);
         logits.remove(self.label) - logits.iter().map(|logit| logit.exp()).sum::<f32>().ln()
     }

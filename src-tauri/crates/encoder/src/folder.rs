@@ -79,6 +79,12 @@ pub fn find(root: &Path, job: Job) -> Result<Option<PathBuf>> {
     Ok(find(job).cloned())
 }
 
+/// The path, size and time of each of a model's files.
+pub fn stamp(folder: &Path) -> String {
+    let stamp = |name| fs::metadata(folder.join(name)).ok().map(|file| (file.len(), file.modified().ok()));
+    format!("{folder:?} {:?}", [WEIGHTS, "config.json", "tokenizer.json", "vocab.json", "merges.txt"].map(stamp))
+}
+
 /// The publisher's tensors. They are read one at a time, so that quantising needs little memory.
 pub struct Tensors {
     file: File,

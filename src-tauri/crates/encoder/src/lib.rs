@@ -42,10 +42,25 @@ impl Job {
     }
 }
 
-/// One input of either model.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// A text, with one question or statement.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 pub struct Query {
     /// The question to answer, or the statement to check.
     pub prompt: String,
     pub text: String,
+}
+
+/// Statements that are checked against a text in one pass, which reads the text once.
+///
+/// Each then sways how the text is read for the others, by a few tenths in their log odds. One alone is exact.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+pub struct Claims {
+    pub statements: Vec<String>,
+    pub text: String,
+}
+
+impl From<Query> for Claims {
+    fn from(Query { prompt, text }: Query) -> Self {
+        Self { statements: vec![prompt], text }
+    }
 }

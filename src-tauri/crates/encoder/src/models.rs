@@ -15,9 +15,10 @@ use crate::answering::Answering;
 use crate::entailment::Entailment;
 use crate::folder::{self, Config, Tensors};
 use crate::hub::{self, Hub};
+use crate::math::Kernels;
 use crate::network::{self, Network};
 use crate::packed::{self, Reader, Writer};
-use crate::{Job, Query, Release, TokenScore};
+use crate::{Claims, Job, Query, Release, TokenScore};
 
 const IDLE: Duration = Duration::from_secs(60);
 /// A batch uses every core. A second one fills the gaps of the first; more would only take memory.
@@ -36,11 +37,12 @@ pub type Progress = Box<dyn Fn(Job, u64) + Send + Sync>;
 /// What a model adds to the shared network: a tokenizer and a head.
 pub trait Model: Sized + Send + Sync + 'static {
     const JOB: Job;
+    type Input: Send;
     type Output: Send;
 
     fn write_head(folder: &Path, config: &Config, tensors: &Tensors, file: &mut Writer) -> io::Result<()>;
     fn read_head(folder: &Path, config: &Config, network: Network, file: &mut Reader) -> io::Result<Self>;
-    fn run(&self, queries: &[Query], stop: &AtomicBool) -> Result<Vec<Self::Output>>;
+    fn run(&self, queries: &[Self::Input], stop: &AtomicBool) -> Result<Vec<Self::Output>>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,7 +72,7 @@ type Slot<M> = Arc<Mutex<State<M>>>;
 enum State<M> {
     Unloaded,
     Failed { when: Instant, error: Error },
-    Loaded { model: Arc<M>, own_folder: Option<PathBuf>, used: Instant },
+    Loaded { model: Arc<M>, identity: String, used: Instant },
 }
 
 /// Stops the blocking work of a future that was dropped.
@@ -103,9 +105,18 @@ impl Models {
         self.run(&self.answering, own_folder, queries).await
     }
 
-    /// The log odds that each text supports its statement.
-    pub async fn entail(&self, own_folder: Option<&Path>, queries: Vec<Query>) -> Result<Vec<f32>> {
-        self.run(&self.entailment, own_folder, queries).await
+    /// The log odds that each text supports each of its statements.
+    pub async fn entail(&self, own_folder: Option<&Path>, claims: Vec<Claims>) -> Result<Vec<Vec<f32>>> {
+        self.run(&self.entailment, own_folder, claims).await
+    }
+
+    /// It changes with whatever could change the model's answers. The model need not be loaded, or even be here.
+    pub fn identity(job: Job, own_folder: Option<&Path>) -> Result<String> {
+        let weights = match own_folder.map(|root| folder::find(root, job)).transpose()?.flatten() {
+            Some(folder) => folder::stamp(&folder),
+            None => Release::of(job)[0].revision.into(),
+        };
+        Ok(format!("{job:?} {} {:?} {weights}", packed::FORMAT, Kernels::chosen()))
     }
 
     /// The files of the standard OCR model's detector and recogniser, which are fetched if need be.
@@ -168,7 +179,7 @@ impl Models {
         &self,
         slot: &Slot<M>,
         own_folder: Option<&Path>,
-        queries: Vec<Query>,
+        queries: Vec<M::Input>,
     ) -> Result<Vec<M::Output>> {
         if queries.is_empty() {
             return Ok(Vec::new());
@@ -185,10 +196,10 @@ impl Models {
     }
 
     async fn loaded<M: Model>(&self, slot: &Slot<M>, wanted_folder: Option<&Path>) -> Result<Arc<M>> {
-        let asked = Instant::now();
+        let (asked, wanted) = (Instant::now(), Self::identity(M::JOB, wanted_folder)?);
         let mut state = slot.lock().await;
         match &mut *state {
-            State::Loaded { model, own_folder, used } if own_folder.as_deref() == wanted_folder => {
+            State::Loaded { model, identity, used } if *identity == wanted => {
                 *used = Instant::now();
                 return Ok(model.clone());
             }
@@ -199,7 +210,7 @@ impl Models {
         *state = match model.clone() {
             Ok(model) => {
                 tokio::spawn(unload_when_idle(slot.clone(), IDLE));
-                State::Loaded { model, own_folder: wanted_folder.map(Path::to_owned), used: Instant::now() }
+                State::Loaded { model, identity: wanted, used: Instant::now() }
             }
             Err(error) => State::Failed { when: Instant::now(), error },
         };
@@ -278,8 +289,11 @@ mod tests {
     async fn an_idle_model_is_freed_but_never_while_a_batch_holds_it() {
         let in_use = Arc::new(());
         let model = Arc::downgrade(&in_use);
-        let slot =
-            Arc::new(Mutex::new(State::Loaded { model: in_use.clone(), own_folder: None, used: Instant::now() }));
+        let slot = Arc::new(Mutex::new(State::Loaded {
+            model: in_use.clone(),
+            identity: String::new(),
+            used: Instant::now(),
+        }));
         let idle = Duration::from_millis(4);
         let mut unloading = tokio::spawn(unload_when_idle(slot.clone(), idle));
         assert!(tokio::time::timeout(10 * idle, &mut unloading).await.is_err());

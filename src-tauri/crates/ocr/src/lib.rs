@@ -29,6 +29,20 @@ pub enum Engines {
     Tesseract(Tesseract),
 }
 
+impl Engines {
+    /// It changes with whatever could change what they read.
+    pub fn identity(&self) -> String {
+        let (weights, tesseract) = match self {
+            Self::PpOcr(weights, tesseract) => (Some(weights), tesseract.as_ref()),
+            Self::Tesseract(tesseract) => (None, Some(tesseract)),
+        };
+        let graphs = weights.into_iter().flat_map(|weights| [&weights.detector, &weights.recogniser]);
+        let files = graphs.chain(tesseract.map(|tesseract| &tesseract.program));
+        let stamps = files.map(|file| file.metadata().ok().map(|file| (file.len(), file.modified().ok())));
+        format!("{:?} {:?}", Vec::from_iter(stamps), tesseract.map(|tesseract| &tesseract.languages))
+    }
+}
+
 /// The engines, loaded.
 pub enum Scanner {
     PpOcr(Box<PpOcr>, Option<Tesseract>),

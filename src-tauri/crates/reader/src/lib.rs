@@ -7,6 +7,7 @@ mod glossary;
 mod hosted;
 pub mod intent;
 mod judge;
+mod kept;
 pub mod lang;
 pub mod local;
 mod parse;
@@ -28,8 +29,10 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use self::find::Document;
+use self::hosted::again::EarlierAnswer;
 use self::hosted::{Call, chat, clairic, second_opinion, system_one};
 pub use self::judge::judge;
+pub use self::kept::Kept;
 pub use self::parse::parse_value;
 use self::proposal::Proposals;
 
@@ -52,6 +55,7 @@ pub struct ExtractRequest {
     pub threshold: f64,
     pub lessons: Lessons,
     pub chat: Option<ChatAids>,
+    pub kept: Arc<Kept>,
 }
 
 #[derive(Clone, Debug)]
@@ -61,6 +65,7 @@ pub struct ClassifyRequest {
     pub questions: Questions,
     pub images: Vec<Image>,
     pub chat: Option<ChatAids>,
+    pub kept: Arc<Kept>,
 }
 
 /// What a request has if, and only if, its reader is a chat model.
@@ -117,7 +122,7 @@ impl Readers {
         request: &ExtractRequest,
         ticket: &Ticket,
     ) -> Result<Extraction> {
-        let ExtractRequest { fields, locale, .. } = request;
+        let ExtractRequest { fields, locale, kept, .. } = request;
         let text = &request.document.text;
         locale.as_deref().map(find::check_locale).transpose()?;
         let document = Arc::new(request.to_document());
@@ -126,20 +131,32 @@ impl Readers {
             off_thread(move || judge(&document, &fields, proposals, threshold))
         };
         if endpoint.model.api == Api::OnDevice {
-            return judged(ticket.send_once(self.on_device.extract(endpoint, document.clone(), fields)).await?).await;
+            return judged(ticket.send_once(self.on_device.extract(endpoint, document.clone(), fields, kept)).await?)
+                .await;
         }
         let dated = document.clone();
         let reference_date = off_thread(move || dated.reference_day()).await?;
-        let Some(aids) = &request.chat else {
-            return judged(clairic::extract(call, text, fields, reference_date).await?).await;
+        // A chat model's check comes first, so that nothing is paid for if it cannot run.
+        let own = match &request.chat {
+            Some(aids) => {
+                let own = self.on_device.extract(&aids.on_device, document.clone(), fields, kept).await;
+                Some(judged(own.map_err(|error| aids.failure(error))?).await?)
+            }
+            None => None,
         };
-        // The check comes first, so that nothing is paid for if it cannot run.
-        let own = self.on_device.extract(&aids.on_device, document.clone(), fields).await;
-        let own = judged(own.map_err(|error| aids.failure(error))?).await?;
-        let proposals = chat::extract(call, text, &aids.pictures, fields, reference_date).await?;
-        let quoted = second_opinion::quoted_spans(text, &proposals);
-        let mut extraction = judged(proposals).await?;
-        second_opinion::check_fields(&mut extraction, &quoted, own);
+        let earlier = EarlierAnswer::to(call, request, reference_date);
+        let (proposals, is_new) = match (earlier.get(), &request.chat) {
+            (Some(proposals), _) => (proposals, false),
+            (None, Some(aids)) => (chat::extract(call, text, &aids.pictures, fields, reference_date).await?, true),
+            (None, None) => (clairic::extract(call, text, fields, reference_date).await?, true),
+        };
+        let mut extraction = judged(proposals.clone()).await?;
+        if is_new {
+            earlier.replace(&proposals, &extraction);
+        }
+        if let Some(own) = own {
+            second_opinion::check_fields(&mut extraction, &second_opinion::quoted_spans(text, &proposals), own);
+        }
         Ok(extraction)
     }
 
@@ -162,7 +179,10 @@ impl Readers {
                 };
                 Box::pin(chat::classify(&call, request, own)).await
             }
-            (_, None) => system_one::classify(&call, request).await,
+            (_, None) => {
+                let key = call.key(&(&request.questions, request.state_is_json, &request.images));
+                request.kept.or_ask(key, || system_one::classify(&call, request)).await
+            }
         };
         Metered { result, usage: usage(&call, endpoint) }
     }

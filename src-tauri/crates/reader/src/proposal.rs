@@ -3,16 +3,23 @@
 use std::ops::Range;
 
 use readback_types::{FieldSpec, FieldType, Fields, Reason, Result, ellipsize};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// One value that a reader puts forward. It has a value, a range, or both.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pick {
     /// As the reader wrote it. With `None`, the judge reads the value from the words at `range`.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "null_too")]
     pub value: Option<Value>,
     /// Where the reader saw it. With `None`, the judge searches the source for `value`.
     pub range: Option<Range<usize>>,
     pub confidence: Option<f64>,
+}
+
+/// A reader's `null` is a value.
+fn null_too<'de, D: serde::Deserializer<'de>>(written: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(written).map(Some)
 }
 
 impl Pick {
@@ -23,7 +30,7 @@ impl Pick {
 }
 
 /// A reader's answer for one field. The default means that the source does not say.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Proposal {
     /// For a list, its items from all windows. Otherwise each window's answer: the most confident one is the guess,
     /// and two confident ones that differ are a conflict.
@@ -58,7 +65,7 @@ impl Proposal {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Proposals {
     /// One for each field, in the caller's order.
     pub fields: Vec<Proposal>,

@@ -45,24 +45,24 @@ export const readSource = rejecting((reference) => {
   return call(Kind.ReadSource, source, "");
 });
 
-function ask(model, state, questions, images) {
+function ask(model, state, questions, images, options) {
   const read = readerInput(state);
   if (!read && !isRecord(state) && !Array.isArray(state)) {
     throw new TypeError(`The state to classify is an object, a string or a tool's result, not ${kindOf(state)}.`);
   }
   const { source, file } = read ?? {};
-  const head = { model, source, file, isJson: !read, questions, images: images?.map(readImage) };
+  const head = { model, source, file, isJson: !read, questions, images: images?.map(readImage), fresh: Boolean(options?.fresh) };
   return call(Kind.Classify, stringify(head), read ? (read.text ?? "") : stringify(state));
 }
 
-export const classify = rejecting((state, questions) => ask(undefined, state, questions));
+export const classify = rejecting((state, questions, options) => ask(undefined, state, questions, undefined, options));
 
 const modelFunctions = {
   getModelsOfType: lookUp("getModelsOfType"),
   getAvailableOfType: lookUp("getAvailableOfType"),
   getModelOfType: lookUp("getModelOfType"),
 
-  classify: rejecting((model, context) => {
+  classify: rejecting((model, context, options) => {
     const name = nameOf(model);
     if (typeof name !== "string") {
       throw new TypeError(
@@ -71,7 +71,7 @@ const modelFunctions = {
       );
     }
     if (!isRecord(context)) throw new TypeError(`models.classify() takes {state, questions}, not ${kindOf(context)}.`);
-    return ask(name, context.state, context.questions, context.images);
+    return ask(name, context.state, context.questions, context.images, options);
   }),
 
   async generateImages() {

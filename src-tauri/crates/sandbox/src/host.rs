@@ -46,6 +46,7 @@ pub enum Request {
         state_is_json: bool,
         questions: Value,
         images: Vec<Image>,
+        fresh: bool,
     },
     ReadSource {
         source: String,

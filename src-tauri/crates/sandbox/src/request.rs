@@ -21,6 +21,7 @@ struct ReaderCall {
     model: Option<ModelRef>,
     questions: Value,
     images: Vec<Image>,
+    fresh: bool,
 }
 
 #[derive(Deserialize)]
@@ -38,7 +39,7 @@ pub fn decode(kind: Kind, head: String, body: String) -> Result<Request> {
         Kind::Load => Request::Load { key: head },
         Kind::Lookup => Request::Lookup { function: head, arguments: serde_json::from_str(&body).map_err(invalid)? },
         _ => {
-            let ReaderCall { source, file, is_json, fields, options, model, questions, images } =
+            let ReaderCall { source, file, is_json, fields, options, model, questions, images, fresh } =
                 serde_json::from_str(&head).map_err(invalid)?;
             let input = match file {
                 Some(FileHead { uri, mime_type }) => Input::File { base64: body, uri, mime_type },
@@ -46,7 +47,7 @@ pub fn decode(kind: Kind, head: String, body: String) -> Result<Request> {
             };
             match kind {
                 Kind::Extract => Request::Extract { input, fields, options },
-                _ => Request::Classify { model, state: input, state_is_json: is_json, questions, images },
+                _ => Request::Classify { model, state: input, state_is_json: is_json, questions, images, fresh },
             }
         }
     })

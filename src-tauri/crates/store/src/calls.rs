@@ -36,6 +36,8 @@ pub struct CallRow {
     pub has_effect: bool,
     /// Answered from the record.
     pub replayed: bool,
+    /// Its reader did no work, as its answers were kept.
+    pub kept: bool,
     /// It left our queue, so its tool or reader may have had it.
     pub sent: bool,
     /// Since the run began.
@@ -66,6 +68,7 @@ impl CallRow {
             line: None,
             has_effect: false,
             replayed: false,
+            kept: false,
             sent: false,
             start_ms: 0.0,
             wait_ms: 0.0,
@@ -81,7 +84,7 @@ impl CallRow {
 }
 
 /// Calls with their sources, but for the layouts.
-const WITH_SOURCES: &str = "SELECT run, calls.id, calls.name, arguments, status, line, has_effect, replayed, sent, start_ms,
+const WITH_SOURCES: &str = "SELECT run, calls.id, calls.name, arguments, status, line, has_effect, replayed, kept, sent, start_ms,
         wait_ms, ms, usage, calls.source, error, form, result, judged,
         text, file, source_files.name AS file_name, is_read, gaps, NULL AS layout
     FROM calls LEFT JOIN sources ON sources.id = calls.source LEFT JOIN source_files ON source_files.source = calls.source";
@@ -97,6 +100,7 @@ fn call_with_source(row: SqliteRow) -> sqlx::Result<(CallRow, Option<Source>)> {
         line: row.try_get("line")?,
         has_effect: row.try_get("has_effect")?,
         replayed: row.try_get("replayed")?,
+        kept: row.try_get("kept")?,
         sent: row.try_get("sent")?,
         start_ms: row.try_get("start_ms")?,
         wait_ms: row.try_get("wait_ms")?,
@@ -156,7 +160,7 @@ impl Store {
 
 pub(crate) async fn write(connection: &mut SqliteConnection, batch: &Batch) -> sqlx::Result<()> {
     let head = "REPLACE INTO calls (run, id, name, status, line, has_effect, replayed, start_ms, wait_ms, ms, usage,
-                    source, error, arguments, form, result, judged, sent) ";
+                    source, error, arguments, form, result, judged, sent, kept) ";
     insert(connection, (head, ""), batch.calls.values(), |mut row, call| {
         row.push_bind(call.run.as_str())
             .push_bind(call.id)
@@ -175,7 +179,8 @@ pub(crate) async fn write(connection: &mut SqliteConnection, batch: &Batch) -> s
             .push_bind(call.form.as_ref().map(to_name))
             .push_bind(call.result.clone())
             .push_bind(call.judged.clone())
-            .push_bind(call.sent);
+            .push_bind(call.sent)
+            .push_bind(call.kept);
     })
     .await
 }

@@ -10,6 +10,7 @@ use sqlx::sqlite::{SqliteAutoVacuum, SqliteConnectOptions, SqliteJournalMode, Sq
 use sqlx::{Sqlite, SqlitePool, Transaction};
 
 use crate::column::{is_passing, storage_error};
+use crate::kept::Lookups;
 use crate::liveness::Liveness;
 use crate::reserve::Reserve;
 use crate::writer::{Durability, Writer};
@@ -23,7 +24,9 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 #[derive(Clone)]
 pub struct Store {
     pub(crate) writer: Arc<Writer>,
-    readers: SqlitePool,
+    /// They do not wait for the queue: see [`Store::reader`].
+    pub(crate) readers: SqlitePool,
+    pub(crate) lookups: Arc<Lookups>,
 }
 
 impl Store {
@@ -71,7 +74,7 @@ impl Store {
         let liveness = Liveness::announce(home).map_err(storage_error)?;
         liveness.end_orphaned_runs(&writer).await?;
         let readers = pool(3).connect_lazy_with(reading.pragma("query_only", "on"));
-        Ok(Self { writer: Writer::start(writer, liveness, reserve), readers })
+        Ok(Self { writer: Writer::start(writer, liveness, reserve), readers, lookups: Arc::default() })
     }
 
     /// Waits until all that was queued has committed.

@@ -55,6 +55,9 @@ pub struct Tally {
     pub expected: Option<u32>,
     pub finished: u32,
     pub failed: u32,
+    /// Calls that were answered from what their readers said before.
+    #[serde(default)]
+    pub kept: u32,
     /// Fields that it put up for review.
     pub doubtful: u32,
     /// The text that its tools returned.

@@ -26,7 +26,7 @@ pub(crate) fn source_from(id: SourceId, row: &SqliteRow) -> sqlx::Result<Option<
     let (mut document, mut file) = (Document::from(text), None);
     if let Some(id) = row.named("file")? {
         let (name, is_read) = (row.try_get("file_name")?, row.try_get("is_read")?);
-        file = Some(Arc::new(SourceFile { id, name, is_read, bytes: None }));
+        file = Some(Arc::new(SourceFile { id, name, is_read, bytes: None, terms: None }));
         document.gaps = row.json("gaps")?;
         document.layout = row.json::<Option<_>>("layout")?.unwrap_or_default();
     }
@@ -63,6 +63,15 @@ impl Store {
         let select =
             sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM session_sources WHERE session = ? AND source = ?)");
         select.bind(session.as_str()).bind(id.to_string()).fetch_one(self.reader().await).await.map_err(storage_error)
+    }
+
+    /// The source that a file gave when it was last parsed, and the terms of that.
+    pub async fn parsed_file(&self, file: FileId) -> Result<Option<(String, Source)>> {
+        let select = "SELECT terms, source, text, parsed_files.file, name AS file_name, is_read, gaps, layout
+            FROM parsed_files JOIN source_files USING (source) JOIN sources ON id = source WHERE parsed_files.file = ?";
+        let parsed = |row: SqliteRow| Ok(Some(row.try_get("terms")?).zip(source_from(row.named("source")?, &row)?));
+        let found = sqlx::query(select).bind(file.to_string()).try_map(parsed).fetch_optional(&self.readers);
+        found.await.map(Option::flatten).map_err(storage_error)
     }
 
     /// Without loading its layout.
@@ -128,16 +137,28 @@ pub(crate) async fn write(connection: &mut SqliteConnection, batch: &Batch) -> s
 
 async fn write_files(connection: &mut SqliteConnection, batch: &Batch) -> sqlx::Result<()> {
     let files = Vec::from_iter(batch.sources.values().filter_map(|source| Some((source, source.file.as_deref()?))));
-    let head = "INSERT OR IGNORE INTO source_files (source, file, name, is_read, gaps, layout) ";
-    insert(connection, (head, ""), files.iter(), |mut row, (source, file)| {
-        row.push_bind(source.id.to_string())
-            .push_bind(file.id.to_string())
-            .push_bind(&file.name)
-            .push_bind(file.is_read)
-            .push_bind(to_json(&source.gaps))
-            .push_bind(to_json(&file.is_read.then_some(&source.layout)));
+    let parsed =
+        Vec::from_iter(files.iter().filter_map(|(source, file)| Some((source, file.id, file.terms.as_ref()?))));
+    let head = "REPLACE INTO parsed_files (file, source, terms) ";
+    insert(connection, (head, ""), parsed.into_iter(), |mut row, (source, file, terms)| {
+        row.push_bind(file.to_string()).push_bind(source.id.to_string()).push_bind(terms);
     })
     .await?;
+    let (parsed, others): (Vec<_>, Vec<_>) = files.iter().partition(|(_, file)| file.terms.is_some());
+    let head = "INSERT OR IGNORE INTO source_files (source, file, name, is_read, gaps, layout) ";
+    // A newer parser may find other cells in the same text, which is the same source.
+    let relaid = " ON CONFLICT (source) DO UPDATE SET layout = excluded.layout WHERE layout != excluded.layout";
+    for (rows, tail) in [(parsed, relaid), (others, "")] {
+        insert(connection, (head, tail), rows.into_iter(), |mut row, &(source, file): &(&Source, &SourceFile)| {
+            row.push_bind(source.id.to_string())
+                .push_bind(file.id.to_string())
+                .push_bind(&file.name)
+                .push_bind(file.is_read)
+                .push_bind(to_json(&source.gaps))
+                .push_bind(to_json(&file.is_read.then_some(&source.layout)));
+        })
+        .await?;
+    }
     let bytes = Vec::from_iter(files.iter().filter_map(|(_, file)| Some((file.id, file.bytes.clone()?))));
     insert(connection, ("INSERT OR IGNORE INTO files (id, bytes) ", ""), bytes.into_iter(), |mut row, (id, bytes)| {
         row.push_bind(id.to_string()).push_bind(bytes);

@@ -24,6 +24,7 @@ pub struct CallSummary {
     pub line: Option<u32>,
     pub has_effect: bool,
     pub replayed: bool,
+    pub kept: bool,
     pub start_ms: f64,
     pub wait_ms: f64,
     pub ms: Option<f64>,
@@ -129,7 +130,7 @@ impl Store {
     ) -> Result<Vec<CallSummary>> {
         let columns = format!(
             "id, name, substr(ifnull({READER_INPUT}, arguments), 1, 160) AS preview, status, line, has_effect, replayed,
-             start_ms, wait_ms, ms, usage ->> 'cost' * 1.0 AS cost, source"
+             kept, start_ms, wait_ms, ms, usage ->> 'cost' * 1.0 AS cost, source"
         );
         let mut query = filter.select(&columns, run);
         query.push(" ORDER BY id LIMIT ").push_bind(limit).push(" OFFSET ").push_bind(offset);
@@ -144,6 +145,7 @@ impl Store {
                     line: row.try_get("line")?,
                     has_effect: row.try_get("has_effect")?,
                     replayed: row.try_get("replayed")?,
+                    kept: row.try_get("kept")?,
                     start_ms: row.try_get("start_ms")?,
                     wait_ms: row.try_get("wait_ms")?,
                     ms: row.try_get("ms")?,

@@ -21,7 +21,7 @@ use crate::conversation::{self, NewMessage};
 use crate::liveness::Liveness;
 use crate::reserve::Reserve;
 use crate::{
-    CallRow, Origins, ReadingRow, RunRow, StoreWrites, calls, readings, runs, script_store, sessions, sources,
+    CallRow, Origins, ReadingRow, RunRow, StoreWrites, calls, kept, readings, runs, script_store, sessions, sources,
 };
 
 const BATCH_DELAY: Duration = Duration::from_millis(40);
@@ -47,6 +47,7 @@ pub(crate) struct Batch {
     pub runs: IndexMap<RunId, RunRow>,
     pub calls: IndexMap<(RunId, CallId), CallRow>,
     pub sources: IndexMap<(SourceId, Origins), Source>,
+    pub kept: Vec<(SourceId, i64, String)>,
     pub readings: Vec<ReadingRow>,
     pub row_filings: Vec<RowFiling>,
     pub session_origins: Vec<(SessionId, Origin)>,
@@ -62,6 +63,7 @@ impl Batch {
         self.runs.extend(later.runs);
         self.calls.extend(later.calls);
         self.sources.extend(later.sources);
+        self.kept.extend(later.kept);
         self.readings.extend(later.readings);
         self.row_filings.extend(later.row_filings);
         self.session_origins.extend(later.session_origins);
@@ -82,6 +84,7 @@ impl Batch {
             runs,
             calls,
             sources,
+            kept,
             readings,
             row_filings,
             session_origins,
@@ -97,7 +100,7 @@ impl Batch {
             Self { session_origins, ..Self::default() },
             Self { messages, turns, ..Self::default() },
             Self { store_writes, ..Self::default() },
-            Self { sources, last_results, ..Self::default() },
+            Self { sources, kept, last_results, ..Self::default() },
             Self { readings, row_filings, ..Self::default() },
         ]
     }
@@ -109,6 +112,7 @@ impl Batch {
         clock::write(connection, self).await?;
         calls::write(connection, self).await?;
         sources::write(connection, self).await?;
+        kept::write(connection, self).await?;
         readings::write(connection, self).await?;
         collections::write(connection, self).await?;
         sessions::write_origins(connection, self).await?;

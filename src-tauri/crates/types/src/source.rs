@@ -86,6 +86,8 @@ pub struct SourceFile {
     pub is_read: bool,
     /// Only on their way to the record, and not where the source's text is all of them.
     pub bytes: Option<Arc<Vec<u8>>>,
+    /// Only on its way to the record, and only if the same bytes on these terms would give the same source.
+    pub terms: Option<String>,
 }
 
 impl Source {
@@ -94,11 +96,14 @@ impl Source {
     }
 
     /// What was read from a file. Another engine or version may read it otherwise, and that is another source.
-    pub fn read_from(name: String, bytes: Arc<Vec<u8>>, document: Document) -> Self {
+    pub fn read_from(name: String, bytes: Arc<Vec<u8>>, document: Document, terms: Option<String>) -> Self {
         if document.text.as_bytes() == *bytes {
             return Self { id: SourceId::of(&*bytes), document: Arc::new(document), file: None }.named(name);
         }
-        Self::with_file(document, SourceFile { id: FileId::of(&*bytes), name, is_read: true, bytes: Some(bytes) })
+        Self::with_file(
+            document,
+            SourceFile { id: FileId::of(&*bytes), name, is_read: true, bytes: Some(bytes), terms },
+        )
     }
 
     /// A text that brings a file, which is read only if a reader is given it.
@@ -106,12 +111,18 @@ impl Source {
         if text.as_bytes() == *bytes {
             return Self::new(text).named(name);
         }
-        Self::with_file(text.into(), SourceFile { id: FileId::of(&*bytes), name, is_read: false, bytes: Some(bytes) })
+        Self::with_file(
+            text.into(),
+            SourceFile { id: FileId::of(&*bytes), name, is_read: false, bytes: Some(bytes), terms: None },
+        )
     }
 
     /// Says that its text is a file of this name, as it is written.
     pub fn named(self, name: String) -> Self {
-        Self { file: Some(Arc::new(SourceFile { id: self.id, name, is_read: false, bytes: None })), ..self }
+        Self {
+            file: Some(Arc::new(SourceFile { id: self.id, name, is_read: false, bytes: None, terms: None })),
+            ..self
+        }
     }
 
     pub fn with_file(document: Document, file: SourceFile) -> Self {

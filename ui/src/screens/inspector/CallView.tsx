@@ -40,6 +40,7 @@ function Call({ run, detail }: { run: string; detail: CallDetail }) {
         <h2 className="mono truncate">{name}</h2>
         <StatusBadge {...CALL_LOOKS[status]} />
         {detail.replayed && <Badge icon={History}>From the record</Badge>}
+        {detail.kept && <Badge icon={History}>Kept from an earlier reading</Badge>}
         <span className="grow" />
         <IconButton icon={X} label="Close the call" onClick={() => closeCall(run)} />
       </header>

@@ -142,6 +142,7 @@ function CallRow({ run, filter, index, scale }: { run: string; filter: CallFilte
       <Icon className="toned" data-tone={tone} aria-label={word} />
       <span className="mono grow truncate muted">{call.preview}</span>
       {call.replayed && <History className="faint" aria-label="From the record" />}
+      {call.kept && <History className="faint" aria-label="Kept from an earlier reading" />}
       <Timing {...call} waitMs={waitMs} ms={ms} tone={call.status === "ok" ? "accent" : tone} scale={scale} />
     </div>
   );

@@ -43,6 +43,7 @@ export function describeRun({ tally, ms, status }: RunSummary): string {
   const parts = [
     status === "running" ? `${formatCount(tally.finished)} of ${calls}` : calls,
     tally.failed > 0 && `${formatCount(tally.failed)} failed`,
+    tally.kept > 0 && `${formatCount(tally.kept)} kept`,
     ms !== null && formatDuration(ms),
     tally.usage && formatCost(tally.usage.cost),
   ];

@@ -24,6 +24,7 @@ export function ReadFiles({ paths, collections, onPaths, onClose }: ReadFilesPro
   const [typedName, setTypedName] = useState<string>();
   const [wantsCollection, setWantsCollection] = useState(true);
   const [referenceDate, setReferenceDate] = useState("");
+  const [fresh, setFresh] = useState(false);
   const only = paths.length === 1 ? paths[0] : undefined;
   const folderQuery = useQuery("is_folder", only ? { path: only } : undefined);
   const folder = folderQuery.data ? only : undefined;
@@ -41,7 +42,7 @@ export function ReadFiles({ paths, collections, onPaths, onClose }: ReadFilesPro
       navigate({ screen: "results", collection: name.trim() }, { replace: true });
     } else {
       const { task, textColumn, reader: model, locale } = definition;
-      const options = { model, locale, referenceDate: referenceDate || undefined };
+      const options = { model, locale, referenceDate: referenceDate || undefined, fresh: fresh || undefined };
       const { run } = await call("start_batch", { request: { paths, textColumn, task, options } });
       navigate({ screen: "results", run }, { replace: true });
     }
@@ -99,6 +100,11 @@ export function ReadFiles({ paths, collections, onPaths, onClose }: ReadFilesPro
           </Field>
         )}
       </SetupForm>
+      {!isKept && (
+        <Checkbox checked={fresh} onValue={setFresh}>
+          Read afresh what was read before. A hosted reader bills it again.
+        </Checkbox>
+      )}
       {folder && (
         <div className="row">
           <Checkbox checked={wantsCollection} onValue={setWantsCollection}>

@@ -21,7 +21,8 @@ use tokio::process::{ChildStdin, Command};
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout};
 
-use crate::{File, Sheet, unreadable};
+use crate::ocr::FAINT;
+use crate::{File, Sheet, known, unreadable};
 use piece::Place;
 pub(crate) use piece::read_piece;
 pub use serve::serve;
@@ -70,14 +71,22 @@ enum Report<T> {
 }
 
 enum Ending<T> {
-    Answered(T),
+    Answered(Answer<T>),
     Died(Place),
+}
+
+struct Answer<T> {
+    value: T,
+    /// What was found when it met a scan.
+    engines: Option<Result<Engines>>,
+    /// No worker died on the way.
+    is_whole: bool,
 }
 
 #[derive(Clone)]
 pub(crate) struct Workers {
     program: PathBuf,
-    find_engines: FindEngines,
+    pub find_engines: FindEngines,
     readers: Arc<Semaphore>,
     /// Apart, so that a person who is reviewing never waits for a batch.
     painters: Arc<Semaphore>,
@@ -89,22 +98,26 @@ impl Workers {
         Self { program, find_engines, readers, painters }
     }
 
-    pub async fn read(&self, file: &File) -> Result<Document> {
+    /// With the terms on which it would come out the same again. It has none if a passing fault may have left a gap.
+    pub async fn read(&self, file: &File) -> Result<(Document, Option<String>)> {
         let _turn = self.readers.acquire().await;
-        self.run(file, Task::Read).await
+        let Answer::<Document> { value: document, engines, is_whole } = self.run(file, Task::Read).await?;
+        let scans_were_read = engines.is_none() || document.gaps.iter().all(|gap| gap.cause == FAINT);
+        let engines = engines.transpose().ok().filter(|_| is_whole && scans_were_read);
+        Ok((document, engines.map(|engines| known::terms(file, engines.as_ref()))))
     }
 
     pub async fn sheets(&self, file: &File) -> Result<Vec<Sheet>> {
         let _turn = self.readers.acquire().await;
-        self.run(file, Task::Sheets).await
+        self.run(file, Task::Sheets).await.map(|answer| answer.value)
     }
 
     pub async fn picture(&self, file: &File, page: &Page, width: u32) -> Result<Image> {
         let _turn = self.painters.acquire().await;
-        self.run(file, Task::Picture { page: page.clone(), width }).await
+        self.run(file, Task::Picture { page: page.clone(), width }).await.map(|answer| answer.value)
     }
 
-    async fn run<T: DeserializeOwned>(&self, file: &File, task: Task) -> Result<T> {
+    async fn run<T: DeserializeOwned>(&self, file: &File, task: Task) -> Result<Answer<T>> {
         let mut request = Request { name: file.name.clone(), size: file.bytes.len(), task, fatal: Vec::new() };
         loop {
             match self.run_once(file, &request).await? {
@@ -140,7 +153,9 @@ impl Workers {
             let line = timeout(SLOWEST * allowed, reports.next_line()).await.map_err(|_| late())?;
             match line.ok().flatten().and_then(|line| serde_json::from_str(&line).ok()) {
                 Some(Report::Done(outcome)) => {
-                    return worker.wait().await.map_err(failed).and(outcome).map(Ending::Answered);
+                    let value = worker.wait().await.map_err(failed).and(outcome)?;
+                    let engines = scanning.map(|(engines, _)| engines);
+                    return Ok(Ending::Answered(Answer { value, engines, is_whole: request.fatal.is_empty() }));
                 }
                 Some(Report::At(next)) => place = next,
                 Some(Report::Scan) => {

@@ -1,10 +1,11 @@
-//! The parts that stay in f32: attention's small products and layer normalisation.
+//! The parts that stay in f32: attention's small products, activations and layer normalisation.
 
 use rten_simd::ops::{BitOps, NumOps};
-use rten_simd::{Isa, SimdOp};
-use rten_vecmath::{Normalize, NormalizeOptions, Sum, SumSquareSub};
+use rten_simd::{Isa, SimdOp, SimdUnaryOp};
+use rten_vecmath::{Gelu, Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
 
 use super::TILE_ROWS;
+use super::kernels::dispatch;
 use crate::packed::Section;
 
 /// A product's width is a multiple of this: two of the widest vectors.
@@ -23,7 +24,7 @@ pub fn multiply(left: Strided, right: Strided, size: [usize; 3], out: &mut [f32]
     assert!(rows > 0 && depth > 0 && columns.is_multiple_of(COLUMN_STEP));
     assert!(left.values.len() >= (rows - 1) * left.stride + depth);
     assert!(right.values.len() >= (depth - 1) * right.stride + columns);
-    Product { left, right, size, out, out_stride }.dispatch();
+    dispatch(Product { left, right, size, out, out_stride });
 }
 
 struct Product<'a> {
@@ -72,12 +73,41 @@ impl SimdOp for Product<'_> {
     }
 }
 
+pub fn softmax(row: &mut [f32]) {
+    dispatch(Softmax::new_mut(row));
+}
+
+/// Their count must be a multiple of `COLUMN_STEP`.
+pub fn gelu(values: &mut [f32]) {
+    struct InPlace<'a>(&'a mut [f32]);
+
+    impl SimdOp for InPlace<'_> {
+        type Output = ();
+
+        #[inline(always)]
+        fn eval<I: Isa>(self, isa: I) {
+            let ops = isa.f32();
+            for values in self.0.chunks_exact_mut(ops.len()) {
+                ops.store(Gelu {}.eval(isa, ops.load(values)), values);
+            }
+        }
+    }
+
+    assert!(values.len().is_multiple_of(COLUMN_STEP));
+    dispatch(InPlace(values));
+}
+
 pub fn add(sums: &mut [f32], values: &[f32]) {
     sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
 }
 
 pub fn dot(left: &[f32], right: &[f32]) -> f32 {
-    left.iter().zip(right).map(|(a, b)| a * b).sum()
+    // Separate sums let the compiler use vectors.
+    let mut sums = [0.0; 16];
+    for (left, right) in left.chunks(sums.len()).zip(right.chunks(sums.len())) {
+        sums.iter_mut().zip(left.iter().zip(right)).for_each(|(sum, (a, b))| *sum += a * b);
+    }
+    sums.iter().sum()
 }
 
 /// Layer normalisation.
@@ -91,8 +121,8 @@ impl<Values: std::ops::Deref<Target = [f32]>> Norm<Values> {
     pub fn apply(&self, rows: &mut [f32]) {
         let width = self.gain.len();
         for row in rows.chunks_mut(width) {
-            let mean = Sum::new(row).dispatch() / width as f32;
-            let variance = SumSquareSub::new(row, mean).dispatch() / width as f32;
+            let mean = dispatch(Sum::new(row)) / width as f32;
+            let variance = dispatch(SumSquareSub::new(row, mean)) / width as f32;
             let options = NormalizeOptions {
                 pre_scale_bias: mean,
                 scale: (variance + self.epsilon).sqrt().recip(),
@@ -100,7 +130,7 @@ impl<Values: std::ops::Deref<Target = [f32]>> Norm<Values> {
                 bias: 0.0,
                 element_bias: Some(&self.bias),
             };
-            Normalize::new_mut(row, options).dispatch();
+            dispatch(Normalize::new_mut(row, options));
         }
     }
 }

@@ -8,12 +8,15 @@ use std::sync::OnceLock;
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix, QuantParams};
 use rten_tensor::Matrix;
 
-use super::PANEL;
 use super::quantise::{Quantised, balance, quantise_weights};
+use super::{Kernels, PANEL};
 use crate::packed::{Reader, Section, Writer};
 
+/// The largest activation for a kernel that sums pairs of products in 16 bits.
+const SEVEN_BITS: u8 = 127;
+
 pub struct Linear {
-    /// `[outputs / PANEL][inputs / 4][PANEL][4]`, the order in which the VNNI kernel reads them.
+    /// `[outputs / PANEL][inputs / 4][PANEL][4]`, the order in which the x86 kernels read them.
     pub(super) weights: Section<i8>,
     pub(super) scales: Section<f32>,
     /// Each output's sum of weights, which takes the activations' zero point out of a product.
@@ -60,21 +63,32 @@ impl Linear {
 
     /// Writes a row of `out` for each of `rows`.
     pub fn apply(&self, rows: &[f32], scratch: &mut Quantised, out: &mut [f32]) {
-        #[cfg(target_arch = "x86_64")]
-        if super::vnni::is_supported() {
-            scratch.fill(rows, &self.balance, u8::MAX);
-            // SAFETY: the processor has the kernel's instructions.
-            return unsafe { super::vnni::multiply(self, scratch, out) };
-        }
-        self.apply_portably(rows, scratch, out);
+        self.apply_with(Kernels::chosen(), rows, scratch, out);
     }
 
-    /// On rten's kernels: AVX2, Arm's dot products and i8mm, or plain code.
+    fn apply_with(&self, kernels: Kernels, rows: &[f32], scratch: &mut Quantised, out: &mut [f32]) {
+        #[cfg(target_arch = "x86_64")]
+        {
+            let (multiply, top): (unsafe fn(&Self, &Quantised, &mut [f32]), _) = match kernels {
+                Kernels::Avx512 => (super::avx512::multiply, u8::MAX),
+                Kernels::AvxVnni => (super::avx2::multiply_with_vnni, u8::MAX),
+                Kernels::Avx2 => (super::avx2::multiply, SEVEN_BITS),
+                Kernels::Portable => return self.apply_portably(rows, scratch, out),
+            };
+            scratch.fill(rows, &self.balance, top);
+            // SAFETY: the processor has the instructions of any `Kernels` value.
+            unsafe { multiply(self, scratch, out) }
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        match kernels {
+            Kernels::Portable => self.apply_portably(rows, scratch, out),
+        }
+    }
+
     fn apply_portably(&self, rows: &[f32], scratch: &mut Quantised, out: &mut [f32]) {
         let (inputs, outputs) = (self.inputs(), self.outputs());
         let gemm = GemmExecutor::<u8, i8, i32>::new();
-        // AVX2 sums pairs of products in 16 bits, which only 7-bit activations cannot overflow.
-        scratch.fill(rows, &self.balance, if gemm.may_saturate() { 127 } else { u8::MAX });
+        scratch.fill(rows, &self.balance, if gemm.may_saturate() { SEVEN_BITS } else { u8::MAX });
         let weights = self.repacked.get_or_init(|| {
             let row = |input| (0..outputs).map(move |output| self.weights[place(output, input, inputs)]);
             let plain: Vec<i8> = (0..inputs).flat_map(row).collect();
@@ -109,7 +123,7 @@ mod tests {
     use crate::math::dot;
 
     #[test]
-    fn both_kernels_agree_with_plain_arithmetic() {
+    fn all_kernels_agree_with_plain_arithmetic() {
         let wave = |count: usize, step: f32| (0..count).map(|at| (at as f32 * step).sin()).collect::<Vec<_>>();
         let (inputs, outputs) = (192, 128);
         let (weights, bias) = (wave(inputs * outputs, 0.37), wave(outputs, 1.3));
@@ -123,11 +137,11 @@ mod tests {
             let outputs_of =
                 |row| weights.chunks(inputs).zip(&bias).map(move |(weights, bias)| dot(row, weights) + bias);
             let exact: Vec<f32> = rows.chunks(inputs).flat_map(outputs_of).collect();
-            for kernel in [Linear::apply, Linear::apply_portably] {
+            for (name, kernels) in Kernels::supported() {
                 let mut out = vec![0.0; count * outputs];
-                kernel(&layer, &rows, &mut Quantised::default(), &mut out);
+                layer.apply_with(kernels, &rows, &mut Quantised::default(), &mut out);
                 let worst = out.iter().zip(&exact).map(|(ours, exact)| (ours - exact).abs()).fold(0.0, f32::max);
-                assert!(worst < 0.4, "{count} rows are off by {worst}, in values up to 96");
+                assert!(worst < 0.4, "{name}: {count} rows are off by {worst}, in values up to 96");
             }
         }
     }

@@ -1,12 +1,16 @@
 //! Vector kernels, with the instruction set chosen at run time.
 
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod float;
+mod kernels;
 mod linear;
 mod quantise;
-#[cfg(target_arch = "x86_64")]
-mod vnni;
 
-pub use float::{COLUMN_STEP, Norm, Strided, add, dot, multiply};
+pub use float::{COLUMN_STEP, Norm, Strided, add, dot, gelu, multiply, softmax};
+pub use kernels::Kernels;
 pub use linear::Linear;
 pub use quantise::{Quantised, quantise_weights};
 

@@ -5,6 +5,7 @@ use rten_simd::{Isa, Simd, SimdOp};
 use rten_vecmath::MinMax;
 
 use super::PANEL;
+use super::kernels::dispatch;
 
 /// Divides the weights of each input by a factor that its activations get instead.
 ///
@@ -55,7 +56,7 @@ impl Quantised {
         self.scales.clear();
         self.zero_points.clear();
         for (row, bytes) in rows.chunks_exact(balance.len()).zip(self.bytes.chunks_exact_mut(balance.len())) {
-            let (scale, zero_point) = QuantiseRow { row, balance, top, bytes }.dispatch();
+            let (scale, zero_point) = dispatch(QuantiseRow { row, balance, top, bytes });
             self.scales.push(scale);
             self.zero_points.push(zero_point);
         }

@@ -1,13 +1,10 @@
-//! One attention head over one sequence, with DeBERTa's terms for relative position.
+//! One attention head over one family of sequences, with DeBERTa's terms for relative position.
 
 use std::io;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
-use rten_simd::SimdOp;
-use rten_vecmath::Softmax;
-
-use super::MAX_TOKENS;
+use super::{Family, MAX_TOKENS, grow};
 use crate::math::{COLUMN_STEP, Strided, multiply};
 use crate::packed::{Reader, Section};
 
@@ -28,8 +25,11 @@ static BUCKET_OF: LazyLock<Vec<usize>> = LazyLock::new(|| {
     (0..2 * MAX_TOKENS).map(|index| bucket(MAX_TOKENS as i32 - index as i32)).collect()
 });
 
-fn bucket(query: usize, key: usize) -> usize {
-    BUCKET_OF[MAX_TOKENS + key - query]
+/// Those in which queries and keys at these places can meet.
+fn buckets(queries: &[usize], keys: &[usize]) -> RangeInclusive<usize> {
+    let ends = |places: &[usize]| places.iter().fold((MAX_TOKENS, 0), |(low, high), &at| (at.min(low), at.max(high)));
+    let ((first_query, last_query), (first_key, last_key)) = (ends(queries), ends(keys));
+    BUCKET_OF[MAX_TOKENS + last_key - first_query]..=BUCKET_OF[MAX_TOKENS + first_key - last_query]
 }
 
 /// A layer's queries and keys for each bucket, as `[hidden size][BUCKET_STRIDE]`. They do not depend on the input.
@@ -64,18 +64,19 @@ pub struct Head<'a> {
 }
 
 impl Head<'_> {
-    /// `projected` starts with the sequence's `length` rows of queries, keys and values.
-    pub fn attend(&self, projected: &[f32], length: usize, buffers: &mut Buffers, out: &mut [f32]) {
+    /// `projected` starts with the family's rows of queries, keys and values. `out` gets as many rows as it has room for.
+    pub fn attend(&self, projected: &[f32], family: &Family, buffers: &mut Buffers, out: &mut [f32]) {
         let Buffers { keys, values, scores, query_by_bucket, key_by_bucket } = buffers;
         let [queries_from, keys_from, values_from] = [0, 1, 2].map(|part| {
             let start = part * self.width + self.index * self.size;
             move |token: usize| Strided { values: &projected[token * 3 * self.width + start..], stride: 3 * self.width }
         });
-        let blocks = || (0..length).step_by(QUERY_BLOCK).map(|first| (first, QUERY_BLOCK.min(length - first)));
+        let (places, askers) = (&family.places[..], &family.places[..out.len() / self.size]);
+        let length = places.len();
         let padded = length.next_multiple_of(COLUMN_STEP);
         let stride = padded + 16;
 
-        keys.resize(self.size * stride, 0.0);
+        let keys = grow(keys, self.size * stride);
         values.clear();
         for token in 0..length {
             values.extend_from_slice(&values_from(token).values[..self.size]);
@@ -84,45 +85,34 @@ impl Head<'_> {
             }
         }
         if let Some(relative) = self.relative {
-            key_by_bucket.resize(key_by_bucket.len().max(length * BUCKET_STRIDE), 0.0);
-            query_by_bucket.resize(QUERY_BLOCK * BUCKET_STRIDE, 0.0);
-            for (first, count) in blocks() {
-                let buckets = bucket(0, first + count - 1)..=bucket(length - 1, first);
-                self.by_bucket(
-                    keys_from(first),
-                    count,
-                    &relative.queries,
-                    buckets,
-                    &mut key_by_bucket[first * BUCKET_STRIDE..],
-                );
+            grow(key_by_bucket, length * BUCKET_STRIDE);
+            grow(query_by_bucket, QUERY_BLOCK * BUCKET_STRIDE);
+            for (first, block) in blocks(places) {
+                let out = &mut key_by_bucket[first * BUCKET_STRIDE..];
+                self.by_bucket(keys_from(first), block.len(), &relative.queries, buckets(askers, block), out);
             }
         }
 
-        scores.resize(QUERY_BLOCK * stride, 0.0);
-        for (first, count) in blocks() {
+        let scores = grow(scores, QUERY_BLOCK * stride);
+        for (first, block) in blocks(askers) {
+            let count = block.len();
             multiply(queries_from(first), Strided { values: keys, stride }, [count, self.size, padded], scores, stride);
             if let Some(relative) = self.relative {
-                let buckets = bucket(first, length - 1)..=bucket(first + count - 1, 0);
-                self.by_bucket(queries_from(first), count, &relative.keys, buckets, query_by_bucket);
+                self.by_bucket(queries_from(first), count, &relative.keys, buckets(block, places), query_by_bucket);
                 let rows = scores.chunks_mut(stride).zip(query_by_bucket.chunks(BUCKET_STRIDE));
-                for (query, (scores, of_query)) in (first..first + count).zip(rows) {
-                    let terms = BUCKET_OF[MAX_TOKENS - query..].iter().zip(key_by_bucket.chunks_exact(BUCKET_STRIDE));
-                    for (score, (&bucket, of_key)) in scores[..length].iter_mut().zip(terms) {
-                        *score += of_query[bucket] + of_key[bucket];
+                for (query, (scores, of_query)) in block.iter().zip(rows) {
+                    let bucket_of = &BUCKET_OF[MAX_TOKENS - query..];
+                    let terms = places.iter().zip(key_by_bucket.chunks_exact(BUCKET_STRIDE));
+                    for (score, (&key, of_key)) in scores.iter_mut().zip(terms) {
+                        *score += of_query[bucket_of[key]] + of_key[bucket_of[key]];
                     }
                 }
             }
-            for row in scores.chunks_mut(stride).take(count) {
-                Softmax::new_mut(&mut row[..length]).dispatch();
+            for (row, scores) in (first..first + count).zip(scores.chunks_mut(stride)) {
+                family.weigh(row, &mut scores[..length]);
             }
-            let out = &mut out[first * self.size..];
-            multiply(
-                Strided { values: scores, stride },
-                Strided { values, stride: self.size },
-                [count, length, self.size],
-                out,
-                self.size,
-            );
+            let (scores, values) = (Strided { values: scores, stride }, Strided { values, stride: self.size });
+            multiply(scores, values, [count, length, self.size], &mut out[first * self.size..], self.size);
         }
     }
 
@@ -134,4 +124,9 @@ impl Head<'_> {
         let columns = (buckets.end() + 1 - first).next_multiple_of(COLUMN_STEP);
         multiply(rows, table, [count, self.size, columns], &mut out[first..], BUCKET_STRIDE);
     }
+}
+
+/// The first row of each block, with the places of its rows.
+fn blocks(places: &[usize]) -> impl Iterator<Item = (usize, &[usize])> {
+    (0..).step_by(QUERY_BLOCK).zip(places.chunks(QUERY_BLOCK))
 }

@@ -2,20 +2,20 @@
 
 mod attention;
 mod convert;
+mod family;
 
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use convert::convert;
+pub use family::Family;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 use readback_types::{Error, Result};
-use rten_simd::SimdUnaryOp;
-use rten_vecmath::Gelu;
 
 use self::attention::{Head, Relative};
 use crate::folder::Config;
-use crate::math::{Linear, Norm, Quantised, TILE_ROWS, add};
+use crate::math::{Linear, Norm, Quantised, TILE_ROWS, add, gelu};
 use crate::packed::{Reader, Section};
 
 /// The longest sequence that either model was trained on.
@@ -47,6 +47,20 @@ struct Layer {
     expand: Linear,
     contract: Linear,
     output_norm: Norm,
+}
+
+/// The rows whose final states a head needs. The last layer works out no others.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    All,
+    FirstTokens,
+}
+
+impl Wanted {
+    /// How many of a family's rows, from its first.
+    fn rows_of(self, family: &Family) -> usize {
+        if self == Self::All { family.ids.len() } else { family.members() }
+    }
 }
 
 #[derive(Default)]
@@ -107,100 +121,139 @@ impl Network {
         self.words.iter().map(|(_, scales)| scales.len()).sum()
     }
 
-    /// Gives `head` the final states of each sequence, a row for each token. Looks at `stop` between layers.
-    pub fn run<T>(&self, sequences: &[Vec<u32>], stop: &AtomicBool, head: impl Fn(&[f32]) -> T) -> Result<Vec<T>> {
+    /// Gives `head` the final states of each family's `wanted` rows. Looks at `stop` between layers.
+    pub fn run<T>(
+        &self,
+        families: &[Family],
+        wanted: Wanted,
+        stop: &AtomicBool,
+        head: impl Fn(&[f32]) -> T,
+    ) -> Result<Vec<T>> {
         let width = self.config.hidden_size;
         self.batches.with(|buffers| {
-            let (mut results, mut rest) = (Vec::new(), sequences);
-            while !rest.is_empty() {
-                let mut tokens = 0;
-                let fitting = rest.iter().take_while(|sequence| {
-                    tokens += sequence.len();
-                    tokens <= BATCH_TOKENS
-                });
-                let batch;
-                (batch, rest) = rest.split_at(fitting.count());
+            let mut results = Vec::new();
+            for batch in batches(families) {
                 self.embed(batch, &mut buffers.states);
                 // Entering the thread pool once spares a hand-over at each step.
                 rayon::scope(|_| {
-                    self.layers.iter().try_for_each(|layer| match stop.load(Ordering::Relaxed) {
-                        true => Err(Error::cancelled()),
-                        false => {
-                            self.transform(layer, batch, buffers);
-                            Ok(())
+                    for (number, layer) in (1..).zip(&self.layers) {
+                        if stop.load(Ordering::Relaxed) {
+                            return Err(Error::cancelled());
                         }
-                    })
+                        self.attend(
+                            layer,
+                            batch,
+                            if number == self.layers.len() { wanted } else { Wanted::All },
+                            buffers,
+                        );
+                        self.feed_forward(layer, &buffers.attended, &mut buffers.states);
+                    }
+                    Ok(())
                 })?;
                 let mut states = buffers.states.as_slice();
-                for sequence in batch {
-                    results.extend(states.split_off(..sequence.len() * width).map(&head));
+                for family in batch {
+                    results.extend(states.split_off(..wanted.rows_of(family) * width).map(&head));
                 }
             }
             Ok(results)
         })
     }
 
-    fn embed(&self, batch: &[Vec<u32>], states: &mut Vec<f32>) {
+    fn embed(&self, batch: &[Family], states: &mut Vec<f32>) {
         let width = self.config.hidden_size;
         states.clear();
-        for sequence in batch {
-            let start = states.len();
-            for &id in sequence {
-                let ((rows, scales), row) = (&self.words[id as usize / WORD_BLOCK], id as usize % WORD_BLOCK);
-                let scale = scales[row];
-                states.extend(rows[row * width..][..width].iter().map(|&value| f32::from(value) * scale));
-            }
+        for (&id, place) in batch.iter().flat_map(|family| family.ids.iter().zip(&family.places)) {
+            let ((rows, scales), row) = (&self.words[id as usize / WORD_BLOCK], id as usize % WORD_BLOCK);
+            let (start, scale) = (states.len(), scales[row]);
+            states.extend(rows[row * width..][..width].iter().map(|&value| f32::from(value) * scale));
             if let Some(positions) = &self.positions {
-                add(&mut states[start..], positions);
+                add(&mut states[start..], &positions[place * width..]);
             }
         }
         self.embedding_norm.apply(states);
     }
 
-    fn transform(&self, layer: &Layer, batch: &[Vec<u32>], buffers: &mut BatchBuffers) {
-        let BatchBuffers { states, projected, attended } = buffers;
-        let (width, head_size) = (self.config.hidden_size, self.config.head_size());
-        let tokens = states.len() / width;
-        let block_count = tokens.div_ceil(BLOCK_ROWS).next_multiple_of(rayon::current_num_threads());
-        let rows = tokens.div_ceil(block_count).next_multiple_of(TILE_ROWS);
+    /// The values in a block of rows, when `states` are shared out among the threads.
+    fn block_size(&self, states: &[f32]) -> usize {
+        let tokens = states.len() / self.config.hidden_size;
+        let count = tokens.div_ceil(BLOCK_ROWS).next_multiple_of(rayon::current_num_threads());
+        tokens.div_ceil(count).next_multiple_of(TILE_ROWS) * self.config.hidden_size
+    }
 
-        projected.resize(3 * states.len(), 0.0);
-        states.par_chunks(rows * width).zip(projected.par_chunks_mut(rows * 3 * width)).for_each(|(states, out)| {
+    /// Leaves in `states` only the rows that are `wanted`, and in `attended` what they gathered.
+    fn attend(&self, layer: &Layer, batch: &[Family], wanted: Wanted, buffers: &mut BatchBuffers) {
+        let BatchBuffers { states, projected, attended } = buffers;
+        let (width, head_size, block) = (self.config.hidden_size, self.config.head_size(), self.block_size(states));
+        let projected = grow(projected, 3 * states.len());
+        states.par_chunks(block).zip(projected.par_chunks_mut(3 * block)).for_each(|(states, out)| {
             self.blocks.with(|buffers| layer.project.apply(states, &mut buffers.quantised, out));
         });
 
-        attended.resize(states.len(), 0.0);
-        attended.par_chunks_mut(tokens * head_size).enumerate().for_each(|(index, out)| {
+        if wanted != Wanted::All {
+            let (mut from, mut to) = (0, 0);
+            for family in batch {
+                let size = wanted.rows_of(family) * width;
+                states.copy_within(from..from + size, to);
+                (from, to) = (from + family.ids.len() * width, to + size);
+            }
+            states.truncate(to);
+        }
+        let heads = grow(attended, states.len()).par_chunks_mut(states.len() / width * head_size);
+        heads.enumerate().for_each(|(index, mut out)| {
             let head = Head { index, size: head_size, width, relative: layer.relative.as_ref() };
-            let mut start = 0;
-            for length in batch.iter().map(Vec::len) {
-                let (projected, out) = (&projected[start * 3 * width..], &mut out[start * head_size..]);
-                self.heads.with(|buffers| head.attend(projected, length, buffers, out));
-                start += length;
+            let mut projected = &*projected;
+            for family in batch {
+                let out = out.split_off_mut(..wanted.rows_of(family) * head_size).unwrap_or_default();
+                self.heads.with(|buffers| head.attend(projected, family, buffers, out));
+                projected = &projected[family.ids.len() * 3 * width..];
             }
         });
+    }
 
-        states.par_chunks_mut(rows * width).enumerate().for_each(|(block, states)| {
+    fn feed_forward(&self, layer: &Layer, attended: &[f32], states: &mut [f32]) {
+        let (width, head_size, block) = (self.config.hidden_size, self.config.head_size(), self.block_size(states));
+        let tokens = states.len() / width;
+        states.par_chunks_mut(block).enumerate().for_each(|(index, states)| {
             self.blocks.with(|BlockBuffers { quantised, narrow, wide }| {
-                let count = states.len() / width;
-                narrow.resize(states.len(), 0.0);
-                wide.resize(count * layer.expand.outputs().max(width), 0.0);
-                for (token, row) in (block * rows..).zip(narrow.chunks_mut(width)) {
+                let narrow = grow(narrow, states.len());
+                for (token, row) in (index * block / width..).zip(narrow.chunks_mut(width)) {
                     for (head, part) in row.chunks_mut(head_size).enumerate() {
                         part.copy_from_slice(&attended[(head * tokens + token) * head_size..][..head_size]);
                     }
                 }
-                layer.merge.apply(narrow, quantised, &mut wide[..states.len()]);
-                add(states, wide);
+                let merged = grow(wide, states.len());
+                layer.merge.apply(narrow, quantised, merged);
+                add(states, merged);
                 layer.attention_norm.apply(states);
 
-                let wide = &mut wide[..count * layer.expand.outputs()];
+                let wide = grow(wide, states.len() / width * layer.expand.outputs());
                 layer.expand.apply(states, quantised, wide);
-                Gelu {}.map_mut(wide);
+                gelu(wide);
                 layer.contract.apply(wide, quantised, narrow);
                 add(states, narrow);
                 layer.output_norm.apply(states);
             });
         });
     }
+}
+
+/// Runs of families that fit in a batch. One that is too large has a batch of its own.
+fn batches(mut families: &[Family]) -> impl Iterator<Item = &[Family]> {
+    std::iter::from_fn(move || {
+        let mut tokens = 0;
+        let fitting = families.iter().take_while(|family| {
+            tokens += family.ids.len();
+            tokens <= BATCH_TOKENS
+        });
+        let count = fitting.count().max(1);
+        families.split_off(..count)
+    })
+}
+
+/// The start of a buffer that never shrinks, and so is not filled with zeros again.
+fn grow(buffer: &mut Vec<f32>, length: usize) -> &mut [f32] {
+    if buffer.len() < length {
+        buffer.resize(length, 0.0);
+    }
+    &mut buffer[..length]
 }

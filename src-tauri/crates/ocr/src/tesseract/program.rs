@@ -20,7 +20,7 @@ const VARIABLES: [&str; 3] = ["TESSDATA_PREFIX", "LD_LIBRARY_PATH", "SystemRoot"
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tesseract {
-    program: PathBuf,
+    pub(crate) program: PathBuf,
     variables: Vec<(String, OsString)>,
     pub languages: Vec<String>,
 }

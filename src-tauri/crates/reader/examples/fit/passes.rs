@@ -40,7 +40,7 @@ impl Kept {
             Job::Answering => {
                 self.models.answer(None, vec![query]).await?.into_iter().flatten().flat_map(flat).collect()
             }
-            _ => self.models.entail(None, vec![query]).await?,
+            _ => self.models.entail(None, vec![query.into()]).await?.concat(),
         };
         fs::write(path, Vec::from_iter(numbers.iter().flat_map(|number| number.to_le_bytes())))
             .expect("a cache to write");

@@ -166,8 +166,8 @@ pub async fn classify(
         let state = state.into_owned();
         async move { call.converse(CLASSIFY, task, &state, &[]).await }
     };
-    let (reply, truncated) =
-        windows::read_shortened(&request.state, call.capacity(task.len() + HEADROOM, 3), ask).await?;
+    let read = || windows::read_shortened(&request.state, call.capacity(task.len() + HEADROOM, 3), ask);
+    let (reply, truncated) = request.kept.or_ask(call.key(task), read).await?;
     let mut answers = IndexMap::new();
     for (id, question) in &request.questions {
         let given = reply.get(id).unwrap_or(&Value::Null);

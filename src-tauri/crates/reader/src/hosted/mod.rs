@@ -1,5 +1,6 @@
 //! Readers that run elsewhere: System One classifiers, Clairic, and any chat model.
 
+pub mod again;
 pub mod chat;
 pub mod clairic;
 mod route;

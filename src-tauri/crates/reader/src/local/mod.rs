@@ -8,14 +8,14 @@ pub(crate) mod words;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use readback_encoder::{Job, Models, Query, Release, TokenScore};
+use readback_encoder::{Claims, Job, Models, Query, Release, TokenScore};
 use readback_types::{Classification, Endpoint, Error, Fields, Result};
 use serde::Serialize;
 use ts_rs::TS;
 
 use crate::find::Document;
 use crate::proposal::Proposals;
-use crate::{ClassifyRequest, DownloadProgress, Progress};
+use crate::{ClassifyRequest, DownloadProgress, Kept, Progress};
 
 /// One of the standard models. Sizes are in bytes.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -48,13 +48,19 @@ impl OnDevice {
         Self { models: Models::new(cache_dir, Box::new(report)) }
     }
 
-    pub async fn extract(&self, endpoint: &Endpoint, document: Arc<Document>, fields: &Fields) -> Result<Proposals> {
-        let read = |fields| async move { extract::extract(&self.chosen(endpoint), document, &fields).await };
+    pub async fn extract(
+        &self,
+        endpoint: &Endpoint,
+        document: Arc<Document>,
+        fields: &Fields,
+        kept: &Kept,
+    ) -> Result<Proposals> {
+        let read = |fields| async move { extract::extract(&self.chosen(endpoint, kept), document, &fields).await };
         Proposals::without_tables(fields, read).await
     }
 
     pub async fn classify(&self, endpoint: &Endpoint, request: &ClassifyRequest) -> Result<Classification> {
-        classify::classify(&self.chosen(endpoint), request).await
+        classify::classify(&self.chosen(endpoint, &request.kept), request).await
     }
 
     pub fn status(&self) -> Vec<LocalModel> {
@@ -96,9 +102,9 @@ impl OnDevice {
         readback_encoder::find_model(folder, job_of(model)?)?.map(drop).ok_or_else(other)
     }
 
-    fn chosen<'a>(&'a self, endpoint: &'a Endpoint) -> Chosen<'a> {
+    fn chosen<'a>(&'a self, endpoint: &'a Endpoint, kept: &'a Kept) -> Chosen<'a> {
         let own_folder = (!endpoint.base_url.is_empty()).then(|| Path::new(&endpoint.base_url));
-        Chosen { models: &self.models, own_folder }
+        Chosen { models: &self.models, own_folder, kept }
     }
 }
 
@@ -122,6 +128,7 @@ fn job_of(model: &str) -> Result<Job> {
 struct Chosen<'a> {
     models: &'a Models,
     own_folder: Option<&'a Path>,
+    kept: &'a Kept,
 }
 
 /// Runs the two models. The fit keeps their answers, and tests stand in for them.
@@ -132,11 +139,21 @@ pub trait Passes: Sync {
 
 impl Passes for Chosen<'_> {
     async fn answer(&self, queries: Vec<Query>) -> Result<Vec<Vec<TokenScore>>> {
-        self.models.answer(self.own_folder, queries).await
+        let model = || Models::identity(Job::Answering, self.own_folder);
+        self.kept.or_run(model, queries, |queries| self.models.answer(self.own_folder, queries)).await
     }
 
     async fn entail(&self, queries: Vec<Query>) -> Result<Vec<f64>> {
-        Ok(self.models.entail(self.own_folder, queries).await?.into_iter().map(f64::from).collect())
+        self.check(queries.into_iter().map(Claims::from).collect()).await
+    }
+}
+
+impl Chosen<'_> {
+    /// The log odds of every statement, in order.
+    async fn check(&self, claims: Vec<Claims>) -> Result<Vec<f64>> {
+        let model = || Models::identity(Job::Entailment, self.own_folder);
+        let odds = self.kept.or_run(model, claims, |claims| self.models.entail(self.own_folder, claims)).await?;
+        Ok(odds.into_iter().flatten().map(f64::from).collect())
     }
 }
 

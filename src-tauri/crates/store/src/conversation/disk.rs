@@ -45,7 +45,8 @@ impl Store {
                 UNION ALL SELECT scope, total(octet_length(value)), 0 FROM store_values GROUP BY scope
                 UNION ALL SELECT session, size * (users = 1), size * (users > 1) FROM (
                     SELECT session, count(*) OVER (PARTITION BY source) AS users,
-                        octet_length(text) + ifnull(octet_length(layout), 0) AS size
+                        octet_length(text) + ifnull(octet_length(layout), 0) + (SELECT total(?2 + octet_length(answer))
+                            FROM kept_answers WHERE kept_answers.source = sources.id) AS size
                     FROM (SELECT DISTINCT * FROM session_sources) LEFT JOIN source_files USING (source)
                     JOIN sources ON sources.id = source
                     UNION ALL SELECT session, count(*) OVER (PARTITION BY file), octet_length(bytes)
@@ -64,6 +65,7 @@ impl Store {
         const ROW_BYTES: u32 = 150;
         sqlx::query(select)
             .bind(ROW_BYTES)
+            .bind(crate::kept::ROW_BYTES as u32)
             .try_map(|row: SqliteRow| {
                 Ok(SessionDiskUse {
                     id: row.named("id")?,

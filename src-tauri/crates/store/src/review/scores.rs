@@ -77,7 +77,7 @@ impl Store {
     pub async fn reader_spend(&self, reader: &ModelRef, kind: ModelKind, field: Option<&str>) -> Result<ReaderSpend> {
         let select = "WITH made AS (
                 SELECT r.source, usage, ms FROM readings r JOIN calls ON calls.run = r.run AND calls.id = r.call
-                WHERE reader = ?1 AND kind = ?2 AND NOT replayed AND r.error IS NULL
+                WHERE reader = ?1 AND kind = ?2 AND NOT replayed AND NOT kept AND r.error IS NULL
                     AND (?3 IS NULL OR EXISTS (SELECT * FROM fields WHERE reading = r.id AND name = ?3)))
             SELECT count(*) AS calls, total(ms) AS ms,
                 ifnull(sum((usage ->> 'input') + (usage ->> 'output') + (usage ->> 'cacheRead') + (usage ->> 'cacheWrite')), 0) AS tokens,

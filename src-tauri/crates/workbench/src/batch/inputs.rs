@@ -28,10 +28,10 @@ pub(crate) fn label_of(id: &Value) -> String {
 }
 
 impl Input {
-    pub(crate) async fn load(self, workbench: Workbench) -> (Value, ReaderInput) {
+    pub(crate) async fn load(self, workbench: Workbench, fresh: bool) -> (Value, ReaderInput) {
         let read = match self.text {
             Some(text) => text.map(Source::new).map_err(|error| Box::new(Unreadable::new(error, None))),
-            None => workbench.read_path(&self.file).await,
+            None => workbench.read_path(&self.file, fresh).await,
         };
         let origin = Origin::Path(self.file);
         let input = match read {

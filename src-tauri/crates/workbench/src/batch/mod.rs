@@ -129,8 +129,8 @@ impl Run {
         task: Task,
         options: ExtractOptions,
     ) -> impl Stream<Item = (Value, Result<Reading>)> + use<> {
-        let (run, workbench) = (self.clone(), self.workbench.clone());
-        let loaded = futures::stream::iter(inputs).map(move |input| input.load(workbench.clone())).buffered(4);
+        let (run, workbench, fresh) = (self.clone(), self.workbench.clone(), options.is_fresh(self));
+        let loaded = futures::stream::iter(inputs).map(move |input| input.load(workbench.clone(), fresh)).buffered(4);
         let read = move |(id, input): (Value, _)| {
             let label = Some(label_of(&id));
             let call = ReaderCall { input, task: task.clone(), options: ExtractOptions { label, ..options.clone() } };

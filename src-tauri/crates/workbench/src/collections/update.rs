@@ -90,7 +90,7 @@ impl Job {
             Self::Input { input, label, path, fate } => {
                 let target = RowTarget::Label { label: label.clone(), from_folder: true, is_replay: false };
                 let done = Done { label, path: Some(path), fate: Some(fate), outcome: Ok(None) };
-                (done, target, collection.definition.task.clone(), Ok(input.load(run.workbench.clone()).await.1))
+                (done, target, collection.definition.task.clone(), Ok(input.load(run.workbench.clone(), false).await.1))
             }
             Self::Saved { row: CollectionRow { id, label, source, error, .. }, task } => {
                 let input =

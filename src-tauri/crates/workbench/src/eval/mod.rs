@@ -134,7 +134,7 @@ impl Workbench {
         match &row.content {
             Content::Text(text) => Ok((Source::new(text.clone()), text_origins.to_vec())),
             Content::File(path) => {
-                let source = self.read_path(path).await.map_err(|unreadable| unreadable.error)?;
+                let source = self.read_path(path, true).await.map_err(|unreadable| unreadable.error)?;
                 Ok((source, vec![Origin::Path(path.clone())]))
             }
         }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use chrono::NaiveDate;
 use readback_pace::Window;
-use readback_reader::{ClassifyRequest, ExtractRequest};
+use readback_reader::{ClassifyRequest, ExtractRequest, Kept};
 use readback_settings::Preferences;
 use readback_store::{Origins, ResultForm};
 use readback_types::{
     CallStatus, Classification, Endpoint, Error, ErrorCode, Fields, Image, ModelKind, ModelRef, Origin, Questions,
-    ReferenceDate, Result, RunKind, Source, SourceId,
+    ReferenceDate, Result, RunKind, Source, SourceId, Usage,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -46,6 +46,9 @@ pub struct ExtractOptions {
     /// Names the reading in Results and Review.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
+    /// Uses nothing that was kept from an earlier reading.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fresh: Option<bool>,
 }
 
 fn model_by_name_or_entry<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<ModelRef>, D::Error> {
@@ -62,9 +65,13 @@ impl ExtractOptions {
         self.threshold.map(Preferences::check_threshold).transpose().map(drop)
     }
 
+    /// A trial measures the time and cost of reading.
+    pub(crate) fn is_fresh(&self, run: &Run) -> bool {
+        self.fresh == Some(true) || run.is_trial
+    }
+
     pub(crate) fn parse(written: Value) -> Result<Self> {
-        let advice =
-            "extract takes the options model, referenceDate (YYYY-MM-DD), locale, threshold, label and collection";
+        let advice = "extract takes the options model, referenceDate (YYYY-MM-DD), locale, threshold, fresh, label and collection";
         serde_json::from_value(written).map_err(|cause| Error::invalid(format!("{advice}: {cause}")))
     }
 }
@@ -113,7 +120,7 @@ impl ReaderInput {
 pub(crate) struct ReaderCall {
     pub input: ReaderInput,
     pub task: Task,
-    /// A classifier uses only `model` and `label`.
+    /// A classifier uses only `model`, `label` and `fresh`.
     pub options: ExtractOptions,
 }
 
@@ -202,11 +209,11 @@ impl ReaderCall {
             }
         };
         let written_origins = origins.as_ref().map_or_else(|| run.session.mixed_origins(), Origins::new);
-        let file = given.file.clone();
+        let (file, fresh) = (given.file.clone(), self.options.is_fresh(&run));
         let read = match self.task {
-            Task::Extract(_) => run.workbench.read_brought(given).await,
+            Task::Extract(_) => run.workbench.read_brought(given, fresh).await,
             Task::Classify { state_is_json: true, .. } => Ok(given),
-            Task::Classify { .. } => run.workbench.read_brought(given).await.and_then(require_text),
+            Task::Classify { .. } => run.workbench.read_brought(given, fresh).await.and_then(require_text),
         };
         match read {
             Ok(source) => {
@@ -235,6 +242,8 @@ impl ReaderCall {
             .guarded(consent::guard(&reader, entry));
         entry.show(CallStatus::Running);
         let source = &target.source;
+        let earlier = if self.options.is_fresh(&run) { HashMap::new() } else { workbench.store.kept(source.id).await };
+        let kept = Arc::new(Kept::new(earlier));
         let chat = Box::pin(chat_aids::gather(&run, &target.endpoint, self.task.kind(), source)).await?;
         let (judged, usage) = match self.task.clone() {
             Task::Extract(mut fields) => {
@@ -250,12 +259,20 @@ impl ReaderCall {
                     threshold,
                     lessons: Default::default(),
                     chat,
+                    kept: kept.clone(),
                 };
                 let metered = Box::pin(workbench.readers.extract(&target.endpoint, &request, &ticket)).await;
                 (metered.result.map(Judged::Fields), metered.usage)
             }
             Task::Classify { questions, state_is_json, images } => {
-                let request = ClassifyRequest { state: source.text.clone(), state_is_json, questions, images, chat };
+                let request = ClassifyRequest {
+                    state: source.text.clone(),
+                    state_is_json,
+                    questions,
+                    images,
+                    chat,
+                    kept: kept.clone(),
+                };
                 let metered = Box::pin(workbench.readers.classify(&target.endpoint, &request, &ticket)).await;
                 let answers = metered.result.map(|answers| Classification {
                     truncated: answers.truncated || !source.gaps.is_empty(),
@@ -264,7 +281,14 @@ impl ReaderCall {
                 (answers.map(Judged::Answers), metered.usage)
             }
         };
-        entry.row.usage = usage;
+        // A chat model that was sent nothing counts as kept, even if its check on the device ran again.
+        let was_spared =
+            if reader.is_on_device() { kept.sufficed() } else { ticket.admitted().is_none() && kept.was_used() };
+        entry.row.kept = judged.is_ok() && was_spared;
+        entry.row.usage = if entry.row.kept { Some(Usage::FREE) } else { usage };
+        if judged.is_ok() && !run.is_trial {
+            workbench.store.queue_kept(source.id, kept.take_added());
+        }
         if let Some(moment) = ticket.admitted() {
             entry.sent_at(moment);
         }

@@ -6,7 +6,8 @@ mod handed_out;
 use std::path::Path;
 use std::sync::Arc;
 
-use readback_documents::{File, Format, is_binary_text, layout_of, unreadable};
+use readback_documents::{File, FileReader, Format, Recall, is_binary_text, layout_of, unreadable};
+use readback_store::Store;
 use readback_types::{Document, Error, FileId, Result, Source, SourceFile};
 
 pub(crate) use self::former::FormerFiles;
@@ -25,20 +26,35 @@ impl Unreadable {
     pub fn new(error: Error, file: Option<(FileId, &str)>) -> Self {
         let note = error.message.clone();
         let source = match file {
-            Some((id, name)) => {
-                Source::with_file(note.into(), SourceFile { id, name: name.into(), is_read: true, bytes: None })
-            }
+            Some((id, name)) => Source::with_file(
+                note.into(),
+                SourceFile { id, name: name.into(), is_read: true, bytes: None, terms: None },
+            ),
             None => Source::new(note),
         };
         Self { source, error }
     }
 }
 
+/// Gives the documents that the record has. One that cannot be loaded is parsed again.
+pub(crate) fn parsed_files(store: Store) -> Recall {
+    Arc::new(move |file| {
+        let store = store.clone();
+        Box::pin(async move { store.parsed_file(file).await.ok()?.map(|(terms, source)| (terms, source.document)) })
+    })
+}
+
 impl Workbench {
+    /// For a `fresh` reading, a known file is parsed again.
+    fn file_reader(&self, fresh: bool) -> FileReader {
+        if fresh { self.files.recalling(None) } else { self.files.clone() }
+    }
+
     /// A file of a batch. An empty one counts as unreadable.
-    pub(crate) async fn read_path(&self, path: &Path) -> Result<Source, Box<Unreadable>> {
+    pub(crate) async fn read_path(&self, path: &Path, fresh: bool) -> Result<Source, Box<Unreadable>> {
         let file = File::open(path).await.map_err(|error| Unreadable::new(error, None))?;
-        let read = self.files.source(file.clone()).await.and_then(|source| require_content(source, &file.name));
+        let read =
+            self.file_reader(fresh).source(file.clone()).await.and_then(|source| require_content(source, &file.name));
         let known_by = || (!file.bytes.is_empty()).then(|| (FileId::of(&*file.bytes), file.name.as_str()));
         let read = read.map_err(|error| Box::new(Unreadable::new(error, known_by())));
         let source = read.as_ref().unwrap_or_else(|unreadable| &unreadable.source);
@@ -47,13 +63,13 @@ impl Workbench {
     }
 
     /// The document that a tool's result or a script's text stands for.
-    pub(crate) async fn read_brought(&self, source: Source) -> Result<Source> {
+    pub(crate) async fn read_brought(&self, source: Source, fresh: bool) -> Result<Source> {
         let name = match &source.file {
             Some(file) if file.is_read => return Ok(source),
             Some(file) if file.id != source.id => {
                 let file = self.file_of(&source).await?;
                 let name = file.name.clone();
-                return require_content(self.files.source(file).await?, &name);
+                return require_content(self.file_reader(fresh).source(file).await?, &name);
             }
             Some(file) => Some(file.name.as_str()),
             None => None,
@@ -66,7 +82,7 @@ impl Workbench {
         }
         match Format::of_text(&source.text, name) {
             Format::Plain => Ok(source),
-            format => self.files.source(File::of_text(&source.text, format)?).await,
+            format => self.file_reader(fresh).source(File::of_text(&source.text, format)?).await,
         }
     }
 

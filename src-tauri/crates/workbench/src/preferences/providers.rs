@@ -103,6 +103,7 @@ impl Workbench {
             self.with_settings(move |settings| settings.endpoint(&classifier, ModelKind::Classifier)).await?;
         let question = Question::Bool { instructions: "Is this a greeting?".into(), criteria: Default::default() };
         let request = ClassifyRequest {
+            kept: Default::default(),
             state: Arc::new("Hello.".into()),
             state_is_json: false,
             questions: [("greeting".to_owned(), question)].into(),

@@ -52,9 +52,10 @@ fn start(run: Arc<Run>, request: Request, line: Option<u32>) -> Result<Pending> 
             }
             gate::pass(&run, call, line).map_ok(as_json).boxed()
         }
-        Request::Classify { model, state, state_is_json, questions, images } => {
+        Request::Classify { model, state, state_is_json, questions, images, fresh } => {
             let task = Task::classify(questions, state_is_json, images)?;
-            let options = ExtractOptions { model: model.clone(), ..ExtractOptions::default() };
+            let options =
+                ExtractOptions { model: model.clone(), fresh: fresh.then_some(true), ..ExtractOptions::default() };
             let reading = gate::pass(&run, ReaderCall { input: reader_input(&run, state, None)?, task, options }, line);
             match model {
                 Some(model) => reading.then(async move |reading| classifier_result(&run, model, reading).await).boxed(),

@@ -257,6 +257,7 @@ impl Run {
         self.tally(|tally| {
             tally.finished += 1;
             tally.failed += u32::from(call.status != CallStatus::Ok);
+            tally.kept += u32::from(call.kept);
             if let Some(usage) = call.usage {
                 *tally.usage.get_or_insert(Usage::FREE) += usage;
             }

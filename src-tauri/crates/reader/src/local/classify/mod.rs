@@ -3,12 +3,12 @@
 mod prose;
 mod statements;
 
-use readback_encoder::Query;
+use readback_encoder::Claims;
 use readback_types::{Answer, Classification, Error, Question, Result};
 
-use self::statements::{Label, Scale};
+use self::statements::Scale;
 use super::words::parts;
-use super::{Chosen, Passes, log_sum, probability};
+use super::{Chosen, log_sum, probability};
 use crate::ClassifyRequest;
 
 const PART_BYTES: usize = 1200;
@@ -16,6 +16,8 @@ const PART_BYTES: usize = 1200;
 const MAX_PARTS: usize = 32;
 /// Of many labels, a first look with one statement each chooses this many to check in full.
 const SHORTLIST: usize = 8;
+/// How many statements about tone share a pass.
+const TONES_TOGETHER: usize = 7;
 /// The model finds little support for "neutral" or "other" in any text, so such a label mostly stands for a fixed
 /// level that the others must beat.
 const REST_LEVEL: f64 = -3.5;
@@ -41,25 +43,26 @@ pub async fn classify(models: &Chosen<'_>, request: &ClassifyRequest) -> Result<
             classification.truncated = true;
         }
         let opening = prose::opening(&request.state, request.state_is_json);
-        let levels = levels(models, &scale.labels, &parts, opening.as_deref()).await?;
+        let levels = levels(models, &scale, &parts, opening.as_deref()).await?;
         classification.answers.insert(id.clone(), answer(question, &scale, &levels));
     }
     Ok(classification)
 }
 
 /// The log odds of each label.
-async fn levels(models: &Chosen<'_>, labels: &[Label], parts: &[&str], opening: Option<&str>) -> Result<Vec<f64>> {
+async fn levels(models: &Chosen<'_>, scale: &Scale, parts: &[&str], opening: Option<&str>) -> Result<Vec<f64>> {
+    let labels = &scale.labels;
     let mut levels = vec![UNSUPPORTED; labels.len()];
     let (mut chosen, mut left_out) = (Vec::from_iter(0..labels.len()), Vec::new());
     let first_look_saves = labels.iter().skip(SHORTLIST).map(|label| label.statements.len()).sum::<usize>();
     if first_look_saves > labels.len() {
         let summaries: Vec<_> = labels.iter().map(|label| std::slice::from_ref(&label.summary)).collect();
-        levels = support(models, &summaries, parts).await?;
+        levels = support(models, scale, &summaries, parts).await?;
         chosen.sort_by(|&a, &b| labels[b].is_rest.cmp(&labels[a].is_rest).then(levels[b].total_cmp(&levels[a])));
         left_out = chosen.split_off(SHORTLIST);
     }
     let statements: Vec<_> = chosen.iter().map(|&index| &labels[index].statements[..]).collect();
-    for (&index, level) in chosen.iter().zip(support(models, &statements, parts).await?) {
+    for (&index, level) in chosen.iter().zip(support(models, scale, &statements, parts).await?) {
         levels[index] = if labels[index].is_rest { REST_LEVEL + REST_WEIGHT * level } else { level };
     }
 
@@ -70,7 +73,7 @@ async fn levels(models: &Chosen<'_>, labels: &[Label], parts: &[&str], opening: 
         let best = |levels: &[f64]| topics.iter().map(|&index| levels[index]).fold(f64::MIN, f64::max);
         let before = best(&levels);
         let statements: Vec<_> = topics.iter().map(|&index| &labels[index].of_opening[..]).collect();
-        for (&index, level) in topics.iter().zip(support(models, &statements, &[opening]).await?) {
+        for (&index, level) in topics.iter().zip(support(models, scale, &statements, &[opening]).await?) {
             levels[index] += level.max(OPENING_FLOOR);
         }
         let shift = before - best(&levels);
@@ -83,14 +86,17 @@ async fn levels(models: &Chosen<'_>, labels: &[Label], parts: &[&str], opening: 
 }
 
 /// The log odds of each group of statements over the whole text. An empty text has no parts.
-async fn support(models: &Chosen<'_>, groups: &[&[String]], parts: &[&str]) -> Result<Vec<f64>> {
+async fn support(models: &Chosen<'_>, scale: &Scale, groups: &[&[String]], parts: &[&str]) -> Result<Vec<f64>> {
     if parts.is_empty() {
         return Ok(vec![UNSUPPORTED; groups.len()]);
     }
-    let query = |statement: &String, text: &str| Query { prompt: statement.clone(), text: text.to_owned() };
-    let queries =
-        parts.iter().flat_map(|part| groups.iter().copied().flatten().map(|statement| query(statement, part)));
-    let mut odds = models.entail(queries.collect()).await?.into_iter();
+    // A text's tone reads much the same whatever is asked of it. Its topics do not, so only a label's own statements
+    // share a pass.
+    let all = groups.concat();
+    let passes = if scale.is_tone { all.chunks(TONES_TOGETHER).collect() } else { groups.to_vec() };
+    let claims = |statements: &[String], text: &str| Claims { statements: statements.to_vec(), text: text.to_owned() };
+    let claims = parts.iter().flat_map(|part| passes.iter().map(|statements| claims(statements, part)));
+    let mut odds = models.check(claims.collect()).await?.into_iter();
     let mut by_part = vec![Vec::new(); groups.len()];
     for _ in parts {
         for (group, by_part) in groups.iter().zip(&mut by_part) {

@@ -7,13 +7,10 @@ use super::{Linear, PANEL, Quantised, TILE_ROWS};
 const LANES: usize = 16;
 const VECTORS: usize = PANEL / LANES;
 
-pub fn is_supported() -> bool {
-    is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vnni")
-}
-
 #[target_feature(enable = "avx512f,avx512vnni")]
 pub fn multiply(layer: &Linear, rows: &Quantised, out: &mut [f32]) {
     let (inputs, outputs, count) = (layer.inputs(), layer.outputs(), rows.scales.len());
+    let (offsets, scales, bias) = (&*layer.sums, &*layer.scales, &*layer.bias);
     let tiles = count.div_ceil(TILE_ROWS);
     for (index, panel) in layer.weights.chunks_exact(PANEL * inputs).enumerate() {
         for tile in 0..tiles {
@@ -31,10 +28,10 @@ pub fn multiply(layer: &Linear, rows: &Quantised, out: &mut [f32]) {
                     let columns = column..column + LANES;
                     // SAFETY: each slice holds one whole vector.
                     unsafe {
-                        let offset = _mm512_loadu_epi32(layer.sums[columns.clone()].as_ptr());
+                        let offset = _mm512_loadu_epi32(offsets[columns.clone()].as_ptr());
                         let product = _mm512_cvtepi32_ps(_mm512_sub_epi32(sum, _mm512_mullo_epi32(zero_point, offset)));
-                        let scale = _mm512_mul_ps(scale, _mm512_loadu_ps(layer.scales[columns.clone()].as_ptr()));
-                        let value = _mm512_fmadd_ps(product, scale, _mm512_loadu_ps(layer.bias[columns].as_ptr()));
+                        let scale = _mm512_mul_ps(scale, _mm512_loadu_ps(scales[columns.clone()].as_ptr()));
+                        let value = _mm512_fmadd_ps(product, scale, _mm512_loadu_ps(bias[columns].as_ptr()));
                         _mm512_storeu_ps(out[row * outputs + column..][..LANES].as_mut_ptr(), value);
                     }
                 }
