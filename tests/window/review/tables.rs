@@ -81,7 +81,7 @@ async fn a_table_is_defined_in_the_form_and_mended_by_keyboard_beside_its_page()
     window.go_to("Review").await;
     window.wait_for("Enter saves it as 18").await;
     window.press("enter").await;
-    window.wait_for_cell("18").await;
+    window.wait_for_css(".table-cell[data-state=corrected]:not([data-unsaved])").await;
 
     window.press("left").await;
     window.press("h").await;

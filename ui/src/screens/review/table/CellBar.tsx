@@ -42,6 +42,7 @@ export function CellBar({ label, cell, column, draft, preview, onDraft, onSave, 
         <Input
           ref={ref}
           className="grow"
+          autoFocus={draft !== undefined}
           aria-label={`Value of ${column.name}`}
           aria-invalid={problem !== undefined}
           aria-describedby={id}

@@ -17,19 +17,20 @@ interface CellProps {
   cell: CellView;
   column: ColumnView;
   isCurrent: boolean;
-  isUnsaved: boolean;
+  /** Words that were typed for it. */
+  unsaved?: string;
   onClick: () => void;
   onDoubleClick: () => void;
 }
 
-function Cell({ cell, column, isCurrent, isUnsaved, ...clicks }: CellProps) {
-  const text = valueText(cell.judged.guess);
+function Cell({ cell, column, isCurrent, unsaved, ...clicks }: CellProps) {
+  const text = unsaved ?? valueText(cell.judged.guess);
   return (
     <span
       className="table-cell truncate"
       data-state={cell.doubt ? "doubtful" : cell.state}
       data-figure={FIGURES.includes(column.spec.type) || undefined}
-      data-unsaved={isUnsaved || undefined}
+      data-unsaved={unsaved !== undefined || undefined}
       aria-current={isCurrent || undefined}
       title={`${text}\n${cell.doubt ? DOUBTS[cell.doubt].label : STATES[cell.state]}`.trim()}
       {...clicks}
@@ -44,7 +45,7 @@ interface TableGridProps {
   page: TablePage;
   rowAt: (index: number) => RowView | undefined;
   cursor: Place;
-  isUnsaved: (row: string, column: number) => boolean;
+  unsavedAt: (row: string, column: number) => string | undefined;
   onCursor: (place: Place) => void;
   onEdit: () => void;
   onHeading: (column: number) => void;
@@ -56,7 +57,7 @@ export function TableGrid({
   page,
   rowAt,
   cursor,
-  isUnsaved,
+  unsavedAt,
   onCursor,
   onEdit,
   onHeading,
@@ -123,7 +124,7 @@ export function TableGrid({
                         key={column.name}
                         {...{ cell, column }}
                         isCurrent={index === cursor.row && place === cursor.column}
-                        isUnsaved={isUnsaved(row.id, place)}
+                        unsaved={unsavedAt(row.id, place)}
                         onClick={() => onCursor({ row: index, column: place })}
                         onDoubleClick={onEdit}
                       />

@@ -126,7 +126,7 @@ export function TableView({ document, field, queue }: TableProps) {
                 name={field.name}
                 {...{ page, cursor }}
                 rowAt={table.rowAt}
-                isUnsaved={desk.isUnsaved}
+                unsavedAt={desk.unsavedAt}
                 onCursor={moveTo}
                 onEdit={desk.correct}
                 onHeading={(column) => (moveTo({ ...cursor, column }), desk.setRepointing(true))}

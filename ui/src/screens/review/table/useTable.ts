@@ -18,26 +18,26 @@ export function useTable(field: string, cursorRow: number) {
   const options = { ...ON_REVIEWS, keepPrevious: true };
   const shown = useQuery("table_page", inView, options).data;
   const query = useQuery("table_page", atCursor, options);
-  const isSaving = useRef(false);
+  const saving = useRef<Promise<unknown>>(undefined);
 
   const rowAt = (index: number): RowView | undefined =>
     [query.data, shown].map((page) => page?.rows[index - page.offset]).find(Boolean);
 
   /**
-   * Gives the table as it stands once the edit is on the disk. One that comes while another is being saved was meant
-   * for a table that nobody has seen yet, and gives nothing.
+   * Gives the table as it stands once the edit is on the disk. Typed words wait for their turn. Any other edit that
+   * comes while one is being saved was meant for a table that nobody has seen yet, and gives nothing.
    */
-  async function edit(action: TableAction) {
-    if (isSaving.current) return undefined;
-    isSaving.current = true;
-    try {
+  async function edit(action: TableAction, { isTyped = false } = {}) {
+    if (saving.current && !isTyped) return undefined;
+    async function save() {
       await call("edit_table", { field, action });
       const page = await call("table_page", atCursor);
       remember("table_page", atCursor, page);
       return page;
-    } finally {
-      isSaving.current = false;
     }
+    const saved = saving.current?.then(save, save) ?? save();
+    saving.current = saved;
+    return saved.finally(() => saving.current === saved && (saving.current = undefined));
   }
 
   return { query, rowAt, edit, onRange: setFirstInView };

@@ -36,6 +36,8 @@ export function useTableDesk({ document, field, queue }: TableProps) {
   const [isRepointing, setRepointing] = useState(false);
   const [wasQueued] = useState(field.doubt !== null);
   const input = useRef<HTMLInputElement>(null);
+  const latestDrafts = useRef(drafts);
+  const beingSaved = useRef(new WeakSet<Draft>());
   const toldOfUnsaved = useRef(false);
   const table = useTable(field.id, chosen?.row ?? 0);
   const page = table.query.data;
@@ -46,7 +48,10 @@ export function useTableDesk({ document, field, queue }: TableProps) {
   const cell = row?.cells[cursor.column];
   const draftKey = `${row?.id} ${cursor.column}`;
   const draft = drafts[draftKey];
-  const setDraft = (changed?: Draft) => setDrafts({ ...drafts, [draftKey]: changed });
+  function setDraft(changed?: Draft) {
+    latestDrafts.current = { ...latestDrafts.current, [draftKey]: changed };
+    setDrafts(latestDrafts.current);
+  }
 
   const typed = row && draft?.text.trim() ? { text: draft.text, spans: spansOf(draft) } : undefined;
   const asked = row && typed && { field: field.id, row: row.id, column: cursor.column, ...typed };
@@ -59,29 +64,39 @@ export function useTableDesk({ document, field, queue }: TableProps) {
   }
   const move = (rows: number, columns = 0) => page && moveTo(stepped(page, cursor, rows, columns));
 
-  async function edit(action: TableAction) {
-    const edited = await table.edit(action);
+  async function edit(action: TableAction, options?: { isTyped: boolean }) {
+    const edited = await table.edit(action, options);
     if (edited) queue.recordEdit(document.run);
     return edited;
   }
 
-  async function decideCell(action: ReviewAction, step?: number) {
+  async function decideCell(action: ReviewAction) {
     const edited = row && (await edit({ type: "cell", row: row.id, column: cursor.column, action }));
     if (!edited) return;
-    flushSync(() => {
-      setDraft(undefined);
-      moveTo(step ? stepped(edited, cursor, 0, step) : cell?.doubt ? nextDoubt(edited, cursor) : undefined);
-    });
-    if (step) input.current?.select();
-    else dropFocus();
+    setDraft(undefined);
+    dropFocus();
+    if (cell?.doubt) moveTo(nextDoubt(edited, cursor));
   }
 
+  /** With a `step` the cursor goes on at once, so that no key of the next value is lost while this one is saved. */
   async function save(step?: number) {
     if (!draft) return cell?.doubt && cell.judged.guess !== null ? decideCell({ type: "accept" }) : dropFocus();
+    if (!row || beingSaved.current.has(draft)) return;
+    beingSaved.current.add(draft);
+    if (step) {
+      flushSync(() => move(0, step));
+      correct();
+    }
+    const action: ReviewAction = typed ? { type: "correct", ...typed } : { type: "reject" };
     try {
-      await decideCell(typed ? { type: "correct", ...typed } : { type: "reject" }, step);
+      const edited = await edit({ type: "cell", row: row.id, column: cursor.column, action }, { isTyped: true });
+      if (latestDrafts.current[draftKey] === draft) setDraft(undefined);
+      if (step) return;
+      dropFocus();
+      if (cell?.doubt) moveTo(edited && nextDoubt(edited, cursor));
     } catch (thrown) {
       setDraft({ ...draft, error: asApiError(thrown).message });
+      moveTo(cursor);
     }
   }
 
@@ -117,7 +132,7 @@ export function useTableDesk({ document, field, queue }: TableProps) {
     }
     const hasLeftQueue = wasQueued && field.doubt === null;
     await queue.decide({ type: "accept" });
-    setDrafts({});
+    setDrafts((latestDrafts.current = {}));
     if (hasLeftQueue) queue.skip();
   }
 
@@ -200,7 +215,7 @@ export function useTableDesk({ document, field, queue }: TableProps) {
     setRepointing,
     draft,
     setDraft,
-    isUnsaved: (row: string, column: number) => drafts[`${row} ${column}`] !== undefined,
+    unsavedAt: (row: string, column: number) => drafts[`${row} ${column}`]?.text,
     /** What the draft would do. */
     preview: { ...previewed, problem: asked && preview.error?.message },
     /** The edits that a menu offers. */
