@@ -98,6 +98,7 @@ async fn a_schedule_waits_for_its_answer_never_overlaps_and_repeats_no_effect_af
     let second = notifications.open_window(&home).await;
     let failures = statuses(&home, "broken").len();
     eventually("more turns", || (statuses(&home, "broken").len() > failures + 2).then_some(()));
+    home.run(&["script", "tidy", "--yes"]).fails(1, &["is running on its schedule"]);
     assert_eq!(statuses(&home, "tidy"), ["running"]);
     assert!(notifications.count("“broken” failed") <= 2, "each window tells of it once at most");
     second.kill().await;

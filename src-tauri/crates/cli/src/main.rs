@@ -26,6 +26,7 @@ mod skills;
 mod table;
 
 use std::io::{self, IsTerminal};
+use std::mem::ManuallyDrop;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use readback_types::Result;
@@ -173,7 +174,8 @@ impl Cli {
         if let Command::Doctor = self.command {
             return doctor::run(options, self.json).await;
         }
-        let context = Context::open(options, self.json).await?;
+        // The process ends next, which frees it all sooner.
+        let context = ManuallyDrop::new(Context::open(options, self.json).await?);
         context.close_after(self.command.run(&context)).await
     }
 }

@@ -105,6 +105,12 @@ impl Store {
         sqlx::query_scalar(select).bind(script).fetch_one(self.reader().await).await.map_err(storage_error)
     }
 
+    pub async fn is_scheduled_run_going(&self, script: &str) -> Result<bool> {
+        let select = "SELECT EXISTS (
+            SELECT 1 FROM schedules JOIN runs ON runs.id = last_run WHERE script = ? AND status = 'running')";
+        sqlx::query_scalar(select).bind(script).fetch_one(self.reader().await).await.map_err(storage_error)
+    }
+
     pub async fn may_have_had_effects(&self, run: &RunId) -> Result<bool> {
         let select = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM calls WHERE run = ? AND has_effect AND sent)");
         select.bind(run.as_str()).fetch_one(self.reader().await).await.map_err(storage_error)

@@ -38,6 +38,9 @@ pub(crate) fn check_inputs(inputs: Option<&Value>) -> Result<()> {
 
 impl Workbench {
     pub async fn start_script(&self, request: ScriptRequest) -> Result<Started> {
+        if let Some(name) = &request.name {
+            self.refuse_beside_schedule(name).await?;
+        }
         self.spawn_script(self.plan_script(request).await?).await
     }
 

@@ -8,7 +8,7 @@ mod words;
 use std::path::PathBuf;
 
 use readback_store::{LastTurn, RunSummary, ScheduleRow};
-use readback_types::{Error, Result, now_ms};
+use readback_types::{Error, ErrorCode, Result, now_ms};
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
@@ -82,6 +82,14 @@ impl Workbench {
         self.store.save_schedule(&row).await?;
         self.events.changed(Topic::Scripts);
         Ok(())
+    }
+
+    pub(crate) async fn refuse_beside_schedule(&self, script: &str) -> Result<()> {
+        if !self.store.is_scheduled_run_going(script).await? {
+            return Ok(());
+        }
+        let message = format!("\"{script}\" is running on its schedule. Wait, or answer or stop it in the window.");
+        Err(Error::new(ErrorCode::Conflict, message))
     }
 
     /// A run that is going on is left to end.
