@@ -6,6 +6,10 @@ import { useRemembered } from "@/lib/useRemembered";
 
 const ROW_HEIGHT = 34;
 const COLUMN_WIDTH = 124;
+const OVERSCAN = 6;
+
+/** However the window is resized. */
+export const mostRowsDrawn = () => Math.ceil(Math.max(screen.height, innerHeight) / ROW_HEIGHT) + 2 * OVERSCAN;
 
 export interface Cell {
   content: ReactNode;
@@ -46,7 +50,7 @@ export function Grid({ table, label, columns, count, row, onScroll, order, onOrd
     estimateSize: () => ROW_HEIGHT,
     scrollMargin: ROW_HEIGHT,
     scrollPaddingStart: ROW_HEIGHT,
-    overscan: 6,
+    overscan: OVERSCAN,
   });
   const drawn = virtualizer.getVirtualItems();
   const first = drawn[0]?.index ?? 0;

@@ -15,10 +15,9 @@ import { formatPercent } from "@/lib/format";
 import { newsOf } from "../inspector/status";
 import { DOUBTS, isReviewed, shortTitle, STATES } from "../review/values";
 import { newsIn } from "./collections";
-import { Grid, type Cell, type Order } from "./Grid";
+import { Grid, mostRowsDrawn, type Cell, type Order } from "./Grid";
 import { useRemembered } from "@/lib/useRemembered";
 
-const PAGE = 100;
 const FIGURES = ["number", "integer", "money", "duration"];
 
 export interface Narrowing {
@@ -30,6 +29,7 @@ export interface Narrowing {
 /** A window of rows that covers the view, and the order that they are in. */
 function usePaging(table: string, { text, needsAttention, byConfidence }: Narrowing) {
   const [offset, setOffset] = useState(0);
+  const page = mostRowsDrawn();
   const [sorted, setSorted] = useRemembered<(Order & { name: string | null }) | undefined>(`${table} order`, undefined);
   const sort = sorted
     ? { column: sorted.name, descending: sorted.descending, byConfidence: byConfidence && sorted.name !== null }
@@ -37,12 +37,12 @@ function usePaging(table: string, { text, needsAttention, byConfidence }: Narrow
       ? { column: null, descending: false, byConfidence }
       : undefined;
   return {
-    params: { view: { text, needsAttention, sort }, offset, limit: PAGE * 2 },
+    params: { view: { text, needsAttention, sort }, offset, limit: page * 2 },
     grid: (names: (string | null)[]) => ({
       table,
       order: sorted,
       onOrder: (order?: Order) => setSorted(order && { ...order, name: names[order.column] ?? null }),
-      onScroll: (first: number) => setOffset(Math.floor(first / PAGE) * PAGE),
+      onScroll: (first: number) => setOffset(Math.floor(first / page) * page),
     }),
   };
 }
@@ -69,12 +69,16 @@ function fieldCell(field: ReviewField | undefined): Cell {
 }
 
 function titleCell({ title, error, removed }: ResultRow): Cell {
+  // There a title is a path within the folder, and two subfolders may hold the same name.
+  const isInCollection = removed !== null;
   return {
     tone: error === null ? undefined : "danger",
     title: error ?? (removed ? `${title} is no longer in the folder` : title),
     content: (
       <>
-        <span className={removed ? "grow truncate removed" : "grow truncate"}>{shortTitle(title)}</span>
+        <span className={removed ? "grow truncate removed" : "grow truncate"}>
+          {isInCollection ? title : shortTitle(title)}
+        </span>
         {removed && <FileX role="img" aria-label="Removed from the folder" />}
         {error !== null && <CircleAlert role="img" aria-label={error} />}
       </>

@@ -1,6 +1,6 @@
 //! What a collection's folder holds now. Only files whose size or times have changed are opened.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::Metadata;
 use std::path::{MAIN_SEPARATOR, Path};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -161,6 +161,10 @@ impl Scanner<'_> {
             false => Ok(Item { label, content: content_of(&input), input: Some((input, path)) }),
         };
         scan.items.extend(blocking(move || inputs.into_iter().map(hash).collect::<Result<Vec<_>>>()).await?);
+        // A file that could not be opened is tried again each time, as the cause may pass with no change to it.
+        let closed = scan.items.iter().filter(|item| item.content.is_none()).map(|item| &item.label);
+        let closed = HashSet::<_>::from_iter(closed);
+        scan.opened.retain(|file| !closed.contains(&file.path));
         Ok(scan)
     }
 }
