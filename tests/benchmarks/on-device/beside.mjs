@@ -52,7 +52,7 @@ function publicInput({ path: name, title, isTuned, flags = [] }) {
 /** Each mail has fields of its own, so a script reads them. */
 function longMail() {
   const path = join(import.meta.dirname, "notes", options.tuning ? "tuning" : "held-out", "long_mail");
-  const rows = rowsOf(path, (row) => row < Number(options.rows));
+  const rows = rowsOf(path, () => true).filter(({ text }) => text).slice(0, Number(options.rows));
   const read = "({ text, fields, referenceDate }) => extract(text, fields, { referenceDate })";
   const code = `return Promise.all(${JSON.stringify(rows)}.map(${read}))`;
   return { title: "Long mail (model-written)", rows, command: ["script", save("mail.js", code)] };
