@@ -200,6 +200,7 @@ impl Document {
 
     /// Whether a date or a time of day has any of these words.
     pub(crate) fn is_dated(&self, words: &Range<usize>) -> bool {
+        self.search_side_by_side();
         let (dates, times) =
             (overlapping(self.dates(), words, |own| &own.range), overlapping(self.times(), words, |own| &own.range));
         !dates.is_empty() || !times.is_empty()
@@ -217,6 +218,7 @@ impl Document {
 
     /// The day that relative dates count from: the caller's, else the source's own, else today.
     pub(crate) fn reference_day(&self) -> NaiveDate {
+        self.search_side_by_side();
         self.reference().date
     }
 
@@ -253,6 +255,16 @@ impl Document {
 
     fn dates(&self) -> &[date::Date] {
         self.found.dates.get_or_init(|| date::find(self))
+    }
+
+    /// Dates and times are most of the work in a large text, and a number is not known without both.
+    fn search_side_by_side(&self) {
+        if self.text().len() > LARGE && self.found.times.get().is_none() {
+            std::thread::scope(|scope| {
+                scope.spawn(|| self.dates());
+                self.times();
+            });
+        }
     }
 
     fn full_dates(&self) -> &[(Range<usize>, NaiveDate)] {
