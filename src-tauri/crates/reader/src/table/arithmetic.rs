@@ -132,6 +132,12 @@ pub fn target(figures: &[Option<f64>], printed: &[Printed]) -> Option<Target> {
     if let Some(total) = totals().find(|total| is_sum(all, total.figure)) {
         return Some(Target { summary: total.summary, figure: total.figure.copysign(all), basis: Basis::AsPrinted });
     }
+    let is_gainsaid = totals().any(|total| total.label == Label::Subtotal && total.is_binding);
+    if let Some(bare) =
+        last().find(|own| own.label == Label::Bare && is_sum(all, own.figure) && all != 0.0 && !is_gainsaid)
+    {
+        return Some(Target { summary: bare.summary, figure: all, basis: Basis::AsPrinted });
+    }
     // Where each section comes to its own subtotal, only a total of them all is left to check.
     let binding = Vec::from_iter(printed.iter().filter(|own| own.label.is_total() && own.is_binding && own.after > 0));
     let mut start = 0;

@@ -86,11 +86,23 @@ pub fn typed(
         let words = cell.words(text);
         let is_literal =
             origin == Origin::Json && cell.parts.first().is_some_and(|part| !text[..part.start].ends_with('"'));
-        column += if is_literal { "\": " } else { &label };
+        // After a colon, "(56)" is a loss.
+        column += if is_literal {
+            "\": "
+        } else if label.is_empty() && words.starts_with('(') {
+            ": "
+        } else {
+            &label
+        };
         let start = column.len();
         column += &if is_calendar { as_yearless(&words).unwrap_or(words) } else { grouped(&words) };
         places.push(start..column.len());
         column += "\n\n";
+    }
+    // Only those who put the day first part it from the month with a point.
+    let is_dotted = |cell: &&Cell| cell.words(text).contains('.') && as_yearless(&cell.words(text)).is_some();
+    if is_calendar && cells.iter().take(1).any(is_dotted) {
+        column += "dd/mm";
     }
     let mut mentions = document.excerpt(column.clone()).mentions(intent);
     if mentions.iter().any(|mention| mention.reference_date.is_some() && mention.form != Form::Worded) {
@@ -159,7 +171,8 @@ impl Reading<'_> {
     /// One judged cell for each row.
     pub fn cells(&self, sheet: &Sheet, column: usize) -> Vec<JudgedField> {
         let (text, heading) = (self.document.text(), &sheet.columns[column].heading);
-        let cells = Vec::from_iter(sheet.column(column));
+        let trimmed = self.without_prefixes(sheet, column);
+        let cells = trimmed.as_ref().map_or_else(|| Vec::from_iter(sheet.column(column)), Vec::from_iter);
         let mut values = match self.spec.kind {
             FieldType::Text => vec![None; cells.len()],
             _ => typed(self.document, &Intent::new(self.name, self.spec), heading, &cells, sheet.origin),
@@ -209,6 +222,33 @@ impl Reading<'_> {
             JudgedField { status: if is_sure { FieldStatus::Accepted } else { FieldStatus::Uncertain }, ..field }
         };
         cells.into_iter().zip(values).zip(doubts).map(judged).collect()
+    }
+
+    /// Where a description's example is a cell without its prefix, as "Dwelling" is of "(A) Dwelling", each loses its own.
+    fn without_prefixes(&self, sheet: &Sheet, column: usize) -> Option<Vec<Cell>> {
+        let text = self.document.text();
+        let description = self.spec.description.as_deref().filter(|_| self.spec.kind == FieldType::Text)?;
+        let example = description
+            .split_once("e.g.")?
+            .1
+            .trim_start_matches([',', ' ', '\'', '"'])
+            .split(['\'', '"', ',', ')'])
+            .next()?
+            .trim();
+        let prefix =
+            |cell: &Cell| text[cell.parts.first()?.clone()].strip_suffix(example).filter(|_| !example.is_empty());
+        let prefix = sheet.column(column).find_map(prefix)?;
+        let mark = Some(&prefix[prefix.trim_end_matches(|c: char| !c.is_alphanumeric()).len()..])
+            .filter(|mark| !mark.trim().is_empty())?;
+        let trim = |cell: &Cell| {
+            let mut cell = cell.clone();
+            if let Some(part) = cell.parts.first_mut() {
+                part.start +=
+                    text[part.clone()].find(mark).filter(|at| *at <= prefix.len()).map_or(0, |at| at + mark.len());
+            }
+            cell
+        };
+        Some(sheet.column(column).map(trim).collect())
     }
 
     /// An amount with no currency has that of its row, its heading, the rest of its column, or the source.

@@ -14,7 +14,7 @@ use super::sheet::{Origin, Row, Sheet, overlap};
 use super::words::{Label, Role, is_amount, telling_terms};
 use super::{MOST_ROWS, Tables};
 use crate::find::context::plain_words;
-use crate::glossary::{meet, terms};
+use crate::glossary::{Terms, meet, terms};
 use crate::lang::words;
 
 /// This many of the sheets that fit best by their words have their figures worked out.
@@ -54,7 +54,7 @@ impl Contender<'_> {
             + 0.15 * holds(|check| matches!(check, TableCheck::Products { .. } | TableCheck::Balances { .. }));
         let faults = [
             (*origin == Origin::Run, 0.15),
-            (rows.is_empty(), 0.3),
+            (rows.iter().all(|row| row.is_extra && *origin == Origin::Run), 0.3),
             (*is_part, 0.1),
             (!strays.is_empty() && !self.is_whole, 0.05),
         ];
@@ -68,7 +68,11 @@ impl Contender<'_> {
         let multiplies = |own: &Self| own.checks.iter().any(|check| matches!(check, TableCheck::Products { .. }));
         let is_alike =
             sure(self) >= sure(best).max(3) && self.title > best.title - 0.05 && multiplies(self) >= multiplies(best);
-        self.score() > best.score() - MARGIN || is_alike && self.sheet.origin != Origin::Run
+        let is_better_named = self.title > best.title + 2.0 * MARGIN
+            && self.fit() > 1.5 * LEAST_FIT
+            && self.sheet.rows.len() > 1
+            && !multiplies(best);
+        self.score() > best.score() - MARGIN || is_better_named || is_alike && self.sheet.origin != Origin::Run
     }
 
     /// Whether it is the same words read another way, or a copy of them.
@@ -85,7 +89,7 @@ impl Tables<'_> {
         let text = self.document.text();
         let (title, description) = (telling_terms(name), spec.description.as_deref().unwrap_or_default());
         let by_words = |sheet| {
-            let mut offered = offered(sheet, text);
+            let mut offered = offered(sheet, text, &title);
             let matches = assign(wanted, &mut offered, None, &[]);
             let title = fit_of_title(sheet, &title, description);
             Contender { sheet: Cow::Borrowed(sheet), offered, matches, title, checks: Vec::new(), is_whole: false }
@@ -105,7 +109,7 @@ impl Tables<'_> {
         contenders.retain(|own| own.sheet.rows.len() <= MOST_ROWS);
         let asked = format!("{} {description}", plain_words(name));
         let wants_items = ASKS_ITEMS.is_in(&asked) && !ASKS_CHARGES.is_in(&asked);
-        contenders.iter_mut().for_each(|own| self.work_out(own, wanted, wants_items));
+        contenders.iter_mut().for_each(|own| self.work_out(own, wanted, &title, wants_items));
         contenders.retain(|own| own.fit() >= if own.sheet.rows.is_empty() { 2.0 * LEAST_FIT } else { LEAST_FIT });
         rank(&mut contenders);
 
@@ -123,7 +127,7 @@ impl Tables<'_> {
     }
 
     /// Settles its columns by arithmetic, and runs its checks.
-    fn work_out(&self, own: &mut Contender<'_>, wanted: &[Wanted<'_>], wants_items: bool) {
+    fn work_out(&self, own: &mut Contender<'_>, wanted: &[Wanted<'_>], title: &Terms, wants_items: bool) {
         let (sheet, text) = (&own.sheet, self.document.text());
         let items = sheet.rows.iter().rposition(|row| !row.is_extra).map_or(0, |last| last + 1);
         let next = sheet.summaries.iter().find(|summary| summary.after == sheet.rows.len() && summary.label.is_total());
@@ -131,7 +135,7 @@ impl Tables<'_> {
             && next.is_none_or(|next| next.label != Label::Subtotal);
         if (1..sheet.rows.len()).contains(&items) && are_charges {
             own.sheet.to_mut().demote(text, |at, _| at >= items);
-            own.offered = offered(&own.sheet, text);
+            own.offered = offered(&own.sheet, text, title);
         }
         let profiles = Vec::from_iter(own.offered.iter().map(|column| column.profile));
         let ledger = Ledger::new(self.document, &own.sheet, &profiles, &number_intent());

@@ -41,6 +41,8 @@ pub struct Offered {
     role: Option<Role>,
     pub profile: Profile,
     is_derived: bool,
+    /// Its heading is the table's own name, as "Lender" is in `lenders`.
+    names_rows: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -96,12 +98,13 @@ impl<'a> Wanted<'a> {
     }
 
     fn by_words(&self, offered: &Offered) -> f64 {
+        let is_describing = self.role.is_some_and(|(role, _)| role == Role::Description);
         if offered.plain == letters_and_digits(self.name) {
-            return SAME_NAME;
+            // "Item" may head the rows' numbers.
+            return if is_describing && offered.profile.numbers == 1.0 { AKIN } else { SAME_NAME };
         }
         let Profile { filled, numbers, dates, percents, letters } = offered.profile;
         let (name, heading) = (&self.terms, &offered.terms);
-        let is_describing = self.role.is_some_and(|(role, _)| role == Role::Description);
         let is_misfit = match self.is_text() {
             true => is_describing && (letters < 2.0 || numbers + dates > 0.6),
             false => numbers + dates < 0.4,
@@ -136,13 +139,21 @@ impl<'a> Wanted<'a> {
     }
 }
 
-pub fn offered(sheet: &Sheet, text: &str) -> Vec<Offered> {
+pub fn offered(sheet: &Sheet, text: &str, title: &Terms) -> Vec<Offered> {
     let of = |(at, column): (usize, &Column)| {
         let profile = sheet.profile(at, text);
         let role = column.role.filter(|role| !role.is_number() || profile.numbers >= 0.3 || profile.filled == 0.0);
         let mut terms = telling_terms(&column.heading);
         terms.retain(|term| term.len() > 1 || column.heading.len() == 1);
-        Offered { plain: letters_and_digits(&column.heading), terms, role, profile, is_derived: column.is_derived }
+        let names_rows = role.is_none() && !terms.is_empty() && terms.is_subset(title);
+        Offered {
+            names_rows,
+            plain: letters_and_digits(&column.heading),
+            terms,
+            role,
+            profile,
+            is_derived: column.is_derived,
+        }
     };
     sheet.columns.iter().enumerate().map(of).collect()
 }
@@ -171,7 +182,9 @@ pub fn assign(
     let worths = Vec::from_iter(own().filter(|(_, own)| is_worth(own)).map(|(at, _)| at));
     // Of several periods, the first is the current one.
     let is_period = |at: &usize| offered[*at].plain.contains(|c: char| c.is_ascii_digit());
-    let worth = worths.iter().copied().find(is_period).or(worths.last().copied());
+    let summed =
+        worths.iter().copied().find(|at| proven.contains(at) && ledger.is_some_and(|own| own.product.is_none()));
+    let worth = worths.iter().copied().find(is_period).or(summed).or(worths.last().copied());
     let first_date = own().find(|(_, own)| own.profile.dates >= 0.5).map(|(at, _)| at);
     let taught = Vec::from_iter(wanted.iter().map(|own| own.taught_column(offered)));
     let count = |holds: &dyn Fn(&Wanted<'_>) -> bool| wanted.iter().filter(|own| holds(own)).count();
@@ -192,6 +205,7 @@ pub fn assign(
             !wanted.is_text() && !wanted.is_date() && count(&|other| !other.is_text() && !other.is_date()) == 1;
         let by_place = match role {
             _ if !wanted.may_be(own) => 0.0,
+            _ if is_first_text && own.names_rows => NAMED + 0.1,
             _ if is_first_text
                 && Some(at) == wordiest
                 && (is_plain && role == Some(Role::Description) || own.plain.is_empty())
@@ -226,7 +240,8 @@ pub fn assign(
             _ => 0.0,
         };
         let is_borne_out = proven.contains(&at) && role == own.role;
-        let is_sparse = role == Some(Role::Description) && own.profile.filled < 0.6 && by_words < SAME_NAME;
+        let has_fuller = wordy.iter().any(|(_, other)| other.profile.filled > own.profile.filled + 0.15);
+        let is_sparse = role == Some(Role::Description) && has_fuller && by_words < SAME_NAME;
         by_words.max(by_place)
             + if is_borne_out { 0.2 } else { 0.0 }
             + if Some(at) == wordiest && is_first_text { 0.07 } else { 0.0 }
@@ -264,14 +279,14 @@ pub fn may_be_missed(wanted: &Wanted<'_>, offered: &[Offered], matches: &[Option
 pub fn fit_of_title(sheet: &Sheet, name: &Terms, description: &str) -> f64 {
     let meaning = telling_terms(description);
     let codes = Vec::from_iter(crate::find::text::codes(description).map(|code| &description[code]));
-    let totals = sheet.summaries.iter().filter(|own| own.label.is_total() && !own.is_far).take(3).map(|own| &own.words);
+    let totals = sheet.summaries.iter().filter(|own| own.label.is_total() && !own.is_far).take(1).map(|own| &own.words);
     let own: Terms =
         sheet.columns.iter().map(|column| &column.heading).chain(totals).flat_map(|words| terms(words)).collect();
     let of = |caption: &String| {
         let title = terms(caption);
         let named = name.iter().filter(|term| title.contains(*term) || own.contains(*term)).count();
         let is_coded = codes.iter().any(|code| caption.split_whitespace().any(|word| word == *code));
-        0.25 * named as f64 / name.len().max(1) as f64
+        0.4 * named as f64 / name.len().max(1) as f64
             + 0.04 * meaning.intersection(&(&title | &own)).count().min(4) as f64
             + if meet(name, &title) { 0.05 } else { 0.0 }
             + if is_coded { 0.6 } else { 0.0 }

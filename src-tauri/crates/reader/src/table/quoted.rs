@@ -194,6 +194,8 @@ impl Tables<'_> {
             }
         }
         table.checks.extend(doubled);
+        let unplaced = sheet.rows.iter().enumerate().filter(|(_, row)| row.range.is_empty());
+        table.checks.extend(unplaced.map(|(row, _)| TableCheck::Unsure { row }));
         if is_truncated || !self.document.source().gaps.is_empty() {
             table.checks.push(TableCheck::Unread { span: None });
         }

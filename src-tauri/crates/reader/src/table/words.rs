@@ -172,6 +172,8 @@ pub enum Label {
     Balance,
     /// "Of which …".
     Part,
+    /// An amount in a line of nothing else, which may be the sum.
+    Bare,
 }
 
 impl Label {

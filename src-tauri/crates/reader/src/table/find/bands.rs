@@ -42,7 +42,8 @@ pub fn may_be_header(line: &Line, text: &str) -> bool {
     let figures = line.pieces.iter().filter(|piece| piece.is_figure()).count();
     let labels = line.pieces.iter().filter(|piece| words(piece).ends_with(':')).count();
     let long = line.pieces.iter().filter(|piece| piece.range.len() > LONGEST_HEADING).count();
-    let is_wordy = figures == 0 || figures == periods && periods >= 2 && !line.pieces[0].is_figure();
+    let is_wordy = figures == 0
+        || figures == periods && periods >= 2 && (!line.pieces[0].is_figure() || line.pieces.iter().all(is_year));
     let is_labels = labels > 0 && labels < line.pieces.len() && line.pieces.len() <= 4;
     line.pieces.len() >= 2 && (line.is_heading || is_wordy && !is_labels && 3 * long < line.pieces.len())
 }
@@ -258,10 +259,23 @@ impl Bands {
             let (mut rest, mut after) = (&words[..], Vec::new());
             let fits = |words: &[Piece], band: usize| {
                 let joined = Piece::joining(text, words);
-                let takes_figures = self.0[band].column.role != Some(Role::Description);
-                (takes_figures && joined.is_figure() && self.touched(&joined) == (band..band + 1)).then_some(joined)
+                let Band { column, is_named, .. } = &self.0[band];
+                let is_of_kind = match joined.shape {
+                    Shape::Words => false,
+                    Shape::Date => matches!(column.role, None | Some(Role::Date)),
+                    Shape::Number => column.role != Some(Role::Description),
+                };
+                (*is_named && is_of_kind && self.touched(&joined) == (band..band + 1)).then_some(joined)
             };
-            let is_first = |cut: usize| self.0[touched.start + 1].left - words[cut].left < 2.0 * line.type_height;
+            // A figure's own unit is not the next column's.
+            let is_unit = |cut: usize| {
+                piece.is_figure()
+                    && self.0[touched.start + 1].column.role != Some(Role::Unit)
+                    && !words[cut..].iter().any(Piece::is_figure)
+                    && self.0[touched.start + 1].column.role != Some(Role::Description)
+            };
+            let is_first =
+                |cut: usize| self.0[touched.start + 1].left - words[cut].left < 2.0 * line.type_height && !is_unit(cut);
             let mut heads = (1..words.len().min(4)).filter(|cut| is_first(*cut));
             if let Some((cut, head)) = heads.find_map(|cut| Some((cut, fits(&words[..cut], touched.start)?))) {
                 pieces.push(head);
@@ -270,6 +284,13 @@ impl Bands {
             for band in touched.skip(1).rev() {
                 let mut cuts = rest.len().saturating_sub(2).max(1)..rest.len();
                 let Some((cut, tail)) = cuts.find_map(|cut| Some((cut, fits(&rest[cut..], band)?))) else { break };
+                if (tail.right - self.0[band].right).abs() > line.type_height
+                    || text[tail.range.clone()]
+                        .split(' ')
+                        .any(|word| word.contains(char::is_alphabetic) && !is_currency(word))
+                {
+                    break;
+                }
                 after.push(tail);
                 rest = &rest[..cut];
             }

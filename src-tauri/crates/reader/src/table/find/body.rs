@@ -145,23 +145,35 @@ impl<'a> Body<'a> {
         roles.filter(|role| matches!(role, Role::Position | Role::Date | Role::Price | Role::Quantity)).collect()
     }
 
+    /// Another table of the markup has the same columns only if it has as many.
+    fn is_comparable(&self, line: &Line) -> bool {
+        let width = |line: &Line| line.pieces[line.pieces.len() - 1].right;
+        let is_apart = line.frame == Frame::Marked && line.grid != self.head.grid && width(line) != width(self.head);
+        line.frame == self.head.frame && !is_apart
+    }
+
+    fn has_leads(&self) -> bool {
+        self.drafts.last().is_some_and(|draft| !self.leads(&draft.keys).is_empty())
+    }
+
     /// False where the table has ended.
     fn take(&mut self, at: usize) -> bool {
         let lines = self.lines;
         let line = &lines[at];
-        let pieces = if line.frame == self.head.frame { self.bands.place(line, self.source) } else { Vec::new() };
+        let pieces = if self.is_comparable(line) { self.bands.place(line, self.source) } else { Vec::new() };
         if pieces.is_empty() && line.frame == Frame::Page {
             // It belongs to something beside the table.
             let summary = self.far_summary(line);
             self.sheet.summaries.extend(summary);
             return line.page <= self.last_line().page.map(|page| page + 1);
         }
-        if self.is_other_header(line, &pieces) {
+        if self.is_other_header(at, &pieces) {
             return false;
         }
         let placed = Placed { at, line, keys: self.keys(&pieces), pieces };
         if let Some(summary) = self.summary(&placed) {
-            let is_item = summary.label == Label::Extra && !self.is_summed && self.has_value(&placed.keys);
+            let is_item =
+                summary.label == Label::Extra && (!self.is_summed || !self.has_leads()) && self.has_value(&placed.keys);
             if is_item && self.is_row(&placed) {
                 self.add(placed, true);
                 return true;
@@ -190,12 +202,23 @@ impl<'a> Body<'a> {
         self.drafts.last().and_then(|draft| draft.lines.last()).map_or(self.head, |last| last.line)
     }
 
-    fn is_other_header(&self, line: &Line, pieces: &[(usize, Piece)]) -> bool {
+    fn is_other_header(&self, at: usize, pieces: &[(usize, Piece)]) -> bool {
+        let line = &self.lines[at];
+        let over_figures =
+            pieces.iter().filter(|(band, piece)| self.bands.0[*band].is_key && !piece.is_figure()).count();
+        let heads_row = |next: &Line| next.page == line.page && next.pieces.len() > 2 && next.has_figure();
+        let is_over_figures = line.frame != Frame::Marked
+            && pieces.len() > 3
+            && over_figures > 1
+            && !line.has_figure()
+            && self.lines.get(at + 1).is_some_and(heads_row)
+            && !self.drafts.is_empty();
         let is_wider = line.frame == Frame::Marked && line.pieces.len() > self.bands.0.len() && !line.has_figure();
         let own = pieces.chunk_by(|a, b| a.0 == b.0).map(|band| &band[0].1);
         let is_named = || self.has_keys() && self.names_columns(Vec::from_iter(own).into_iter());
         line.is_heading && line.pieces.len() > 1 && !line.has_figure()
             || is_wider
+            || is_over_figures
             || self.repeats_header(line)
             || is_named()
     }
@@ -259,7 +282,7 @@ impl<'a> Body<'a> {
         self.flush();
         self.idle += 1;
         let is_worth = |piece: &Piece| piece.shape == Shape::Number && is_amount(self.words(piece));
-        let has_amount = match line.frame == self.head.frame {
+        let has_amount = match self.is_comparable(line) {
             true => pieces.iter().any(|(band, piece)| self.bands.0[*band].is_key && is_worth(piece)),
             false => line.pieces.iter().any(|piece| self.words(piece).split(' ').all(is_amount) || is_worth(piece)),
         };
@@ -306,14 +329,24 @@ impl<'a> Body<'a> {
     }
 
     fn summary(&self, Placed { line, pieces, keys, .. }: &Placed<'_>) -> Option<Summary> {
-        let leads = self.leads(keys);
+        // "20% VAT" is a label, and a lone amount may stand in any column.
+        let is_rate =
+            |piece: &Piece| self.words(piece).contains('%') && self.words(piece).contains(char::is_alphabetic);
+        let counted = Vec::from_iter(pieces.iter().filter(|(_, piece)| !self.words(piece).contains('%')).cloned());
+        let is_lone =
+            matches!(&counted[..], [_, (_, figure)] if figure.shape == Shape::Number && is_amount(self.words(figure)));
+        let leads = if is_lone && keys.len() == 1 { Vec::new() } else { self.leads(&self.keys(&counted)) };
         let is_priced = |role: &Role| *role == Role::Position || *role == Role::Price && leads.len() > 1;
         if leads.iter().any(is_priced) {
             return None;
         }
-        let figures = pieces.iter().filter(|(band, piece)| piece.shape == Shape::Number && self.bands.0[*band].is_key);
+        let figures = pieces
+            .iter()
+            .filter(|(band, piece)| piece.shape == Shape::Number && self.bands.0[*band].is_key && !is_rate(piece));
         let figures = Vec::from_iter(figures.map(|(band, piece)| (Some(*band), Cell::from(piece.range.clone()))));
-        let named = pieces.iter().filter(|(_, piece)| !piece.is_figure() && !is_currency(self.words(piece)));
+        let named = pieces
+            .iter()
+            .filter(|(_, piece)| (!piece.is_figure() || is_rate(piece)) && !is_currency(self.words(piece)));
         let named = Vec::from_iter(named.map(|(_, piece)| self.words(piece)));
         if figures.is_empty() {
             return self
@@ -323,8 +356,8 @@ impl<'a> Body<'a> {
         }
         let words = named.join(" ");
         // Two tables of totals may stand side by side.
-        let label =
-            Label::of(&words).or_else(|| Label::of(named.last().filter(|_| named.len() > 1 && leads.is_empty())?));
+        let last = named.last().filter(|_| named.len() > 1 && leads.is_empty()).and_then(|last| Label::of(last));
+        let label = last.filter(|last| last.is_total()).or_else(|| Label::of(&words)).or(last);
         let label = label.filter(|label| match leads[..] {
             [] => true,
             [Role::Quantity] if label.is_total() => {
@@ -336,8 +369,7 @@ impl<'a> Body<'a> {
             [Role::Price] => *label != Label::Part,
             _ => false,
         });
-        let is_bare = leads.is_empty()
-            && (named.is_empty() || self.drafts.last().is_some_and(|draft| !self.leads(&draft.keys).is_empty()));
+        let is_bare = leads.is_empty() && (named.is_empty() || self.has_leads());
         let is_open = self.drafts.last().is_some_and(|draft| !self.has_value(&draft.keys));
         let label = label.or_else(|| (is_bare && !is_open && self.adds_up(&figures, 2)).then_some(Label::Subtotal))?;
         Some(Summary { label, words, figures, after: self.drafts.len(), is_far: false })
@@ -366,24 +398,74 @@ impl<'a> Body<'a> {
         summary_of(line, self.text).map(|summary| Summary { after: self.drafts.len(), ..summary })
     }
 
+    /// Totals may stand in a line of their own, under their labels.
+    fn add_bare_sums(&mut self, end: usize) {
+        let Some(last) =
+            self.drafts.last().and_then(|draft| draft.lines.last()).filter(|_| self.sheet.origin != Origin::Run)
+        else {
+            return;
+        };
+        let is_sum = |piece: &Piece| piece.shape == Shape::Number || is_currency(self.words(piece));
+        let under = &self.lines[last.at + 1..self.lines.len().min(end + SUMMARY_REACH)];
+        let bare = under
+            .iter()
+            .filter(|line| line.pieces.len() > 2 && line.pieces.iter().all(is_sum))
+            .flat_map(|line| &line.pieces);
+        let summary = |piece: &Piece| Summary {
+            label: Label::Bare,
+            words: String::new(),
+            figures: vec![(None, piece.range.clone().into())],
+            after: self.drafts.len(),
+            is_far: true,
+        };
+        let bare = Vec::from_iter(bare.filter(|piece| is_amount(self.words(piece))).take(SUMMARY_REACH).map(summary));
+        self.sheet.summaries.extend(bare);
+    }
+
+    /// A table that something broke off before its total may go on over the page, with no header.
+    fn add_rows_overleaf(&mut self, end: usize) {
+        let Some(page) = self.last_line().page.filter(|_| !self.is_summed && !self.drafts.is_empty()) else { return };
+        self.idle = self.idle.max(1);
+        let rest = self.lines.iter().enumerate().skip(end).take(4 * MOST_IDLE_AT_BREAK);
+        let next = rest.filter(|(_, line)| line.page == Some(page + 1)).take(MOST_IDLE_AT_BREAK);
+        let is_row = |(at, line): &(usize, &Line)| {
+            let pieces = self.bands.place(line, self.source);
+            let placed = Placed { at: *at, line, keys: self.keys(&pieces), pieces };
+            placed.keys.len() > 1 && self.is_row(&placed) && self.summary(&placed).is_none()
+        };
+        let stray = next.take_while(|(_, line)| !self.repeats_header(line)).find(is_row).map(|(_, line)| line.range());
+        self.sheet.strays.extend(stray);
+    }
+
     fn finish(mut self, end: usize) -> (Sheet, Vec<usize>) {
         self.flush();
         self.sheet.strays.append(&mut self.passed);
         let tail = self.lines[end..].iter().take(SUMMARY_REACH).take_while(|line| !self.repeats_header(line));
         let far = Vec::from_iter(tail.filter_map(|line| self.far_summary(line)));
         self.sheet.summaries.extend(far);
+        self.add_bare_sums(end);
+        self.add_rows_overleaf(end);
 
         // A second line may have a figure of its own, such as a value date under a booking date.
         let valued = self.drafts.iter().filter(|draft| self.has_value(&draft.keys)).count();
         let is_joined = self.head.frame != Frame::Marked && 2 * valued >= self.drafts.len();
         let (mut drafts, mut kept_before) = (Vec::<Draft<'_>>::new(), vec![0]);
-        for draft in std::mem::take(&mut self.drafts) {
+        // Where rows have words, figures with none are a sum or belong to something else.
+        let has_words =
+            |draft: &Draft<'_>| draft.pieces().any(|(band, piece)| !self.bands.0[*band].is_key || !piece.is_figure());
+        let needs_words = self.head.frame != Frame::Marked
+            && 3 * self.drafts.iter().filter(|draft| has_words(draft)).count() >= 2 * self.drafts.len();
+        let is_wordless = Vec::from_iter(
+            self.drafts.iter().map(|draft| needs_words && !has_words(draft) && self.leads(&draft.keys).is_empty()),
+        );
+        for (draft, is_wordless) in std::mem::take(&mut self.drafts).into_iter().zip(is_wordless) {
             let is_rest = draft.keys.len() == 1 && !draft.pieces().any(|(band, _)| self.values.contains(band));
             match drafts.last_mut().filter(|_| is_joined && is_rest) {
                 Some(above) => {
                     self.sheet.strays.extend(draft.lines.first().map(|own| own.line.range()));
                     above.lines.extend(draft.lines);
                 }
+                None if is_wordless => self.sheet.strays.extend(draft.lines.first().map(|own| own.line.range())),
                 None => drafts.push(draft),
             }
             kept_before.push(drafts.len());

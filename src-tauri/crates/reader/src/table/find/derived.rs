@@ -44,7 +44,7 @@ pub fn add(sheet: &mut Sheet, text: &str) {
 
 /// "2 x Mug", "Mug × 2", "Mug (Qty: 2)" and "2 Mug @ 4.50".
 fn split_quantities(sheet: &mut Sheet, text: &str) {
-    static FORMS: LazyLock<[(Regex, Option<Role>); 4]> = LazyLock::new(|| {
+    static FORMS: LazyLock<[(Regex, Option<Role>); 5]> = LazyLock::new(|| {
         let labels =
             Vec::from_iter(lang::all().iter().flat_map(|own| own.phrases("table", "quantity_labels"))).join("|");
         let count = r"(\d+(?:[.,]\d+)?)";
@@ -53,6 +53,7 @@ fn split_quantities(sheet: &mut Sheet, text: &str) {
             (format!(r"^{count}\s?[x×*]\s+"), Some(Role::Quantity)),
             (format!(r"(?i)(?:^|[\s,(|–-]+)(?:[x×]|(?:{labels})\.?\s?:?)\s?{count}\)?[\s:]*$"), Some(Role::Quantity)),
             (r"^(\d{1,3})\s+".into(), None),
+            (r"\s+(\d{1,2})$".into(), None),
         ]
         .map(|(form, role): (String, _)| (Regex::new(&form).expect("a fixed pattern"), role))
     });

@@ -21,6 +21,7 @@ use self::lines::{Frame, Line, Piece};
 use super::sheet::{Cell, Origin, Row, Sheet, Summary, overlap};
 use super::words::{Role, Shape, is_amount, is_currency};
 use crate::find::rough_figure;
+use crate::local::words::tokens;
 
 /// How many lines over a table are its caption.
 const CAPTION_LINES: usize = 2;
@@ -54,7 +55,7 @@ pub fn sheets(source: &Document) -> Vec<Sheet> {
     sheets
 }
 
-/// For rows that another reader found: the totals under them, and the lines among and beside them with an unread amount.
+/// For rows that another reader found: the totals under them, and the amounts among and beside them that are in none.
 pub fn around_rows(source: &Document, rows: &[Row]) -> (Vec<Summary>, Vec<Range<usize>>) {
     let (text, lines) = (source.text.as_str(), lines::of(source));
     let is_read = |line: &Line| !overlapping(rows, &line.range(), |row| &row.range).is_empty();
@@ -63,13 +64,12 @@ pub fn around_rows(source: &Document, rows: &[Row]) -> (Vec<Summary>, Vec<Range<
     };
     let under = lines[last + 1..].iter().take(MOST_UNDER).filter_map(|line| body::summary_of(line, text));
     let summaries = under.map(|summary| Summary { after: rows.len(), is_far: false, ..summary }).collect();
-    let is_stray = |line: &&Line| {
-        !is_read(line) && text[line.range()].split_whitespace().any(is_amount) && body::summary_of(line, text).is_none()
-    };
-    (
-        summaries,
-        lines[first.saturating_sub(1)..lines.len().min(last + 2)].iter().filter(is_stray).map(Line::range).collect(),
-    )
+    let near = &lines[first.saturating_sub(1)..lines.len().min(last + 2)];
+    let words =
+        near.iter().filter(|line| body::summary_of(line, text).is_none()).flat_map(|line| tokens(text, line.range()));
+    let is_stray =
+        |word: &Range<usize>| is_amount(&text[word.clone()]) && overlapping(rows, word, |row| &row.range).is_empty();
+    (summaries, words.filter(is_stray).collect())
 }
 
 struct Finder<'a> {
@@ -106,7 +106,7 @@ impl Finder<'_> {
         let text = self.source.text.as_str();
         let mut sheets = Vec::<Sheet>::new();
         for (at, line) in lines.iter().enumerate().filter(|(at, _)| !self.is_settled[*at]) {
-            for seed in seeds(line, text) {
+            for seed in seeds(line, text).into_iter().filter(|_| !may_be_header(line, text)) {
                 let place = Piece::joining(text, seed).range;
                 // A later section of a table may be a table too.
                 let goes_on = |sheet: &Sheet| {
@@ -184,6 +184,7 @@ fn drop_charges(sheet: &mut Sheet, text: &str) {
     let has_leads = sheet.columns.iter().any(|own| matches!(own.role, Some(Role::Quantity | Role::Date | Role::Price)));
     let Some(first) = totals.first().filter(|_| !has_leads) else { return };
     let mut end = first.after;
+    let items = |rows: &[Row]| rows.iter().filter(|row| !row.is_extra).count();
     for total in &totals {
         let is_sum = |(column, printed): &(Option<usize>, Cell)| {
             let figure = |column: usize, row: &Row| rough_figure(&row.cells[column].words(text));
@@ -191,11 +192,14 @@ fn drop_charges(sheet: &mut Sheet, text: &str) {
                 .map(|column| sheet.rows[end..total.after].iter().filter_map(|row| figure(column, row)).sum::<f64>());
             sum.zip(rough_figure(&printed.words(text))).is_some_and(|(sum, printed)| (sum - printed).abs() < 0.005)
         };
-        if total.after >= end + FEWEST_IN_SECTION || total.after > end && total.figures.iter().any(is_sum) {
+        if total.after > end
+            && (items(&sheet.rows[end..total.after]) >= FEWEST_IN_SECTION
+                || total.figures.iter().any(is_sum) && items(&sheet.rows[end..total.after]) > 0)
+        {
             end = total.after;
         }
     }
-    if sheet.rows.len() < end + FEWEST_IN_SECTION || sheet.origin == Origin::Run {
+    if items(&sheet.rows[end..]) < FEWEST_IN_SECTION || sheet.origin == Origin::Run {
         sheet.demote(text, |at, _| at >= end);
     }
 }

@@ -1,6 +1,8 @@
 //! Makes cells of a row's lines: which words carry a cell on, and which are only a note on the row.
 
-use readback_types::Document;
+use std::ops::Range;
+
+use readback_types::{Document, Word};
 
 use super::bands::Bands;
 use super::lines::{Frame, Line, Piece};
@@ -109,7 +111,7 @@ pub fn write(sheet: &mut Sheet, drafts: &[Draft<'_>], bands: &Bands, source: &Do
     let has_role = |role| sheet.columns.iter().any(|column: &Column| column.role == Some(role));
     let keeps_notes = has_role(Role::Date) && !has_role(Role::Quantity) && !has_role(Role::Price);
     let mut edges = vec![f32::MIN; bands.0.len()];
-    if drafts.iter().any(|draft| draft.lines.len() > 1) {
+    if drafts.iter().any(|draft| draft.lines.len() > 1 || draft.lines[0].line.frame == Frame::Page) {
         for (band, piece) in drafts.iter().flat_map(Draft::pieces).filter(|(_, piece)| !bands.is_across(piece)) {
             edges[*band] = piece.words(source).iter().fold(edges[*band], |edge, word| edge.max(word.right));
         }
@@ -123,13 +125,17 @@ pub fn write(sheet: &mut Sheet, drafts: &[Draft<'_>], bands: &Bands, source: &Do
         // Each cell's last piece with its line, and whether notes have begun under it.
         let mut ends: Vec<Option<(&Piece, &Line, bool)>> = vec![None; cells.len()];
         let last_figures = draft.lines.iter().rposition(|own| !own.keys.is_empty()).unwrap_or(0);
-        for (number, Placed { line, pieces, .. }) in draft.lines.iter().enumerate() {
+        for (number, Placed { line, pieces, keys: line_keys, .. }) in draft.lines.iter().enumerate() {
             for (band, piece) in pieces {
                 let own = &bands.0[*band];
                 let column = places[*band] + usize::from(own.below.is_some() && number > 0);
                 let words = &text[piece.range.clone()];
                 let is_taken = match ends[column] {
-                    None => !own.is_key || piece.is_figure() || number <= last_figures,
+                    None => {
+                        !own.is_key
+                            || piece.is_figure()
+                            || number <= last_figures && (!draft.keys.contains(band) || line_keys.contains(band))
+                    }
                     Some((_, last_line, false)) if std::ptr::eq(last_line, *line) => true,
                     Some((_, _, true)) => false,
                     // A date wraps before its year, and an amount before its currency.
@@ -145,8 +151,9 @@ pub fn write(sheet: &mut Sheet, drafts: &[Draft<'_>], bands: &Bands, source: &Do
                     }
                 };
                 if is_taken {
-                    cells[column].parts.push(piece.range.clone());
-                    ends[column] = Some((piece, line, false));
+                    let named = if keeps_notes { None } else { before_notes(piece, line, edges[*band], source) };
+                    ends[column] = Some((piece, line, named.is_some()));
+                    cells[column].parts.push(named.unwrap_or_else(|| piece.range.clone()));
                 } else if let Some((.., has_notes)) = &mut ends[column] {
                     *has_notes = true;
                 }
@@ -157,10 +164,26 @@ pub fn write(sheet: &mut Sheet, drafts: &[Draft<'_>], bands: &Bands, source: &Do
     }
 }
 
+/// On a page, a piece may have been joined from several lines. These are its words, if the last lines are a note.
+fn before_notes(piece: &Piece, line: &Line, edge: f32, source: &Document) -> Option<Range<usize>> {
+    let words = source.words_in(&piece.range);
+    let as_line = |words: &[Word]| {
+        let (first, last) = (&words[0], &words[words.len() - 1]);
+        let piece = Piece::new(&source.text, first.range.start..last.range.end, first.bounds.left, last.bounds.right);
+        (piece, Line { pieces: Vec::new(), type_height: first.bounds.height(), ..*line })
+    };
+    let lines =
+        Vec::from_iter(words.chunk_by(|a, b| b.bounds.top < a.bounds.top + 0.6 * a.bounds.height()).map(as_line));
+    let last = lines.windows(2).find(|pair| !wraps(&pair[0].0, &pair[0].1, &pair[1].0, &pair[1].1, edge, source))?;
+    Some(piece.range.start..last[0].0.range.end)
+}
+
 /// Whether `lower` goes on with the words of `upper`, in a column whose words reach to `edge`.
 fn wraps(upper: &Piece, upper_line: &Line, lower: &Piece, line: &Line, edge: f32, source: &Document) -> bool {
     let (before, words) = (&source.text[upper.range.clone()], &source.text[lower.range.clone()]);
-    let is_labelled = words.split(' ').take(3).any(|word| word.ends_with(':'));
+    let opens_sentence =
+        words.split(' ').next().is_some_and(|first| first.contains(char::is_uppercase) || is_bulleted(first));
+    let is_labelled = opens_sentence && words.split(' ').take(3).any(|word| word.ends_with(':'));
     let is_scan = line.page.is_some_and(|page| source.layout.pages[page].ocr.is_some());
     if is_labelled && line.frame != Frame::Listed || !is_scan && line.type_height < 0.92 * upper_line.type_height {
         return false;
