@@ -52,7 +52,7 @@ fn a_table_needs_no_model_and_is_accepted_only_when_it_is_whole() {
     assert_eq!(read(&json[..json.len() - 20])["uncertain"]["lines"]["reason"], "unread");
 
     assert_eq!(
-        read("I would like two mugs at $8.50 and a towel for $6.50.")["uncertain"]["lines"]["reason"],
+        read("I would like two mugs at $8.50 and a towel for $6.50, please.")["uncertain"]["lines"]["reason"],
         "unparsed"
     );
     let absent = read("The meeting has moved to the small room.");

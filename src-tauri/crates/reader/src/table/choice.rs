@@ -44,17 +44,20 @@ struct Contender<'a> {
 
 impl Contender<'_> {
     fn fit(&self) -> f64 {
-        self.matches.iter().flatten().map(|found| found.fit).sum::<f64>() / self.matches.len() as f64
+        self.matches.iter().flatten().map(|found| found.fit.min(if found.is_taught { 1.5 } else { 1.0 })).sum::<f64>()
+            / self.matches.len() as f64
     }
 
     fn score(&self) -> f64 {
         let Sheet { origin, rows, is_part, strays, .. } = &*self.sheet;
         let holds = |wanted: fn(&TableCheck) -> bool| f64::from(u8::from(self.checks.iter().any(wanted)));
         let proof = 0.2 * f64::from(u8::from(self.is_whole)) * if rows.len() > 1 { 1.0 } else { 0.3 }
-            + 0.15 * holds(|check| matches!(check, TableCheck::Products { .. } | TableCheck::Balances { .. }));
+            + if self.matches.len() > 2 { 0.15 } else { 0.05 }
+                * holds(|check| matches!(check, TableCheck::Products { .. } | TableCheck::Balances { .. }));
         let faults = [
             (*origin == Origin::Run, 0.15),
             (rows.iter().all(|row| row.is_extra && *origin == Origin::Run), 0.3),
+            (*origin == Origin::Run && rows.len() == 1, 0.15),
             (*is_part, 0.1),
             (!strays.is_empty() && !self.is_whole, 0.05),
         ];
@@ -71,7 +74,7 @@ impl Contender<'_> {
         let is_better_named = self.title > best.title + 2.0 * MARGIN
             && self.fit() > 1.5 * LEAST_FIT
             && self.sheet.rows.len() > 1
-            && !multiplies(best);
+            && (!multiplies(best) || self.title > best.title + 4.0 * MARGIN);
         self.score() > best.score() - MARGIN || is_better_named || is_alike && self.sheet.origin != Origin::Run
     }
 

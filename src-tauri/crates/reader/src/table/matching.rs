@@ -50,6 +50,7 @@ pub struct Match {
     pub column: usize,
     pub fit: f64,
     pub is_sure: bool,
+    pub is_taught: bool,
 }
 
 impl<'a> Wanted<'a> {
@@ -256,7 +257,10 @@ pub fn assign(
     let (mut matches, mut is_taken) = (vec![None; wanted.len()], vec![false; offered.len()]);
     for (own, column) in pairs {
         if matches[own].is_none() && !is_taken[column] {
-            (matches[own], is_taken[column]) = (Some(Match { column, fit: fits[own][column], is_sure: false }), true);
+            (matches[own], is_taken[column]) = (
+                Some(Match { column, fit: fits[own][column], is_sure: false, is_taught: taught[own] == Some(column) }),
+                true,
+            );
         }
     }
     for (own, found) in matches.iter_mut().enumerate().filter_map(|(own, found)| Some((own, found.as_mut()?))) {

@@ -48,6 +48,17 @@ pub fn may_be_header(line: &Line, text: &str) -> bool {
     line.pieces.len() >= 2 && (line.is_heading || is_wordy && !is_labels && 3 * long < line.pieces.len())
 }
 
+/// Its headings, or those of each of two tables that stand side by side under much the same ones.
+pub fn headers<'a>(line: &'a Line, text: &str) -> Vec<&'a [Piece]> {
+    let (left, right) = line.pieces.split_at(line.pieces.len() / 2);
+    let is_same = |(a, b): (&Piece, &Piece)| text[a.range.clone()] == text[b.range.clone()];
+    let are_twins = line.frame == Frame::Page
+        && left.len() == right.len()
+        && left.len() > 2
+        && left.iter().zip(right).skip(1).all(is_same);
+    if are_twins { vec![left, right] } else { vec![&line.pieces] }
+}
+
 impl Band {
     fn over(piece: &Piece) -> Self {
         Self { left: piece.left, right: piece.right, ..Self::default() }
@@ -78,10 +89,10 @@ impl Bands {
         Self(bands)
     }
 
-    /// Those of the header whose fullest line is `lines[at]`, and the lines that it takes up.
-    pub fn of_header(lines: &[Line], at: usize, text: &str) -> (Self, Range<usize>) {
+    /// Those of the header that has `headings` in its fullest line, `lines[at]`, and the lines that it takes up.
+    pub fn of_header(lines: &[Line], at: usize, headings: &[Piece], text: &str) -> (Self, Range<usize>) {
         let main = &lines[at];
-        let mut bands = Self::sorted(main.pieces.iter().map(|piece| Band::headed(piece, text)).collect());
+        let mut bands = Self::sorted(headings.iter().map(|piece| Band::headed(piece, text)).collect());
         let is_kin =
             |line: &Line| line.frame == main.frame && !line.has_figure() && line.pieces.len() <= main.pieces.len();
         let has_figures = lines[at + 1..].iter().take(HEADER_LINES[1] + 2).any(Line::has_figure);

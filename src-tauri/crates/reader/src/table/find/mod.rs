@@ -16,7 +16,7 @@ use std::ops::Range;
 use indexmap::IndexMap;
 use readback_types::{Document, overlapping};
 
-use self::bands::{Bands, may_be_header};
+use self::bands::{Bands, headers, may_be_header};
 use self::lines::{Frame, Line, Piece};
 use super::sheet::{Cell, Origin, Row, Sheet, Summary, overlap};
 use super::words::{Role, Shape, is_amount, is_currency};
@@ -86,18 +86,20 @@ impl Finder<'_> {
             if self.is_settled[at] || times_taken[at] >= 2 || !may_be_header(line, text) {
                 continue;
             }
-            let (bands, header) = Bands::of_header(lines, at, text);
-            if line.frame == Frame::Marked {
-                self.is_settled[header.clone()].fill(true);
+            for headings in headers(line, text) {
+                let (bands, header) = Bands::of_header(lines, at, headings, text);
+                if line.frame == Frame::Marked {
+                    self.is_settled[header.clone()].fill(true);
+                }
+                let (mut sheet, rows) = body::read(self.source, lines, at, header.end, bands);
+                for row in &rows {
+                    times_taken[*row] += 1;
+                    self.is_settled[*row] |= rows.len() > LONG || line.frame == Frame::Marked && line.is_heading;
+                }
+                sheet.captions = vec![caption(text, &lines[..header.start])];
+                drop_charges(&mut sheet, text);
+                sheets.push(sheet);
             }
-            let (mut sheet, rows) = body::read(self.source, lines, at, header.end, bands);
-            for row in &rows {
-                times_taken[*row] += 1;
-                self.is_settled[*row] |= rows.len() > LONG || line.frame == Frame::Marked && line.is_heading;
-            }
-            sheet.captions = vec![caption(text, &lines[..header.start])];
-            drop_charges(&mut sheet, text);
-            sheets.push(sheet);
         }
         sheets
     }

@@ -110,6 +110,8 @@ pub fn write(sheet: &mut Sheet, drafts: &[Draft<'_>], bands: &Bands, source: &Do
     // An item's notes are not its name. A transaction's details are all that it has.
     let has_role = |role| sheet.columns.iter().any(|column: &Column| column.role == Some(role));
     let keeps_notes = has_role(Role::Date) && !has_role(Role::Quantity) && !has_role(Role::Price);
+    // Words over a row's figures are its name if most rows have them, and else its section's title.
+    let opens_in_words = 2 * drafts.iter().filter(|draft| draft.lines[0].keys.is_empty()).count() > drafts.len();
     let mut edges = vec![f32::MIN; bands.0.len()];
     if drafts.iter().any(|draft| draft.lines.len() > 1 || draft.lines[0].line.frame == Frame::Page) {
         for (band, piece) in drafts.iter().flat_map(Draft::pieces).filter(|(_, piece)| !bands.is_across(piece)) {
@@ -145,9 +147,14 @@ pub fn write(sheet: &mut Sheet, drafts: &[Draft<'_>], bands: &Bands, source: &Do
                     Some(_) if line.frame != Frame::Marked && (bands.is_across(piece) && !keeps_notes) => false,
                     Some((last, last_line, _)) => {
                         let is_set_off = line.gap_to(last_line) > 0.9;
-                        let is_more = keeps_notes && line.frame != Frame::Marked
-                            || number == last_figures && draft.lines[0].keys.is_empty();
-                        !is_set_off && (is_more || wraps(last, last_line, piece, line, edges[*band], source))
+                        let is_under_words = number == last_figures && draft.lines[0].keys.is_empty();
+                        let is_more = keeps_notes && line.frame != Frame::Marked || is_under_words && opens_in_words;
+                        let goes_on =
+                            !is_set_off && (is_more || wraps(last, last_line, piece, line, edges[*band], source));
+                        if is_under_words && !goes_on {
+                            cells[column].parts.clear();
+                        }
+                        goes_on || is_under_words
                     }
                 };
                 if is_taken {
@@ -181,8 +188,9 @@ fn before_notes(piece: &Piece, line: &Line, edge: f32, source: &Document) -> Opt
 /// Whether `lower` goes on with the words of `upper`, in a column whose words reach to `edge`.
 fn wraps(upper: &Piece, upper_line: &Line, lower: &Piece, line: &Line, edge: f32, source: &Document) -> bool {
     let (before, words) = (&source.text[upper.range.clone()], &source.text[lower.range.clone()]);
+    let first = words.split(' ').next().unwrap_or_default();
     let opens_sentence =
-        words.split(' ').next().is_some_and(|first| first.contains(char::is_uppercase) || is_bulleted(first));
+        first.starts_with(char::is_alphabetic) && first.contains(char::is_uppercase) || is_bulleted(first);
     let is_labelled = opens_sentence && words.split(' ').take(3).any(|word| word.ends_with(':'));
     let is_scan = line.page.is_some_and(|page| source.layout.pages[page].ocr.is_some());
     if is_labelled && line.frame != Frame::Listed || !is_scan && line.type_height < 0.92 * upper_line.type_height {
