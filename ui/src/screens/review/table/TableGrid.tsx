@@ -85,7 +85,7 @@ export function TableGrid({
             <button
               key={column.name}
               data-figure={FIGURES.includes(column.spec.type) || undefined}
-              aria-label={`Heading of ${column.name}`}
+              title="Read this column under another heading"
               disabled={page.headings.length === 0}
               onClick={() => onHeading(index)}
             >
