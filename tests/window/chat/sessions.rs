@@ -151,11 +151,17 @@ async fn a_long_session_draws_only_what_is_in_view() {
     window.wait_until(&in_view("Answer 4999")).await;
     assert!(window.texts(".timeline-row").await.len() < 30);
 
+    // A key leaves the end though the content grows with every frame.
+    const GROW: &str = "const { style } = document.querySelector('.timeline .chat-column');
+        const grow = (time) => { style.paddingBottom = `${40 + time % 20}px`; window.growing = requestAnimationFrame(grow) };
+        grow(0)";
+    window.eval(GROW).await;
+    window.press("pageup").await;
+    window.wait_for("Latest").await;
+    window.eval("cancelAnimationFrame(window.growing)").await;
+
     // At the top of the first page the one before it loads, and the view stays where it was.
-    const WHEEL_TO_TOP: &str = "const view = document.querySelector('.timeline .scroll');
-        view.dispatchEvent(new WheelEvent('wheel', { deltaY: -1 }));
-        view.scrollTop = 0";
-    window.eval(WHEEL_TO_TOP).await;
+    window.eval("document.querySelector('.timeline .scroll').scrollTop = 0").await;
     window.wait_until("document.querySelector('.timeline .scroll').scrollTop > 2000").await;
     window.wait_until(&in_view("Question 4940")).await;
     window.click("Latest").await;

@@ -30,7 +30,7 @@ export function Timeline({ inspected, found }: TimelineProps) {
   const rows = useMemo(() => rowsOf(messages, runs), [messages, runs]);
   const foundIndex = useMemo(() => (found ? indexOfMessage(rows, found) : -1), [rows, found]);
 
-  const { scroller, content, atEnd, follow } = useFollowEnd(foundIndex < 0);
+  const { scroller, content, atEnd, follow, scrollPages } = useFollowEnd(foundIndex < 0);
   const virtualizer = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
@@ -72,11 +72,10 @@ export function Timeline({ inspected, found }: TimelineProps) {
   });
   useLayoutEffect(() => void (indexToReveal >= 0 && showRow(indexToReveal)), [indexToReveal]);
 
-  const scrollBy = (pages: number) => scroller.current?.scrollBy(0, pages * 0.85 * scroller.current.clientHeight);
   useActions("Conversation", [
     { title: "Go to the latest message", keys: "mod+j", run: () => follow(true) },
-    { title: "Scroll up", keys: "pageup", whileTyping: true, hidden: true, run: () => scrollBy(-1) },
-    { title: "Scroll down", keys: "pagedown", whileTyping: true, hidden: true, run: () => scrollBy(1) },
+    { title: "Scroll up", keys: "pageup", whileTyping: true, hidden: true, run: () => scrollPages(-1) },
+    { title: "Scroll down", keys: "pagedown", whileTyping: true, hidden: true, run: () => scrollPages(1) },
   ]);
 
   return (

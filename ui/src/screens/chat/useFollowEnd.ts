@@ -2,6 +2,15 @@ import { useLayoutEffect, useRef, useState } from "react";
 
 /** How far from the end still counts as being there, in pixels. */
 const SLACK = 24;
+/** A scrollbar that floats over the content has no width to measure. */
+const SCROLLBAR_WIDTH = 20;
+
+const scrollsUp = ({ key, shiftKey, target }: KeyboardEvent) =>
+  (["ArrowUp", "PageUp", "Home"].includes(key) || (key === " " && shiftKey)) &&
+  !(target as Element).closest("input, textarea, [contenteditable=true]");
+
+const grabsScrollbar = ({ target, offsetX }: MouseEvent, view: HTMLElement) =>
+  target === view && offsetX > view.offsetWidth - SCROLLBAR_WIDTH;
 
 /** Keeps `scroller` at its end while `content` grows, until the user scrolls up or unfolds something. */
 export function useFollowEnd(atFirst: boolean) {
@@ -33,8 +42,13 @@ export function useFollowEnd(atFirst: boolean) {
     const mounted = new AbortController();
     const options = { signal: mounted.signal, passive: true };
     const leaveIf = (leaves: boolean) => void (following.current &&= !leaves);
+    // While the height changes, a scroll does not tell who made it, so the user's input must.
+    const leaveIfUp = (goesUp: boolean) => leaveIf(goesUp && view.scrollTop > 0);
     view.addEventListener("scroll", look, options);
-    view.addEventListener("wheel", ({ deltaY }) => leaveIf(deltaY < 0 && view.scrollTop > 0), options);
+    view.addEventListener("wheel", ({ deltaY }) => leaveIfUp(deltaY < 0), options);
+    view.addEventListener("keydown", (event) => leaveIfUp(scrollsUp(event)), options);
+    view.addEventListener("mousedown", (event) => leaveIfUp(grabsScrollbar(event, view)), options);
+    view.addEventListener("touchmove", () => leaveIfUp(true), options);
     view.addEventListener("click", ({ target }) => leaveIf(!!(target as Element).closest(".disclosure")), options);
     keepUp();
     return () => {
@@ -47,5 +61,13 @@ export function useFollowEnd(atFirst: boolean) {
     following.current = follows;
     if (follows) scroller.current?.scrollTo(0, scroller.current.scrollHeight);
   }
-  return { scroller, content, atEnd, follow };
+  function scrollPages(pages: number) {
+    const view = scroller.current;
+    if (!view) return;
+    if (pages < 0 && view.scrollTop > 0) following.current = false;
+    view.scrollBy(0, pages * 0.85 * view.clientHeight);
+    // The real event waits for the next frame. Until it hears of the scroll, a virtual list may put the view back.
+    view.dispatchEvent(new Event("scroll"));
+  }
+  return { scroller, content, atEnd, follow, scrollPages };
 }
