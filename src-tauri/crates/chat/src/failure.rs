@@ -93,7 +93,8 @@ pub fn refusal(endpoint: &Endpoint, status: u16, headers: &HeaderMap, body: &str
     let provider = &endpoint.model.provider;
     let outcome = if status == 200 { "failed".into() } else { format!("answered {status}") };
     let (words, next_step) = (ellipsize(&words, 500), next_step(&error, status));
-    error.message = format!("{provider} {outcome}: {}.{next_step}", words.trim_end_matches('.'));
+    let colon = if words.is_empty() { "" } else { ": " };
+    error.message = format!("{provider} {outcome}{colon}{}.{next_step}", words.trim_end_matches('.'));
     error.message += &proxy::blame_answer(&endpoint.base_url);
     error
 }
@@ -102,7 +103,10 @@ pub fn refusal(endpoint: &Endpoint, status: u16, headers: &HeaderMap, body: &str
 fn detail_of(body: &str) -> Value {
     let places = ["/error", "/response/error", "/errors/0", "/0/error", ""];
     match serde_json::from_str::<Value>(body) {
-        Ok(json) => places.iter().find_map(|place| json.pointer(place)).cloned().unwrap_or_default(),
+        Ok(json) => {
+            let stated = places.iter().filter_map(|place| json.pointer(place)).find(|detail| !detail.is_null());
+            stated.cloned().unwrap_or_default()
+        }
         Err(_) if body.trim_start().starts_with('<') => page_in_brief(body).into(),
         Err(_) => body.into(),
     }

@@ -102,9 +102,8 @@ pub fn least_anthropic_cap(model: &ModelInfo) -> u64 {
 
 /// Some servers refuse a cap that the prompt leaves no room for, so it takes at most half of the estimated room.
 fn output_cap(model: &ModelInfo, request: Request<'_>) -> Option<u64> {
-    // With none, Workers AI stops after a few hundred tokens, and OpenRouter wants credit for the longest reply.
-    let needs_one = is_at_cloudflare(model) || model.provider == "openrouter";
-    let cap = model.max_tokens.or(needs_one.then_some(DEFAULT_OUTPUT_TOKENS))?;
+    // With none, Workers AI stops after a few hundred tokens.
+    let cap = model.max_tokens.or(is_at_cloudflare(model).then_some(DEFAULT_OUTPUT_TOKENS))?;
     let room = model.context_window.map_or(u64::MAX, |window| window.saturating_sub(request.least_tokens()));
     Some(cap.min(SMALLEST_OUTPUT_TOKENS.max(room / 2)))
 }

@@ -264,6 +264,8 @@ async fn failures_are_told_apart() {
         (Gemini, error(429, quota("GenerateRequestsPerDayPerProjectPerModel-FreeTier")), QuotaSpent, "another model"),
         (Gemini, error(429, quota("GenerateRequestsPerMinutePerProjectPerModel")), RateLimited, "shortly"),
         (Completions, Turn::Raw(429, "retry-after: 600\r\n", "Slow down".into()), RateLimited, "again in 10 minutes"),
+        (Completions, Turn::json(400, json!({"error": null, "message": "No such tool"})), Model, "400: No such tool."),
+        (Completions, Turn::Raw(401, "", String::new()), Unauthorized, "answered 401. Check"),
         (Completions, page(404, "Not Found"), Model, "404: a web page, “Not Found”. Check the model's id"),
         (Anthropic, page(502, "502 Bad Gateway"), Unavailable, "502: a web page, “502 Bad Gateway”. Try again"),
         (Completions, error(400, upstream(bad_tool.to_string().into())), Model, "error: Tool names must be unique."),

@@ -114,7 +114,7 @@ async fn openrouter_is_asked_for_what_the_balance_covers_and_an_upstream_key_is_
         assert_eq!(reply.usage.unwrap().cost, cost);
         assert_eq!(
             Value::from_iter(providers.received().iter().map(|it| it.body["max_tokens"].clone())),
-            json!([8192, 2700])
+            json!([null, 2700])
         );
     }
 }
