@@ -61,7 +61,12 @@ async fn a_real_server_is_pasted_started_and_tried() {
     window.fill("duration", "60").await;
     window.click("Run").await;
     window.wait_for("Stop").await;
-    window.click("Log").await;
+    window.click("Overview").await;
+    window.click("Edit").await;
+    window.fill("Name", "all").await;
+    window.click("Save").await;
+    window.wait_for("renaming would cut it off").await;
+    window.click("Cancel").await;
     window.click("Tools").await;
     window.click("Stop").await;
     window.wait_for_css(".server-try .notice").await;

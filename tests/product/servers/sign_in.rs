@@ -87,9 +87,11 @@ fn with_no_keychain_the_browser_is_never_opened() {
 fn a_renamed_server_keeps_its_sign_in_secrets_rules_and_comments() {
     let (remote, keychain) = (Remote::start(), Keychain::start());
     let home = with_browser(Home::new().with_keychain(&keychain));
-    let add = |name, key| home.run(&["mcp", "add", name, "--url", &remote.url("/guarded"), "--header", key]).ok();
+    let address = remote.url("/guarded").replace("http://", "");
+    let add = |name, key| home.run(&["mcp", "add", name, "--url", &address, "--header", key]).ok();
     add("shop", "X-Api-Key=hunter2-first");
     super::set(&home, &["toolApproval", "drop"], "deny".into());
+    super::set(&home, &["toolApproval", "mcp__shop__for*"], "deny".into());
     let file = home.path().join("mcp.json");
     std::fs::write(&file, std::fs::read_to_string(&file).unwrap().replace("\"url\"", "/* Ours. */ \"url\"")).unwrap();
     home.run(&["mcp", "login", "shop"]).ok();
@@ -98,8 +100,10 @@ fn a_renamed_server_keeps_its_sign_in_secrets_rules_and_comments() {
     home.run(&["mcp", "rename", "shop", "store"]).ok();
     home.run(&["mcp", "call", "store", "echo"]).ok();
     assert!(home.error("await tools.mcp__store__drop({})").contains("den"));
+    home.run(&["mcp", "call", "store", "forget"]).fails(1, &["denied"]);
     let written = std::fs::read_to_string(&file).unwrap();
     assert!(written.contains("${secret:server/store/X-Api-Key}") && written.contains("/* Ours. */"), "{written}");
+    assert!(!written.contains("shop"), "{written}");
     assert!(!std::fs::read_to_string(home.path().join("secrets.json")).unwrap().contains("shop"));
 
     add("shop", "X-Api-Key=hunter2-second");

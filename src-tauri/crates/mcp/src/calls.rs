@@ -86,6 +86,11 @@ impl Calls {
         self.state.lock().waiting.remove(&id).is_some()
     }
 
+    /// Whether anyone but ourselves waits for a reply.
+    pub fn has_caller(&self) -> bool {
+        self.state.lock().waiting.values().any(|waiting| waiting.caller.is_some())
+    }
+
     /// The request in flight, if there is just one.
     pub fn only(&self) -> Option<u64> {
         let state = self.state.lock();

@@ -76,7 +76,7 @@ function Tool({ server, tool, change }: { server: string; tool: ServerTool; chan
       {problem ? (
         <Notice tone="danger">This tool cannot be called: {problem}</Notice>
       ) : (
-        <TryIt server={server} tool={name} schema={inputSchema} action="Run" />
+        <TryIt server={server} tool={name} id={tool.id} schema={inputSchema} action="Run" />
       )}
     </>
   );

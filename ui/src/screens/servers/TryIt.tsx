@@ -16,6 +16,8 @@ interface TryItProps {
   /** Without it, `tool` is one of Readback's own. */
   server?: string;
   tool: string;
+  /** Its name in scripts, if that is another. */
+  id?: string;
   /** Tells apart the forms that call one tool. */
   subject?: string;
   schema: unknown;
@@ -23,7 +25,7 @@ interface TryItProps {
 }
 
 /** Calls a tool from a form made of its schema. The call passes the gate, so it may ask first. */
-export function TryIt({ server, tool, subject, schema, action }: TryItProps) {
+export function TryIt({ server, tool, id = tool, subject, schema, action }: TryItProps) {
   const [mode, setMode] = useState<"form" | "json">("form");
   const [json, setJson] = useState(() => readForm(schema, schemaFields(schema), {}).json);
   const form = JSON.stringify([server, tool, subject]);
@@ -32,7 +34,7 @@ export function TryIt({ server, tool, subject, schema, action }: TryItProps) {
   const { once, resting } = useOnce();
   function run(written: string) {
     setJson(written);
-    return !running && once(written, () => tryTool(form, { server, tool, arguments: written }));
+    return !running && once(written, () => tryTool(form, id, { server, tool, arguments: written }));
   }
 
   const buttons = (

@@ -75,7 +75,10 @@ pub async fn run(command: Command, context: &Context) -> Result<Exit> {
     match command {
         Command::Add(args) => add::run(*args, context).await?,
         Command::Remove { name } => workbench.remove_server(name).await?,
-        Command::Rename { name, new } => workbench.rename_server(name, new).await?,
+        Command::Rename { name, new } => {
+            workbench.rename_server(name.clone(), new.clone()).await?;
+            note!("Scripts call tools by their server's name, so saved ones that use {name} now need {new}.");
+        }
         Command::List => list(context).await?,
         Command::Import(args) => return import::run(args, context).await,
         Command::Test { name } => return test(name, context).await,

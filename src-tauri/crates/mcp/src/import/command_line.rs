@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use readback_types::{Error, Result};
+use readback_types::{Error, Result, ServerConfig};
 use regex::Regex;
 use serde_json::{Value, json};
 use url::Url;
@@ -19,7 +19,7 @@ pub fn split_command(line: &str) -> Result<Vec<String>> {
 }
 
 /// `word` as a whole address, if it is one. People leave the scheme out, as in `localhost:3000/mcp`.
-pub(super) fn address(word: &str) -> Option<String> {
+fn address(word: &str) -> Option<String> {
     if word.starts_with("https://") || word.starts_with("http://") {
         return Some(word.into());
     }
@@ -32,6 +32,11 @@ pub(super) fn address(word: &str) -> Option<String> {
     let is_host = HOST_FIRST.is_match(word) && !Path::new(word).exists() && which::which(word).is_err();
     let plain = Url::parse(&format!("http://{word}")).ok().filter(|_| is_host)?;
     Some(format!("{}://{word}", if is_loopback(&plain) { "http" } else { "https" }))
+}
+
+/// Gives an entry's address the scheme that was left out.
+pub fn complete_address(config: &mut ServerConfig) {
+    config.url = config.url.take().map(|url| address(url.trim()).unwrap_or(url));
 }
 
 pub(super) fn assignment(word: &str) -> Option<(&str, &str)> {

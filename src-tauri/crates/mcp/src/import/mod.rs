@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use ts_rs::TS;
 
-pub use self::command_line::split_command;
+pub use self::command_line::{complete_address, split_command};
 pub use self::places::{Place, usual_places};
 pub use self::presets::{Preset, presets};
 pub use self::translate::guessed_name;

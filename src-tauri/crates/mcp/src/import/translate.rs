@@ -7,8 +7,8 @@ use readback_types::{Approval, Exposure, ServerConfig};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::command_line::{address, assignment};
-use super::{Draft, Whence, oauth, split_command};
+use super::command_line::assignment;
+use super::{Draft, Whence, complete_address, oauth, split_command};
 use crate::entry::{self, DEFAULT_TIMEOUT};
 use crate::secrets::references;
 
@@ -45,7 +45,7 @@ impl<'a> Reader<'a> {
             args: self.list("args"),
             env: self.map(&["env", "environment"]),
             cwd: self.text(&["cwd"]),
-            url: self.text(&["url", "serverUrl", "httpUrl"]).map(|url| address(&url).unwrap_or(url)),
+            url: self.text(&["url", "serverUrl", "httpUrl"]),
             headers: self.map(&["headers", "http_headers"]),
             oauth: self.oauth(),
             protocol: self.typed("protocol"),
@@ -58,6 +58,7 @@ impl<'a> Reader<'a> {
             not_secret: self.list("notSecret"),
             ..ServerConfig::default()
         };
+        complete_address(&mut config);
         self.command(&mut config);
         self.codex_keys(&mut config);
         self.tool_filters(&mut config);

@@ -112,6 +112,10 @@ impl Server {
         !self.entry.read().as_ref().is_ok_and(|config| config.enabled == Some(false))
     }
 
+    pub fn is_being_called(&self) -> bool {
+        self.links.lock().all().any(|link| link.live().is_some_and(|open| open.calls().has_caller()))
+    }
+
     fn usable_config(&self) -> Result<ServerConfig> {
         let config = self.entry.read().clone()?;
         entry::check(&config).map_err(|error| error.during(&self.name))?;

@@ -47,16 +47,23 @@ impl Workbench {
 
     pub async fn preview_server(
         &self,
-        config: ServerConfig,
+        mut config: ServerConfig,
         name: Option<String>,
         sealing: Option<Sealing>,
     ) -> Result<ServerPreview> {
+        import::complete_address(&mut config);
         let (settings, name, sealing) = (self.settings.clone(), name.unwrap_or_default(), sealing.unwrap_or_default());
         blocking(move || Ok(sealing::seal(&settings, &name, &config, &sealing).preview)).await
     }
 
     /// Saves an entry that was written with no regard to one of the same name, whose rules it keeps.
-    pub async fn replace_server(&self, name: String, config: ServerConfig, sealing: Sealing) -> Result<SavedServer> {
+    pub async fn replace_server(
+        &self,
+        name: String,
+        mut config: ServerConfig,
+        sealing: Sealing,
+    ) -> Result<SavedServer> {
+        import::complete_address(&mut config);
         let Some(earlier) = self.settings.server_parts(&name)? else {
             return self.save_server(name, config, true, Some(sealing), None).await;
         };
@@ -69,11 +76,12 @@ impl Workbench {
     pub async fn save_server(
         &self,
         name: String,
-        config: ServerConfig,
+        mut config: ServerConfig,
         replace: bool,
         sealing: Option<Sealing>,
         unread: Option<Map<String, Value>>,
     ) -> Result<SavedServer> {
+        import::complete_address(&mut config);
         match self.settings.servers()?.contains_key(&name) {
             true if replace => {}
             true => return Err(name_taken(&name)),
