@@ -12,6 +12,7 @@ mod documents;
 mod durability;
 mod eval;
 mod formats;
+mod learning;
 mod on_device;
 mod permissions;
 mod readers;

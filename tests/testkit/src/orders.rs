@@ -24,7 +24,7 @@ store("sum", sum);
 return rows;"#;
 
     /// Open, in this order: the total and carrier of `a.txt`, the total of `b.txt` and the carrier of `c.txt`.
-    /// In `d.txt` the reader accepts the day of issue as the day due.
+    /// Those three differ in layout. In `d.txt` the reader accepts the day of issue as the day due.
     pub fn new(more_notes: Value) -> Self {
         let mut notes = json!({
             "A-1": {"total": [42.1, 0.55], "due": ["2026-03-01", 0.97], "carrier": ["UPS", 0.62]},
@@ -36,7 +36,7 @@ return rows;"#;
         let services = Services::start(json!({ "notes": notes }));
         let home = Home::new().with_services(&services);
         home.file("orders/a.txt", "🧾 Order A-1 👍🏽\r\n\r\n🧾 Total 42.10\r\nDue 1 March 2026\r\nCarrier: UPS\r\n");
-        home.file("orders/b.txt", "Order B-2\nTotal: 18.00\nCarrier: DHL\n\nTotal: 81.00\n");
+        home.file("orders/b.txt", "Order B-2\nTotal: 18.00\nCarrier: DHL\n\nTotal: 81.00\n\nWeb shop: paid online\n");
         home.file("orders/c.txt", "注文 C-3\n配送会社はヤマト運輸です\nTotal 1200\n");
         home.file(
             "orders/d.txt",

@@ -2,6 +2,7 @@
 
 mod benchmarks;
 mod collections;
+mod learning;
 mod pages;
 mod results;
 mod scorecard;

@@ -37,6 +37,9 @@ export type Commands = {
   session_disk_use: { params: Record<string, never>; result: Array<SessionDiskUse> };
   context_meter: { params: { session: SessionId }; result: ContextMeter };
   eval: { params: { request: EvalRequest }; result: EvalReport };
+  lessons: { params: Record<string, never>; result: Array<ListedLesson> };
+  forget_lessons: { params: { lessons: Array<number> }; result: number };
+  last_settled: { params: { decisions: Array<Array<FieldId>> }; result: Settled | null };
   open_link: { params: { url: string }; result: null };
   preferences: { params: Record<string, never>; result: Preferences };
   set_preference: { params: { change: PreferenceChange }; result: null };
@@ -77,12 +80,15 @@ export type Commands = {
   check_correction: { params: { field: FieldId; text: string; spans: Array<Span> }; result: JsonValue };
   review_field: { params: { field: FieldId; action: ReviewAction }; result: ReviewDocument };
   accept_fields: { params: { fields: Array<FieldId>; manner: Manner }; result: Array<FieldId> };
+  check_shown: { params: { shown: Array<[FieldId, JsonValue]> }; result: null };
   undo_reviews: { params: { fields: Array<FieldId> }; result: null };
   table_page: { params: { field: FieldId; offset: number; limit: number }; result: TablePage };
   preview_cell: { params: { field: FieldId; row: RowId; column: number; text: string; spans: Array<Span> }; result: CellPreview };
   edit_table: { params: { field: FieldId; action: TableAction }; result: null };
   queue_answers: { params: { within: QueueFilter; below: number }; result: number };
   spot_check: { params: { reader: ModelRef; field?: string | null; size: number }; result: number };
+  withdraw_fields: { params: { filter: QueueFilter }; result: Array<FieldId> };
+  restore_fields: { params: { fields: Array<FieldId> }; result: null };
   result_runs: { params: { limit: number }; result: Array<ResultRun> };
   run_readings: { params: { run: RunId }; result: RunReadings };
   readings_page: { params: { run: RunId; view: TableView; offset: number; limit: number }; result: ReadingsPage };
@@ -91,6 +97,7 @@ export type Commands = {
   save_run_export: { params: { run: RunId; readings: boolean; format: ExportFormat; path: string }; result: ExportSummary };
   save_review_export: { params: { format: ExportFormat; path: string }; result: ExportSummary };
   scorecard: { params: Record<string, never>; result: Array<ReaderScorecard> };
+  run_efforts: { params: Record<string, never>; result: Array<RunEffort> };
   reader_spend: { params: { reader: ModelRef; kind: ModelKind; field?: string | null }; result: ReaderSpend };
   review_sets: { params: Record<string, never>; result: Array<ReviewSet> };
   save_review_set: { params: { set: string; path: string }; result: ExportSummary };
@@ -490,6 +497,10 @@ readers: Array<ModelRef>, scripts: Array<EvalScript>,
  */
 limit: number | null, 
 /**
+ * Review this many rows from the top as their labels say, and score the others.
+ */
+learn?: number, 
+/**
  * Its `model` is not used.
  */
 options: ExtractOptions, };
@@ -716,6 +727,10 @@ candidates: Array<Candidate>,
  */
 referenceDate: string | null, 
 /**
+ * The review that showed where it stands.
+ */
+learned?: Learned, 
+/**
  * For a `table` field. Its `guess` is then the rows' guesses, as an array of objects.
  */
 table?: JudgedTable, };
@@ -739,6 +754,70 @@ otherHeadings: Array<Heading>,
 checks: Array<TableCheck>, };
 
 export type KeySource = { "type": "keychain" } | { "type": "memory" } | { "type": "file" } | { "type": "variable", "name": string };
+
+/**
+ * The review that taught a value.
+ */
+export type Learned = { lesson: number, 
+/**
+ * The field that was reviewed, and its source.
+ */
+review: FieldId, source: SourceId, };
+
+/**
+ * The scores on the unreviewed rows, once so many documents have been reviewed.
+ */
+export type LearningPoint = { reviewed: number, ms: number, labelled: number, 
+/**
+ * Labelled with a value, and not as absent.
+ */
+present: number, correctAccepted: number, wrongAccepted: number, 
+/**
+ * Values present for which nothing was accepted.
+ */
+abstained: number, correctGuesses: number, 
+/**
+ * Values present that were reported absent, so that nobody sees them.
+ */
+lostValues: number, 
+/**
+ * Absent fields that went to review.
+ */
+needlessReviews: number, 
+/**
+ * Correct accepted ÷ accepted.
+ */
+precision: number | null, 
+/**
+ * Correct accepted ÷ present.
+ */
+coverage: number | null, 
+/**
+ * Correct best guesses, accepted or not, ÷ present.
+ */
+top1: number | null, 
+/**
+ * Lost values ÷ present.
+ */
+lost: number | null, 
+/**
+ * Needless reviews ÷ fields labelled as absent.
+ */
+needless: number | null, };
+
+export type ListedLesson = { id: number, 
+/**
+ * Its layout goes by the id of that layout's oldest lesson.
+ */
+layout: number, field: string, 
+/**
+ * Where the field stands, in words.
+ */
+teaches: string, 
+/**
+ * The field that was reviewed, the title of its document, and the person's value.
+ */
+review: FieldId, document: string, value: JsonValue, createdAt: number, };
 
 export type ListedModel = { info: ModelInfo, 
 /**
@@ -1043,7 +1122,7 @@ span: Span | null,
  */
 title: string, run: RunId, reading: ReadingId, 
 /**
- * Sorts as the queue does: by run, then as its inputs and fields were given.
+ * Sorts as the queue does.
  */
 place: string, };
 
@@ -1090,7 +1169,11 @@ tableTotal: TableScore | null, questions: { [key in string]: QuestionScore },
 /**
  * The first answers that were wrong or withheld.
  */
-misses: Array<EvalMiss>, };
+misses: Array<EvalMiss>, 
+/**
+ * With `learn`, each step. The other figures are those of the last.
+ */
+learning?: Array<LearningPoint>, };
 
 export type ReaderScorecard = { reader: ModelRef, kind: ModelKind, fields: Array<FieldScorecard>, };
 
@@ -1280,6 +1363,19 @@ value: string | null, output: Array<OutputItem>,
  * The first run and all its replays, the oldest first.
  */
 family: Array<RunSummary>, };
+
+/**
+ * How much of one run's reading needed a person.
+ */
+export type RunEffort = { title: string, startedAt: number, fields: number, 
+/**
+ * Those that the reader left to a review.
+ */
+needed: number, 
+/**
+ * Those that it accepted from a lesson.
+ */
+learned: number, };
 
 export type RunError = { code: ErrorCode, message: string, line: number | null, };
 
@@ -1583,6 +1679,19 @@ needsAnswer: boolean, id: SessionId, title: string, updatedAt: number,
  * False for one that only holds the runs of scripts or readers.
  */
 hasMessages: boolean, };
+
+/**
+ * The fields that some reviews took out of the queue.
+ */
+export type Settled = { count: number, 
+/**
+ * The first of them.
+ */
+entries: Array<QueueEntry>, 
+/**
+ * To forget these puts them back.
+ */
+lessons: Array<number>, };
 
 export type ShownCell = { text: string, 
 /**

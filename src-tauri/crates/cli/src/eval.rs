@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use chrono::NaiveDate;
 use readback_types::{ModelRef, Result, ellipsize};
 use readback_workbench::batch::{BatchTask, ExtractOptions};
-use readback_workbench::eval::{EvalReport, EvalRequest, EvalScript, ReaderScore};
+use readback_workbench::eval::{EvalReport, EvalRequest, EvalScript, LearningPoint, ReaderScore};
 use serde_json::Value;
 
 use crate::context::{Context, Exit};
@@ -32,6 +32,9 @@ pub struct Args {
     /// Only the first N labelled rows
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     limit: Option<u32>,
+    /// Review the first N rows as their labels say, and print how the scores on the other rows grow. Nothing is kept
+    #[arg(long, value_name = "N", conflicts_with_all = ["question", "script"])]
+    learn: Option<u32>,
     /// The day that dates count from, in rows with no referenceDate
     #[arg(long, value_name = "YYYY-MM-DD", value_parser = input::day)]
     reference_date: Option<NaiveDate>,
@@ -55,8 +58,19 @@ impl Args {
 }
 
 pub async fn run(args: Args, context: &Context) -> Result<Exit> {
-    let Args { set, fields, question, reader: readers, script, limit, reference_date, locale, threshold, misses } =
-        args;
+    let Args {
+        set,
+        fields,
+        question,
+        reader: readers,
+        script,
+        limit,
+        learn,
+        reference_date,
+        locale,
+        threshold,
+        misses,
+    } = args;
     let task = match question {
         Some(path) => Some(BatchTask::Questions(input::questions(&path)?)),
         None => fields.read_if_named()?.map(BatchTask::Fields),
@@ -64,7 +78,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
     let load = |path: &PathBuf| Ok(EvalScript { name: path.display().to_string(), code: input::text(path)? });
     let scripts = script.iter().map(load).collect::<Result<_>>()?;
     let options = ExtractOptions { reference_date, locale, threshold, ..ExtractOptions::default() };
-    let report = context.workbench.eval(EvalRequest { set, task, readers, scripts, limit, options }).await?;
+    let report = context.workbench.eval(EvalRequest { set, task, readers, scripts, limit, learn, options }).await?;
     if context.json {
         output::json(&report);
     } else {
@@ -104,6 +118,11 @@ fn print(report: &EvalReport, with_misses: bool) {
         let header = ["READER", "QUESTION", "CORRECT", "ACCURACY", "CONFIDENT", "THEIR ACCURACY", "CALIBRATION ERROR"];
         output::table(header, readers().flat_map(question_rows));
     }
+    if readers().any(|score| !score.learning.is_empty()) {
+        out!("");
+        let header = ["READER", "REVIEWED", "PRECISION", "COVERAGE", "WRONG", "ABSTAINED", "TIME"];
+        output::table(header, readers().flat_map(learning_rows));
+    }
     out!("");
     output::table(["READER", "FAILED", "TOKENS", "COST", "TIME"], readers().map(cost_row));
     if with_misses {
@@ -132,6 +151,15 @@ fn table_rows(score: &ReaderScore) -> impl Iterator<Item = [String; 8]> {
         let [present, accepted, exact, lost] =
             [table.present, table.accepted, table.exact, table.lost].map(|count| count.to_string());
         [score.reader.clone(), name.into(), present, accepted, exact, lost, percent(table.f1), percent(table.precision)]
+    })
+}
+
+fn learning_rows(reader: &ReaderScore) -> impl Iterator<Item = [String; 7]> {
+    reader.learning.iter().map(|LearningPoint { reviewed, ms, score }| {
+        let [precision, coverage] = [score.precision, score.coverage].map(percent);
+        let [reviewed, wrong, abstained] =
+            [*reviewed, score.wrong_accepted, score.abstained].map(|count| count.to_string());
+        [reader.reader.clone(), reviewed, precision, coverage, wrong, abstained, format!("{:.2} s", ms / 1e3)]
     })
 }
 

@@ -12,6 +12,7 @@ mod eval;
 mod export;
 mod input;
 mod key;
+mod lessons;
 mod mcp;
 mod models;
 mod permissions;
@@ -83,6 +84,9 @@ enum Command {
     /// Accept, correct and export doubtful fields
     #[command(subcommand)]
     Review(review::Command),
+    /// List and forget what the reader has learned from reviews
+    #[command(subcommand)]
+    Lessons(lessons::Command),
     /// Export the array of objects that a run returned, else its readings
     Export(export::Args),
     /// List the latest runs
@@ -125,6 +129,7 @@ impl Command {
             Self::Classify(args) => batch::classify(args, context).await,
             Self::Collection(command) => collection::run(command, context).await,
             Self::Eval(args) => eval::run(args, context).await,
+            Self::Lessons(command) => lessons::run(command, context).await,
             Self::Review(command) => review::run(command, context).await,
             Self::Export(args) => export::run(args, context).await,
             Self::Runs(args) => record::runs(args, context).await,

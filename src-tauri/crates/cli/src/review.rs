@@ -1,7 +1,7 @@
 //! `review`: the queue of doubtful fields.
 
-use readback_review::ReviewField;
 use readback_review::table::PartId;
+use readback_review::{Doubt, ReviewField};
 use readback_store::review::{QueueEntry, QueueFilter};
 use readback_types::{FieldId, ModelRef, Result, ellipsize};
 use readback_workbench::review::{ReviewAction, ReviewDocument};
@@ -12,7 +12,7 @@ use crate::{export, output, table};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// List the open fields, the oldest first
+    /// List the open fields, one document of each layout first
     List {
         /// Only this run's
         #[arg(long)]
@@ -61,6 +61,19 @@ pub enum Command {
         #[arg(long, value_name = "N", default_value_t = 20)]
         size: u32,
     },
+    /// Take a run's open fields, or the spot checks, out of the queue with no review
+    #[command(group(clap::ArgGroup::new("which").required(true).multiple(true).args(["run", "spot_checks"])))]
+    Withdraw {
+        /// This run's
+        #[arg(long)]
+        run: Option<String>,
+        /// The values that a spot check drew
+        #[arg(long)]
+        spot_checks: bool,
+        /// Put them back
+        #[arg(long)]
+        undo: bool,
+    },
     /// Export the reviewed documents; as jsonl they are a set for `eval`
     Export(export::Destination),
 }
@@ -91,7 +104,7 @@ pub async fn run(command: Command, context: &Context) -> Result<Exit> {
             }
             let id = FieldId::from(id);
             workbench.undo_reviews(vec![id.clone()]).await?;
-            show(&id, &workbench.review_document(workbench.review_entry(id.clone()).await?.reading).await?, context);
+            show(&id, &workbench.review_document(workbench.review_entry(id.clone()).await?.reading).await?, 0, context);
         }
         Command::Answers { run, collection, below } => {
             let within = QueueFilter { run: run.map(Into::into), collection, ..Default::default() };
@@ -99,6 +112,10 @@ pub async fn run(command: Command, context: &Context) -> Result<Exit> {
         }
         Command::SpotCheck { reader, field, size } => {
             show_queued(workbench.spot_check(reader, field, size).await?, "value", context)
+        }
+        Command::Withdraw { run, spot_checks, undo } => {
+            let doubt = spot_checks.then_some(Doubt::SpotCheck);
+            withdraw(QueueFilter { run: run.map(Into::into), doubt, ..Default::default() }, undo, context).await?;
         }
         Command::Export(destination) => {
             return destination.deliver(workbench.export_reviews(destination.format(context)?).await?, context).await;
@@ -141,15 +158,35 @@ async fn decide(id: FieldId, action: ReviewAction, context: &Context) -> Result<
     if let Some(part) = PartId::parse(id.as_str()) {
         return table::decide(part, Some(action), context).await;
     }
-    show(&id, &context.workbench.review_field(id.clone(), action).await?, context);
+    let document = context.workbench.review_field(id.clone(), action).await?;
+    show(&id, &document, context.workbench.settled_by(vec![id.clone()]).await?.count, context);
     Ok(())
 }
 
-/// The field as it now stands.
-fn show(id: &FieldId, document: &ReviewDocument, context: &Context) {
+async fn withdraw(filter: QueueFilter, undo: bool, context: &Context) -> Result<()> {
+    let workbench = &context.workbench;
+    if undo {
+        let fields = workbench.withdrawn_fields(filter).await?;
+        let count = fields.len() as u32;
+        return workbench.restore_fields(fields).await.map(|()| show_queued(count, "field", context));
+    }
+    let count = workbench.withdraw_fields(filter).await?.len() as u32;
+    match context.json {
+        true => output::json(&json!({"withdrawn": count})),
+        false => out!("Withdrew {}.", output::count(count, "field")),
+    }
+    Ok(())
+}
+
+/// The field as it now stands, and how many others its review took out of the queue.
+fn show(id: &FieldId, document: &ReviewDocument, settled: u32, context: &Context) {
     for ReviewField { name, state, value, .. } in document.reading.fields.iter().filter(|field| field.id == *id) {
         match context.json {
-            true => output::json(&json!({"id": id, "field": name, "status": state, "value": value})),
+            true if settled == 0 => output::json(&json!({"id": id, "field": name, "status": state, "value": value})),
+            true => {
+                output::json(&json!({"id": id, "field": name, "status": state, "value": value, "settled": settled}))
+            }
+            false if settled > 0 => out!("{name} = {value} ({}). This settled {settled} more.", output::name(state)),
             false => out!("{name} = {value} ({})", output::name(state)),
         }
     }

@@ -146,12 +146,16 @@ impl Intent {
             .filter(|_| kind == FieldType::Date)
             .map(|end| if end == End::First { "start_date" } else { "end_date" });
         intent.concept = intent.concept.or(end);
-        for alias in aliases.iter().map(|alias| alias - implied).filter(|alias| !alias.is_empty()) {
-            intent.all.extend(alias.iter().cloned());
-            intent.related.extend(alias.iter().cloned());
-            intent.wordings.push(alias);
-        }
+        aliases.iter().for_each(|alias| intent.add_wording(alias));
         intent
+    }
+
+    /// Makes a label with these terms name it too.
+    pub fn add_wording(&mut self, label: &Terms) {
+        let wording = label - self.implied;
+        self.all.extend(wording.iter().cloned());
+        self.related.extend(wording.iter().cloned());
+        self.wordings.extend(Some(wording).filter(|wording| !wording.is_empty()));
     }
 
     fn find_wordings(&self) -> Vec<Terms> {

@@ -9,6 +9,7 @@ pub mod intent;
 mod judge;
 mod kept;
 pub mod lang;
+pub mod learn;
 pub mod local;
 mod parse;
 pub mod proposal;

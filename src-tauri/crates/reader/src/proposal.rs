@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use readback_types::{FieldSpec, FieldType, Fields, Reason, Result, ellipsize};
+use readback_types::lesson::Learned;
+use readback_types::{FieldSpec, FieldType, Fields, Reason, Result, Rule, ellipsize};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -45,6 +46,12 @@ pub struct Proposal {
     pub doubt: Option<Reason>,
     /// For a table: each window with the rows that the reader wrote for it.
     pub rows: Vec<(Range<usize>, Vec<Value>)>,
+    /// The review that showed where the first pick stands.
+    #[serde(skip)]
+    pub learned: Option<Learned>,
+    /// The objections that a person overruled at that place of this layout, each with its bare words.
+    #[serde(skip)]
+    pub overruled: Vec<(Rule, String)>,
 }
 
 impl Proposal {

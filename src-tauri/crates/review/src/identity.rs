@@ -100,6 +100,12 @@ impl Asked {
     }
 }
 
+/// What lessons are filed under: the same for the same field, in the same words, of any document.
+pub fn topic(name: &str, spec: &FieldSpec) -> String {
+    let ask = Asked::Field(spec.clone());
+    key_of(&(name, ask.kind(), ask.wording()))
+}
+
 impl Subject<'_> {
     /// The key to file it under, and what `reviews` (the newest first) make of it.
     pub fn bind<'a>(&self, reviews: &'a [PastReview]) -> (ReviewKey, Binding<'a>) {

@@ -11,6 +11,7 @@ pub mod conversation;
 mod database;
 mod erase;
 mod exports;
+mod former_fields;
 mod former_files;
 mod kept;
 mod liveness;

@@ -66,7 +66,7 @@ impl Showing {
     }
 }
 
-/// Where a value stands, in terms that hold for other documents of its layout. Words are in lower case.
+/// Where a value stands, in terms that hold for other documents of its layout. But for the label, words are in lower case.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Place {

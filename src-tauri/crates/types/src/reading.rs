@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
+use crate::lesson::Learned;
 use crate::{JudgedTable, Span};
 
 pub const DEFAULT_THRESHOLD: f64 = 0.8;
@@ -157,6 +158,10 @@ pub struct JudgedField {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     #[ts(skip)]
     pub is_relative: bool,
+    /// The review that showed where it stands.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub learned: Option<Learned>,
     /// For a `table` field. Its `guess` is then the rows' guesses, as an array of objects.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]

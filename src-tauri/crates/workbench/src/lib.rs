@@ -19,6 +19,7 @@ mod gate;
 mod grants;
 mod inputs;
 mod json;
+pub mod learning;
 mod model_tools;
 mod opener;
 mod output_file;

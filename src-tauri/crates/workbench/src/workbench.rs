@@ -104,6 +104,7 @@ pub struct Parts {
     pub(crate) sandbox: Sandbox,
     pub(crate) files: FileReader,
     pub(crate) former_files: OnceCell<FormerFiles>,
+    pub(crate) learning: crate::learning::Learning,
     pub(crate) open_sources: OpenSources,
     pub(crate) last_table: crate::review::LastTable,
     pub(crate) readers: Arc<Readers>,
@@ -158,6 +159,7 @@ impl Workbench {
             sandbox: Sandbox::new(program),
             files,
             former_files: OnceCell::new(),
+            learning: Default::default(),
             open_sources: OpenSources::default(),
             last_table: Default::default(),
             reader_windows: Mutex::default(),
@@ -170,7 +172,10 @@ impl Workbench {
             tasks: TaskTracker::new(),
             stopping: CancellationToken::new(),
         }));
+        // With no room to write, it is done at the next start.
+        let _ = workbench.rekey_former_fields().await;
         if options.front_end == FrontEnd::Window {
+            workbench.settle_soon();
             workbench.settings.keep_secrets_in_memory();
             workbench.connect_servers_soon();
             workbench.watch_collections();

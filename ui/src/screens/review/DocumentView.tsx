@@ -12,7 +12,7 @@ import { CANDIDATE_KEYS, SourcePane } from "./SourcePane";
 import type { Selection } from "./SourceView";
 import { Trail } from "./Trail";
 import type { Queue } from "./useQueue";
-import { isReviewed, offersGuess, shortTitle, shownValue, valueText } from "./values";
+import { candidateDigit, isReviewed, isScale, offersGuess, shortTitle, shownValue, valueText } from "./values";
 
 interface DocumentViewProps {
   document: ReviewDocument;
@@ -48,7 +48,7 @@ export function DocumentView({ document, field, queue }: DocumentViewProps) {
   function accept() {
     if (draft) return save(draft);
     if (isReviewed(field)) return queue.skip();
-    return hasGuess ? queue.decide({ type: "accept" }) : correct();
+    return hasGuess ? queue.decide({ type: "accept" }, [field]) : correct();
   }
 
   function cancel() {
@@ -56,11 +56,17 @@ export function DocumentView({ document, field, queue }: DocumentViewProps) {
     dropFocus();
   }
 
-  const decide: Queue["decide"] = (action) => queue.decide(action).then(() => setDraft(undefined));
+  const decide: Queue["decide"] = (action) =>
+    queue.decide(action, action.type === "pick" ? [field] : []).then(() => setDraft(undefined));
   const markAbsent = () => canBeAbsent && decide({ type: "reject" });
   const pick = (index: number) => index < field.judged.candidates.length && decide({ type: "pick", index });
+  function pickByDigit(digit: number) {
+    if (isScale(field.ask) && digit === field.judged.guess) return decide({ type: "accept" });
+    const index = field.judged.candidates.findIndex((_, place) => candidateDigit(field, place) === digit);
+    return index >= 0 && pick(index);
+  }
   const ids = document.fields.map(({ id }) => id);
-  const confirm = () => (draft ? save(draft) : queue.acceptAll(ids, document.run));
+  const confirm = () => (draft ? save(draft) : queue.acceptAll(ids, document.run, document.fields));
   const step = (by: number) => queue.goTo(ids[ids.indexOf(field.id) + by] ?? field.id);
 
   useActions("Review", [
@@ -73,12 +79,12 @@ export function DocumentView({ document, field, queue }: DocumentViewProps) {
     { title: "Next field of the document", keys: "down", run: () => step(1) },
     { title: "Previous field of the document", keys: "up", run: () => step(-1) },
     { title: "Cancel", keys: "escape", whileTyping: true, hidden: true, run: cancel },
-    ...CANDIDATE_KEYS.map((digit) => ({
+    ...(isScale(field.ask) ? [0, ...CANDIDATE_KEYS] : CANDIDATE_KEYS).map((digit) => ({
       title: `Pick candidate ${digit}`,
       keys: String(digit),
       hidden: true,
       oncePerPress: true,
-      run: () => pick(digit - 1),
+      run: () => pickByDigit(digit),
     })),
   ]);
 

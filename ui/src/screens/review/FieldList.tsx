@@ -4,9 +4,19 @@ import { useEffect, useRef, type ReactNode } from "react";
 import type { ReviewField } from "@/api";
 import { Badge, Keys, Progress, type Tone } from "@/components";
 import { formatPercent } from "@/lib/format";
+import { LearnedFrom } from "./LearnedFrom";
 import { objectionsTo, RULES } from "./objections";
 import { CANDIDATE_KEYS } from "./SourcePane";
-import { dateInWords, describeAsk, describeValue, DOUBTS, isReviewed, shownValue, STATES } from "./values";
+import {
+  candidateDigit,
+  dateInWords,
+  describeAsk,
+  describeValue,
+  DOUBTS,
+  isReviewed,
+  shownValue,
+  STATES,
+} from "./values";
 
 function StateBadge({ field }: { field: ReviewField }) {
   const [tone, icon]: [Tone, LucideIcon?] = field.doubt
@@ -14,9 +24,12 @@ function StateBadge({ field }: { field: ReviewField }) {
     : isReviewed(field)
       ? ["success", field.state === "corrected" ? Pencil : Check]
       : ["neutral"];
+  const isLearned = field.state === "accepted" && field.judged.learned;
   return (
     <Badge tone={tone} icon={icon}>
-      <span className="state-word">{field.doubt ? DOUBTS[field.doubt].label : STATES[field.state]}</span>
+      <span className="state-word">
+        {field.doubt ? DOUBTS[field.doubt].label : isLearned ? "Learned" : STATES[field.state]}
+      </span>
     </Badge>
   );
 }
@@ -105,11 +118,12 @@ function CurrentField({
           {objection ? RULES[objection.rule] : furtherDoubt && DOUBTS[furtherDoubt].explanation}
         </p>
       )}
+      {field.judged.learned && <LearnedFrom learned={field.judged.learned} />}
       {candidates.length > 0 && (
         <div className="candidates" role="group" aria-label="Other candidates">
           {candidates.slice(0, CANDIDATE_KEYS.length).map(({ value, confidence }, index) => (
             <button key={index} className="list-row" onClick={() => onPick(index)}>
-              <Keys keys={String(index + 1)} />
+              <Keys keys={String(candidateDigit(field, index))} />
               <span className="field-value grow truncate">
                 <SpelledValue value={value} field={field} />
               </span>

@@ -15,6 +15,8 @@ import "./review.css";
 import { TableView } from "./table/TableView";
 import { ON_REVIEWS, useQueue, type Cursor, type Queue } from "./useQueue";
 import { isTable } from "./values";
+import { Settled } from "./Settled";
+import { Withdraw } from "./Withdraw";
 
 export default function ReviewScreen({ field, collection, run, name, doubt }: RouteOf<"review">) {
   const filter = { collection, run, field: name, doubt };
@@ -54,12 +56,14 @@ function Desk({ filter, start }: { filter: QueueFilter; start?: Cursor }) {
         <h2 className="grow document-title">Queue</h2>
         <IconButton icon={Undo2} label="Undo" keys="u" onClick={undo} />
         <IconButton icon={CheckCheck} label="Accept in bulk" keys="b" onClick={() => setBulk(true)} />
+        <Withdraw filter={filter} onDone={queue.restart} />
       </div>
       <QueueList list={queue.list} />
     </section>
   );
   return (
     <>
+      <Settled decisions={queue.decisions} onEntry={queue.list.onSelect} />
       <Loaded query={queue.query}>
         {() =>
           queue.cursor ? (

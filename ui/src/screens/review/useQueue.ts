@@ -1,6 +1,15 @@
 // The place in the queue, and the decisions that move it on. It moves only once a review is on the disk.
 import { useCallback, useEffect, useMemo, useRef, useState } from "react";
-import { call, prefetch, remember, useQuery, type QueueFilter, type ReviewAction, type ReviewDocument } from "@/api";
+import {
+  call,
+  prefetch,
+  remember,
+  useQuery,
+  type QueueFilter,
+  type ReviewAction,
+  type ReviewDocument,
+  type ReviewField,
+} from "@/api";
 import { toast } from "@/components";
 import { plural } from "@/lib/format";
 import { excerptAround } from "./excerpts";
@@ -8,12 +17,16 @@ import { ON_QUEUE } from "./OpenCount";
 import { prefetchPage } from "./pages";
 
 const PAGE = 100;
+/** What a decision settles is looked for until this many more have been made. */
+const RECENT_DECISIONS = 5;
 
 /** A field on the screen. For one that is not in the queue, `place` is where the queue goes on from. */
 export interface Cursor {
   id: string;
   reading: string;
   place: string;
+  /** Why it was in the queue when it came on the screen. */
+  reason?: unknown;
 }
 
 /** What Undo takes back. It outlasts the screen, so a look at a call does not lose it. */
@@ -21,11 +34,16 @@ let history: { fields: string[]; cursor?: Cursor }[] = [];
 
 export const ON_REVIEWS = { on: ["reviews" as const, "sessions" as const] };
 
+/** A lesson can change a guess at any moment, and nobody must accept one that they have not seen. */
+const checkShown = (shown: ReviewField[]) =>
+  shown.length > 0 && call("check_shown", { shown: shown.map(({ id, judged }) => [id, judged.guess]) });
+
 export function useQueue(filter: QueueFilter, start?: Cursor) {
   const [limit, setLimit] = useState(PAGE);
   const [pinned, setPinned] = useState(start);
   const [decided, setDecided] = useState<ReadonlySet<string>>(new Set());
   const [lastRun, setLastRun] = useState<string>();
+  const [decisions, setDecisions] = useState<string[][]>([]);
   const saving = useRef(false);
   const query = useQuery("review_queue", { filter, limit }, { ...ON_QUEUE, keepPrevious: true });
 
@@ -71,36 +89,43 @@ export function useQueue(filter: QueueFilter, start?: Cursor) {
     setLastRun(run);
   }
 
+  const follow = (fields: string[]) => setDecisions((earlier) => [fields, ...earlier].slice(0, RECENT_DECISIONS));
+
   function goTo(id: string) {
     if (!cursor) return;
-    setPinned(entries.find((entry) => entry.id === id) ?? { ...cursor, id });
+    setPinned(entries.find((entry) => entry.id === id) ?? { ...cursor, id, reason: undefined });
   }
 
   /** A field from outside the queue stays in view, unless its document has more to decide. */
   function moveOn({ id: reading, fields }: ReviewDocument) {
     const blank = fields.find(({ state }) => state === "unreadable");
     if (blank) return goTo(blank.id);
-    if (index >= 0) return setPinned(next);
+    // One that came from the queue may have been settled while it was on the screen.
+    if (index >= 0 || (cursor !== start && cursor?.reason)) return setPinned(next);
     // Its document may lie past the entries that are loaded.
     const open = filter.field || filter.doubt ? undefined : fields.find(({ doubt }) => doubt !== null);
     const id = (entries.find((entry) => entry.reading === reading) ?? open)?.id;
     if (id) goTo(id);
   }
 
-  const decide = (action: ReviewAction) =>
+  const decide = (action: ReviewAction, shown: ReviewField[] = []) =>
     exclusively(async () => {
       if (!cursor) return;
+      await checkShown(shown);
       const document = await call("review_field", { field: cursor.id, action });
       remember("review_document", { reading: document.id }, document);
       record([cursor.id]);
+      follow([cursor.id]);
       setLastRun(document.run);
       moveOn(document);
     });
 
-  const acceptAll = (fields: string[], run?: string) =>
+  const acceptAll = (fields: string[], run?: string, shown: ReviewField[] = []) =>
     exclusively(async () => {
+      await checkShown(shown);
       const accepted = await call("accept_fields", { fields, manner: run ? "document" : "bulk" });
       record(accepted);
+      if (run) follow(accepted);
       setLastRun(run);
       // A field with no guess is still open, and comes next.
       const unsettled = entries.find(({ id, reading }) => reading === cursor?.reading && !accepted.includes(id));
@@ -133,6 +158,9 @@ export function useQueue(filter: QueueFilter, start?: Cursor) {
     isPartial,
     /** The run of the last field that was decided. */
     lastRun,
+    /** The fields of the latest decisions that teach, the newest first. */
+    decisions,
+    restart: () => query.refetch().then(() => setPinned(undefined)),
     goTo,
     skip: () => setPinned(next),
     back: () => setPinned(entries.findLast(({ place }) => place < (cursor?.place ?? "")) ?? pinned),

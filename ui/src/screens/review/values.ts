@@ -56,6 +56,12 @@ export const isRowCount = (value: unknown): value is { rows: number } =>
   "rows" in value &&
   typeof value.rows === "number";
 
+export const isScale = (ask: Asked) => "question" in ask && ask.question.type === "score";
+
+/** The key that picks a candidate: its place from 1, or on a scale its level. */
+export const candidateDigit = ({ ask, judged }: ReviewField, index: number) =>
+  isScale(ask) ? Number(judged.candidates[index]?.value) : index + 1;
+
 /** A value as a person would type it. */
 export function valueText(value: unknown): string {
   if (value === null || value === undefined) return "";

@@ -4,6 +4,7 @@ import { navigate } from "@/app/routes";
 import { Button, EmptyState, Loaded, Page, Screen } from "@/components";
 import { ExportMenu } from "../results/ExportMenu";
 import { Compare } from "./Compare";
+import { Effort } from "./Effort";
 import { ReaderCard } from "./ReaderCard";
 import "./scorecard.css";
 
@@ -35,6 +36,7 @@ export default function ScorecardScreen() {
               {scores.map((score) => (
                 <ReaderCard key={`${score.reader} ${score.kind}`} score={score} />
               ))}
+              <Effort />
               <Compare />
             </Page>
           )

@@ -3,6 +3,7 @@ import { navigate, type RouteOf } from "@/app/routes";
 import { Page, Screen, Tabs } from "@/components";
 import { Checkup } from "./Checkup";
 import { General } from "./General";
+import { Learned } from "./Learned";
 import { Models } from "./Models";
 import { Permissions } from "./Permissions";
 import { Providers } from "./Providers";
@@ -13,6 +14,7 @@ const SECTIONS = [
   { value: "providers", label: "Providers", View: Providers },
   { value: "models", label: "Models", View: Models },
   { value: "general", label: "General", View: General },
+  { value: "learned", label: "Learned", View: Learned },
   { value: "permissions", label: "Permissions", View: Permissions },
   { value: "storage", label: "Storage", View: Storage },
   { value: "checkup", label: "Check-up", View: Checkup },

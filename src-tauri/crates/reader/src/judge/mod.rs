@@ -27,6 +27,7 @@ use crate::find::context::plain_words;
 use crate::find::text::has_digit;
 use crate::find::{Document, Form, Mention};
 use crate::intent::Intent;
+use crate::learn::bare;
 use crate::proposal::{Proposal, Proposals};
 use crate::score::{letters_and_digits, same_value};
 use crate::table::Tables;
@@ -81,6 +82,7 @@ pub fn judge(document: &Document, fields: &Fields, proposals: Proposals, thresho
         let mentions = Mentions::of(document, &intent);
         let case = Case { document, text: document.text(), intent, mentions, revisions: &revisions };
         let mut field = case.judge(&proposal, spec.threshold.unwrap_or(threshold));
+        field.learned = proposal.learned.clone();
         // A field is absent only if the whole source was read and understood, and has no label for it.
         if field.status == FieldStatus::Absent {
             let unparsed =
@@ -119,7 +121,7 @@ impl Case<'_> {
             let (mut field, rivals) = if self.intent.is_list {
                 (self.join(findings), Vec::new())
             } else {
-                self.choose(findings, is_confident)
+                self.choose(findings, &proposal.overruled, is_confident)
             };
             // An answer that could not be read might have been a rival.
             let doubt = (field.objections.first().map(|first| first.rule.reason()))
@@ -147,6 +149,7 @@ impl Case<'_> {
     fn choose(
         &self,
         mut findings: Vec<Finding>,
+        overruled: &[(Rule, String)],
         is_confident: impl Fn(Option<f64>) -> bool,
     ) -> (JudgedField, Vec<Finding>) {
         findings.sort_by(|a, b| b.confidence.unwrap_or(-1.0).total_cmp(&a.confidence.unwrap_or(-1.0)));
@@ -160,8 +163,13 @@ impl Case<'_> {
             let newer = newer.map(|rival| (Rule::NewerMessage, Some(rival)));
             let rivals = [against(Rule::StatedOtherwise, stated.first()), against(Rule::RivalInRow, in_row.first())];
             doubts.extend(rivals.into_iter().chain([revised, newer.clone()]).flatten());
+            let stands = |(rule, words): &Doubt| {
+                let is_same = |own: &str| words.clone().is_some_and(|words| bare(&self.text[words]) == own);
+                !overruled.iter().any(|(own_rule, own_words)| own_rule == rule && is_same(own_words))
+            };
+            doubts.retain(stands);
             if doubts.is_empty() {
-                doubts.extend(leftover::leftover(&spot));
+                doubts.extend(leftover::leftover(&spot).filter(stands));
             }
             let newer = newer.and_then(|(_, rival)| self.mentions_in(&rival?).next());
             others.extend(

@@ -59,7 +59,7 @@ impl<'a> Tables<'a> {
         let lesson = self.document.lessons().of_layout(name).iter().find(|own| !own.showing.columns.is_empty());
         let taught = |column: &str| lesson.and_then(|lesson| lesson.showing.columns.get(column));
         let wanted = Vec::from_iter(columns.map(|(name, spec)| Wanted::new(name, spec, taught(name))));
-        self.choose(name, spec, &wanted, threshold)
+        JudgedField { learned: lesson.map(|lesson| lesson.by.clone()), ..self.choose(name, spec, &wanted, threshold) }
     }
 }
 

@@ -52,6 +52,8 @@ pub struct OpenFields {
     pub to_check: u32,
     /// They are in no queue, but the reader may have missed them.
     pub absent: u32,
+    /// They were taken out of the queue with no review, so their guesses are left out too.
+    pub withdrawn: u32,
 }
 
 impl OpenFields {
@@ -74,7 +76,12 @@ impl OpenFields {
                 "{count} values are empty because the reader did not find them, and nobody has checked that."
             )),
         };
-        withheld.into_iter().chain(to_check).chain(absent).collect()
+        let withdrawn = match self.withdrawn {
+            0 => None,
+            1 => Some("1 value is empty because its guess was withdrawn from review.".into()),
+            count => Some(format!("{count} values are empty because their guesses were withdrawn from review.")),
+        };
+        withheld.into_iter().chain(to_check).chain(absent).chain(withdrawn).collect()
     }
 }
 

@@ -23,6 +23,9 @@ pub(super) const RUN_TITLE: &str =
     "ifnull((SELECT nullif(sessions.title, '') FROM runs root JOIN sessions ON sessions.id = root.session
     WHERE root.id = runs.root AND root.tool_call IS NOT NULL), runs.title)";
 
+const MAY_HAVE_CHANGED: &str =
+    "(f.review_key IN (SELECT review_key FROM reviews) OR f.id IN (SELECT field FROM rereadings))";
+
 /// What a run's readings come to. A field that was read twice counts once in `open`.
 #[derive(Clone, Debug, Default, Serialize, TS, sqlx::FromRow)]
 pub struct ReadingsTally {
@@ -130,18 +133,18 @@ impl Store {
         select.fetch_one(self.reader().await).await.map_err(storage_error)
     }
 
-    /// The fields that the run read, or got from a collection, and that have ever been reviewed. Each comes with what
+    /// The fields that the run read, or got from a collection, and that have ever been reviewed or read again. Each comes with what
     /// the run's script was given for it.
     pub async fn received_by(&self, run: &RunId) -> Result<Vec<Received>> {
         let select = format!(
             "SELECT {FIELD_COLUMNS}, {TITLE} AS title, calls.result, f.place
              FROM {FIELD_TABLES} JOIN calls ON calls.run = r.run AND calls.id = r.call
-             WHERE r.run = ?1 AND calls.result IS NOT NULL AND f.review_key IN (SELECT review_key FROM reviews)
+             WHERE r.run = ?1 AND calls.result IS NOT NULL AND {MAY_HAVE_CHANGED}
              UNION ALL SELECT {FIELD_COLUMNS}, row.value ->> 'label', calls.result -> row.key, f.place
              FROM calls, json_each(calls.judged, '$.rows') row, json_each(row.value, '$.fields') cell
              CROSS JOIN reviewed_fields f ON f.id = cell.value CROSS JOIN readings r ON r.id = f.reading
              WHERE calls.run = ?1 AND calls.name = 'read_collection' AND r.kind = 'extractor' AND r.run != ?1
-                 AND f.review_key IN (SELECT review_key FROM reviews)
+                 AND {MAY_HAVE_CHANGED}
              ORDER BY place"
         );
         sqlx::query(AssertSqlSafe(select))

@@ -2,15 +2,19 @@
 
 mod documents;
 mod field;
+mod lessons;
 mod queue;
+mod rereadings;
 mod results;
 mod scores;
 mod tables;
 mod verdicts;
 
 pub use self::documents::{ReadingsTally, Received};
+pub use self::lessons::{Studied, Unstudied};
 pub use self::queue::{QueueEntry, QueueFacets, QueueFilter};
+pub use self::rereadings::{ReadAgain, Rereading, Unreviewed};
 pub use self::results::{ReadingsPage, ResultRun};
-pub use self::scores::ReaderSpend;
+pub use self::scores::{ReaderSpend, RunEffort};
 pub use self::tables::TableVersion;
 pub use self::verdicts::ChangedField;

@@ -18,6 +18,9 @@ use crate::column::{Columns, storage_error, to_json, to_name};
 use crate::{Durability, Store};
 use readback_review::{Doubt, ReviewField};
 
+/// An earlier reading than `r` has its layout.
+const IS_LATER: &str = "EXISTS (SELECT 1 FROM reading_layouts l WHERE l.reading = r.id AND NOT is_first)";
+
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct QueueFilter {
@@ -51,7 +54,7 @@ pub struct QueueEntry {
     pub title: String,
     pub run: RunId,
     pub reading: ReadingId,
-    /// Sorts as the queue does: by run, then as its inputs and fields were given.
+    /// Sorts as the queue does.
     pub place: String,
 }
 
@@ -98,20 +101,30 @@ impl Store {
         count.build_query_scalar().fetch_one(self.reader().await).await.map_err(storage_error)
     }
 
-    /// The first `limit` open fields, the oldest first. Where a question was put twice, the first stands for both.
+    /// The first `limit` open fields. Where a question was put twice, the first stands for both.
+    ///
+    /// The first document of each layout leads, as its reviews may settle the others, which follow. Both go the oldest
+    /// first. Classifiers' answers come last, the least sure first.
     pub async fn open_fields(&self, filter: &QueueFilter, limit: usize) -> Result<Vec<QueueEntry>> {
-        let mut query = filter.select("f.id, review_key", "readings r CROSS JOIN reviewed_fields f ON reading = r.id");
-        query.push(" ORDER BY r.run, r.call, position");
-        let mut rows = query.build_query_as::<(String, String)>().fetch(self.reader().await);
+        let in_order = "readings r CROSS JOIN reviewed_fields f ON reading = r.id";
+        let parts = [
+            (in_order, format!(" AND doubt != 'requested' AND NOT {IS_LATER} ORDER BY")),
+            (in_order, format!(" AND doubt != 'requested' AND {IS_LATER} ORDER BY")),
+            (FIELD_TABLES, " AND doubt = 'requested' ORDER BY round(ifnull(confidence, 0) * 1e6),".into()),
+        ];
         let (mut asked, mut ids) = (HashSet::new(), Vec::new());
-        while ids.len() < limit
-            && let Some((id, key)) = rows.try_next().await.map_err(storage_error)?
-        {
-            if asked.insert(key) {
-                ids.push(FieldId::from(id));
+        for (tables, part) in parts {
+            let mut query = filter.select("f.id, review_key", tables);
+            query.push(part).push(" r.run, r.call, position");
+            let mut rows = query.build_query_as::<(String, String)>().fetch(self.reader().await);
+            while ids.len() < limit
+                && let Some((id, key)) = rows.try_next().await.map_err(storage_error)?
+            {
+                if asked.insert(key) {
+                    ids.push(FieldId::from(id));
+                }
             }
         }
-        drop(rows);
         self.entries(&ids).await
     }
 
@@ -120,9 +133,12 @@ impl Store {
         self.entries(std::slice::from_ref(id)).await?.pop().ok_or_else(|| no_such_field(id))
     }
 
-    async fn entries(&self, ids: &[FieldId]) -> Result<Vec<QueueEntry>> {
+    /// In the queue's order.
+    pub async fn entries(&self, ids: &[FieldId]) -> Result<Vec<QueueEntry>> {
         let select = format!(
-            "SELECT {FIELD_COLUMNS}, r.source, r.run, {TITLE} AS title, format('%s%010d%04d', r.run, r.call, position) AS rank
+            "SELECT {FIELD_COLUMNS}, r.source, r.run, {TITLE} AS title, 
+                 iif(doubt IS 'requested', format('2%07d', round(ifnull(confidence, 0) * 1e6)), {IS_LATER})
+                     || format('%s%010d%04d', r.run, r.call, position) AS rank
              FROM {FIELD_TABLES} WHERE f.id IN (SELECT value FROM json_each(?)) ORDER BY rank"
         );
         sqlx::query(AssertSqlSafe(select))
@@ -179,7 +195,7 @@ impl Store {
             SELECT max(place) FROM reviewed_fields JOIN readings ON readings.id = reading
             WHERE reader = ?1 AND ifnull(name = ?2, TRUE) AND status = 'accepted' AND verdict IS NULL
             GROUP BY review_key HAVING count(doubt) = 0 ORDER BY random() LIMIT ?3)";
-        self.requeue(sqlx::query(draw).bind(reader.to_string()).bind(field).bind(size)).await
+        self.change(sqlx::query(draw).bind(reader.to_string()).bind(field).bind(size)).await
     }
 
     /// Makes the queue hold just those answers of a run or a collection that are less sure than `below`, and counts them.
@@ -191,12 +207,52 @@ impl Store {
                     UNION ALL SELECT field FROM collections JOIN collection_rows r ON collection = collections.id
                     JOIN collection_cells ON row = r.id WHERE collections.name = ?3)";
         let mark = sqlx::query(mark).bind(within.run.as_ref().map(RunId::as_str)).bind(below).bind(&within.collection);
-        self.requeue(mark).await?;
+        self.change(mark).await?;
         let requested = QueueFilter { doubt: Some(Doubt::Requested), ..within };
         self.count_open(&requested).await
     }
 
-    async fn requeue(&self, update: Query<'_, Sqlite, SqliteArguments>) -> Result<u32> {
+    /// Takes the open fields that pass `filter` out of the queue, with no review. Names them.
+    pub async fn withdraw(&self, filter: &QueueFilter) -> Result<Vec<FieldId>> {
+        let mut select = filter.select("f.id", FIELD_TABLES);
+        let ids: Vec<String> =
+            select.build_query_scalar().fetch_all(self.reader().await).await.map_err(storage_error)?;
+        let withdraw = "REPLACE INTO withdrawals (field, doubt)
+                SELECT id, doubt FROM fields WHERE id IN (SELECT value FROM json_each(?1)) AND doubt IS NOT NULL;
+            UPDATE fields SET doubt = NULL WHERE id IN (SELECT value FROM json_each(?1))";
+        self.change(sqlx::query(withdraw).bind(to_json(&ids))).await?;
+        Ok(ids.into_iter().map(FieldId::from).collect())
+    }
+
+    /// The withdrawn fields with no review: those of a run, or the spot checks, or else all.
+    pub async fn withdrawn(&self, run: Option<&RunId>, doubt: Option<Doubt>) -> Result<Vec<FieldId>> {
+        let select = 
+            "SELECT f.id FROM withdrawals w CROSS JOIN reviewed_fields f ON f.id = w.field JOIN readings r ON r.id = reading
+             WHERE verdict IS NULL AND ifnull(r.run = ?, TRUE) AND ifnull(w.doubt = ?, TRUE)";
+        let select = sqlx::query(select).bind(run.map(RunId::as_str)).bind(doubt.as_ref().map(to_name));
+        select.try_map(|row: SqliteRow| row.named("id")).fetch_all(self.reader().await).await.map_err(storage_error)
+    }
+
+    /// Of a run, a collection, or else the whole record.
+    pub async fn count_withdrawn_guesses(&self, within: &QueueFilter) -> Result<u32> {
+        let select = "SELECT count(DISTINCT review_key)
+            FROM withdrawals w CROSS JOIN reviewed_fields f ON f.id = w.field JOIN readings r ON r.id = reading
+            WHERE verdict IS NULL AND status IN ('uncertain', 'rejected') AND ifnull(r.run = ?1, TRUE)
+                AND (?2 IS NULL OR r.session = (SELECT id FROM collections WHERE name = ?2))";
+        let select = sqlx::query_scalar(select).bind(within.run.as_ref().map(RunId::as_str)).bind(&within.collection);
+        select.fetch_one(self.reader().await).await.map_err(storage_error)
+    }
+
+    /// Puts withdrawn fields back in the queue.
+    pub async fn restore(&self, fields: &[FieldId]) -> Result<()> {
+        let restore = "UPDATE fields SET doubt = w.doubt FROM withdrawals w
+                WHERE w.field = fields.id AND w.field IN (SELECT value FROM json_each(?1));
+            DELETE FROM withdrawals WHERE field IN (SELECT value FROM json_each(?1))";
+        self.change(sqlx::query(restore).bind(to_json(&fields))).await.map(drop)
+    }
+
+    /// Counts the rows that it changed.
+    pub(super) async fn change(&self, update: Query<'_, Sqlite, SqliteArguments>) -> Result<u32> {
         let mut transaction = self.begin(Durability::Process).await?;
         let changed = update.execute(&mut *transaction).await.map_err(storage_error)?.rows_affected();
         transaction.commit().await.map_err(storage_error)?;

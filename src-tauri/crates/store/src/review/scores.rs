@@ -6,6 +6,7 @@ use sqlx::sqlite::SqliteRow;
 use sqlx::{AssertSqlSafe, Row};
 use ts_rs::TS;
 
+use super::documents::RUN_TITLE;
 use super::field::{FIELD_COLUMNS, FIELD_TABLES, field_from};
 use crate::Store;
 use crate::column::{Columns, storage_error, to_name};
@@ -29,7 +30,33 @@ pub struct ReaderSpend {
     pub extra_reads: u32,
 }
 
+/// How much of one run's reading needed a person.
+#[derive(Clone, Debug, Serialize, TS, sqlx::FromRow)]
+#[serde(rename_all = "camelCase")]
+pub struct RunEffort {
+    pub title: String,
+    pub started_at: i64,
+    pub fields: u32,
+    /// Those that the reader left to a review.
+    pub needed: u32,
+    /// Those that it accepted from a lesson.
+    pub learned: u32,
+}
+
 impl Store {
+    /// The latest runs that read fields, the oldest first. Replays are left out.
+    pub async fn run_efforts(&self, limit: u32) -> Result<Vec<RunEffort>> {
+        let select = format!(
+            "SELECT {RUN_TITLE} AS title, started_at, count(*) AS fields, sum(f.status IN ('uncertain', 'rejected')) AS needed,
+                sum(f.status = 'accepted' AND instr(judged, '\"learned\":{{') > 0) AS learned
+            FROM runs JOIN readings r ON r.run = runs.id JOIN fields f ON reading = r.id
+            WHERE r.kind = 'extractor' AND {OWN_ANSWER} AND runs.id IN (SELECT id FROM runs WHERE replay_of IS NULL
+                AND EXISTS (SELECT 1 FROM readings WHERE run = runs.id AND kind = 'extractor') ORDER BY id DESC LIMIT ?)
+            GROUP BY runs.id ORDER BY runs.id"
+        );
+        sqlx::query_as(AssertSqlSafe(select)).bind(limit).fetch_all(self.reader().await).await.map_err(storage_error)
+    }
+
     pub async fn field_counts(&self) -> Result<Vec<FieldCounts>> {
         let select = format!(
             "SELECT reader, kind, name, sum(status = 'accepted') AS accepted, sum(status = 'absent') AS absent,

@@ -19,6 +19,7 @@ const AREAS: &[&[Command]] = &[
     crate::collections::COMMANDS,
     crate::conversation::COMMANDS,
     crate::eval::COMMANDS,
+    crate::learning::COMMANDS,
     crate::opener::COMMANDS,
     crate::preferences::COMMANDS,
     crate::prompts::COMMANDS,

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use futures::{Stream, StreamExt};
 use indexmap::IndexMap;
 use readback_review::table::{PartId, RowId};
+use readback_types::lesson::Learned;
 use readback_types::{
     Error, ErrorCode, FieldId, FieldStatus, Fields, JudgedField, Origin, Questions, Result, RunKind, Span, TableRow,
 };
@@ -82,6 +83,8 @@ struct FieldDetail<'a> {
     guess: &'a Value,
     confidence: Option<f64>,
     span: Option<Span>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    learned: Option<&'a Learned>,
     /// A table's, each by column.
     #[serde(skip_serializing_if = "Option::is_none")]
     rows: Option<Vec<IndexMap<&'a String, FieldDetail<'a>>>>,
@@ -90,7 +93,15 @@ struct FieldDetail<'a> {
 impl<'a> FieldDetail<'a> {
     fn of(id: Option<String>, field: &'a JudgedField) -> Self {
         let JudgedField { status, guess, confidence, spans, .. } = field;
-        Self { id, status: *status, guess, confidence: *confidence, span: Span::around(spans), rows: None }
+        Self {
+            id,
+            status: *status,
+            guess,
+            confidence: *confidence,
+            span: Span::around(spans),
+            learned: field.learned.as_ref(),
+            rows: None,
+        }
     }
 
     fn of_rows(field: &FieldId, rows: &'a [TableRow], ids: Option<&Vec<RowId>>) -> Vec<IndexMap<&'a String, Self>> {

@@ -209,7 +209,7 @@ impl Workbench {
         claim.discard();
         self.session_states.lock().remove(&session);
         self.events.changed(Topic::Sessions);
-        self.events.changed(Topic::Reviews);
+        self.reviews_changed().await;
         Ok(())
     }
 

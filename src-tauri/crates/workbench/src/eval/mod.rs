@@ -1,23 +1,27 @@
 //! Scoring readers, and a user's own parser, on a labelled set. Each gets a trial run, which reviews do not touch.
 
+mod curve;
 mod scores;
 mod set;
 mod tables;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use futures::{FutureExt, StreamExt};
 use indexmap::IndexSet;
 use readback_reader::score::verdict;
+use readback_review::learning::Library;
 use readback_store::{RunSummary, Session};
 use readback_types::{
-    Error, ErrorCode, FieldStatus, JudgedField, ModelRef, Origin, Result, RunKind, RunStatus, Source,
+    Error, ErrorCode, FieldStatus, JudgedField, ModelKind, ModelRef, Origin, Result, RunKind, RunStatus, Source,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 use ts_rs::TS;
 
+pub use self::curve::LearningPoint;
 use self::scores::{Answers, Given};
 pub use self::scores::{CalibrationBin, EvalMiss, EvalReport, FieldScore, QuestionScore, ReaderScore};
 use self::set::{Content, Row};
@@ -55,6 +59,9 @@ pub struct EvalRequest {
     pub scripts: Vec<EvalScript>,
     /// Only this many rows, from the top.
     pub limit: Option<u32>,
+    /// Review this many rows from the top as their labels say, and score the others.
+    #[ts(optional)]
+    pub learn: Option<u32>,
     /// Its `model` is not used.
     pub options: ExtractOptions,
 }
@@ -92,11 +99,21 @@ impl Workbench {
         origins: &[Origin],
         saved_as: &[Origin],
     ) -> Result<EvalReport> {
-        let EvalRequest { set, task, mut readers, scripts, limit, options } = request;
+        let EvalRequest { set, task, mut readers, scripts, limit, learn, options } = request;
         options.check()?;
         task.as_ref().map(BatchTask::check).transpose()?;
         let rows = set::rows(&set, text, task.as_ref(), &options, limit.map_or(usize::MAX, |limit| limit as usize))?;
         let kind = Task::from(rows[0].task.clone()).kind();
+        let learn = learn.map(|count| count as usize);
+        if learn.is_some() && (kind != ModelKind::Extractor || !scripts.is_empty()) {
+            return Err(Error::invalid(
+                "Only a reader of fields learns from reviews, and not a classifier or a script.",
+            ));
+        }
+        if let Some(count) = learn.filter(|count| *count >= rows.len()) {
+            let advice = format!("The set has {} rows, so reviewing {count} leaves none to score.", rows.len());
+            return Err(Error::invalid(advice));
+        }
         if readers.is_empty() && scripts.is_empty() {
             readers.push(self.reader_endpoint(kind, None).await?.model.reference());
         }
@@ -113,10 +130,17 @@ impl Workbench {
         origins.iter().chain(rows_origins).for_each(|origin| state.admit(origin));
 
         let unscored = rows.iter().flat_map(Row::unscored).collect::<IndexSet<_>>().into_iter().cloned().collect();
-        let mut report = EvalReport { rows: rows.len() as u32, threshold, readers: Vec::new(), unscored };
+        let mut report =
+            EvalReport { rows: (rows.len() - learn.unwrap_or(0)) as u32, threshold, readers: Vec::new(), unscored };
         for reader in readers {
+            if let Some(count) = learn {
+                let learning = self.try_learning((&reader, &session), (&rows, &inputs), count, threshold);
+                report.readers.push(Box::pin(learning).await?);
+                continue;
+            }
             let plan = self.trial(RunKind::Batch, &reader.to_string(), &session);
-            let trial = self.try_reader(plan, &reader, &rows, &inputs).await?;
+            let (run, read) = self.try_reader(plan, &reader, &rows, &inputs, None).await?;
+            let trial = (run, read.into_iter().map(|judged| judged.map(answers)).collect());
             report.readers.push(score(reader.to_string(), trial, &rows, threshold)?);
         }
         for EvalScript { name, code } in scripts {
@@ -140,7 +164,14 @@ impl Workbench {
         }
     }
 
-    async fn try_reader(&self, plan: Plan, reader: &ModelRef, rows: &[Row], inputs: &[Loaded]) -> Result<Trial> {
+    async fn try_reader(
+        &self,
+        plan: Plan,
+        reader: &ModelRef,
+        rows: &[Row],
+        inputs: &[Loaded],
+        library: Option<Arc<Library>>,
+    ) -> Result<(RunSummary, Vec<Result<Judged>>)> {
         let call = |(row, input): (&Row, &Loaded)| {
             input.clone().map(|(source, origins)| ReaderCall {
                 input: ReaderInput::From(source, origins),
@@ -150,12 +181,13 @@ impl Workbench {
         };
         let calls: Vec<_> = rows.iter().zip(inputs).map(call).collect();
         let run = Run::begin(self, plan).await?;
+        run.readers.learning.for_trial.get_or_init(|| library.unwrap_or_default());
         run.tally(|tally| tally.expected = Some(inputs.iter().flatten().count() as u32));
         let (sender, receiver) = oneshot::channel();
         let started = run.clone().spawn(async move {
             let read = |call: Result<ReaderCall>| {
                 let reading = call.map(|call| gate::pass(&run, call, None));
-                async move { Ok::<_, Error>(answers(reading?.await?.judged)) }
+                async move { Ok::<_, Error>(reading?.await?.judged) }
             };
             let all = futures::stream::iter(calls).map(read).buffered(IN_HAND).collect::<Vec<_>>().boxed();
             let all = run.until_stopped(all.map(Ok)).await;
@@ -247,6 +279,7 @@ fn score(reader: String, (run, outcomes): Trial, rows: &[Row], threshold: f64) -
         table_total: None,
         questions: Default::default(),
         misses: Vec::new(),
+        learning: Vec::new(),
     };
     score.add_up(rows, &answers, threshold);
     Ok(score)

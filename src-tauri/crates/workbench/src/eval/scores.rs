@@ -45,6 +45,10 @@ pub struct ReaderScore {
     pub questions: IndexMap<String, QuestionScore>,
     /// The first answers that were wrong or withheld.
     pub misses: Vec<EvalMiss>,
+    /// With `learn`, each step. The other figures are those of the last.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<super::LearningPoint>>", optional)]
+    pub learning: Vec<super::LearningPoint>,
 }
 
 /// A share is `None` when it would be of nothing.

@@ -20,6 +20,7 @@ use ts_rs::TS;
 use super::reading::{self, Judged, Reading};
 use super::{Call, Entry, chat_aids, consent};
 use crate::inputs::{HandedOut, Unreadable, laid_out};
+use crate::learning::RunLearning;
 use crate::run::{Recorded, Run};
 use crate::workbench::blocking;
 use crate::{Workbench, json};
@@ -129,6 +130,7 @@ pub(crate) struct RunReaders {
     endpoints: Mutex<HashMap<ModelRef, Result<Arc<Endpoint>>>>,
     pub(super) reviewed_documents: OnceCell<HashSet<SourceId>>,
     pub handed_out: HandedOut,
+    pub learning: RunLearning,
     share: Semaphore,
 }
 
@@ -138,6 +140,7 @@ impl Default for RunReaders {
             endpoints: Mutex::default(),
             reviewed_documents: OnceCell::new(),
             handed_out: HandedOut::default(),
+            learning: RunLearning::default(),
             share: Semaphore::new(RUN_SHARE),
         }
     }
@@ -253,11 +256,11 @@ impl ReaderCall {
                 let threshold = self.options.threshold.unwrap_or(run.preferences.threshold);
                 let request = ExtractRequest {
                     document: laid_out(source).await?,
+                    lessons: run.lessons(source, &fields).await?,
                     fields,
                     reference_date: self.reference_date(&run),
                     locale: self.locale(&run),
                     threshold,
-                    lessons: Default::default(),
                     chat,
                     kept: kept.clone(),
                 };

@@ -245,6 +245,9 @@ pub(super) async fn save(
     source: &Source,
     entry: &Entry,
 ) -> Result<Reading> {
+    if let (Judged::Fields(recalled), Task::Extract(specs), true) = (&mut judged, &call.task, entry.row.replayed) {
+        entry.run.update_recalled(source.id, specs, recalled).await?;
+    }
     let mut filing = Filing::open(call, source, entry).await?;
     let truncated = match (&mut judged, &call.task) {
         (Judged::Fields(Extraction { fields, truncated }), Task::Extract(specs)) => {

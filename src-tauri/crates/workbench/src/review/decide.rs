@@ -1,6 +1,6 @@
 //! A person's decisions about fields, checked and saved.
 
-use readback_review::{Asked, Manner, Review, ReviewField, ReviewKind, Verdict};
+use readback_review::{Asked, Manner, Review, ReviewField, ReviewKind, Verdict, same_value};
 use readback_types::{Error, ErrorCode, FieldId, Result, Span};
 use serde::Deserialize;
 use serde_json::Value;
@@ -8,8 +8,8 @@ use ts_rs::TS;
 
 use super::typed::correction;
 use super::{ReviewDocument, TableAction};
+use crate::Workbench;
 use crate::workbench::blocking;
-use crate::{Topic, Workbench};
 
 #[derive(Clone, Debug, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "camelCase")]
@@ -75,7 +75,7 @@ impl Workbench {
         self.store.save_review(&review).await?;
         // First, so that it does not wait behind the queries that the event sets off.
         let document = self.review_document(field.reading).await;
-        self.events.changed(Topic::Reviews);
+        self.reviews_changed().await;
         document
     }
 
@@ -84,12 +84,31 @@ impl Workbench {
         let fields = self.store.fields(&fields).await?;
         let reviews =
             fields.iter().filter(|field| field.can_pass_unopened()).map(|field| acceptance(field, manner)).collect();
-        self.store.save_first_reviews(reviews).await.inspect(|_| self.events.changed(Topic::Reviews))
+        let accepted = self.store.save_first_reviews(reviews).await?;
+        self.reviews_changed().await;
+        Ok(accepted)
+    }
+
+    /// Refuses if a lesson has changed the guess of one of these fields since it was shown with this one.
+    pub async fn check_shown(&self, shown: Vec<(FieldId, Value)>) -> Result<()> {
+        let fields = self.store.fields(&Vec::from_iter(shown.iter().map(|(id, _)| id.clone()))).await?;
+        let was_shown = |field: &&ReviewField| {
+            field.judged.table.is_some()
+                || shown.iter().any(|(id, guess)| *id == field.id && same_value(guess, &field.judged.guess))
+        };
+        fields.iter().find(|field| !was_shown(field)).map_or(Ok(()), |field| {
+            Err(Error::new(
+                ErrorCode::Conflict,
+                format!("A review has just changed the guess for \"{}\". Look at it again.", field.name),
+            ))
+        })
     }
 
     /// Each field goes back to the review before its last, or to none.
     pub async fn undo_reviews(&self, fields: Vec<FieldId>) -> Result<()> {
         self.store.fields(&fields).await?;
-        self.store.undo_reviews(&fields).await.inspect(|()| self.events.changed(Topic::Reviews))
+        self.store.undo_reviews(&fields).await?;
+        self.reviews_changed().await;
+        Ok(())
     }
 }

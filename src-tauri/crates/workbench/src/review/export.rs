@@ -84,7 +84,8 @@ impl Workbench {
     async fn open_fields(&self, within: QueueFilter, absent: u32) -> Result<OpenFields> {
         let count = async |doubt| self.store.count_open(&QueueFilter { doubt, ..within.clone() }).await;
         let to_check = count(Some(Doubt::SpotCheck)).await? + count(Some(Doubt::Requested)).await?;
-        Ok(OpenFields { withheld: count(None).await?.saturating_sub(to_check), to_check, absent })
+        let withdrawn = self.store.count_withdrawn_guesses(&within).await?;
+        Ok(OpenFields { withheld: count(None).await?.saturating_sub(to_check), to_check, absent, withdrawn })
     }
 
     async fn export_row(&self, row: ResultRow) -> Result<ExportRow> {

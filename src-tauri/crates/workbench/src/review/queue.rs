@@ -12,11 +12,13 @@ impl Workbench {
         self.store.count_open(&filter).await
     }
 
-    /// The oldest first.
+    /// One document of each layout first.
     pub async fn review_queue(&self, filter: QueueFilter, limit: u32) -> Result<Vec<QueueEntry>> {
         if let Some(run) = &filter.run {
             self.store.run(run).await?;
         }
+        // With no room to write, new readings keep the order that they came in.
+        let _ = self.sort_into_layouts().await;
         self.store.open_fields(&filter, limit as usize).await
     }
 
@@ -39,6 +41,22 @@ impl Workbench {
             return Err(Error::not_found("It asked a classifier nothing, so it has no answers."));
         }
         self.store.queue_answers(within, below).await.inspect(|_| self.events.changed(Topic::Reviews))
+    }
+
+    /// Takes open fields out of the queue with no review, and names them. A guess stays withheld.
+    pub async fn withdraw_fields(&self, filter: QueueFilter) -> Result<Vec<FieldId>> {
+        if let Some(run) = &filter.run {
+            self.store.run(run).await?;
+        }
+        self.store.withdraw(&filter).await.inspect(|_| self.events.changed(Topic::Reviews))
+    }
+
+    pub async fn withdrawn_fields(&self, filter: QueueFilter) -> Result<Vec<FieldId>> {
+        self.store.withdrawn(filter.run.as_ref(), filter.doubt).await
+    }
+
+    pub async fn restore_fields(&self, fields: Vec<FieldId>) -> Result<()> {
+        self.store.restore(&fields).await.inspect(|()| self.events.changed(Topic::Reviews))
     }
 
     /// Queues up to `size` of a reader's accepted values, drawn at random, and counts them.

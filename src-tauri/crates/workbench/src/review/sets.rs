@@ -119,6 +119,7 @@ impl Workbench {
         let lines = self.export_documents(documents, ExportFormat::Jsonl).await?.bytes;
         let options = ExtractOptions::default();
         let request = EvalRequest {
+            learn: None,
             set: "your reviews".into(),
             task: Some(task),
             readers,

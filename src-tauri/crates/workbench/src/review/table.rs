@@ -14,9 +14,9 @@ use ts_rs::TS;
 
 use super::ReviewAction;
 use super::typed::{correction, reference_date};
+use crate::Workbench;
 use crate::inputs::laid_out;
 use crate::workbench::blocking;
-use crate::{Topic, Workbench};
 
 /// A `column` is its index in the field's definition.
 #[derive(Clone, Debug, Deserialize, TS)]
@@ -233,7 +233,7 @@ impl Workbench {
             })
             .await?;
             if self.store.save_table_review((&field, version), kind, edited.edits(), verdict.as_ref()).await? {
-                self.events.changed(Topic::Reviews);
+                self.reviews_changed().await;
                 return Ok(());
             }
         }

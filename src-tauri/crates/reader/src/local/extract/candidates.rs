@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 use indexmap::IndexMap;
+use readback_types::lesson::Learned;
 use readback_types::{RegionKind, overlapping};
 use serde_json::Value;
 
 use super::Source;
 use super::labels::Fit;
+use super::propose::Teaching;
 use super::rank::{CLIP, Clue, Clues};
 use crate::find::Form;
 use crate::find::context::line_before;
@@ -23,6 +25,10 @@ pub struct Candidates {
     pub is_unparsed: bool,
     /// The field's label stands at "n/a" or the like.
     pub is_blank: bool,
+    /// The places that lessons speak for, the weightiest first.
+    pub teachings: Vec<Teaching>,
+    /// The review that found the field absent, though it had a guess like one here.
+    pub refused_by: Option<Learned>,
 }
 
 /// One value, with each place that states it.

@@ -34,16 +34,17 @@ const NO_ANSWER: f64 = -3.0;
 pub fn conclude(source: &Source, search: &Search) -> Proposal {
     let intent = &search.intent;
     let is_fragment = source.is_fragment(intent);
-    let (picks, alternatives) =
+    let (mut picks, alternatives) =
         if intent.is_list { choose_items(source, search) } else { choose_one(search, is_fragment) };
 
     // Labels are known in each language that has a file, and sentences only in English.
     let is_understood = match search.contenders.first().filter(|_| !picks.is_empty()) {
         Some(best) => {
-            !search.has_consulted
-                && [Clue::Labelled, Clue::SoleInFragment, Clue::WholeSource, Clue::Letterhead, Clue::LegalForm]
-                    .into_iter()
-                    .any(|clue| best.clues.has(clue))
+            best.clues.has(Clue::Taught)
+                || !search.has_consulted
+                    && [Clue::Labelled, Clue::SoleInFragment, Clue::WholeSource, Clue::Letterhead, Clue::LegalForm]
+                        .into_iter()
+                        .any(|clue| best.clues.has(clue))
         }
         None => {
             let is_unspoken = !source.page.is_brief && !source.page.mentions(&intent.related);
@@ -58,7 +59,14 @@ pub fn conclude(source: &Source, search: &Search) -> Proposal {
         _ => None,
     };
     let unknown_language = source.document.is_foreign() && !is_understood;
-    Proposal { picks, alternatives, unknown_language, doubt, ..Proposal::default() }
+    let (mut learned, mut overruled) = (search.candidates.refused_by.clone().filter(|_| picks.is_empty()), Vec::new());
+    if let Some(first) = picks.first_mut()
+        && let Some(teaching) = search.candidates.teachings.iter().find(|one| first.range.as_ref() == Some(&one.range))
+    {
+        (first.value, learned, overruled) =
+            (teaching.value.clone(), Some(teaching.by.clone()), teaching.overruled.clone());
+    }
+    Proposal { picks, alternatives, unknown_language, doubt, learned, overruled, ..Proposal::default() }
 }
 
 fn choose_one(search: &Search, is_fragment: bool) -> (Vec<Pick>, Vec<Pick>) {
@@ -102,6 +110,12 @@ fn may_be_stated(search: &Search) -> bool {
 
 fn confidence(search: &Search, contender: &Contender) -> f64 {
     let (share, has) = (search.probability(contender.log_odds), |clue| contender.clues.has(clue));
+    if has(Clue::Disputed) || has(Clue::Taught) && has(Clue::OutsideRecord) {
+        return share.min(UNTIED);
+    }
+    if has(Clue::Taught) {
+        return share;
+    }
     let is_partial = has(Clue::Remark) || has(Clue::StartsLate) && has(Clue::Remainder);
     // `"total": 0` is as likely to count results.
     let is_count = has(Clue::Keyed) && has(Clue::Zero);

@@ -8,6 +8,7 @@ mod candidates;
 mod conclude;
 mod labels;
 mod page;
+mod places;
 mod propose;
 mod rank;
 mod search;
@@ -20,6 +21,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::labels::Labels;
 use self::page::Page;
+pub use self::places::{Reviewed, study};
 pub use self::rank::{Clue, Clues, Weights};
 use self::search::ROUNDS;
 pub use self::search::{Contender, Search};
@@ -43,6 +45,13 @@ pub struct Source {
 }
 
 impl Source {
+    fn new(document: Arc<Document>) -> Self {
+        let text = document.text();
+        let page = Page::new(&text[..text.floor_char_boundary(MAX_BYTES)]);
+        let labels = Labels::new(&page, text, &document.source().layout);
+        Self { document, page, labels }
+    }
+
     /// It is a few words around a figure, such as "from $59", and the field is just a price or a date.
     fn is_fragment(&self, intent: &Intent) -> bool {
         let text = self.page.text.as_str();
@@ -70,13 +79,18 @@ pub(super) async fn extract(models: &impl Passes, document: Arc<Document>, field
     Ok(reading.conclude())
 }
 
+/// With whether each field is settled so, or the models would have been asked.
+pub(crate) fn without_models(document: Arc<Document>, fields: &Fields) -> (Proposals, Vec<bool>) {
+    let mut reading = Reading::start(document, fields, &CancellationToken::new());
+    reading.weigh(Weights::fitted());
+    reading.searches.iter_mut().for_each(|search| search.consult_if_in_doubt(&reading.source));
+    (reading.conclude(), reading.searches.iter().map(|search| !search.has_consulted).collect())
+}
+
 impl Reading {
     /// Finds the candidates and clues that need no model.
     pub fn start(document: Arc<Document>, fields: &Fields, stop: &CancellationToken) -> Self {
-        let text = document.text();
-        let page = Page::new(&text[..text.floor_char_boundary(MAX_BYTES)]);
-        let labels = Labels::new(&page, text, &document.source().layout);
-        let source = Source { document, page, labels };
+        let source = Source::new(document);
         let fields = fields.iter().take_while(|_| !stop.is_cancelled());
         Self { searches: fields.map(|(name, spec)| Search::new(&source, name, spec)).collect(), source }
     }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::candidates::Candidates;
 use super::page::{Passage, widen};
-use super::propose::{pointing, propose};
+use super::propose::{add_labels, pointing, propose};
 use super::rank::{CLIP, Clue, Clues, Weights, gather};
 use super::{Source, wording};
 use crate::glossary::Terms;
@@ -57,7 +57,8 @@ pub struct Search {
 
 impl Search {
     pub fn new(source: &Source, name: &str, spec: &FieldSpec) -> Self {
-        let intent = Intent::new(name, spec);
+        let mut intent = Intent::new(name, spec);
+        add_labels(source, &mut intent);
         let candidates = propose(source, &intent);
         let (contenders, unread, passages) = Default::default();
         let mut search = Self { intent, candidates, contenders, has_consulted: false, unread, passages };
@@ -126,6 +127,7 @@ impl Search {
             [Clue::ExactSetOut, Clue::AddsUp, Clue::WholeSource, Clue::SoleInFragment].into_iter().any(has);
         let needs_reading = !is_set_out && !source.labels.is_form;
         let is_settled = match best {
+            _ if has(Clue::Taught) => true,
             _ if intent.is_list => has(Clue::ExactSetOut),
             _ if !is_foreign && (has(Clue::Quoted) || has(Clue::Revised) && !source.labels.is_form) => false,
             Some(best) if self.probability(best.log_odds) >= SURE && !needs_reading => true,

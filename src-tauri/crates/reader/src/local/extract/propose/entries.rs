@@ -119,7 +119,7 @@ fn values(source: &Source, intent: &Intent, entry: &Entry, whole: &Range<usize>)
 }
 
 /// Cuts "UPS (tracking to follow)", "Paid. Thanks!" and "DHL, leaves tonight" to their first part.
-fn without_aside(value: &str, shape: Shape) -> &str {
+pub fn without_aside(value: &str, shape: Shape) -> &str {
     let starts_aside = |&(at, mark): &(usize, &str)| {
         let (before, after) = (&value[..at], &value[at + mark.len()..]);
         match mark {

@@ -6,6 +6,7 @@
 mod addresses;
 mod chunks;
 mod entries;
+mod learned;
 mod names;
 pub mod pointing;
 mod shapes;
@@ -15,6 +16,8 @@ use std::ops::Range;
 
 use readback_types::{BETWEEN_CELLS, overlapping};
 
+pub use self::entries::without_aside;
+pub use self::learned::{Teaching, add_labels, reading_in};
 use super::Source;
 use super::candidates::{Candidate, Candidates, Kind, Place};
 use super::rank::{Clue, Clues};
@@ -23,8 +26,15 @@ use crate::glossary::{list, meet};
 use crate::intent::{Intent, Shape};
 use crate::local::words::{has_digit, is_capitalised};
 
-const PROPOSERS: [fn(&Source, &Intent, &mut Candidates); 6] =
-    [typed, shapes::propose, entries::propose, shapes::propose_currency, names::propose_sender, mark_record];
+const PROPOSERS: [fn(&Source, &Intent, &mut Candidates); 7] = [
+    typed,
+    shapes::propose,
+    entries::propose,
+    shapes::propose_currency,
+    names::propose_sender,
+    learned::propose,
+    mark_record,
+];
 
 /// In a source with more values of one kind than this, the rest count only near the field's words.
 const PLENTY: usize = 4000;

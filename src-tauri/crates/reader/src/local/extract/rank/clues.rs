@@ -190,6 +190,18 @@ clues! {
     /// It owns the thing in question, as in "Tern's unit" or "a division of Tern".
     Owner: 0.0, -0.4;
 
+    /// It stands where the reviews of this layout put the field, or another value does.
+    Taught: 7.0, 8.0;
+    Untaught: -9.0, -9.0;
+    /// Its place only resembles one that a review showed.
+    Hinted: 1.5, 1.5;
+    /// A review turned down the guess that stood here.
+    Refused: -6.0, -6.0;
+    /// Reviews have preferred the taught place to this one clearly enough to overrule a reader that is sure.
+    Overruled: 0.0, 0.0;
+    /// The reviews do not settle it. That is a reason to ask, and none to prefer another value.
+    Disputed: 0.0, 0.0;
+
     /// The answering model's log odds against "no answer", where they are positive and where they are negative.
     Pointed: 0.26, 0.09;
     Doubted: 0.09, 0.17;
@@ -222,6 +234,11 @@ impl Clues {
             self.0.retain(|(known, _)| *known != clue);
             self.0.extend(Some((clue, strength.into())).filter(|(_, strength)| *strength != 0.0));
         }
+    }
+
+    /// Drops those that can speak against a value, but for these.
+    pub fn drop_objections(&mut self, kept: &[Clue]) {
+        self.0.retain(|(clue, _)| kept.contains(clue) || Clue::ALL[*clue as usize].1.iter().all(|guess| *guess >= 0.0));
     }
 
     pub fn has(&self, clue: Clue) -> bool {

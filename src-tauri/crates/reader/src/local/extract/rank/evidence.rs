@@ -5,7 +5,7 @@ use std::ops::Range;
 use readback_types::FieldType;
 
 use super::figures::Figures;
-use super::{Clue, Clues, cues};
+use super::{Clue, Clues, cues, lessons};
 use crate::find::Form;
 use crate::glossary::list;
 use crate::intent::{Intent, Shape};
@@ -170,7 +170,9 @@ pub fn gather(source: &Source, intent: &Intent, candidates: &Candidates) -> Vec<
         ]);
         (index, clues)
     };
-    best.iter().map(evidence).collect()
+    let mut all = Vec::from_iter(best.iter().map(evidence));
+    lessons::heed(intent, &mut all);
+    all
 }
 
 fn is_in_header(text: &str, range: &Range<usize>) -> bool {

@@ -4,6 +4,7 @@ mod clues;
 mod cues;
 mod evidence;
 mod figures;
+mod lessons;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -13,6 +14,7 @@ use serde::Deserialize;
 pub use self::clues::{Clue, Clues};
 pub use self::cues::stated_end;
 pub use self::evidence::{CLIP, gather};
+pub use self::lessons::own_choice;
 
 /// For each of four cases, a weight for each [`Clue`].
 #[derive(Clone)]
