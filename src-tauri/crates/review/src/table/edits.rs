@@ -67,11 +67,6 @@ impl TableEdits {
     fn fate(&self, row: RowId) -> Option<Fate> {
         self.rows.get(&row)?.fate
     }
-
-    /// The heading that a person pointed this column at.
-    pub fn heading_of(&self, column: &str) -> Option<&Heading> {
-        Some(&self.repointed.get(column)?.heading)
-    }
 }
 
 /// A cell that nobody has read.

@@ -40,7 +40,12 @@ impl Workbench {
 
     /// Without the reviews that show nothing.
     async fn study_reading(&self, reading: &ReadingId, unstudied: &[Unstudied]) -> Result<Vec<Studied>> {
-        let reading = self.store.document(reading).await?;
+        let mut reading = self.store.document(reading).await?;
+        for field in reading.fields.iter_mut().filter(|field| field.is_reviewed()) {
+            if let Some(table) = &mut field.judged.table {
+                table.headings = self.reviewed_headings(&field.id).await?;
+            }
+        }
         let Some(day) = reading.reference_date.filter(|_| reading.error.is_none()) else { return Ok(Vec::new()) };
         let review = |Unstudied { lesson, field }: &Unstudied| {
             let (id, _) = field.as_ref()?;

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use parking_lot::Mutex;
 use readback_reader::find::Document;
 use readback_review::table::{CheckView, PartId, ReadTable, ReviewedTable, RowId, TableEdits, TablePage};
 use readback_review::{Asked, ReviewField, ReviewKind, ReviewedReading, Verdict};
 use readback_store::review::TableVersion;
-use readback_types::{DEFAULT_THRESHOLD, Error, FieldId, FieldSpec, Result, Span};
+use readback_types::{DEFAULT_THRESHOLD, Error, FieldId, FieldSpec, Heading, Result, Span};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
@@ -143,6 +144,11 @@ impl Workbench {
 
     pub async fn table_page(&self, field: FieldId, offset: usize, limit: usize) -> Result<TablePage> {
         Ok(self.open_table(&field).await?.table.page(offset, limit))
+    }
+
+    /// The heading of each column, as a person left it.
+    pub(crate) async fn reviewed_headings(&self, field: &FieldId) -> Result<IndexMap<String, Heading>> {
+        Ok(self.open_table(field).await?.table.table().headings.clone())
     }
 
     /// The page of just the row of `part`, or of none if the row is gone.
