@@ -57,7 +57,8 @@ fn a_table_needs_no_model_and_is_accepted_only_when_it_is_whole() {
     );
     let absent = read("The meeting has moved to the small room.");
     assert!(absent["values"]["lines"].is_null() && absent["uncertain"]["lines"].is_null(), "{absent}");
-    assert_withheld(&read(&format!("description,quantity,amount\n{}", "Mug,1,2\n".repeat(20_001))), "at most 20000");
+    let long = read(&format!("description,quantity,amount\n{}", "Mug,1,2\n".repeat(20_001)));
+    assert!(long["rejected"]["lines"].as_str().is_some_and(|problem| problem.contains("at most 20000")), "{long}");
 
     assert_eq!(rig.extract(BILL, lines())["values"]["lines"], json!(rows()));
     assert!(rig.requests().is_empty(), "Clairic has no tables");

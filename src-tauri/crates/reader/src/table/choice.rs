@@ -14,6 +14,7 @@ use super::sheet::{Origin, Row, Sheet, overlap};
 use super::words::{Label, Role, is_amount, telling_terms};
 use super::{MOST_ROWS, Tables};
 use crate::find::context::plain_words;
+use crate::find::text::codes;
 use crate::glossary::{Terms, meet, terms};
 use crate::lang::words;
 
@@ -30,7 +31,7 @@ const DOUBTFUL: f64 = 0.6;
 /// How much of a source is searched for the field's words, in bytes.
 const SEARCHED: usize = 256 << 10;
 
-words!(table: ASKS_ITEMS, ASKS_CHARGES);
+words!(table: ASKS_ITEMS, ASKS_CHARGES, ASKS_SOME);
 
 /// A sheet as the answer to a field.
 struct Contender<'a> {
@@ -124,7 +125,11 @@ impl Tables<'_> {
         };
         let rival =
             others.iter().find(is_rival).map(|rival| TableCheck::Rival { span: self.spans.of(&rival.sheet.range()) });
-        let mut table = self.fill(best, wanted, spec.threshold.unwrap_or(threshold));
+        // Rows are not picked by what they say, so a field that asks for only some may have got too many.
+        let rows = &text[best.sheet.range()];
+        let is_selective =
+            ASKS_SOME.is_in(description) || codes(description).any(|code| rows.contains(&description[code]));
+        let mut table = self.fill(best, wanted, is_selective, spec.threshold.unwrap_or(threshold));
         table.checks.extend(rival);
         table.into()
     }
@@ -161,7 +166,7 @@ impl Tables<'_> {
         own.matches = matches;
     }
 
-    fn fill(&self, best: &Contender<'_>, wanted: &[Wanted<'_>], threshold: f64) -> JudgedTable {
+    fn fill(&self, best: &Contender<'_>, wanted: &[Wanted<'_>], is_selective: bool, threshold: f64) -> JudgedTable {
         let (sheet, source) = (&*best.sheet, self.document.source());
         let mut table = JudgedTable { checks: best.checks.clone(), ..JudgedTable::default() };
         table.rows =
@@ -183,7 +188,7 @@ impl Tables<'_> {
                 Some(found) => {
                     table.headings.insert(wanted.name.into(), heading(found.column));
                     let sure = if best.is_whole { PROVEN } else { MATCHED };
-                    let confidence = if found.is_sure && !lacks_most { sure } else { DOUBTFUL };
+                    let confidence = if found.is_sure && !lacks_most && !is_selective { sure } else { DOUBTFUL };
                     let Wanted { name, spec, .. } = *wanted;
                     Reading { document: self.document, spans: &self.spans, name, spec, confidence, threshold }
                         .cells(sheet, found.column)
@@ -216,7 +221,9 @@ impl Tables<'_> {
         }
         let is_scanned =
             source.page_at(sheet.range().start).is_some_and(|page| source.layout.pages[page].ocr.is_some());
-        let needs_proof = sheet.origin == Origin::Run || is_scanned;
+        let multiplies = table.checks.iter().any(|check| matches!(check, TableCheck::Products { .. }));
+        let is_ragged = sheet.origin == Origin::Alignment && !multiplies && !sheet.is_regular();
+        let needs_proof = sheet.origin == Origin::Run || is_scanned || is_ragged;
         if needs_proof && !best.is_whole && !is_running && table.failed_checks().next().is_none() {
             table.checks.push(TableCheck::Unproven);
         }

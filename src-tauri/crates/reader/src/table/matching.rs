@@ -271,12 +271,14 @@ pub fn assign(
     matches
 }
 
-/// Whether a column that was left over may be the one that `wanted` did not find.
+/// Whether the table may have what `wanted` did not find: in a column that was left over, or, if it is nothing that
+/// tables commonly lack, in a title or within other cells.
 pub fn may_be_missed(wanted: &Wanted<'_>, offered: &[Offered], matches: &[Option<Match>]) -> bool {
     let is_free = |at: usize| !matches.iter().flatten().any(|found| found.column == at);
     let is_known =
         |own: &Offered| own.role.is_some() && wanted.role.is_some_and(|(_, is_all)| is_all) || own.is_derived;
-    offered.iter().enumerate().any(|(at, own)| is_free(at) && wanted.may_be(own) && !is_known(own))
+    let is_common = wanted.role.is_some_and(|(_, is_all)| is_all);
+    !is_common || offered.iter().enumerate().any(|(at, own)| is_free(at) && wanted.may_be(own) && !is_known(own))
 }
 
 /// How well the words over a sheet and in its header fit the field's name and description, from 0 to about 1.

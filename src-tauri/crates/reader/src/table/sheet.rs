@@ -148,6 +148,17 @@ impl Sheet {
         }
     }
 
+    /// Each row is one line, and fills the columns that most rows do. No column lacks a heading.
+    pub fn is_regular(&self) -> bool {
+        let is_even = |column: usize| {
+            let filled = self.column(column).filter(|cell| !cell.is_empty()).count();
+            let is_named = !self.columns[column].heading.is_empty() || filled == 0;
+            let is_whole = self.column(column).all(|cell| cell.parts.len() <= 1);
+            is_named && is_whole && (filled == self.rows.len() || 2 * filled <= self.rows.len())
+        };
+        (0..self.columns.len()).all(is_even)
+    }
+
     /// Its headings, whatever their case and punctuation. Tables with the same ones are parts of one.
     pub fn header(&self) -> Vec<String> {
         let named = self.columns.iter().map(|column| letters_and_digits(&column.heading));

@@ -44,7 +44,8 @@ pub fn may_be_header(line: &Line, text: &str) -> bool {
     let long = line.pieces.iter().filter(|piece| piece.range.len() > LONGEST_HEADING).count();
     let is_wordy = figures == 0
         || figures == periods && periods >= 2 && (!line.pieces[0].is_figure() || line.pieces.iter().all(is_year));
-    let is_labels = labels > 0 && labels < line.pieces.len() && line.pieces.len() <= 4;
+    let are_entries = line.pieces.iter().all(|piece| words(piece).contains(": "));
+    let is_labels = are_entries || labels > 0 && labels < line.pieces.len() && line.pieces.len() <= 4;
     line.pieces.len() >= 2 && (line.is_heading || is_wordy && !is_labels && 3 * long < line.pieces.len())
 }
 
