@@ -25,12 +25,12 @@ function cpuMs(pid) {
   return (Number(user) + Number(system)) * 10;
 }
 
-async function time({ client, pid }, label, request, count = CALLS) {
+async function time({ client, pid }, label, request, { count = CALLS, pause = PAUSE_MS } = {}) {
   const times = [];
   let cpu;
   for (let n = -WARM_UP; n < count; n++) {
     if (n === 0) cpu = cpuMs(pid);
-    await sleep(PAUSE_MS);
+    if (pause) await sleep(pause);
     const began = performance.now();
     const result = await request(client, n);
     if (result.isError) throw new Error(result.content[0].text);
@@ -48,9 +48,11 @@ try {
   const direct = await time(tracker, "the tool, directly", (client, n) => client.callTool({ name: "echo", arguments: { n } }));
   await time(readback, "ping: the wire alone", (client) => client.ping());
   await time(readback, "an empty script", script(() => "return 1"));
-  const one = await time(readback, "a script with that one call", script((n) => `return (await tools.mcp__linear__echo({ n: ${n} })).n`));
+  const lone = script((n) => `return (await tools.mcp__linear__echo({ n: ${n} })).n`);
+  const one = await time(readback, "a script with that one call", lone);
+  await time(readback, "the same, with no pause between scripts", lone, { pause: 0 });
   const loop = `for (let n = 0; n < ${BATCH}; n++) await tools.mcp__linear__echo({ n })`;
-  const many = await time(readback, `a script with ${BATCH} of them, in turn`, script(() => loop), CALLS / 10);
+  const many = await time(readback, `a script with ${BATCH} of them, in turn`, script(() => loop), { count: CALLS / 10 });
   console.log(`It adds ${(one - direct).toFixed(2)} ms to a lone call. In a script, a whole call takes ${(many / BATCH).toFixed(2)} ms.`);
 } finally {
   await Promise.all([tracker.client.close(), readback.client.close()]);

@@ -1,10 +1,11 @@
 //! One script's life in QuickJS: load the prelude, compile, then run jobs and deliver answers until it ends.
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::thread::Thread;
 
-use rquickjs::{Context, Ctx, Error, Function, Module, Object, Promise, Result, Runtime, qjs};
+use rquickjs::{Context, Ctx, Error, Function, Module, Object, Promise, Result, Runtime, WriteOptions, qjs};
 
 use super::code::{compile, uncalled_function};
 use super::heap::{Heap, Usage};
@@ -29,6 +30,11 @@ const PRELUDE: &[(&str, &str)] =
     modules!("json", "result", "calls", "output", "readers", "store", "scripts", "platform", "globals");
 /// Compiled when a script first needs them.
 const ON_DEMAND: &[(&str, &str)] = modules!("clone", "encoding", "locale", "url");
+
+thread_local! {
+    /// Each module's bytecode, by name, for this worker's later engines. Compiling is most of an engine's cost.
+    static COMPILED: RefCell<HashMap<&'static str, &'static [u8]>> = RefCell::default();
+}
 
 /// Prepares an engine, and only then waits for a script, so that a warm worker starts at once.
 pub fn run_next_script(heart: &Thread) -> Result<()> {
@@ -101,8 +107,19 @@ fn use_time_zone(zone: Option<&str>) {
     }
 }
 
-fn evaluate<'js>(ctx: &Ctx<'js>, name: &str, source: &str, native: &Object<'js>) -> Result<Object<'js>> {
+fn declare<'js>(ctx: &Ctx<'js>, name: &'static str, source: &str) -> Result<Module<'js>> {
+    if let Some(bytecode) = COMPILED.with_borrow(|compiled| compiled.get(name).copied()) {
+        // SAFETY: this process wrote the bytes, from our own source, and never frees them.
+        return unsafe { Module::load(ctx.clone(), bytecode) };
+    }
     let module = Module::declare(ctx.clone(), name, source)?;
+    let bytecode: &'static [u8] = module.write(WriteOptions::default())?.leak();
+    COMPILED.with_borrow_mut(|compiled| compiled.insert(name, bytecode));
+    Ok(module)
+}
+
+fn evaluate<'js>(ctx: &Ctx<'js>, name: &'static str, source: &str, native: &Object<'js>) -> Result<Object<'js>> {
+    let module = declare(ctx, name, source)?;
     module.meta()?.set("native", native.clone())?;
     let (module, evaluated) = module.eval()?;
     evaluated.result::<()>().transpose()?;
