@@ -65,9 +65,11 @@ fn a_question_goes_to_the_client_and_only_a_yes_lets_the_call_run() {
 #[test]
 fn the_recipe_sums_what_is_sure_and_queues_the_rest() {
     let Orders { home, services: _services } = Orders::new(json!({}));
+    home.file("orders/.DS_Store", "Bud1\0");
+    home.file("orders/2025/old.txt", "Total: 5.00");
     home.file("recipe.js", example("other-agents.md", "Total a folder of orders", "js"));
     let told = node(&home, "sdk.mjs", &["recipe", "recipe.js"]).stdout;
-    assert!(told.contains(r#"{"sum":1207,"waiting":["a.txt","b.txt"]}"#), "{told}");
+    assert!(told.contains(r#"{"sum":1207,"leftOut":["a.txt","b.txt"]}"#), "{told}");
 
     let queue = home.run(&["review", "list", "--json"]).ok().json();
     assert_eq!(queue.as_array().unwrap().len(), 2, "{queue}");
@@ -75,7 +77,7 @@ fn the_recipe_sums_what_is_sure_and_queues_the_rest() {
         home.run(&["review", "accept", field["id"].as_str().unwrap()]).ok();
     }
     let told = node(&home, "sdk.mjs", &["recipe", "recipe.js"]).stdout;
-    assert!(told.contains(r#"{"sum":1267.1,"waiting":[]}"#), "{told}");
+    assert!(told.contains(r#"{"sum":1267.1,"leftOut":[]}"#), "{told}");
 }
 
 #[test]
@@ -115,6 +117,44 @@ fn a_stateless_client_answers_in_rounds_and_its_leaving_ends_the_work() {
     assert!(wire.server.wait().unwrap().success());
     assert_eq!(latest()["status"], "cancelled");
     assert_eq!(home.run(&["mcp", "serve"]).ok().stdout, "");
+}
+
+#[test]
+fn a_client_hears_of_saved_scripts_skills_and_instructions_and_every_script_gets_a_whole_engine() {
+    let home = Home::new();
+    home.run_with_input(&["scripts", "save", "double", "-"], "return inputs.n * 2").ok();
+    home.file("AGENTS.md", "Amounts are in krona.");
+    home.file(".agents/skills/invoices/SKILL.md", "---\nname: invoices\ndescription: Read invoices\n---\nAdd VAT.");
+    let mut wire = Wire::open(&home);
+    let about = wire.ask("server/discover", json!({}));
+    assert!(about["result"]["instructions"].as_str().unwrap().contains("in krona"), "{about}");
+    let list = wire.ask("tools/list", json!({}));
+    let description = list["result"]["tools"][0]["description"].as_str().unwrap();
+    assert!(description.contains(r#"["double"]"#) && description.contains(r#"["invoices"]"#), "{description}");
+
+    // Only a worker's first engine is compiled from source.
+    let code = r#"text([globalThis.left, await runScript("double", { n: 4 }), new URL("http://a/b").pathname].join("|"));
+        text(await readSkill("invoices"));
+        globalThis.left = "over";
+        null.x"#;
+    for _ in 0..3 {
+        let told = wire.ask("tools/call", json!({"name": "codemode", "arguments": {"code": code}})).to_string();
+        assert!(
+            ["|8|/b", "Add VAT.", "line 4"].iter().all(|part| told.contains(part)) && !told.contains("over|"),
+            "{told}"
+        );
+    }
+    drop(wire.server.stdin.take());
+    assert!(wire.server.wait().unwrap().success());
+}
+
+#[test]
+fn a_snippet_names_a_home_that_a_variable_has_moved() {
+    let home = Home::new();
+    let mut command = home.command(&["mcp", "snippet"]);
+    command.env_remove("READBACK_HOME").env("XDG_DATA_HOME", home.folder());
+    let told = Output::from(command.output().unwrap()).ok().stdout;
+    assert!(told.contains(&format!("READBACK_HOME={}/readback", home.folder().display())), "{told}");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::Stdio;
 
-use readback_testkit::Orders;
+use readback_testkit::{Orders, eventually};
 use serde_json::json;
 
 use crate::harness::Window;
@@ -43,7 +43,10 @@ async fn the_window_shows_what_other_processes_do_as_they_do_it() {
     run(2, "for (const ms of [1, 1, 600000]) await tools.mcp__linear__wait({ ms })");
     window.wait_for("2 of 3 calls").await;
     window.click("Stop").await;
-    window.wait_for("Stop it there.").await;
+    let latest = || home.run(&["runs", "--json"]).json()[0]["status"].take();
+    eventually("the stop", || (latest() == "cancelled").then_some(()));
+    run(3, "for (const ms of [1, 1, 1, 600000]) await tools.mcp__linear__wait({ ms })");
+    window.wait_for("3 of 4 calls").await;
     window.screenshot("chat-other-agent").await;
     server.kill().and_then(|()| server.wait()).unwrap();
     window.wait_for("Interrupted").await;

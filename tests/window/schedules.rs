@@ -157,6 +157,15 @@ async fn the_ledger_recipe_makes_up_for_missed_mornings_once_and_reads_only_new_
     let latest = home.run(&["scripts", "schedule", "ledger", "--json"]).ok().json();
     assert_eq!(latest["last"]["tally"]["calls"], 4, "the ledger, the search, and one mail fetched and read");
 
+    // The clock was a year ahead when the schedule was last changed.
+    let store = Store::open(&home.path()).await.unwrap();
+    let mut row = store.schedules().await.unwrap().remove(0);
+    (row.cron, row.since) = ("0 0 1 1 *".into(), row.since + 366 * 24 * 3_600_000);
+    store.save_schedule(&row).await.unwrap();
+    store.close().await.unwrap();
+    let next = || home.run(&["scripts", "schedule", "ledger", "--json"]).ok().json()["next"].as_i64();
+    eventually("the right year", || next().filter(|next| *next <= row.since));
+
     let folder = home.file("gone/note.txt", "").parent().unwrap().to_owned();
     home.run(&["scripts", "schedule", "ledger", "--workspace", "gone"]).ok();
     fs::remove_dir_all(folder).unwrap();

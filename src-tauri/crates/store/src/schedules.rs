@@ -93,6 +93,12 @@ impl Store {
         self.change_schedule(note.bind(&row.script)).await
     }
 
+    /// Moves `since` back to `moment`.
+    pub async fn rewind_schedule(&self, script: &str, moment: i64) -> Result<()> {
+        let rewind = sqlx::query("UPDATE schedules SET since = min(since, ?) WHERE script = ?");
+        self.change_schedule(rewind.bind(moment).bind(script)).await.map(drop)
+    }
+
     async fn change_schedule(&self, change: Query<'_, Sqlite, SqliteArguments>) -> Result<bool> {
         let mut transaction = self.begin(Durability::Disk).await?;
         let changed = change.execute(&mut *transaction).await.map_err(storage_error)?.rows_affected() > 0;
@@ -109,11 +115,6 @@ impl Store {
         let select = "SELECT EXISTS (
             SELECT 1 FROM schedules JOIN runs ON runs.id = last_run WHERE script = ? AND status = 'running')";
         sqlx::query_scalar(select).bind(script).fetch_one(self.reader().await).await.map_err(storage_error)
-    }
-
-    pub async fn may_have_had_effects(&self, run: &RunId) -> Result<bool> {
-        let select = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM calls WHERE run = ? AND has_effect AND sent)");
-        select.bind(run.as_str()).fetch_one(self.reader().await).await.map_err(storage_error)
     }
 
     /// How many unreviewed doubts this run was the first to raise.

@@ -220,6 +220,9 @@ impl Run {
 
     async fn report_progress(self: Arc<Self>) {
         while self.stop.run_until_cancelled(tokio::time::sleep(PROGRESS_INTERVAL)).await.is_some() {
+            if self.workbench.take_stop_request(&self.id) {
+                self.stop.cancel();
+            }
             if self.has_news.swap(false, Ordering::Relaxed) {
                 let (session, run, tally) = (self.session.id.clone(), self.id.clone(), *self.tally.lock());
                 self.workbench.events.emit(Event::RunProgress { session, run, tally });
@@ -330,18 +333,6 @@ impl Run {
 }
 
 impl Workbench {
-    pub async fn stop_run(&self, run: RunId) -> Result<()> {
-        if let Some(run) = self.live_runs.lock().get(&run) {
-            run.stop.cancel();
-            return Ok(());
-        }
-        if self.store.run(&run).await.is_ok_and(|run| run.summary.status == RunStatus::Running) {
-            let message = "Another agent, window or command started this run. Stop it there.";
-            return Err(Error::new(ErrorCode::Conflict, message));
-        }
-        Ok(())
-    }
-
     /// The session named, or else a new one.
     pub(crate) async fn session_for(
         &self,

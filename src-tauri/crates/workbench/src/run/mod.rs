@@ -8,6 +8,7 @@ mod plan;
 mod recording;
 mod saved;
 mod script;
+mod stop;
 mod stored;
 mod times;
 mod withheld;

@@ -19,6 +19,8 @@ use crate::{Event, Topic, Workbench};
 const HEAD_START: Duration = Duration::from_secs(1);
 /// Timers stand still while the computer sleeps, and know nothing of a clock that is set, so the clock is read again.
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
+/// A clock that goes back by more than this was wrong before. After a smaller step, no time has a second turn.
+const LONGEST_STEP_BACK_MS: i64 = 3 * 60 * 60 * 1000;
 /// A script that keeps failing in the same way says so this often at most.
 const REPEAT_AFTER_MS: i64 = 60 * 60 * 1000;
 /// Whoever has just answered a question sees the next one unaided.
@@ -68,6 +70,10 @@ impl Runner {
     async fn start_those_due(self: &Arc<Self>) -> Result<Duration> {
         let mut wait = LONGEST_WAIT;
         for row in self.workbench.store.schedules().await? {
+            if row.since - now_ms() > LONGEST_STEP_BACK_MS {
+                self.workbench.store.rewind_schedule(&row.script, now_ms()).await?;
+                self.workbench.events.changed(Topic::Scripts);
+            }
             let left = next_after(&row.cron, row.since).map_or(i64::MAX, |next| next - now_ms());
             if left > 0 {
                 wait = wait.min(Duration::from_millis(left.unsigned_abs()));
@@ -109,7 +115,7 @@ impl Runner {
             let status = store.run(run).await.map(|run| run.summary.status);
             if matches!(status, Ok(RunStatus::Ok | RunStatus::Failed)) {
                 row.since = row.since.max(began);
-            } else if store.may_have_had_effects(run).await? {
+            } else if store.sent_effects(run).await? {
                 row.since = row.since.max(began);
                 self.tell(format!("“{}” was interrupted", row.script), INTERRUPTED);
             }

@@ -7,14 +7,27 @@ const USUAL_HOUR: u32 = 8;
 /// Each with its usual hour, and the hours that it covers. Those past 24 are on the day after.
 const PARTS_OF_DAY: [(&str, u32, std::ops::Range<u32>); 4] =
     [("morning", USUAL_HOUR, 0..12), ("afternoon", 14, 12..18), ("evening", 19, 17..24), ("night", 22, 18..30)];
+const DAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+const ORDINALS: [&str; 4] = ["first", "second", "third", "fourth"];
+/// Other ways to say what the grammar knows, as whole words. They are replaced in this order.
+#[rustfmt::skip]
+const SYNONYMS: &[(&str, &str)] = &[
+    ("in the", ""), ("the", ""), ("o'clock", ""), ("each", "every"), ("once a", "every"), ("once an", "every"),
+    ("once every", "every"), ("every 1", "every"), ("everyday", "every day"), ("nightly", "every night"),
+    ("midday", "noon"), ("half an hour", "half hour"), ("one", "1"), ("two", "2"), ("three", "3"), ("four", "4"),
+    ("five", "5"), ("six", "6"), ("seven", "7"), ("eight", "8"), ("nine", "9"), ("ten", "10"), ("eleven", "11"),
+    ("twelve", "12"), ("fifteen", "15"), ("twenty", "20"), ("thirty", "30"),
+];
 
 pub(super) fn to_cron(written: &str) -> Option<String> {
-    let text = written.to_lowercase().replace(',', " and ").replace('-', " to ");
-    let mut words = Vec::from_iter(text.trim().trim_end_matches('.').split_whitespace());
-    words.retain(|word| *word != "the");
+    let text = written.to_lowercase().replace(',', " and ").replace('-', " to ").replace('’', "'");
+    let text = text.replace("a.m.", "am").replace("p.m.", "pm");
+    let spaced = format!(" {} ", Vec::from_iter(text.trim().trim_end_matches('.').split_whitespace()).join(" "));
+    let text =
+        SYNONYMS.iter().fold(spaced, |text, (said, known)| text.replace(&format!(" {said} "), &format!(" {known} ")));
+    let mut words = Vec::from_iter(text.split_whitespace());
     words.dedup_by(|one, other| *one == "and" && *other == "and");
     let times = take_times(&mut words)?;
-    let words = Vec::from_iter(words.into_iter().map(|word| if word == "each" { "every" } else { word }));
     match interval(&words) {
         Some(cron) => times.is_empty().then_some(cron),
         None => on_days(&words, &times),
@@ -57,11 +70,11 @@ fn on_days(words: &[&str], times: &[Time]) -> Option<String> {
         ["daily"] | ["every", "day"] => ("*".into(), "*".into()),
         ["weekly"] | ["every", "week"] => ("*".into(), "MON".into()),
         ["monthly"] | ["every", "month"] => ("1".into(), "*".into()),
-        ["monthly", "on", days @ ..] | ["every", "month", "on", days @ ..] => (days_of_month(days)?, "*".into()),
+        ["monthly", "on", days @ ..] | ["every", "month", "on", days @ ..] => within_month(days)?,
         ["on", days @ .., "of", "every", "month"]
         | ["on", days @ .., "of", "month"]
         | [days @ .., "of", "every", "month"]
-        | [days @ .., "of", "month"] => (days_of_month(days)?, "*".into()),
+        | [days @ .., "of", "month"] => within_month(days)?,
         ["weekly", "on", days @ ..] | ["every", "week", "on", days @ ..] | ["every" | "on", days @ ..] | days => {
             ("*".into(), weekdays(days)?)
         }
@@ -95,8 +108,15 @@ struct Time {
     is_exact: bool,
 }
 
-/// Takes "at 8:30 am and 5:30 pm" out of the words.
+/// Takes "at 8:30 am and 5:30 pm" out of the words. Only a bare number needs the "at".
 fn take_times(words: &mut Vec<&str>) -> Option<Vec<Time>> {
+    let is_time = |at: usize| {
+        let is_marked = words[at].parse::<u32>().is_err() || matches!(words.get(at + 1), Some(&("am" | "pm")));
+        is_marked && time(words[at]).is_some()
+    };
+    if let Some(first) = (0..words.len()).find(|at| is_time(*at)).filter(|_| !words.contains(&"at")) {
+        words.insert(first, "at");
+    }
     let Some(at) = words.iter().position(|word| *word == "at") else { return Some(Vec::new()) };
     let belongs = |word: &str| matches!(word, "and" | "am" | "pm") || time(word).is_some();
     let length = words[at + 1..].iter().take_while(|word| belongs(word)).count();
@@ -126,10 +146,18 @@ fn time(word: &str) -> Option<Time> {
     (hour < 24 && minute < 60).then_some(Time { hour, minute, has_half, is_exact })
 }
 
+/// "thursdays", "thurs", "thu".
+fn day(word: &str) -> Option<Weekday> {
+    let word = singular(word);
+    DAYS.iter().find(|day| word.len() >= 3 && day.starts_with(word))?.parse().ok()
+}
+
+fn name(day: Weekday) -> String {
+    day.to_string().to_uppercase()
+}
+
 /// "weekdays", "monday and thursday", "mon to fri".
 fn weekdays(words: &[&str]) -> Option<String> {
-    let day = |word: &str| singular(word).parse::<Weekday>().ok();
-    let name = |day: Weekday| day.to_string().to_uppercase();
     joined(words.split(|word| *word == "and").map(|item| match item {
         [word] if singular(word) == "weekday" => Some("MON-FRI".into()),
         [word] if singular(word) == "weekend" => Some("SAT,SUN".into()),
@@ -141,6 +169,18 @@ fn weekdays(words: &[&str]) -> Option<String> {
         }
         _ => None,
     }))
+}
+
+/// Cron's day of the month and of the week, for "first monday" or "1st and 15th".
+fn within_month(words: &[&str]) -> Option<(String, String)> {
+    if let [ordinal, word] = words
+        && let Some(day) = day(word)
+    {
+        let week = ORDINALS.iter().position(|known| known == ordinal).map(|at| (at + 1).to_string());
+        let week = week.or((*ordinal == "last").then(|| "L".into()))?;
+        return Some(("*".into(), format!("{}#{week}", name(day))));
+    }
+    Some((days_of_month(words)?, "*".into()))
 }
 
 /// "1st and 15th", "last day". A day that some months lack is refused.

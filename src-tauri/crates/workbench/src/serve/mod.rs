@@ -26,6 +26,8 @@ struct Connection {
     workbench: Workbench,
     workspace: Option<PathBuf>,
     tool_names: Vec<String>,
+    /// A line on the saved scripts and one on the skills, if there are any.
+    belongings: Vec<String>,
     /// Made at the first call, since an agent connects each time that it starts.
     session: tokio::sync::Mutex<Option<SessionId>>,
     /// By the id that each has in the record, the oldest first.
@@ -42,15 +44,17 @@ impl Workbench {
     ///
     /// No server is started before a call needs it. So a chain of Readbacks that name each other cannot feed itself.
     pub async fn serve_on_stdio(&self, workspace: Option<PathBuf>) -> Result<()> {
+        let workspace = workspace.map(|folder| self.workspace_root(&folder)).transpose()?;
+        let instructions = tools::instructions(self, workspace.as_deref()).await?;
         let connection = Arc::new(Connection {
             workbench: self.clone(),
-            workspace: workspace.map(|folder| self.workspace_root(&folder)).transpose()?,
+            belongings: tools::belongings(self, workspace.as_deref()).await?,
+            workspace,
             tool_names: own_tools().into_iter().map(|tool| tool.name).collect(),
             session: Default::default(),
             calls: Mutex::default(),
         });
         tokio::spawn(connection.clone().relay(self.subscribe()));
-        let instructions = tools::instructions(self, connection.workspace.as_deref()).await;
         serve::on_stdio(connection, instructions, &self.settings.home().join("cache"), self.stopping.clone()).await
     }
 
@@ -59,7 +63,9 @@ impl Workbench {
         let name = format!("readback{}", std::env::consts::EXE_SUFFIX);
         let beside = std::env::current_exe().ok().map(|program| program.with_file_name(&name));
         let lasting = beside.filter(|program| program.is_file() && std::env::var_os("APPIMAGE").is_none());
-        let home = std::env::var_os("READBACK_HOME").map(|_| self.settings.home().to_string_lossy());
+        // Clients pass few variables on, and the agent would get a home that no window shows.
+        let is_moved = ["READBACK_HOME", "XDG_DATA_HOME"].into_iter().any(|name| std::env::var_os(name).is_some());
+        let home = is_moved.then(|| self.settings.home().to_string_lossy());
         Ok(serve::snippets(&lasting.unwrap_or(name.into()).to_string_lossy(), home.as_deref()))
     }
 }
@@ -70,7 +76,7 @@ impl Offer for Connection {
     }
 
     fn tools(&self) -> Vec<ToolDefinition> {
-        tools::described(&self.workbench, self.workspace.as_deref())
+        tools::described(&self.workbench, self.workspace.as_deref(), &self.belongings)
     }
 
     fn start(self: Arc<Self>, call: Call) {
