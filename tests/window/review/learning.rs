@@ -42,7 +42,7 @@ async fn a_review_says_what_it_settled_and_settings_forgets_it() {
     window.wait_for("after “Checked on”").await;
     window.check_appearance("settings-learned").await;
     window.click("Forget this layout").await;
-    window.press("enter").await;
+    window.click_css(".dialog button[type=submit]").await;
     window.wait_for("Nothing has been learned yet").await;
     window.wait_for_count("3").await;
 }
