@@ -174,8 +174,8 @@ impl Workbench {
         }));
         // With no room to write, it is done at the next start.
         let _ = workbench.rekey_former_fields().await;
+        workbench.resume_learning().await;
         if options.front_end == FrontEnd::Window {
-            workbench.settle_soon();
             workbench.settings.keep_secrets_in_memory();
             workbench.connect_servers_soon();
             workbench.watch_collections();

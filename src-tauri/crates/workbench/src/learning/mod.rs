@@ -68,16 +68,24 @@ impl Workbench {
     /// fails here stays noted in the record, and the review itself is saved.
     pub(crate) async fn reviews_changed(&self) {
         self.events.changed(Topic::Reviews);
-        if self.front_end == FrontEnd::Window {
-            self.settle_soon();
-        } else {
-            let _ = Box::pin(self.settle()).await;
+        self.catch_up().await;
+    }
+
+    /// Takes up what an upgrade, or a process that ended, has left to learn.
+    pub(crate) async fn resume_learning(&self) {
+        let has_changes = self.store.lesson_changes().await.is_ok_and(|changes| !changes.is_empty());
+        if has_changes || self.store.unstudied_lessons().await.is_ok_and(|unstudied| !unstudied.is_empty()) {
+            self.catch_up().await;
         }
     }
 
-    pub(crate) fn settle_soon(&self) {
-        let workbench = self.clone();
-        self.tasks.spawn(async move { workbench.stopping.run_until_cancelled(workbench.settle()).await });
+    async fn catch_up(&self) {
+        if self.front_end == FrontEnd::Window {
+            let workbench = self.clone();
+            self.tasks.spawn(async move { workbench.stopping.run_until_cancelled(workbench.settle()).await });
+        } else {
+            let _ = Box::pin(self.settle()).await;
+        }
     }
 
     pub async fn lessons(&self) -> Result<Vec<ListedLesson>> {
