@@ -109,6 +109,39 @@ const scenarios = {
     await script(close("again"));
   },
 
+  async collections() {
+    const read = (name) => `return (await readCollection("${name}")).map((row) => row.id).join()`;
+    const add = (name, label) =>
+      `await extract(await tools.read({ path: "orders/d.txt" }), { carrier: "text" }, { collection: "${name}", label: "${label}" })`;
+    const flags = ["--workspace", "."];
+    const before = readback("collection", "list");
+    const silent = await connect("silent", { flags });
+    for (const code of [read("orders"), add("orders", "a.txt")]) {
+      const refused = await silent.script(code);
+      assert.ok(refused.isError && refused.text.includes("add --allow 'collection:orders'"), refused.text);
+    }
+    assert.deepEqual(readback("collection", "list"), before);
+    assert.doesNotMatch((await silent.script(read("nothing"))).text, /orders/);
+    await silent.script(add("mine", "one"));
+    assert.match((await silent.script(read("mine"))).text, /one$/);
+    const trusted = await connect("trusted", { flags: ["--allow", "collection:ord*"] });
+    assert.match((await trusted.script(read("orders"))).text, /a.txt,b.txt,c.txt,d.txt$/);
+    assert.ok((await trusted.script(read("mine"))).isError);
+
+    let [answer, asked] = [{ action: "decline" }, 0];
+    const { script } = await connect("asking", { flags, onQuestion: () => ++asked && answer });
+    const twice = `await Promise.all(["orders", "orders"].map((name) => readCollection(name).catch(() => {}))); ${read("orders")}`;
+    assert.match((await script(twice)).text, /The user declined/);
+    answer = { action: "accept", content: { allow: "session" } };
+    await script(add("orders", "e"));
+    assert.match((await script(read("orders"))).text, /d.txt,e$/);
+    assert.equal(asked, 2);
+    const { id } = readback("permissions", "list").find(({ session }) => session === "asking");
+    execFileSync(program, ["permissions", "revoke", id]);
+    answer = { action: "decline" };
+    assert.match((await script(read("orders"))).text, /The user declined/);
+  },
+
   async recipe() {
     const { call, script } = await connect("claude-code", { flags: ["--workspace", "."] });
     console.log((await script(readFileSync(rest[0], "utf8"))).text);

@@ -215,10 +215,7 @@ fn a_sheet_of_texts_gives_a_row_for_each_line() {
     home.run(&["export", run["run"].as_str().unwrap(), "--output", "tickets.xlsx"]).ok();
     let line = read("tickets.xlsx", &["--text-column", "Body"]).ok().json();
     assert_eq!([&line["id"], &line["values"]["total"]], [&json!("tickets.xlsx:Values:2"), &json!(55)]);
-    assert_eq!(
-        home.run(&["source", line["fullResult"].as_str().unwrap()]).ok().stdout,
-        NOTE_E.trim().replace('\n', " ")
-    );
+    assert_eq!(home.run(&["source", line["fullResult"].as_str().unwrap()]).ok().stdout, NOTE_E.trim());
 
     // Naming the folder and a hosted reader is consent, and a line that moves is not read again.
     home.set("settings.json", &["allowHostedPaths"], json!([])).set("settings.json", &["currency"], json!("eur"));
@@ -232,6 +229,70 @@ fn a_sheet_of_texts_gives_a_row_for_each_line() {
     fs::rename(home.folder().join("sheets"), home.folder().join("moved")).unwrap();
     collection(home, &["add", "orders", "--folder", "moved", "--field", "carrier:text"]);
     assert_eq!(update(home), json!({"reread": 2, "open": 1}));
+}
+
+#[test]
+fn consent_for_its_folder_is_listed_holds_nowhere_else_and_ends_when_revoked() {
+    let orders = orders();
+    let home = &orders.home;
+    home.set("settings.json", &["allowHostedPaths"], json!([]));
+    let listed = || home.run(&["permissions", "list", "--json"]).ok().json();
+    let is_refused = || home.run(&["collection", "update", "orders"]).fails(1, &["may not have text from"]);
+    collection(
+        home,
+        &["add", "orders", "--folder", "orders", "--field", "total:number", "--reader", Services::CLAIRIC],
+    );
+    assert_eq!(update(home)["added"], 4);
+    let consent = listed()[0].take();
+    assert_eq!([&consent["lasts"], &consent["session"], &consent["allowed"]["type"]], ["always", "orders", "hosted"]);
+    let script = r#"await extract(await tools.read({ path: "a.txt" }), { total: "number" })"#;
+    assert!(home.script(script, &["--workspace", "orders"]).to_string().contains("may not have text from"));
+
+    home.run(&["permissions", "revoke", consent["id"].as_str().unwrap()]).ok();
+    home.file("orders/e.txt", NOTE_E);
+    let sent = orders.services.seen();
+    collection(home, &["add", "orders", "--field", "carrier:text"]);
+    is_refused();
+    assert_eq!((orders.services.seen(), listed()), (sent, json!([])));
+    collection(home, &["edit", "orders", "--reader", Services::CLAIRIC]);
+    assert_eq!(update(home)["added"], 1);
+
+    // Another folder needs a yes of its own.
+    home.file("private/e.txt", format!("{NOTE_E}private"));
+    collection(home, &["edit", "orders", "--folder", "private"]);
+    is_refused();
+    collection(home, &["edit", "orders", "--reader", Services::CLAIRIC]);
+    assert_eq!((&update(home)["changed"], listed().as_array().unwrap().len()), (&json!(1), 2));
+    collection(home, &["remove", "orders"]);
+    assert_eq!(listed(), json!([]));
+}
+
+#[test]
+fn an_export_has_every_column_and_one_that_the_record_never_saw_is_no_document() {
+    let (elsewhere, orders) = (orders(), orders());
+    let home = &orders.home;
+    collection(home, &["add", "orders", "--folder", "orders", "--field", "total:money"]);
+    assert_eq!(values(home), ["id,total,total.currency,status"]);
+
+    elsewhere.extract("orders");
+    for format in ["csv", "jsonl", "xlsx"] {
+        let path = home.folder().join(format!("orders/earlier.{format}"));
+        elsewhere.home.run(&["export", &elsewhere.last_run(), "--output", path.to_str().unwrap()]).ok();
+    }
+    home.file("orders/real.csv", "Order,Total\nE-5,55.00\n");
+    let report = collection(home, &["update", "orders"]);
+    assert_eq!(
+        json!([report["added"], report["exports"]]),
+        json!([5, ["earlier.csv", "earlier.jsonl", "earlier.xlsx"]])
+    );
+
+    collection(home, &["add", "orders", "--field", "carrier:text"]);
+    assert_eq!(values(home)[0], "id,total,total.currency,carrier,status");
+    assert_eq!(values(home)[4], "d.txt,7,,,not read: carrier");
+    assert_eq!(rows(home)[3].get("carrier"), Some(&Value::Null));
+    home.file("lines.json", r#"{"lines": {"type": "table", "columns": {"item": "text"}}}"#);
+    collection(home, &["add", "orders", "--fields", "lines.json"]);
+    assert_eq!(home.run(&["collection", "export", "orders", "--table", "lines"]).ok().stdout, "id,row,item\n");
 }
 
 #[tokio::test]
@@ -261,5 +322,6 @@ async fn a_saved_set_becomes_a_collection_and_what_cannot_be_done_is_named() {
     fails(&["edit", "urgent", "--rename", "orders"], 1, "Another collection");
     assert_eq!(collection(home, &["update", "urgent"])["added"], 4);
     assert_eq!(home.run(&["review", "answers", "--collection", "urgent", "--json"]).ok().json()["queued"], 4);
+    assert!(orders.open().iter().any(|entry| entry["guess"] == false && entry["text"] == "no"));
     assert_eq!(home.value(r#"return (await readCollection("urgent"))[0].values"#), json!({"answer": false}));
 }

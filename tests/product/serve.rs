@@ -81,6 +81,14 @@ fn the_recipe_sums_what_is_sure_and_queues_the_rest() {
 }
 
 #[test]
+fn a_collection_that_it_did_not_make_needs_a_yes() {
+    let Orders { home, services: _services } = Orders::new(json!({}));
+    home.run(&["collection", "add", "orders", "--folder", "orders", "--field", "total:number"]).ok();
+    home.run(&["collection", "update", "orders"]).ok();
+    node(&home, "sdk.mjs", &["collections"]);
+}
+
+#[test]
 fn it_passes_the_conformance_scenarios_that_apply() {
     let report = node(&Home::new(), "conformance.mjs", &[]).stdout;
     assert_eq!(report.matches("Passed: 1/1, 0 failed").count(), 3, "{report}");

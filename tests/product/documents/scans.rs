@@ -188,6 +188,27 @@ fn the_weights_are_asked_for_once_at_the_first_scan_and_tesseract_stands_in() {
     home.run(&command(&["a.png"])).fails(1, &["a.png", "Install Tesseract", "local/ocr", "404"]);
 }
 
+#[test]
+fn a_collection_reads_its_scans_once_there_is_ocr() {
+    let home = Home::new();
+    home.file("scans/.keep", "");
+    make(&home, &["a.png"]);
+    fs::rename(home.folder().join("a.png"), home.folder().join("scans/a.png")).unwrap();
+    fs::copy(tests_path("fixtures/pdf/scans.pdf"), home.folder().join("scans/b.pdf")).unwrap();
+    use_folder(&home, "no-weights");
+    home.run(&["collection", "add", "scans", "--folder", "scans", "--field", "total:number"]).ok();
+    let update = || {
+        let report = home.run(&["collection", "update", "scans", "--json"]).ok().json();
+        json!([report["added"], report["reread"]])
+    };
+    let table = || home.run(&["collection", "export", "scans", "--values"]).ok().stdout;
+    assert_eq!([update(), update()], [json!([2, 0]), json!([0, 0])]);
+    assert!(table().contains("it needs OCR"), "{}", table());
+    use_engine(&home, "tesseract");
+    assert_eq!([update(), update()], [json!([0, 2]), json!([0, 0])]);
+    assert!(table().contains("a.png,86.95,ok"), "{}", table());
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_scan_ends_when_readback_is_killed() {

@@ -6,7 +6,7 @@ export type Commands = {
   sheet_headings: { params: { paths: Array<string> }; result: Array<string> };
   collections: { params: Record<string, never>; result: Array<CollectionSummary> };
   create_collection: { params: { name: string; definition: CollectionDefinition }; result: null };
-  edit_collection: { params: { name: string; newName: string; definition: CollectionDefinition }; result: null };
+  edit_collection: { params: { name: string; newName: string; definition: CollectionDefinition; namesReader: boolean }; result: null };
   update_collection: { params: { name: string; again: boolean }; result: UpdateReport };
   remove_collection: { params: { name: string }; result: null };
   collection_page: { params: { name: string; view: TableView; offset: number; limit: number }; result: ReadingsPage };
@@ -163,7 +163,7 @@ place: string, text: string, };
 /**
  * What a grant or a rule lets happen without asking.
  */
-export type Allowed = { "type": "command", command: string, } | { "type": "tool", tool: string, } | { "type": "serverTools", server: string, pattern: string, } | { "type": "hosted", origin: Origin, provider: string | null, };
+export type Allowed = { "type": "command", command: string, } | { "type": "tool", tool: string, } | { "type": "serverTools", server: string, pattern: string, } | { "type": "hosted", origin: Origin, provider: string | null, } | { "type": "collection", id: SessionId, name: string, };
 
 /**
  * A wire protocol, named as in `models.json`.
@@ -1104,7 +1104,11 @@ calibrationError: number | null,
  */
 calibration: Array<CalibrationBin>, };
 
-export type QueueEntry = { id: FieldId, field: string, guess: JsonValue, confidence: number | null, 
+export type QueueEntry = { id: FieldId, field: string, guess: JsonValue, 
+/**
+ * The guess, as a person would write it.
+ */
+text: string, confidence: number | null, 
 /**
  * `None` for a field that is not in the queue.
  */
@@ -1932,7 +1936,7 @@ open: number,
  */
 renamed: number, removed: number, 
 /**
- * Unchanged rows that were read: for a new field, or again on request.
+ * Unchanged rows that were read: for a new field, after a passing fault, or again on request.
  */
 reread: number, 
 /**

@@ -5,6 +5,7 @@ export * from "./Form";
 export * from "./Indicators";
 export * from "./Layout";
 export * from "./Menu";
+export * from "./Name";
 export * from "./Panes";
 export * from "./States";
 export * from "./Tabs";

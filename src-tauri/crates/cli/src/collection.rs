@@ -65,7 +65,7 @@ pub struct Setup {
     /// Settles 1,234 and 03/04/2026 where the text does not, such as en-US or de-DE
     #[arg(long)]
     locale: Option<String>,
-    /// The reader, in place of the default one. A hosted one is sent the folder's files, now and later
+    /// The reader, in place of the default one. A hosted one is sent the folder's files, until you revoke that
     #[arg(long, value_name = "PROVIDER/MODEL")]
     reader: Option<ModelRef>,
 }
@@ -100,6 +100,7 @@ pub async fn run(command: Command, context: &Context) -> Result<Exit> {
         }
         Command::List => list(workbench.collections().await?, context),
         Command::Edit { name, rename, drop, setup } => {
+            let names_reader = setup.reader.is_some();
             let mut definition = setup.over(workbench.collection_definition(&name).await?);
             let names = definition.task.names();
             if let Some(unknown) = drop.iter().find(|dropped| !names.contains(dropped)) {
@@ -107,7 +108,7 @@ pub async fn run(command: Command, context: &Context) -> Result<Exit> {
             }
             definition.task = definition.task.only(|name| !drop.contains(name))?;
             let new_name = rename.unwrap_or_else(|| name.clone());
-            workbench.edit_collection(name, new_name.clone(), definition).await?;
+            workbench.edit_collection(name, new_name.clone(), definition, names_reader).await?;
             confirm("Changed", &new_name, context);
         }
         Command::Remove { name } => {

@@ -65,7 +65,7 @@ pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [
 
 /// As [`table`], for any number of columns.
 pub fn columns(rows: impl Iterator<Item = Vec<String>>) {
-    let one_line = |cell: String| cell.replace(['\n', '\r', '\t'], " ");
+    let one_line = |cell: String| cell.replace(char::is_control, " ");
     let rows = Vec::from_iter(rows.map(|row| Vec::from_iter(row.into_iter().map(one_line))));
     let width = |column: usize| rows.iter().filter_map(|row| Some(row.get(column)?.chars().count())).max();
     let widths = Vec::from_iter((0..).map_while(width));

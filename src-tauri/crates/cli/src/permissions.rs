@@ -40,6 +40,7 @@ fn row(Permission { id, allowed, lasts, session }: Permission) -> [String; 4] {
         Allowed::Command { command } => format!("bash: {command}"),
         Allowed::Tool { tool } => tool,
         Allowed::ServerTools { server, pattern } => format!("{pattern} on the server \"{server}\""),
+        Allowed::Collection { name, .. } => format!("the collection \"{name}\" to another agent"),
         Allowed::Hosted { origin, provider } => {
             format!("text from {origin} to {}", provider.as_deref().unwrap_or("hosted readers"))
         }

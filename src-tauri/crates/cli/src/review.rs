@@ -138,7 +138,7 @@ async fn list(filter: QueueFilter, context: &Context) -> Result<()> {
         note!("Nothing waits for review.");
     } else {
         let rows = entries.into_iter().map(|entry| {
-            let guess = ellipsize(&entry.guess.to_string(), 40).into();
+            let guess = ellipsize(&entry.text, 40).into();
             let confidence = entry.confidence.map_or("-".into(), |confidence| format!("{confidence:.2}"));
             [
                 entry.id.to_string(),

@@ -34,8 +34,8 @@ pub use known::Recall;
 use ocr::Ocr;
 pub use plain::{decode, layout_of};
 pub use sheets::{Sheet, is_sheet_name};
-use worker::Workers;
 pub use worker::{FindEngines, WORKER_FLAG, serve};
+use worker::{NEEDS_OCR, NO_WORKER, Workers};
 
 #[derive(Clone)]
 pub struct FileReader {
@@ -81,6 +81,14 @@ impl FileReader {
         }
         let file = file.clone();
         blocking(move || Ok((format::convert(&file, &Ocr::none())?, None))).await
+    }
+
+    /// Those of `files` that would now be read further. Each comes with its error, or the causes of its gaps.
+    pub async fn worth_another_try<T>(&self, files: Vec<(T, &str)>) -> Vec<T> {
+        let wants_ocr = files.iter().any(|(_, cause)| cause.contains(NEEDS_OCR));
+        let has_ocr = wants_ocr && (self.workers.find_engines)().await.is_ok();
+        let has_passed = |cause: &str| cause.contains(NO_WORKER) || has_ocr && cause.contains(NEEDS_OCR);
+        files.into_iter().filter(|(_, cause)| has_passed(cause)).map(|(file, _)| file).collect()
     }
 
     /// The rows of a CSV file or a workbook.

@@ -28,6 +28,8 @@ pub enum Allowed {
     ServerTools { server: String, pattern: String },
     /// Hosted readers may have text from `origin`: those of one provider, or all.
     Hosted { origin: Origin, provider: Option<String> },
+    /// Another agent may read and change a collection.
+    Collection { id: SessionId, name: String },
 }
 
 impl Allowed {
@@ -53,9 +55,14 @@ pub(crate) struct Terms {
 pub(crate) struct Grant {
     pub allowed: Allowed,
     pub lasts: Decision,
-    /// Where it was given, unless it is for always.
+    /// Where it holds. One for always has none, unless it is a collection's own.
     pub session: Option<SessionId>,
     pub terms: Terms,
+}
+
+/// Names the file of a grant for always.
+fn lasting_id(allowed: &Allowed, session: Option<&SessionId>) -> String {
+    session.map_or_else(|| allowed.digest(), |session| digest(&(allowed, session)))
 }
 
 impl Grant {
@@ -77,7 +84,7 @@ impl Grants {
     }
 
     pub fn keep(&self, grant: &Grant) -> Result<()> {
-        self.add(&grant.allowed.digest(), grant).map(drop)
+        self.add(&lasting_id(&grant.allowed, grant.session.as_ref()), grant).map(drop)
     }
 
     pub fn lease(&self, grant: Grant) -> Result<Lease> {
@@ -89,7 +96,12 @@ impl Grants {
 
     /// Whether a yes for always covers it. One that a later rule has overtaken is removed.
     pub fn cover(&self, allowed: &Allowed, now: &Terms) -> bool {
-        let id = allowed.digest();
+        self.cover_within(None, allowed, now)
+    }
+
+    /// As [`Self::cover`], of the grants that hold just in `session`.
+    pub fn cover_within(&self, session: Option<&SessionId>, allowed: &Allowed, now: &Terms) -> bool {
+        let id = lasting_id(allowed, session);
         let Some(grant) = self.read(&id).filter(|grant| grant.allowed == *allowed) else { return false };
         let stands = grant.stands_under(now);
         if !stands {

@@ -24,7 +24,10 @@ export function EditCollection({ collection, onClose }: { collection: Collection
   }
 
   async function save() {
-    await call("edit_collection", { name: collection.name, newName: name, definition: toDefinition(setup, folder) });
+    const edited = toDefinition(setup, folder);
+    // Saving other changes does not give back a consent that was revoked.
+    const namesReader = folder !== definition.folder || edited.reader !== (definition.reader ?? undefined);
+    await call("edit_collection", { name: collection.name, newName: name, definition: edited, namesReader });
     discard();
     startUpdate(name);
     navigate({ screen: "results", collection: name.trim() }, { replace: true });

@@ -2,6 +2,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown, ArrowUp } from "lucide-react";
 import { useEffect, useEffectEvent, useId, useRef, type KeyboardEvent, type ReactNode } from "react";
+import { Name } from "@/components";
 import { useRemembered } from "@/lib/useRemembered";
 
 const ROW_HEIGHT = 34;
@@ -113,7 +114,9 @@ export function Grid({ table, label, columns, count, row, onScroll, order, onOrd
             return (
               <div key={column} role="columnheader" aria-sort={direction}>
                 <button tabIndex={-1} title={`Sort by ${name} (S)`} onClick={() => cycleOrder(column)}>
-                  <span className="truncate">{name || "(no name)"}</span>
+                  <span>
+                    <Name>{name || "(no name)"}</Name>
+                  </span>
                   {direction && (order?.descending ? <ArrowDown /> : <ArrowUp />)}
                 </button>
               </div>

@@ -104,7 +104,14 @@ export function SetupForm({ setup, onSetup, paths, collections = [], isLasting, 
           )}
         </div>
       )}
-      <Field label="Reader" hint={isLasting && isHosted && "It is sent the folder’s files, now and as they arrive."}>
+      <Field
+        label="Reader"
+        hint={
+          isLasting &&
+          isHosted &&
+          "It is sent the folder’s files, now and as they arrive, until you revoke that in Settings."
+        }
+      >
         <ReaderSelect
           kind={kind}
           value={readers[task.kind]}

@@ -3,7 +3,7 @@ import { useQuery, type QueueEntry, type QueueFilter } from "@/api";
 import { Checkbox, Dialog, Field, Input, Loaded, VirtualList } from "@/components";
 import { formatCount, formatPercent, plural } from "@/lib/format";
 import { ON_REVIEWS } from "./useQueue";
-import { DOUBTS, isRowCount, shortTitle, valueText } from "./values";
+import { DOUBTS, isRowCount, shortTitle } from "./values";
 
 const MOST_AT_ONCE = 5000;
 
@@ -63,7 +63,7 @@ export function BulkAccept({ filter, onAccept, onClose }: BulkAcceptProps) {
                       <>
                         <span className="grow truncate muted">{shortTitle(entry.title)}</span>
                         <span className="field-name truncate muted">{entry.field}</span>
-                        <span className="grow truncate">{valueText(entry.guess)}</span>
+                        <span className="grow truncate">{entry.text}</span>
                         <span className="field-name truncate small muted">
                           {entry.reason && DOUBTS[entry.furtherDoubt ?? entry.reason].label}
                         </span>

@@ -2,7 +2,7 @@
 import { Check, CircleHelp, Pencil, type LucideIcon } from "lucide-react";
 import { useEffect, useRef, type ReactNode } from "react";
 import type { ReviewField } from "@/api";
-import { Badge, Keys, Progress, type Tone } from "@/components";
+import { Badge, Keys, Name, Progress, type Tone } from "@/components";
 import { formatPercent } from "@/lib/format";
 import { LearnedFrom } from "./LearnedFrom";
 import { objectionsTo, RULES } from "./objections";
@@ -66,7 +66,9 @@ export function FieldList({ fields, current, onField, onPick, children }: FieldL
           </CurrentField>
         ) : (
           <button key={field.id} className="list-row" onClick={() => onField(field.id)}>
-            <span className="field-name">{field.name}</span>
+            <span className="field-name">
+              <Name>{field.name}</Name>
+            </span>
             <span className="field-value grow truncate">
               <Value value={shownValue(field)} field={field} />
             </span>
@@ -96,7 +98,9 @@ function CurrentField({
     <div ref={card} className="current-field" data-field={field.id}>
       <div>
         <div className="row">
-          <h3 className="grow truncate">{field.name}</h3>
+          <h3 className="grow field-heading">
+            <Name>{field.name}</Name>
+          </h3>
           <StateBadge field={field} />
         </div>
         <p className="small faint">{describeAsk(field.ask)}</p>

@@ -1,7 +1,7 @@
 import { memo, useEffect, useState } from "react";
 import type { QueueEntry } from "@/api";
 import { VirtualList } from "@/components";
-import { DOUBTS, shortTitle, valueText } from "./values";
+import { DOUBTS, shortTitle } from "./values";
 
 interface QueueListProps {
   entries: QueueEntry[];
@@ -37,7 +37,7 @@ const Entries = memo(function Entries({ entries, index, onSelect, onRange }: Que
           entry && (
             <div className="grow">
               <p className="truncate">
-                <strong>{entry.field}</strong> <span className="muted">{valueText(entry.guess)}</span>
+                <strong>{entry.field}</strong> <span className="muted">{entry.text}</span>
               </p>
               <p className="truncate small muted">
                 {entry.reason && DOUBTS[entry.reason].label} · {shortTitle(entry.title)}

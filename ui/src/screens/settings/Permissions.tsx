@@ -77,6 +77,8 @@ function describe(allowed: Allowed): [subject: string, kind: string] {
       return [allowed.tool, "Built-in tool"];
     case "serverTools":
       return [allowed.pattern, `On the server ${allowed.server}`];
+    case "collection":
+      return [allowed.name, "Another agent reads and changes this collection"];
     case "hosted":
       return [allowed.origin.name, `Text of this ${allowed.origin.type}, to ${allowed.provider ?? "any provider"}`];
   }

@@ -44,7 +44,13 @@ pub fn read(file: &File) -> Result<Parts> {
 }
 
 pub fn sheets(file: &File) -> Result<Vec<Sheet>> {
-    Ok(blocks::sheets(&open(file)?.0))
+    let marked = Package::open(&file.bytes).and_then(|mut package| workbook::with_breaks_marked(&mut package));
+    let marked = marked.ok().flatten().map(|bytes| File { name: file.name.clone(), bytes: bytes.into() });
+    let mut sheets = blocks::sheets(&open(marked.as_ref().unwrap_or(file))?.0);
+    for cell in sheets.iter_mut().flat_map(|sheet| &mut sheet.rows).flatten() {
+        *cell = Vec::from_iter(cell.split(workbook::LINE_BREAK).map(str::trim_end)).join("\n");
+    }
+    Ok(sheets)
 }
 
 fn open(file: &File) -> Result<(Document, Parts)> {

@@ -172,7 +172,7 @@ impl Edits {
         self.respell(element, |character| [character, STRIKE_OUT]);
     }
 
-    fn respell<const N: usize>(&mut self, element: Node, spell: impl Fn(char) -> [char; N]) {
+    pub fn respell<const N: usize>(&mut self, element: Node, spell: impl Fn(char) -> [char; N]) {
         for node in element.descendants().filter(Node::is_text) {
             let characters = node.text().unwrap_or_default().chars().flat_map(&spell);
             self.replace(node, String::from_iter(characters.map(|character| format!("&#{};", u32::from(character)))));

@@ -12,6 +12,8 @@ use crate::xml;
 
 /// Marks a cell that cannot be seen. It is a character that no text holds.
 const UNSEEN: char = '\u{fdd0}';
+/// Stands in for a line break, of which the library makes a space.
+pub const LINE_BREAK: char = '\u{fdd1}';
 
 pub fn read(package: &mut Package, parts: &mut Parts) -> Converted<Document> {
     let mut model = anydoc::to_document(package.bytes, Format::Excel)?;
@@ -69,6 +71,22 @@ pub fn read(package: &mut Package, parts: &mut Parts) -> Converted<Document> {
         apply_marks(&mut model, anydoc::to_document(&package.with(&marked)?, Format::Excel)?);
     }
     Ok(model)
+}
+
+/// The workbook with [`LINE_BREAK`] for each line break in a cell. `None` if it has none.
+pub fn with_breaks_marked(package: &mut Package) -> Converted<Option<Vec<u8>>> {
+    let (main, mut changed) = (package.main_part("xl/workbook.xml")?, Vec::new());
+    for related in package.related(&main)?.into_iter().filter(|it| matches!(&*it.kind, "sharedStrings" | "worksheet")) {
+        let (text, mut edits) = (package.text(&related.part)?, Edits::default());
+        let Some(part) = xml::parse(&text) else { continue };
+        let has_lines =
+            |node: &Node| matches!(node.name(), "t" | "v") && node.text().is_some_and(|it| it.contains('\n'));
+        for words in part.descendants().filter(has_lines) {
+            edits.respell(words, |character| [if character == '\n' { LINE_BREAK } else { character }]);
+        }
+        changed.extend((!edits.is_empty()).then(|| (related.part, edits.applied_to(part.root_element()))));
+    }
+    (!changed.is_empty()).then(|| package.with(&changed)).transpose()
 }
 
 /// A program that writes a formula may leave it to Excel to work out.

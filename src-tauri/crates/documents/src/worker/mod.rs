@@ -40,6 +40,9 @@ const TO_SCAN_ALL: Duration = Duration::from_secs(30 * 60);
 /// A file with more pieces that end a worker is refused.
 const MOST_FATAL_PIECES: usize = 3;
 const CRASHED: &str = "it is damaged, too large to unpack, or uses a feature that is not supported. Save it again.";
+/// The causes that say nothing of the file itself.
+pub(crate) const NEEDS_OCR: &str = "it needs OCR.";
+pub(crate) const NO_WORKER: &str = "the file reader did not start";
 const READERS_AT_ONCE: usize = 4;
 const PAINTERS_AT_ONCE: usize = 2;
 
@@ -131,7 +134,7 @@ impl Workers {
     }
 
     async fn run_once<T: DeserializeOwned>(&self, file: &File, request: &Request) -> Result<Ending<T>> {
-        let failed = |cause: io::Error| unreadable(&file.name, format!("the file reader did not start ({cause})."));
+        let failed = |cause: io::Error| unreadable(&file.name, format!("{NO_WORKER} ({cause})."));
         let mut command = Command::new(&self.program);
         command.arg(WORKER_FLAG).env_clear().kill_on_drop(true);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
@@ -182,7 +185,7 @@ async fn send(input: &mut ChildStdin, message: &impl Serialize) -> io::Result<()
 }
 
 fn without_engine(error: Error) -> Error {
-    Error::new(ErrorCode::Settings, format!("it needs OCR. {error}"))
+    Error::new(ErrorCode::Settings, format!("{NEEDS_OCR} {error}"))
 }
 
 fn permit(engines: &Result<Engines>, spent: Duration) -> Result<Engines> {

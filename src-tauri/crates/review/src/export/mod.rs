@@ -11,7 +11,7 @@ use readback_types::{Error, Result};
 use serde::Deserialize;
 use ts_rs::TS;
 
-pub use self::readings::ExportRow;
+pub use self::readings::{ExportRow, Readings, starts_an_export};
 pub use self::returned::{ReturnedTable, ShownCell};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]
@@ -95,27 +95,27 @@ pub struct ItemsCsv {
 }
 
 pub enum Table {
-    Readings(Vec<ExportRow>),
+    Readings(Readings),
     Returned(ReturnedTable),
 }
 
 impl Table {
     pub fn row_count(&self) -> usize {
         match self {
-            Self::Readings(rows) => rows.len(),
+            Self::Readings(table) => table.rows.len(),
             Self::Returned(table) => table.row_count(),
         }
     }
 
     fn item_sheets(&self) -> Vec<sheet::Sheet> {
         match self {
-            Self::Readings(rows) => readings::item_sheets(rows),
+            Self::Readings(table) => readings::item_sheets(table),
             Self::Returned(table) => table.item_sheets(),
         }
     }
 
     pub fn items_as_csv(&self) -> Result<Vec<ItemsCsv>> {
-        let is_all = matches!(self, Self::Readings(rows) if readings::has_one_field(rows));
+        let is_all = matches!(self, Self::Readings(table) if readings::has_one_field(table));
         let csv = |sheet: sheet::Sheet| {
             Ok(ItemsCsv { bytes: sheet.to_csv()?, rows: sheet.rows.len(), field: sheet.name, is_all })
         };
@@ -125,11 +125,11 @@ impl Table {
     /// A workbook also carries `notes`, on a sheet of their own.
     pub fn write(&self, format: ExportFormat, notes: &[String]) -> Result<Vec<u8>> {
         match (self, format) {
-            (Self::Readings(rows), ExportFormat::Csv) => readings::wide_sheet(rows).to_csv(),
-            (Self::Readings(rows), ExportFormat::Values) => readings::short_sheet(rows).to_csv(),
-            (Self::Readings(rows), ExportFormat::Jsonl) => Ok(readings::json_lines(rows)),
-            (Self::Readings(rows), ExportFormat::Xlsx) => {
-                sheet::to_xlsx(readings::two_sheets(rows).into(), self.item_sheets(), notes)
+            (Self::Readings(table), ExportFormat::Csv) => readings::wide_sheet(table).to_csv(),
+            (Self::Readings(table), ExportFormat::Values) => readings::short_sheet(table).to_csv(),
+            (Self::Readings(table), ExportFormat::Jsonl) => Ok(readings::json_lines(table)),
+            (Self::Readings(table), ExportFormat::Xlsx) => {
+                sheet::to_xlsx(readings::two_sheets(table).into(), self.item_sheets(), notes)
             }
             (Self::Returned(table), ExportFormat::Csv | ExportFormat::Values) => table.sheet().to_csv(),
             (Self::Returned(table), ExportFormat::Jsonl) => Ok(table.json_lines()),

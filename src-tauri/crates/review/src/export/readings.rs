@@ -13,6 +13,12 @@ use crate::{Asked, FieldState, ResultRow, ReviewField, ReviewedReading};
 const QUOTE_LENGTH: usize = 2000;
 const EVIDENCE_COLUMNS: [&str; 5] = ["status", "confidence", "quote", "start_code_point", "end_code_point"];
 
+pub struct Readings {
+    pub rows: Vec<ExportRow>,
+    /// A collection's, which it has whatever its rows hold. Any other table has only those of its rows.
+    pub columns: IndexMap<String, Asked>,
+}
+
 pub struct ExportRow {
     id: String,
     source: SourceId,
@@ -50,6 +56,18 @@ pub(super) fn typed_cells(kind: Option<FieldType>, value: &Value) -> [Cell; 2] {
     }
 }
 
+fn second_column(ask: &Asked) -> Option<&'static str> {
+    match ask {
+        Asked::Field(spec) => (spec.kind == FieldType::Money).then_some("currency"),
+        Asked::Question(question) => matches!(question, Question::Score { .. }).then_some("label"),
+    }
+}
+
+/// Whether an export of readings, by any version, has this as its headings or its first line of JSON.
+pub fn starts_an_export(line: &str) -> bool {
+    EVIDENCE_COLUMNS.iter().all(|column| line.contains(column)) || line.contains(r#""spanCodePoints":"#)
+}
+
 impl ExportField {
     fn new(field: ReviewField, text: &str) -> (String, Self) {
         // The words of a guess would give the guess away as well as its value.
@@ -57,10 +75,7 @@ impl ExportField {
         let words: Vec<_> = spans.iter().filter_map(|span| span.slice(text)).collect();
         let exported = Self {
             kind: if let Asked::Field(spec) = &field.ask { Some(spec.kind) } else { None },
-            beside: match &field.ask {
-                Asked::Field(spec) => (spec.kind == FieldType::Money).then_some("currency"),
-                Asked::Question(question) => matches!(question, Question::Score { .. }).then_some("label"),
-            },
+            beside: second_column(&field.ask),
             columns: field.columns().cloned(),
             level: field.ask.level_name(&field.value),
             quote: (!words.is_empty()).then(|| ellipsize(&words.join(" … "), QUOTE_LENGTH).into()),
@@ -126,8 +141,8 @@ impl ExportRow {
 /// Every field's name, with that of its second column.
 pub(super) type Names<'a> = IndexMap<&'a str, Option<&'static str>>;
 
-fn field_names(rows: &[ExportRow]) -> Names<'_> {
-    let mut names = Names::new();
+fn field_names(Readings { rows, columns }: &Readings) -> Names<'_> {
+    let mut names = Names::from_iter(columns.iter().map(|(name, ask)| (name.as_str(), second_column(ask))));
     for (name, field) in rows.iter().flat_map(|row| &row.fields) {
         let beside = names.entry(name.as_str()).or_default();
         *beside = beside.or(field.beside);
@@ -158,8 +173,8 @@ fn values(rows: &[ExportRow], names: &Names) -> Sheet {
     Sheet { name: "Values".into(), header, rows: rows.iter().map(cells).collect() }
 }
 
-fn sheet(rows: &[ExportRow], with_evidence: bool) -> Sheet {
-    let names = field_names(rows);
+fn sheet(table: &Readings, with_evidence: bool) -> Sheet {
+    let (rows, names) = (&table.rows, field_names(table));
     let mut sheet = values(rows, &names);
     for name in names.keys().filter(|_| with_evidence) {
         let header = EVIDENCE_COLUMNS.map(|column| own(&format!("{name}.{column}"), &names));
@@ -169,14 +184,14 @@ fn sheet(rows: &[ExportRow], with_evidence: bool) -> Sheet {
     }
     let origin = |row: &ExportRow| [Cell::Text(row.source.to_string()), (&json!(row.error)).into()];
     sheet.append(["source", "error"].map(|column| own(column, &names)), rows.iter().map(origin));
-    if rows.iter().any(|row| row.removed.is_some()) {
+    if !table.columns.is_empty() {
         sheet.append([own("removed", &names)], rows.iter().map(|row| [(&json!(row.removed)).into()]));
     }
     sheet
 }
 
-pub(super) fn wide_sheet(rows: &[ExportRow]) -> Sheet {
-    sheet(rows, true)
+pub(super) fn wide_sheet(table: &Readings) -> Sheet {
+    sheet(table, true)
 }
 
 /// `ok`, or else why each of the row's empty cells is empty, and whether its file is gone.
@@ -204,31 +219,35 @@ fn status(row: &ExportRow, names: &Names) -> String {
     if parts.is_empty() { "ok".into() } else { parts.join("; ") }
 }
 
-pub(super) fn short_sheet(rows: &[ExportRow]) -> Sheet {
-    let names = field_names(rows);
+pub(super) fn short_sheet(table: &Readings) -> Sheet {
+    let (rows, names) = (&table.rows, field_names(table));
     let mut sheet = values(rows, &names);
     sheet.append([own("status", &names)], rows.iter().map(|row| [Cell::Text(status(row, &names))]));
     sheet
 }
 
-pub(super) fn item_sheets(rows: &[ExportRow]) -> Vec<Sheet> {
-    items::sheets(rows.iter().flat_map(|row| {
+pub(super) fn item_sheets(Readings { rows, columns }: &Readings) -> Vec<Sheet> {
+    let headings = columns.iter().filter_map(|(name, ask)| {
+        let Asked::Field(spec) = ask else { return None };
+        Some((name.as_str(), Items { document: "", columns: spec.columns.as_ref()?, rows: &[] }))
+    });
+    items::sheets(headings.chain(rows.iter().flat_map(|row| {
         row.fields.iter().filter_map(|(name, field)| {
             let rows = rows_of(&field.value).unwrap_or_default();
             Some((name.as_str(), Items { document: &row.id, columns: field.columns.as_ref()?, rows }))
         })
-    }))
+    })))
 }
 
-pub(super) fn has_one_field(rows: &[ExportRow]) -> bool {
-    field_names(rows).len() == 1
+pub(super) fn has_one_field(table: &Readings) -> bool {
+    field_names(table).len() == 1
 }
 
 /// The values alone, and then a row for each field.
-pub(super) fn two_sheets(rows: &[ExportRow]) -> [Sheet; 2] {
+pub(super) fn two_sheets(table: &Readings) -> [Sheet; 2] {
     let header = ["id", "field", "value", "currency"].into_iter().chain(EVIDENCE_COLUMNS).chain(["source"]);
     let mut details = Sheet { name: "Details".into(), header: header.map(String::from).collect(), rows: Vec::new() };
-    for row in rows {
+    for row in &table.rows {
         for (name, field) in &row.fields {
             let [value, beside] = field.cells();
             let currency = if field.kind == Some(FieldType::Money) { beside } else { Cell::Empty };
@@ -236,17 +255,18 @@ pub(super) fn two_sheets(rows: &[ExportRow]) -> [Sheet; 2] {
             details.rows.push(cells.chain(field.evidence()).chain([Cell::Text(row.source.to_string())]).collect());
         }
     }
-    [sheet(rows, false), details]
+    [sheet(table, false), details]
 }
 
-pub(super) fn json_lines(rows: &[ExportRow]) -> Vec<u8> {
+pub(super) fn json_lines(table: &Readings) -> Vec<u8> {
     const EVAL_KEYS: [&str; 7] = ["id", "text", "expected", "accept", "label", "referenceDate", "locale"];
-    let names = field_names(rows);
+    let names = field_names(table);
     let mut lines = String::new();
-    for row in rows {
+    for row in &table.rows {
         // `eval` needs its own keys, so in an example it is the user's field that gives way.
         let is_example = !row.example.is_empty();
         let mut line = Map::from_iter([(if is_example { "id".into() } else { own("id", &names) }, json!(row.id))]);
+        line.extend(table.columns.keys().map(|name| (name.clone(), Value::Null)));
         let mut details = Map::new();
         for (name, field) in &row.fields {
             let key = if is_example && EVAL_KEYS.contains(&name.as_str()) { own(name, &names) } else { name.clone() };

@@ -21,6 +21,8 @@ pub struct CollectionRow {
     pub content: FileId,
     /// Why it gave no text.
     pub error: Option<String>,
+    /// Its source's, as JSON, if it has any.
+    pub gaps: Option<String>,
     pub from_folder: bool,
     pub removed: bool,
     /// The fields that it has a cell for.
@@ -94,6 +96,7 @@ impl Store {
 
     pub async fn collection_rows(&self, collection: &SessionId) -> Result<Vec<CollectionRow>> {
         let select = "SELECT json_group_array(json_array(id, label, source, content, error,
+                (SELECT nullif(gaps, '[]') FROM source_files WHERE source_files.source = collection_rows.source),
                 json(iif(from_folder, 'true', 'false')), json(iif(removed, 'true', 'false')),
                 json((SELECT json_group_array(name) FROM collection_cells WHERE row = id))))
             FROM collection_rows WHERE collection = ?";

@@ -40,6 +40,8 @@ pub struct QueueEntry {
     #[serde(serialize_with = "readback_review::table::serialize_briefly")]
     #[ts(as = "Value")]
     pub guess: Value,
+    /// The guess, as a person would write it.
+    pub text: String,
     pub confidence: Option<f64>,
     /// `None` for a field that is not in the queue.
     pub reason: Option<Doubt>,
@@ -144,11 +146,12 @@ impl Store {
         sqlx::query(AssertSqlSafe(select))
             .bind(to_json(&ids))
             .try_map(|row: SqliteRow| {
-                let ReviewField { id, reading, name, doubt, judged, .. } = field_from(&row)?;
+                let ReviewField { id, reading, name, ask, doubt, judged, .. } = field_from(&row)?;
                 Ok(QueueEntry {
                     id,
                     field: name,
                     span: Span::around(&judged.spans),
+                    text: ask.describe(&judged.guess),
                     guess: judged.guess,
                     confidence: judged.confidence,
                     reason: doubt,

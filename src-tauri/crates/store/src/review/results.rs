@@ -170,11 +170,17 @@ impl Store {
         };
         let (rows, cells) = (layout.rows, layout.cells());
         let key = view.sort.as_ref().map_or("NULL".into(), |sort| layout.sort_key(sort));
-        let direction = if view.sort.as_ref().is_some_and(|sort| sort.descending) { "DESC" } else { "ASC" };
-        let order = format!("key COLLATE NOCASE {direction} NULLS LAST, rank, call");
+        let order = match &view.sort {
+            Some(TableSort { descending: true, .. }) => "key COLLATE NOCASE DESC NULLS LAST, rank, call",
+            Some(_) => "key COLLATE NOCASE NULLS LAST, rank, call",
+            None => "rank, call",
+        };
+        // Counted apart, the whole table's first page needs only an index.
+        let total =
+            if showing.is_some() || view.needs_attention { "count(*) OVER ()" } else { "(SELECT count(*) FROM rows)" };
         let select = format!(
             "{rows} SELECT r.*, {TITLE} AS title, (SELECT json_group_array(id) FROM {cells}) AS fields FROM (
-                 SELECT *, {key} AS key, count(*) OVER () AS total FROM rows r
+                 SELECT *, {key} AS key, {total} AS total FROM rows r
                  WHERE (?4 IS NULL OR call IN (SELECT value FROM json_each(?4)))
                      AND (NOT ?5 OR error IS NOT NULL OR EXISTS (SELECT * FROM {cells} WHERE doubt IS NOT NULL AND verdict IS NULL))
                  ORDER BY {order} LIMIT ?6 OFFSET ?7) r

@@ -5,6 +5,8 @@ use std::ffi::OsStr;
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
+use readback_documents::{File, decode};
+use readback_review::export::starts_an_export;
 use readback_store::PastExport;
 use readback_types::{Error, ErrorCode, FileId, Result};
 use walkdir::{DirEntry, WalkDir};
@@ -100,6 +102,28 @@ fn walk(given: &Path, home: &Path, exports: &Exports) -> Result<Listing> {
 impl Workbench {
     pub async fn is_folder(&self, path: PathBuf) -> Result<bool> {
         blocking(move || Ok(path.is_dir())).await
+    }
+
+    /// Whether it is an export of readings that the record does not know of, as one by an earlier version. From now on it does.
+    pub(crate) async fn recognise_export(&self, path: &Path) -> bool {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if !["csv", "jsonl", "xlsx"].iter().any(|known| extension == *known) {
+            return false;
+        }
+        let Ok(file) = File::open(path).await else { return false };
+        let is_export = if extension == "xlsx" {
+            // Ours have three sheets or more. A ZIP file ends with its list of parts, which spares parsing most others.
+            let parts = String::from_utf8_lossy(&file.bytes[file.bytes.len().saturating_sub(8192)..]);
+            let has_third_sheet = parts.contains("sheet3.xml");
+            let sheets = if has_third_sheet { self.files.sheets(file.clone()).await.ok() } else { None };
+            sheets.iter().flatten().filter_map(|sheet| sheet.rows.first()).any(|row| starts_an_export(&row.join(",")))
+        } else {
+            decode(&file.name, &file.bytes).is_ok_and(|text| text.lines().next().is_some_and(starts_an_export))
+        };
+        if is_export {
+            self.note_export(&file.bytes, None).await;
+        }
+        is_export
     }
 
     /// A file stands for itself. Of a folder's files, links, hidden and unfinished ones and our own are left out.

@@ -70,6 +70,9 @@ impl Workbench {
         for path in paths {
             let root = path.canonicalize().inspect(|root| roots.push(root.clone())).unwrap_or_else(|_| path.clone());
             for found in self.files_under(path).await?.files {
+                if found.path != *path && self.recognise_export(&found.path).await {
+                    continue;
+                }
                 let file = root.components().chain(found.path.components().skip(path.components().count())).collect();
                 let name = found.path.to_string_lossy().into_owned();
                 inputs.extend(self.inputs_of(&found, (&name, file), column).await);

@@ -125,6 +125,9 @@ impl Workbench {
             files.extend(found.filter(|path| is_sheet_name(&path.to_string_lossy())));
         }
         for path in files.iter().take(FILES_LOOKED_INTO) {
+            if self.recognise_export(path).await {
+                continue;
+            }
             let Ok(file) = File::open(path).await else { continue };
             let sheets = self.files.sheets(file).await.unwrap_or_default();
             all.extend(sheets.iter().flat_map(headings).map(String::from));

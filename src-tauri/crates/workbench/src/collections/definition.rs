@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexMap;
+use readback_review::Asked;
 use readback_store::collections::CollectionChange;
 use readback_types::{Error, ErrorCode, ModelRef, Result};
 use serde::{Deserialize, Serialize};
@@ -46,6 +48,15 @@ impl BatchTask {
         match self {
             Self::Fields(fields) => fields.keys().cloned().collect(),
             Self::Questions(questions) => questions.keys().cloned().collect(),
+        }
+    }
+
+    pub(super) fn asked(self) -> IndexMap<String, Asked> {
+        match self {
+            Self::Fields(fields) => {
+                fields.iter().map(|(name, spec)| (name.clone(), Asked::Field(spec.clone()))).collect()
+            }
+            Self::Questions(questions) => questions.into_iter().map(|(name, it)| (name, Asked::Question(it))).collect(),
         }
     }
 

@@ -23,16 +23,24 @@ pub(crate) struct ScriptRows {
 
 impl ScriptRows {
     /// The collection, which is made if there is none, and gains the fields that it lacks.
-    async fn prepare(&self, run: &Run, name: &str, fields: &Fields) -> Result<Collection> {
+    async fn prepare(&self, name: &str, fields: &Fields, entry: &mut Entry) -> Result<Collection> {
+        let run = entry.run.clone();
         let (mut prepared, workbench) = (self.collections.lock().await, &run.workbench);
         let has_fields = |collection: &Collection| match &collection.definition.task {
             BatchTask::Fields(known) => fields.keys().all(|name| known.contains_key(name)),
             BatchTask::Questions(_) => false,
         };
-        if let Some(collection) = prepared.get(name).filter(|collection| has_fields(collection)) {
-            return Ok(collection.clone());
+        let known = match prepared.get(name).filter(|collection| has_fields(collection)) {
+            Some(collection) => Some(collection.clone()),
+            None => workbench.find_collection(name).await?,
+        };
+        if let Some(known) = &known {
+            gate::require_collection(&known.id, name, entry).await?;
         }
-        if !workbench.find_collection(name).await?.as_ref().is_some_and(has_fields) {
+        let is_new = known.is_none();
+        let collection = if let Some(ready) = known.filter(has_fields) {
+            ready
+        } else {
             let task = BatchTask::Fields(fields.clone());
             let add = |before: Option<Definition>| {
                 let before = before.unwrap_or_else(|| Definition::of(task.clone()));
@@ -40,8 +48,11 @@ impl ScriptRows {
                 Ok(Definition { task, ..before }.replacing(None, name))
             };
             workbench.store.change_collection(name, add).await?;
+            workbench.collection(name).await?
+        };
+        if is_new {
+            run.own_collection(&collection.id, name)?;
         }
-        let collection = workbench.collection(name).await?;
         prepared.insert(name.into(), collection.clone());
         Ok(collection)
     }
@@ -118,8 +129,9 @@ impl Call for RowCall {
     async fn validate(&mut self, entry: &mut Entry) -> Result<Self::Target> {
         if let (Destination::Named(name), Task::Extract(fields)) = (&self.destination, &self.reader.task) {
             self.reader.options.check()?;
+            let run = entry.run.clone();
             let Definition { locale, reader, .. } =
-                entry.run.script_rows.prepare(&entry.run, name, fields).await?.definition;
+                Box::pin(run.script_rows.prepare(name, fields, entry)).await?.definition;
             let options = &mut self.reader.options;
             (options.locale, options.model) = (options.locale.take().or(locale), options.model.take().or(reader));
         }

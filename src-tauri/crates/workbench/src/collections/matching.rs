@@ -72,6 +72,7 @@ mod tests {
                 source: content,
                 content,
                 error: None,
+                gaps: None,
                 from_folder: true,
                 removed,
                 names: vec![],

@@ -1,5 +1,6 @@
 //! Collections: a name, its fields or questions, and one table that grows from a folder or from scripts.
 
+mod consent;
 mod definition;
 mod filing;
 mod matching;
@@ -28,7 +29,7 @@ pub(crate) use self::reading_back::ReadCollectionCall;
 pub use self::update::UpdateReport;
 use crate::gate::Task;
 use crate::review::{Export, ExportSummary};
-use crate::{Topic, Workbench};
+use crate::{FrontEnd, Topic, Workbench};
 
 const LOCK_RETRY: Duration = Duration::from_millis(50);
 /// How long a change waits for an update to end.
@@ -37,7 +38,7 @@ const LOCK_PATIENCE: Duration = Duration::from_secs(5);
 commands! {
     collections() -> Vec<CollectionSummary>;
     create_collection(name: String, definition: Definition) -> ();
-    edit_collection(name: String, new_name: String, definition: Definition) -> ();
+    edit_collection(name: String, new_name: String, definition: Definition, names_reader: bool) -> ();
     update_collection(name: String, again: bool) -> UpdateReport;
     remove_collection(name: String) -> ();
     collection_page(name: String, view: TableView, offset: u32, limit: u32) -> ReadingsPage;
@@ -80,6 +81,9 @@ impl Workbench {
     async fn collection(&self, name: &str) -> Result<Collection> {
         if let Some(collection) = self.find_collection(name).await? {
             return Ok(collection);
+        }
+        if self.front_end == FrontEnd::Agent {
+            return Err(Error::not_found(format!("There is no collection \"{}\".", ellipsize(name, 80))));
         }
         let names = Vec::from_iter(self.all_collections().await?.into_iter().map(|it| format!("\"{}\"", it.name)));
         let others = match names.is_empty() {
@@ -133,11 +137,11 @@ impl Workbench {
         let (name, definition) = (checked_name(&name)?, self.checked(definition, None).await?);
         let create = |before: Option<Definition>| match before {
             Some(_) => Err(Error::new(ErrorCode::Conflict, format!("A collection is already named \"{name}\"."))),
-            None => Ok(definition.replacing(None, name)),
+            None => Ok(definition.clone().replacing(None, name)),
         };
-        self.store.change_collection(name, create).await?;
+        let id = self.store.change_collection(name, create).await?;
         self.events.changed(Topic::Reviews);
-        Ok(())
+        self.give_consent(&id, &definition)
     }
 
     /// Makes the collection, or adds to the one of this name. True if it is new.
@@ -154,6 +158,7 @@ impl Workbench {
             let message = format!("The collection \"{name}\" already reads {}. {advice}.", old.display());
             return Err(Error::new(ErrorCode::Conflict, message));
         }
+        let names_reader = added.reader.is_some();
         let definition = Definition {
             task: before.task.merged(&added.task)?,
             folder: folder.or(before.folder),
@@ -161,34 +166,46 @@ impl Workbench {
             locale: added.locale.or(before.locale),
             reader: added.reader.or(before.reader),
         };
-        self.edit_collection(name.clone(), name, definition).await.map(|()| false)
+        self.edit_collection(name.clone(), name, definition, names_reader).await.map(|()| false)
     }
 
     /// The cells of fields that changed are empty until the next update reads them. Their reviews are kept.
-    pub async fn edit_collection(&self, name: String, new_name: String, definition: Definition) -> Result<()> {
+    /// `names_reader`: the person chose this reader for this folder just now, which for a hosted one is consent.
+    pub async fn edit_collection(
+        &self,
+        name: String,
+        new_name: String,
+        definition: Definition,
+        names_reader: bool,
+    ) -> Result<()> {
         let (collection, new_name) = (self.collection(&name).await?, checked_name(&new_name)?);
         let definition = self.checked(definition, Some(&collection.definition)).await?;
         let _idle = self.interrupt_updates(&collection).await?;
-        // A folder that was renamed can no longer be named in a consent.
-        if let (Some(old), Some(new)) = (&collection.definition.folder, &definition.folder)
-            && !old.exists()
-        {
-            self.store.replace_origin(&collection.id, &Origin::Path(old.clone()), &Origin::Path(new.clone())).await?;
+        // A folder that was renamed can no longer be named in a consent, so its own goes with it.
+        let folders = collection.definition.folder.clone().zip(definition.folder.clone());
+        let renamed = folders.filter(|(old, new)| old != new && !old.exists());
+        let (old, new) = renamed.map(|(old, new)| (Origin::Path(old), Origin::Path(new))).unzip();
+        let keeps_reader = collection.definition.reader == definition.reader;
+        let carries_consent = old.is_some() && keeps_reader && self.has_consent(&collection.id, &collection.definition);
+        if let Some((old, new)) = old.as_ref().zip(new.as_ref()) {
+            self.store.replace_origin(&collection.id, old, new).await?;
             self.session_states.lock().remove(&collection.id);
         }
         let edit = |before: Option<Definition>| match before {
-            Some(before) => Ok(definition.replacing(Some(&before), new_name)),
+            Some(before) => Ok(definition.clone().replacing(Some(&before), new_name)),
             None => Err(Error::not_found(format!("The collection \"{name}\" has been removed."))),
         };
         self.store.change_collection(&collection.name, edit).await?;
         self.events.changed(Topic::Reviews);
-        Ok(())
+        self.end_consents(&collection.id, Some(&definition), old.as_ref())?;
+        if names_reader || carries_consent { self.give_consent(&collection.id, &definition) } else { Ok(()) }
     }
 
     /// Erases its rows, with the sources and reviews that nothing else uses. Its folder is left alone.
     pub async fn remove_collection(&self, name: String) -> Result<()> {
         let collection = self.collection(&name).await?;
         let idle = self.interrupt_updates(&collection).await?;
+        self.end_consents(&collection.id, None, None)?;
         self.store.delete_session(&collection.id).await?;
         idle.discard();
         self.session_states.lock().remove(&collection.id);
@@ -231,7 +248,8 @@ impl Workbench {
         let mut warnings = Vec::from_iter(collection.problem.map(|it| format!("The last update fell short: {it}")));
         let unread = rows.iter().filter(|row| row.fields.len() < columns.len()).count();
         warnings.extend((unread > 0).then(|| format!("Rows with a field that the next update will read: {unread}.")));
-        self.export_readings(rows, open_in(&collection.name), format, warnings).await
+        self.export_readings((rows, collection.definition.task.asked()), open_in(&collection.name), format, warnings)
+            .await
     }
 
     pub async fn save_collection_export(

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Collection;
-use crate::gate::{Call, Entry};
+use crate::gate::{self, Call, Entry};
 use crate::json;
 use crate::run::{Recorded, Run};
 
@@ -97,9 +97,10 @@ impl Call for ReadCollectionCall {
         }
     }
 
-    /// What follows is bound by the origins of the rows.
-    async fn authorize(&self, _: &Self::Target, _: &mut Entry) -> Result<()> {
-        Ok(())
+    /// What follows is also bound by the origins of the rows.
+    async fn authorize(&self, found: &Self::Target, entry: &mut Entry) -> Result<()> {
+        let Ok(Collection { id, name, .. }) = found else { return Ok(()) };
+        gate::require_collection(id, name, entry).await
     }
 
     async fn run(&self, found: Self::Target, entry: &mut Entry) -> Result<Snapshot> {

@@ -143,6 +143,10 @@ impl Scanner<'_> {
         let (mut used, mut inputs) =
             (HashMap::from_iter(scan.items.iter().map(|item| (item.label.clone(), 1))), Vec::new());
         for (found, path) in to_open {
+            if workbench.recognise_export(&found.path).await {
+                scan.exports.push(path);
+                continue;
+            }
             let mut labels = Vec::new();
             for input in workbench.inputs_of(&found, (&path, found.path.clone()), self.column).await {
                 let label = unused_label(label_of(&input.id), &mut used);

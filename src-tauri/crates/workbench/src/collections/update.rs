@@ -19,10 +19,8 @@ use super::matching::{Fate, match_rows};
 use super::scan::{Item, Scan, Scanner};
 use super::{Collection, LOCK_RETRY, open_in};
 use crate::batch::{BatchTask, ExtractOptions, IN_HAND, Input};
-use crate::gate::{self, ReaderCall, ReaderInput, Task, consent_terms};
-use crate::grants::Allowed;
+use crate::gate::{self, ReaderCall, ReaderInput, Task};
 use crate::inputs::Unreadable;
-use crate::prompts::Decision;
 use crate::run::{Ending, Plan, Run};
 use crate::workbench::caught;
 use crate::{Topic, Workbench};
@@ -39,7 +37,7 @@ pub struct UpdateReport {
     /// Files with another name, or that are back.
     pub renamed: u32,
     pub removed: u32,
-    /// Unchanged rows that were read: for a new field, or again on request.
+    /// Unchanged rows that were read: for a new field, after a passing fault, or again on request.
     pub reread: u32,
     /// Why each of the files that it read gave no text.
     pub unreadable: Vec<String>,
@@ -179,6 +177,15 @@ impl Workbench {
         Err(Error::cancelled())
     }
 
+    /// The rows that fell short for a cause that has passed, as a scan that was met with no OCR at hand.
+    async fn labels_to_retry(&self, rows: &[CollectionRow]) -> HashSet<String> {
+        let mut short = Vec::new();
+        for row in rows.iter().filter(|row| row.from_folder && !row.removed) {
+            short.extend(row.error.as_deref().or(row.gaps.as_deref()).map(|cause| (row.label.clone(), cause)));
+        }
+        HashSet::from_iter(self.files.worth_another_try(short).await)
+    }
+
     /// Gives the files whose rows are now current.
     async fn bring_up_to_date(
         &self,
@@ -191,11 +198,15 @@ impl Workbench {
         let mut rows = self.store.collection_rows(id).await?;
         let (mut jobs, mut known, mut replaced) = (Vec::new(), Vec::new(), HashSet::new());
         if let Some(folder) = &definition.folder {
+            // Looking for OCR may mean a download, which the watcher's routine looks must not repeat.
+            let retried = if cause == Cause::Routine { HashSet::new() } else { self.labels_to_retry(&rows).await };
+            let mut known_files = if again { Default::default() } else { self.store.known_files(id).await? };
+            known_files.values_mut().filter(|file| retried.contains(&file.path)).for_each(|file| file.stamp.clear());
             let scanner = Scanner {
                 folder,
                 column: definition.text_column.as_ref(),
                 rows: &rows,
-                known: if again { Default::default() } else { self.store.known_files(id).await? },
+                known: known_files,
                 settling: if matches!(cause, Cause::FolderChanged | Cause::Routine) {
                     SETTLING
                 } else {
@@ -209,11 +220,12 @@ impl Workbench {
             let removed = gone.iter().map(|&at| rows[at].id).collect();
             let mut changes = FolderChanges { moved: Vec::new(), removed, forgotten };
             for (Item { label, input, .. }, fate) in items.into_iter().zip(fates) {
+                let is_retried = matches!(fate, Fate::Same(at) | Fate::Moved(at) if retried.contains(&rows[at].label));
                 if let Fate::Moved(at) = fate {
                     rows[at].label.clone_from(&label);
                     changes.moved.push((rows[at].id, label.clone()));
                 }
-                let is_read = again || matches!(fate, Fate::Added | Fate::Changed(_));
+                let is_read = again || is_retried || matches!(fate, Fate::Added | Fate::Changed(_));
                 if let Some((input, path)) = input.filter(|_| is_read) {
                     if let Fate::Same(at) | Fate::Moved(at) | Fate::Changed(at) = fate {
                         replaced.insert(rows[at].id);
@@ -254,6 +266,7 @@ impl Workbench {
         report: &mut UpdateReport,
     ) -> Result<HashSet<String>> {
         let run = self.begin_update(collection).await?;
+        collection.definition.folder.iter().for_each(|folder| run.session.admit(&Origin::Path(folder.clone())));
         run.tally(|tally| tally.expected = Some(jobs.len() as u32));
         let (loading, reading, shared) = (run.clone(), run.clone(), collection.clone());
         let loaded = futures::stream::iter(jobs).map(move |job| job.load(loading.clone(), shared.clone())).buffered(4);
@@ -261,7 +274,6 @@ impl Workbench {
         let mut failed = HashSet::new();
         let work = async {
             let mut all_done = all_done;
-            run.admit_folder(collection)?;
             while let Some(done) = all_done.next().await {
                 failed.extend(done.path.clone().filter(|_| done.outcome.is_err()));
                 report.count(done);
@@ -272,18 +284,5 @@ impl Workbench {
         let outcome = ended.clone().and(report.error.clone().map_or(Ok(()), Err));
         let unsaved = run.finish(Ending::of(&outcome)).await.unsaved;
         ended.and(unsaved.map_or(Ok(failed), Err))
-    }
-}
-
-impl Run {
-    /// Naming a folder and a reader together is consent for that folder.
-    fn admit_folder(&self, Collection { definition, .. }: &Collection) -> Result<()> {
-        let Some(origin) = definition.folder.clone().map(Origin::Path) else { return Ok(()) };
-        self.session.admit(&origin);
-        if let Some(reader) = definition.reader.as_ref().filter(|reader| !reader.is_on_device()) {
-            let terms = consent_terms(&self.workbench, &origin)?;
-            self.grant(Decision::Run, Allowed::Hosted { origin, provider: Some(reader.provider.clone()) }, terms)?;
-        }
-        Ok(())
     }
 }

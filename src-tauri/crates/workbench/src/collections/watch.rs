@@ -13,11 +13,9 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::Definition;
 use super::update::{Cause, SETTLING};
-use crate::Workbench;
 use crate::workbench::blocking;
+use crate::{Event, Topic, Workbench};
 
-/// How soon a collection is seen that was made or changed, here or by another process.
-const LIST_INTERVAL: Duration = Duration::from_secs(2);
 /// How often a folder is looked at that is away, or that cannot be watched.
 const UNWATCHED_INTERVAL: Duration = Duration::from_secs(10);
 /// A network folder reports no changes that others make, so even a watched one is looked at this often.
@@ -38,12 +36,19 @@ fn watch(folder: &Path, home: PathBuf, changed: Arc<Notify>) -> Result<Recommend
     Ok(watcher)
 }
 
+fn may_change_collections(event: &Event) -> bool {
+    matches!(event, Event::RecordChanged | Event::Changed { topic: Topic::Reviews })
+}
+
 impl Workbench {
     pub(crate) fn watch_collections(&self) {
-        let workbench = self.clone();
-        self.tasks.spawn(async move {
+        let (workbench, mut events) = (self.clone(), self.subscribe());
+        self.tasks.spawn(self.stopping.clone().run_until_cancelled_owned(async move {
             let mut followed = HashMap::<SessionId, (Definition, DropGuard)>::new();
-            while workbench.stopping.run_until_cancelled(sleep(LIST_INTERVAL)).await.is_some() {
+            loop {
+                // The update that follows a person's edit goes first, so that Stop ends the only one.
+                sleep(SETTLING).await;
+                while events.try_recv().is_ok() {}
                 let Ok(collections) = workbench.all_collections().await else { continue };
                 followed.retain(|id, (known, _)| collections.iter().any(|it| it.id == *id && it.definition == *known));
                 for collection in collections {
@@ -54,8 +59,9 @@ impl Workbench {
                         (collection.definition, stop.drop_guard())
                     });
                 }
+                while events.recv().await.is_some_and(|event| !may_change_collections(&event)) {}
             }
-        });
+        }));
     }
 
     async fn follow_folder(self, id: SessionId, folder: PathBuf, stop: CancellationToken) {

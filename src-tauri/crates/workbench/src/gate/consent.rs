@@ -13,7 +13,7 @@ use crate::run::Run;
 
 /// What the person has refused in a run, so that a batch asks once. The lock is held while asking.
 #[derive(Default)]
-pub(crate) struct Consents(tokio::sync::Mutex<HashSet<Allowed>>);
+pub(crate) struct Consents(pub(super) tokio::sync::Mutex<HashSet<Allowed>>);
 
 fn allowed(reader: &ModelRef, origin: &Origin) -> Allowed {
     Allowed::Hosted { origin: origin.clone(), provider: Some(reader.provider.clone()) }
@@ -73,7 +73,8 @@ fn lacking_consent(run: &Run, reader: &ModelRef, origins: Vec<Origin>) -> Result
             continue;
         }
         let (allowed, terms) = (allowed(reader, &origin), terms_of(entry.as_ref()));
-        if !run.leases.cover(&allowed, &terms) && !run.session.leases.cover(&allowed, &terms) {
+        let is_a_collections = || run.workbench.grants.cover_within(Some(&run.session.id), &allowed, &terms);
+        if !run.has_lease(&allowed, &terms) && !is_a_collections() {
             lacking.push(origin);
         }
     }

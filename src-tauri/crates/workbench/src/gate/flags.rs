@@ -38,6 +38,11 @@ impl Flags {
         spellings.any(|spelling| self.tools.is_match(spelling))
     }
 
+    /// What is no tool has one spelling, such as `collection:invoices`.
+    pub fn allow_name(&self, name: &str) -> bool {
+        self.tools.is_match(name)
+    }
+
     pub fn allow_hosted(&self, origin: &Origin) -> bool {
         match origin {
             Origin::Server(name) | Origin::Attachment(name) | Origin::Tool(name) => self.hosted_names.contains(name),

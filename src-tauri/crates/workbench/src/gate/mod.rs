@@ -12,6 +12,7 @@ mod read_source;
 mod reader;
 mod reading;
 mod rules;
+mod sharing;
 mod tool;
 
 use std::sync::Arc;
@@ -29,6 +30,7 @@ pub use self::reader::ExtractOptions;
 pub(crate) use self::reader::{ReaderCall, ReaderInput, RunReaders, Task};
 pub(crate) use self::reading::{Judged, Reading};
 pub(crate) use self::rules::{Rule, program};
+pub(crate) use self::sharing::require_collection;
 pub(crate) use self::tool::{RunTools, ToolCall, ToolReply};
 use crate::run::{Recall, Recorded, Run};
 

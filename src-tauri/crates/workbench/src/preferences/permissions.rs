@@ -73,7 +73,7 @@ impl Workbench {
 
     fn terms_now(&self, grant: &Grant) -> Result<Terms> {
         match &grant.allowed {
-            Allowed::Command { .. } | Allowed::Tool { .. } => Ok(Terms::default()),
+            Allowed::Command { .. } | Allowed::Tool { .. } | Allowed::Collection { .. } => Ok(Terms::default()),
             Allowed::Hosted { origin, .. } => consent_terms(self, origin),
             Allowed::ServerTools { server, pattern } => {
                 // An entry that cannot be read just now has not changed its terms.
@@ -129,5 +129,6 @@ fn remove_rule(settings: &Settings, allowed: Allowed) -> Result<()> {
             settings.set(SettingsFile::Mcp, &["mcpServers", &server, "allowHostedReaders"], None)
         }
         Allowed::Hosted { origin, .. } => unlist("allowHostedPaths", json!(origin.to_string())),
+        Allowed::Collection { .. } => Err(Error::internal("no rule allows a collection")),
     }
 }

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use readback_review::export::{ExportFormat, ExportRow, ItemsCsv, OpenFields, ReturnedTable, Table};
-use readback_review::{Doubt, FieldState, ResultRow, ReviewedReading, TableView};
+use indexmap::IndexMap;
+use readback_review::export::{ExportFormat, ExportRow, ItemsCsv, OpenFields, Readings, ReturnedTable, Table};
+use readback_review::{Asked, Doubt, FieldState, ResultRow, ReviewedReading, TableView};
 use readback_store::PastExport;
 use readback_store::review::{QueueFilter, ReadingsPage};
 use readback_types::{Error, FileId, Result, RunId, RunStatus};
@@ -108,7 +109,7 @@ impl Workbench {
                 let message = format!("Run {run} returned no array of objects and read no fields, so it has no table.");
                 return Err(Error::not_found(message));
             }
-            return self.export_readings(rows, within, format, warnings).await;
+            return self.export_readings((rows, IndexMap::new()), within, format, warnings).await;
         };
         if !self.unapplied_corrections(&row.summary).await?.is_empty() {
             let advice = "Replay it and export the replay";
@@ -125,7 +126,7 @@ impl Workbench {
     /// The rows of a run or a collection, whose open fields are those `within` the filter.
     pub(crate) async fn export_readings(
         &self,
-        results: Vec<ResultRow>,
+        (results, columns): (Vec<ResultRow>, IndexMap<String, Asked>),
         within: QueueFilter,
         format: ExportFormat,
         mut warnings: Vec<String>,
@@ -145,7 +146,7 @@ impl Workbench {
                 _ => self.export_row(result).await?,
             });
         }
-        Export::new(&Table::Readings(rows), format, open, warnings)
+        Export::new(&Table::Readings(Readings { rows, columns }), format, open, warnings)
     }
 
     /// Every document with a review or an open field. JSON Lines is an `eval` set, so it leaves out those with no review.
@@ -169,7 +170,8 @@ impl Workbench {
                 self.export_row(document.into()).await?
             });
         }
-        Export::new(&Table::Readings(rows), format, self.open_fields(QueueFilter::default(), 0).await?, Vec::new())
+        let table = Table::Readings(Readings { rows, columns: IndexMap::new() });
+        Export::new(&table, format, self.open_fields(QueueFilter::default(), 0).await?, Vec::new())
     }
 
     pub async fn save_run_export(

@@ -30,7 +30,7 @@ use crate::grants::{Allowed, Grant, Lease, Leases, Terms};
 use crate::prompts::Decision;
 use crate::session_state::SessionState;
 use crate::workbench::caught;
-use crate::{Event, FrontEnd, Topic, Workbench};
+use crate::{Event, Topic, Workbench};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -319,11 +319,15 @@ impl Run {
         Ok(None)
     }
 
+    /// Whether a yes for this run or its session covers it.
+    pub fn has_lease(&self, allowed: &Allowed, now: &Terms) -> bool {
+        self.leases.cover(allowed, now) || self.session.leases.cover(allowed, now)
+    }
+
     /// Loads a saved source, whose origins thereby enter the session.
     /// Another agent gets only its own session's, and is not told whether any other exists.
     pub async fn open_source(&self, id: SourceId) -> Result<(Source, Vec<Origin>)> {
-        let is_guest = self.workbench.front_end == FrontEnd::Agent;
-        if is_guest && !self.workbench.store.session_has_source(&self.session.id, id).await? {
+        if self.is_guest() && !self.workbench.store.session_has_source(&self.session.id, id).await? {
             return Err(Error::not_found(format!("This session has no {id}. Fetch it again.")));
         }
         let (source, origins) = self.workbench.store.source(id).await?;
