@@ -186,3 +186,35 @@ fn an_open_field_of_format_1_and_a_new_reading_of_it_are_queued_once() {
     json(&home, &["replay", expected["run"].as_str().unwrap()]);
     assert_eq!(json(&home, &["review", "list"]), before);
 }
+
+#[test]
+fn a_collection_learns_with_no_session_left_and_takes_its_lessons_with_it() {
+    let home = with_slips();
+    let fields = json!({"batch_code": {"type": "text", "required": true}});
+    home.file("fields.json", fields.to_string());
+    home.run(&["collection", "add", "slips", "--folder", "in", "--fields", "fields.json"]).ok();
+    home.run(&["collection", "update", "slips"]).ok();
+    let add = |number, options: Value| format!("await extract({}, {fields}, {options});", json!(slip(number)));
+    let plain = add(5, json!({"collection": "slips", "label": "t5"}));
+    home.value(&(plain + &add(6, json!({"collection": "slips", "label": "t6", "threshold": 1})) + "return 1"));
+    for session in json(&home, &["session", "list"]).as_array().unwrap() {
+        home.run(&["session", "delete", session["id"].as_str().unwrap()]).ok();
+    }
+    let rows = || home.run(&["collection", "export", "slips", "--format", "jsonl"]).ok().lines();
+    correct(&home, &rows()[0], "batch_code", "K-901");
+    let codes = Value::from_iter(rows().iter().map(|row| row["batch_code"].clone()));
+    assert_eq!(codes, json!(["K-901", "K-902", "K-903", "K-904", "K-905", null, null]));
+
+    // What a changed file gave before stays out of the queue.
+    home.file("in/slip-2.txt", slip(7));
+    home.run(&["collection", "update", "slips"]).ok();
+    assert_eq!(rows()[1]["batch_code"], "K-907");
+    home.run(&["review", "undo", rows()[0]["fields"]["batch_code"]["id"].as_str().unwrap()]).ok();
+    assert_eq!(open(&home, "batch_code").len(), 7);
+
+    correct(&home, &rows()[0], "batch_code", "K-901");
+    home.file("other.txt", slip(8));
+    assert_eq!(extract(&home, "other.txt", &["--fields", "fields.json"])[0]["values"]["batch_code"], "K-908");
+    home.run(&["collection", "remove", "slips"]).ok();
+    assert_eq!(open(&home, "batch_code")[0]["title"], "other.txt");
+}

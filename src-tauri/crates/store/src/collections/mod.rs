@@ -115,10 +115,11 @@ impl Store {
         sqlx::query_as(select).bind(id.as_str()).fetch_one(self.reader().await).await.map_err(storage_error)
     }
 
-    /// Moves the readings that a session's scripts gave to collections into those, each under a copy of its run.
+    /// Moves the readings that a session's scripts gave to collections into those, each under a copy of its run and
+    /// its call, whose threshold still binds when it is read again.
     pub(crate) async fn hand_over_to_collections(&self, session: &SessionId) -> Result<()> {
         const HELD: &str = "WITH held AS MATERIALIZED (
-            SELECT DISTINCT readings.id AS reading, run, collection, run || '-' || collection AS copy
+            SELECT DISTINCT readings.id AS reading, run, call, collection, run || '-' || collection AS copy
             FROM runs JOIN readings ON run = runs.id JOIN fields ON fields.reading = readings.id
             JOIN collection_cells ON field = fields.id JOIN collection_rows ON collection_rows.id = row
             WHERE runs.session = ?1 AND collection != ?1)";
@@ -135,6 +136,10 @@ impl Store {
                  copy, started_at, ms, tally,
                  json_set(setup, '$.script', NULL, '$.scriptName', NULL, '$.inputs', NULL, '$.workspace', NULL), '[]'
              FROM held JOIN runs ON runs.id = run GROUP BY copy;
+             {HELD} INSERT OR IGNORE INTO calls
+                 (run, id, name, status, has_effect, replayed, start_ms, wait_ms, ms, source, error, arguments)
+             SELECT copy, id, name, status, 0, 0, start_ms, wait_ms, ms, source, error, arguments
+             FROM held JOIN calls ON calls.run = held.run AND calls.id = held.call;
              {HELD} UPDATE readings SET session = collection, run = copy FROM held WHERE reading = readings.id"
         );
         let mut transaction = self.begin(Durability::Disk).await?;

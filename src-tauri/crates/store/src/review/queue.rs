@@ -229,7 +229,7 @@ impl Store {
 
     /// The withdrawn fields with no review: those of a run, or the spot checks, or else all.
     pub async fn withdrawn(&self, run: Option<&RunId>, doubt: Option<Doubt>) -> Result<Vec<FieldId>> {
-        let select = 
+        let select =
             "SELECT f.id FROM withdrawals w CROSS JOIN reviewed_fields f ON f.id = w.field JOIN readings r ON r.id = reading
              WHERE verdict IS NULL AND ifnull(r.run = ?, TRUE) AND ifnull(w.doubt = ?, TRUE)";
         let select = sqlx::query(select).bind(run.map(RunId::as_str)).bind(doubt.as_ref().map(to_name));
@@ -241,7 +241,8 @@ impl Store {
         let select = "SELECT count(DISTINCT review_key)
             FROM withdrawals w CROSS JOIN reviewed_fields f ON f.id = w.field JOIN readings r ON r.id = reading
             WHERE verdict IS NULL AND status IN ('uncertain', 'rejected') AND ifnull(r.run = ?1, TRUE)
-                AND (?2 IS NULL OR r.session = (SELECT id FROM collections WHERE name = ?2))";
+                AND (?2 IS NULL OR EXISTS (SELECT 1 FROM collection_cells cell JOIN collection_rows ON collection_rows.id = row
+                    WHERE cell.field = f.id AND collection = (SELECT id FROM collections WHERE name = ?2)))";
         let select = sqlx::query_scalar(select).bind(within.run.as_ref().map(RunId::as_str)).bind(&within.collection);
         select.fetch_one(self.reader().await).await.map_err(storage_error)
     }

@@ -93,7 +93,8 @@ impl Store {
         self.change(sqlx::query("DELETE FROM lesson_changes WHERE id <= ?").bind(up_to)).await.map(drop)
     }
 
-    /// Those with one of these names, in the queue's order. A person's own question about a value is left to them.
+    /// Those with one of these names, in the queue's order. A person's own question about a value is left to them,
+    /// and what has left its collection's table must not come back to the queue.
     pub async fn unreviewed_fields(&self, names: &[&str], with_learned: bool) -> Result<Vec<Unreviewed>> {
         let select = "SELECT f.id, f.name, f.reading, fingerprint, doubt IS NOT NULL AS is_open,
                 judged ->> '$.learned.lesson' AS learned_from
@@ -101,6 +102,7 @@ impl Store {
             WHERE f.name IN (SELECT value FROM json_each(?1)) AND kind = 'extractor' AND r.error IS NULL
                 AND ifnull(doubt NOT IN ('spot_check', 'reviewed_before'), ?2 AND status != 'uncertain' AND learned_from IS NOT NULL)
                 AND spec ->> 'type' != 'table' AND fingerprint IS NOT NULL AND verdict IS NULL
+                AND (r.session NOT IN (SELECT id FROM collections) OR EXISTS (SELECT 1 FROM collection_cells WHERE field = f.id))
             ORDER BY r.run, r.call";
         sqlx::query(select)
             .bind(to_json(&names))

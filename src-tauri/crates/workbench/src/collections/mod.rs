@@ -210,7 +210,7 @@ impl Workbench {
         idle.discard();
         self.session_states.lock().remove(&collection.id);
         self.events.changed(Topic::Sessions);
-        self.events.changed(Topic::Reviews);
+        self.reviews_changed().await;
         Ok(())
     }
 
