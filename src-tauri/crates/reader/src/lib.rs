@@ -10,6 +10,7 @@ mod judge;
 mod kept;
 pub mod lang;
 pub mod learn;
+pub mod lineage;
 pub mod local;
 mod parse;
 pub mod proposal;

@@ -3,6 +3,8 @@
 //! It does no I/O. The store hands it rows, and the gate hands it what a reader said.
 
 mod answer;
+mod correction;
+mod difference;
 mod doubt;
 pub mod export;
 mod field;
@@ -15,6 +17,8 @@ mod text;
 mod verdict;
 
 pub use answer::judge_answer;
+pub use correction::correction;
+pub use difference::Differences;
 pub use doubt::Doubt;
 pub use field::{FieldState, ReviewField};
 pub use identity::{Asked, Binding, PastReview, ReviewKey, Subject, topic};

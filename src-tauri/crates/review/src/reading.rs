@@ -1,5 +1,6 @@
 //! Readings with their reviews applied: one by one, and as the rows of a table.
 
+use chrono::Local;
 use readback_types::{CallId, MessageId, ModelRef, ReadingId, ReferenceDate, RunId, SessionId, SourceId};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -30,6 +31,12 @@ pub struct ReviewedReading {
     #[serde(skip)]
     pub reference_date: Option<ReferenceDate>,
     pub fields: Vec<ReviewField>,
+}
+
+impl ReviewedReading {
+    pub fn reference_date_or_today(&self) -> ReferenceDate {
+        self.reference_date.unwrap_or_else(|| ReferenceDate::Today(Local::now().date_naive()))
+    }
 }
 
 #[derive(Clone, Debug, Serialize, TS)]

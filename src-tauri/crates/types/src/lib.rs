@@ -36,5 +36,5 @@ pub use span::Span;
 pub use table::{Heading, JudgedTable, TableCheck, TableRow};
 #[cfg(windows)]
 pub use text::CREATE_NO_WINDOW;
-pub use text::{ellipsize, now_ms};
+pub use text::{ellipsize, json_leaves, now_ms};
 pub use tool::{Image, ToolDefinition};

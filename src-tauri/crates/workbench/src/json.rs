@@ -1,10 +1,8 @@
 //! JSON helpers that keep every digit of a number.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
 
 /// Deeper values are compared as written.
@@ -34,30 +32,11 @@ pub(crate) fn canonical(json: &str) -> String {
     write(json, 0).unwrap_or_else(|| json.into())
 }
 
-/// The strings and numbers of JSON objects or arrays, one or several, in order. Any other text is its own one leaf.
-pub(crate) fn leaves(text: &str) -> Vec<Cow<'_, str>> {
-    fn collect(value: Value, leaves: &mut Vec<Cow<'_, str>>) {
-        match value {
-            Value::String(text) => leaves.push(text.into()),
-            Value::Number(number) => leaves.push(number.to_string().into()),
-            Value::Array(items) => items.into_iter().for_each(|item| collect(item, leaves)),
-            Value::Object(entries) => entries.into_values().for_each(|value| collect(value, leaves)),
-            Value::Null | Value::Bool(_) => {}
-        }
-    }
-    let mut leaves = Vec::new();
-    for value in serde_json::Deserializer::from_str(text).into_iter() {
-        let Ok(value @ (Value::Object(_) | Value::Array(_))) = value else { return vec![text.into()] };
-        collect(value, &mut leaves);
-    }
-    leaves
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
-    use serde_json::json;
+    use serde_json::{Value, json};
 
     use super::*;
 

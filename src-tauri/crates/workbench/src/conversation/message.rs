@@ -5,8 +5,10 @@ use std::borrow::Cow;
 use indexmap::IndexSet;
 use readback_chat::{Block, Message, Replay, Role, ToolCall, ToolResult};
 use readback_store::conversation::{MessageRow, NewMessage, Totals};
-use readback_types::{Error, ErrorCode, Image, MessageId, ModelRef, Result, RunId, SessionId, SourceId, Usage};
-use readback_types::{ellipsize, now_ms};
+use readback_types::{
+    Error, ErrorCode, Image, MessageId, ModelRef, Result, RunId, SessionId, SourceId, Usage, ellipsize, json_leaves,
+    now_ms,
+};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -163,7 +165,7 @@ impl MessageBody {
                 .iter()
                 .filter_map(|block| match block {
                     Block::Text { text } => Some(text.into()),
-                    Block::ToolCall(call) => Some(json::leaves(&call.arguments.to_string()).join(" ").into()),
+                    Block::ToolCall(call) => Some(json_leaves(&call.arguments.to_string()).join(" ").into()),
                     _ => None,
                 })
                 .collect(),

@@ -2,13 +2,12 @@
 
 use std::fmt;
 
-use readback_types::Image;
+use readback_types::{Image, json_leaves};
 use serde::de::Visitor;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::Blob;
-use crate::json;
 
 pub(super) struct McpResult {
     pub text: String,
@@ -108,7 +107,7 @@ pub(super) fn parse(json: &str) -> serde_json::Result<McpResult> {
     }
     let mut text = texts.join("\n");
     let repeats_a_file = |structured: &str| {
-        !files.is_empty() && json::leaves(structured).iter().any(|leaf| files.iter().any(|file| file.base64 == *leaf))
+        !files.is_empty() && json_leaves(structured).iter().any(|leaf| files.iter().any(|file| file.base64 == *leaf))
     };
     let adds_text = |structured: &&RawValue| !repeats_a_file(structured.get()) && says_more(structured.get(), &text);
     if let Some(structured) = full.structured_content.filter(adds_text) {
@@ -120,7 +119,7 @@ pub(super) fn parse(json: &str) -> serde_json::Result<McpResult> {
 /// Whether the text is only a summary of the structured content, rather than a copy of it.
 fn says_more(structured: &str, text: &str) -> bool {
     let is_copy = serde_json::from_str::<&RawValue>(text).is_ok();
-    text.is_empty() || !is_copy && json::leaves(structured).iter().any(|leaf| !text.contains(leaf.as_ref()))
+    text.is_empty() || !is_copy && json_leaves(structured).iter().any(|leaf| !text.contains(leaf.as_ref()))
 }
 
 #[cfg(test)]

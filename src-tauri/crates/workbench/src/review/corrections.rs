@@ -2,7 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 use readback_review::table::{describe_change, serialize_briefly};
-use readback_review::{Asked, FieldState, Verdict, same_value};
+use readback_review::{Asked, Differences, FieldState, Verdict, same_value};
 use readback_store::review::{ChangedField, Received};
 use readback_store::{RunRow, RunSummary, StoreScope};
 use readback_types::{
@@ -12,7 +12,6 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use ts_rs::TS;
 
-use super::difference::Differences;
 use crate::{Workbench, json};
 
 const CORRECTIONS_LISTED: usize = 50;

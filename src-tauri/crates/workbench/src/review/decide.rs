@@ -1,12 +1,12 @@
 //! A person's decisions about fields, checked and saved.
 
-use readback_review::{Asked, Manner, Review, ReviewField, ReviewKind, Verdict, same_value};
+use readback_reader::parse_value;
+use readback_review::{Asked, Manner, Review, ReviewField, ReviewKind, Verdict, correction, same_value};
 use readback_types::{Error, ErrorCode, FieldId, Result, Span};
 use serde::Deserialize;
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::typed::correction;
 use super::{ReviewDocument, TableAction};
 use crate::Workbench;
 use crate::workbench::blocking;
@@ -37,7 +37,8 @@ impl Workbench {
     async fn read_correction(&self, field: ReviewField, text: String, selected: Vec<Span>) -> Result<Verdict> {
         let document = self.store.document(&field.reading).await?;
         let source = self.store.source_text(document.source).await?;
-        let mut verdict = blocking(move || correction(&text, selected, &field, &document, &source)).await?;
+        let mut verdict =
+            blocking(move || correction(&text, selected, &field, &document, &source, parse_value)).await?;
         if let Some(currency) = self.settings.preferences().ok().and_then(|preferences| preferences.currency) {
             readback_types::default_currency(&mut verdict.value, &currency);
         }

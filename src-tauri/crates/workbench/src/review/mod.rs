@@ -2,7 +2,6 @@
 
 mod corrections;
 mod decide;
-mod difference;
 mod document;
 mod export;
 mod export_items;
@@ -13,7 +12,6 @@ mod results;
 mod scorecard;
 mod sets;
 mod table;
-mod typed;
 
 use std::path::PathBuf;
 

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 use readback_reader::find::Document;
+use readback_reader::parse_value;
 use readback_review::table::{CheckView, PartId, ReadTable, ReviewedTable, RowId, TableEdits, TablePage};
-use readback_review::{Asked, ReviewField, ReviewKind, ReviewedReading, Verdict};
+use readback_review::{Asked, ReviewField, ReviewKind, ReviewedReading, Verdict, correction};
 use readback_store::review::TableVersion;
 use readback_types::{DEFAULT_THRESHOLD, Error, FieldId, FieldSpec, Heading, Result, Span};
 use serde::{Deserialize, Serialize};
@@ -14,7 +15,6 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use super::ReviewAction;
-use super::typed::{correction, reference_date};
 use crate::Workbench;
 use crate::inputs::laid_out;
 use crate::workbench::blocking;
@@ -103,7 +103,8 @@ impl OpenTable {
         let (ids, asked) =
             ((id.clone(), reading.clone(), review_key.clone()), (name.clone(), Asked::Field(spec.clone())));
         let (field, was_selected) = (ReviewField::new(ids, asked, cell.clone(), None, false), !selected.is_empty());
-        let Verdict { value, mut spans } = correction(text, selected, &field, &self.filed.reading, source)?;
+        let Verdict { value, mut spans } =
+            correction(text, selected, &field, &self.filed.reading, source, parse_value)?;
         // The same words may well stand in another row. What was typed stays linked to its own cell.
         let place = self.table.table().rows[self.table.index_of(row)?].span;
         if !was_selected && !spans.first().is_some_and(|span| place.0 <= span.0 && span.1 <= place.1) {
@@ -190,7 +191,7 @@ impl Workbench {
         let usual = self.settings.preferences().map_or(DEFAULT_THRESHOLD, |preferences| preferences.threshold);
         blocking(move || {
             let (Filed { reading, spec: whole, .. }, (name, spec)) = (&*open.filed, open.column(column)?);
-            let document = Document::of(source, reference_date(reading), reading.locale.as_deref());
+            let document = Document::of(source, reading.reference_date_or_today(), reading.locale.as_deref());
             let threshold = spec.threshold.or(whole.threshold).unwrap_or(usual);
             open.table.repoint(name, heading, |table, heading| {
                 readback_reader::table::read_column(&document, table, name, spec, heading, threshold)

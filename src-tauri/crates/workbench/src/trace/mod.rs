@@ -1,14 +1,15 @@
 //! Reading the record: runs, their calls, and sources.
 
-mod lineage;
 mod preview;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use readback_reader::lineage::{self, Moment};
 use readback_store::{CallFilter, CallPlace, CallRow, CallSummary, ResultForm, RunSummary, TraceGroup};
 use readback_types::{
-    CallId, CallStatus, Gap, Image, OcrEngine, Origin, OutputItem, Result, RunId, SessionId, SourceId, Usage,
+    CallId, CallStatus, Gap, Image, OcrEngine, Origin, OutputItem, Result, RunId, SessionId, Source, SourceId, Usage,
 };
 use serde::Serialize;
 use serde_json::Value;
@@ -78,6 +79,21 @@ pub struct SavedSource {
     /// The engines that read its scanned pages.
     pub ocr: Vec<OcrEngine>,
     pub gaps: Vec<Gap>,
+}
+
+/// For each `wanted` call to a reader, the calls that its input came from.
+fn inputs_of(calls: &[(CallRow, Option<Source>)], wanted: impl Fn(&CallRow) -> bool) -> HashMap<CallId, Vec<CallId>> {
+    let (mut readers, mut results) = (Vec::new(), Vec::new());
+    for (call, source) in calls {
+        let Some(source) = source else { continue };
+        if !matches!(call.name.as_str(), "extract" | "classify") {
+            let end = call.start_ms + call.wait_ms + call.ms.unwrap_or(f64::INFINITY);
+            results.push((Moment { id: call.id, ms: end }, source));
+        } else if wanted(call) {
+            readers.push((Moment { id: call.id, ms: call.start_ms }, source));
+        }
+    }
+    lineage::trace(readers, results)
 }
 
 impl Workbench {
@@ -153,7 +169,7 @@ impl Workbench {
     /// For a reader's call: the calls that its input came from.
     pub async fn call_lineage(&self, run: RunId, call: CallId) -> Result<Vec<CallId>> {
         let calls = self.store.calls(&run).await?;
-        let trace = move || Ok(lineage::trace(&calls, |reader| reader.id == call).remove(&call).unwrap_or_default());
+        let trace = move || Ok(inputs_of(&calls, |reader| reader.id == call).remove(&call).unwrap_or_default());
         blocking(trace).await
     }
 
@@ -161,7 +177,7 @@ impl Workbench {
     pub async fn whole_trace(&self, run: RunId) -> Result<Vec<(CallRow, Vec<CallId>)>> {
         self.store.run(&run).await?;
         let calls = self.store.calls(&run).await?;
-        let mut links = lineage::trace(&calls, |_| true);
+        let mut links = inputs_of(&calls, |_| true);
         let link = |(call, _): (CallRow, _)| {
             let from = links.remove(&call.id).unwrap_or_default();
             (call, from)

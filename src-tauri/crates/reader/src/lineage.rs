@@ -8,45 +8,34 @@ use std::hash::{BuildHasher, RandomState};
 
 use aho_corasick::AhoCorasick;
 use indexmap::IndexSet;
-use readback_store::CallRow;
-use readback_types::{CallId, Source, SourceId};
-
-use crate::json;
+use readback_types::{CallId, Source, SourceId, json_leaves};
 
 const PHRASE_WORDS: usize = 3;
 /// How much of an input is searched for when none of its phrases is found.
 const OPENING_BYTES: usize = 64;
 
-pub(super) fn is_reader(call: &CallRow) -> bool {
-    matches!(call.name.as_str(), "extract" | "classify")
-}
-
-fn end_ms(call: &CallRow) -> f64 {
-    call.start_ms + call.wait_ms + call.ms.unwrap_or(f64::INFINITY)
+/// A reader's call at its start, or any other at its end.
+pub struct Moment {
+    pub id: CallId,
+    pub ms: f64,
 }
 
 /// A value too short for a phrase counts as one, whole.
 fn phrases(text: &str, hasher: &RandomState) -> Vec<u64> {
     let mut phrases = Vec::new();
-    for leaf in json::leaves(text) {
+    for leaf in json_leaves(text) {
         let words: Vec<&str> = leaf.split_whitespace().collect();
         phrases.extend(words.windows(words.len().clamp(1, PHRASE_WORDS)).map(|phrase| hasher.hash_one(phrase)));
     }
     phrases
 }
 
-/// For each `wanted` reader call, the fewest earlier calls that account for its input.
-pub(super) fn trace(
-    calls: &[(CallRow, Option<Source>)],
-    wanted: impl Fn(&CallRow) -> bool,
-) -> HashMap<CallId, Vec<CallId>> {
-    let with_text = calls.iter().filter_map(|(call, source)| Some((call, source.as_ref()?)));
-    let (mut readers, mut results): (Vec<_>, Vec<_>) = with_text.partition(|(call, _)| is_reader(call));
-    readers.retain(|(call, _)| wanted(call));
+/// For each reader's call, the fewest earlier results that account for its input.
+pub fn trace(readers: Vec<(Moment, &Source)>, mut results: Vec<(Moment, &Source)>) -> HashMap<CallId, Vec<CallId>> {
     if readers.is_empty() {
         return HashMap::new();
     }
-    results.sort_by(|(a, _), (b, _)| end_ms(a).total_cmp(&end_ms(b)));
+    results.sort_by(|(a, _), (b, _)| a.ms.total_cmp(&b.ms));
 
     // Both map to places in `results`, in order of arrival.
     let hasher = RandomState::new();
@@ -65,7 +54,7 @@ pub(super) fn trace(
     let (mut links, mut unlinked) = (HashMap::new(), Vec::new());
     for ((reader, input), phrases) in readers.into_iter().zip(inputs) {
         // Times are kept to the microsecond.
-        let arrived = results.partition_point(|(call, _)| end_ms(call) <= reader.start_ms + 0.002);
+        let arrived = results.partition_point(|(call, _)| call.ms <= reader.ms + 0.002);
         let in_time = |places: &'_ Vec<usize>| places.partition_point(|place| *place < arrived);
         let mut holders: Vec<&[usize]> = match by_source.get(&input.content_id()).filter(|places| in_time(places) > 0) {
             Some(places) => vec![&places[..in_time(places)]],

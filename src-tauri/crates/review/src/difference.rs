@@ -29,7 +29,7 @@ pub struct Differences {
 }
 
 impl Differences {
-    pub(super) fn compare(&mut self, path: &str, before: Option<&str>, after: Option<&str>) {
+    pub fn compare(&mut self, path: &str, before: Option<&str>, after: Option<&str>) {
         self.descend(path, before, after, 0);
     }
 

@@ -2,10 +2,13 @@
 
 use std::borrow::Cow;
 
-use chrono::Local;
-use readback_review::{Asked, ReviewField, ReviewedReading, Verdict};
-use readback_types::{Error, ErrorCode, Fields, Question, ReferenceDate, Result, Span, ellipsize};
+use readback_types::{Error, ErrorCode, FieldSpec, Fields, Question, ReferenceDate, Result, Span, ellipsize};
 use serde_json::{Map, Value};
+
+use crate::{Asked, ReviewField, ReviewedReading, Verdict};
+
+/// The reader's parser. It takes the words, their field, the text around them, the reference date and the locale.
+type ParseValue = fn(&str, &FieldSpec, &str, ReferenceDate, Option<&str>) -> Result<Value>;
 
 /// The longest correction, in characters.
 const MAX_CORRECTION: usize = 20_000;
@@ -40,12 +43,8 @@ fn parse_answer(text: &str, question: &Question) -> Result<Value> {
     })
 }
 
-pub(super) fn reference_date(document: &ReviewedReading) -> ReferenceDate {
-    document.reference_date.unwrap_or_else(|| ReferenceDate::Today(Local::now().date_naive()))
-}
-
 /// A whole table, as a JSON array of rows. A cell that is left out is empty.
-fn parse_rows(text: &str, columns: &Fields, document: &ReviewedReading) -> Result<Value> {
+fn parse_rows(text: &str, columns: &Fields, document: &ReviewedReading, parse_value: ParseValue) -> Result<Value> {
     let names = Value::from_iter(columns.keys().map(|name| (name.clone(), "…")));
     let advice =
         || Error::invalid(format!("A table is written as JSON rows, like [{names}]. Or correct one cell by its id."));
@@ -61,7 +60,7 @@ fn parse_rows(text: &str, columns: &Fields, document: &ReviewedReading) -> Resul
                 Value::String(words) => (words.clone(), document.locale.as_deref()),
                 other => (other.to_string(), None),
             };
-            let value = readback_reader::parse_value(&words, spec, "", reference_date(document), locale);
+            let value = parse_value(&words, spec, "", document.reference_date_or_today(), locale);
             Ok((name.clone(), value.map_err(|error| error.during(format_args!("Row {}, \"{name}\"", index + 1)))?))
         };
         columns.iter().map(cell).collect::<Result<Value>>()
@@ -97,12 +96,13 @@ fn context(source: &str, place: usize) -> Cow<'_, str> {
     if start <= head { source[..end].into() } else { format!("{}\n\n{}", &source[..head], &source[start..end]).into() }
 }
 
-pub(super) fn correction(
+pub fn correction(
     text: &str,
     selected: Vec<Span>,
     field: &ReviewField,
     document: &ReviewedReading,
     source: &str,
+    parse_value: ParseValue,
 ) -> Result<Verdict> {
     if text.trim().is_empty() {
         return Err(Error::invalid("A correction needs a value. If the source gives none, mark the field absent."));
@@ -111,7 +111,7 @@ pub(super) fn correction(
         return Err(Error::new(ErrorCode::Limit, format!("A correction holds at most {MAX_CORRECTION} characters.")));
     }
     if let Some(columns) = field.columns() {
-        return Ok(Verdict { value: parse_rows(text, columns, document)?, spans: Vec::new() });
+        return Ok(Verdict { value: parse_rows(text, columns, document, parse_value)?, spans: Vec::new() });
     }
     let spec = match &field.ask {
         Asked::Question(question) => return Ok(Verdict { value: parse_answer(text, question)?, spans: Vec::new() }),
@@ -122,11 +122,11 @@ pub(super) fn correction(
     }
     // A file with no text has a note for a source, which is no evidence of anything.
     let source = if document.error.is_some() { "" } else { source };
-    let day = reference_date(document);
+    let day = document.reference_date_or_today();
     let start_of = |spans: &[Span]| Some(spans.first()?.to_bytes(source)?.start);
     let place = start_of(&selected).or_else(|| memchr::memmem::find(source.as_bytes(), text.trim().as_bytes()));
     let context = context(source, place.or_else(|| start_of(&field.spans)).unwrap_or(0));
-    let value = field.completed(readback_reader::parse_value(text, spec, &context, day, document.locale.as_deref())?);
+    let value = field.completed(parse_value(text, spec, &context, day, document.locale.as_deref())?);
     let is_selected = !selected.is_empty() && !source.is_empty();
     Ok(Verdict { spans: if is_selected { selected } else { locate(&value, text.trim(), field, source) }, value })
 }
