@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use readback_store::{RunRow, RunSummary, SavedScript};
 use readback_types::{Error, OutputItem, Result, RunId, SessionId};
-use readback_workbench::run::{Finished, ScriptRequest, Started};
+use readback_workbench::run::{Finished, Started};
 use readback_workbench::schedule::Schedule;
+use readback_workbench::script::ScriptRequest;
 use serde::Serialize;
 use serde_json::Value;
 use serde_json::value::RawValue;

@@ -29,6 +29,7 @@ pub mod review;
 pub mod run;
 pub mod sample;
 pub mod schedule;
+pub mod script;
 pub mod serve;
 pub mod servers;
 mod session_state;

@@ -27,6 +27,7 @@ const AREAS: &[&[Command]] = &[
     crate::run::COMMANDS,
     crate::sample::COMMANDS,
     crate::schedule::COMMANDS,
+    crate::script::COMMANDS,
     crate::serve::COMMANDS,
     crate::servers::COMMANDS,
     crate::skills::COMMANDS,

@@ -53,7 +53,7 @@ pub(crate) struct Run {
     pub effects: Mutex<Effects>,
     pub withheld: Mutex<Withheld>,
     pub(super) start: RunSummary,
-    pub(super) clock: Clock,
+    pub clock: Clock,
     pub(super) stores: Stores,
     began: Instant,
     recording: Option<Mutex<Recording>>,

@@ -107,7 +107,7 @@ impl Stores {
 
 impl Run {
     /// The JSON that an earlier run stored, whose origins thereby enter the session.
-    pub(super) async fn load(&self, key: &str) -> Result<Option<String>> {
+    pub(crate) async fn load(&self, key: &str) -> Result<Option<String>> {
         let (called, key) = split_store_key(key);
         let stored = self.stores.of(called);
         if !stored.is_restored {
@@ -142,7 +142,7 @@ impl Run {
     }
 
     /// Refuses writes that pass the limit, or that would undo another run's or be undone by it.
-    pub(super) async fn check_writes(&self, writes: &Writes) -> Result<()> {
+    pub(crate) async fn check_writes(&self, writes: &Writes) -> Result<()> {
         if writes.is_empty() {
             return Ok(());
         }

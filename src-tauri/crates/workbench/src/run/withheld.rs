@@ -65,7 +65,7 @@ impl Withheld {
 
 impl Run {
     /// What `openFields()` gives: the session's fields that wait for a review just now, the oldest first.
-    pub(super) async fn open_fields(&self) -> Result<Value> {
+    pub(crate) async fn open_fields(&self) -> Result<Value> {
         let (mut listed, mut open) = (HashSet::new(), Vec::new());
         let runs = self.workbench.runs(Some(self.session.id.clone()), RUNS_SEARCHED).await?;
         for run in runs.iter().rev().filter(|run| run.tally.calls > 0) {

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use readback_types::{Error, ErrorCode, Result};
 
 use crate::Workbench;
-use crate::run::{ScriptRequest, Started};
+use crate::run::Started;
+use crate::script::ScriptRequest;
 
 commands! {
     start_sample(folder: Option<PathBuf>) -> Started;

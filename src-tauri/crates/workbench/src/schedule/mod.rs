@@ -15,7 +15,7 @@ use ts_rs::TS;
 
 pub use self::runner::Notice;
 pub use self::timing::Timing;
-use crate::run::check_inputs;
+use crate::script::check_inputs;
 use crate::{Topic, Workbench};
 
 commands! {

@@ -12,7 +12,8 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{sleep, timeout};
 
 use super::timing::next_after;
-use crate::run::{Ending, Finished, Run, ScriptRequest};
+use crate::run::{Ending, Finished, Run};
+use crate::script::ScriptRequest;
 use crate::{Event, Topic, Workbench};
 
 /// A window that is just opening has the processor to itself for this long.

@@ -8,8 +8,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use ts_rs::TS;
 
-use super::Run;
 use crate::Workbench;
+use crate::run::Run;
 use crate::tools::is_new;
 use crate::workbench::blocking;
 

@@ -8,12 +8,12 @@ use readback_store::ResultForm;
 use readback_types::{Error, ErrorCode, Fields, ModelKind, ModelRef, Result, Source, Usage, now_ms};
 use serde_json::{Value, json};
 
-use super::Run;
 use crate::collections::{ReadCollectionCall, extract_into};
 use crate::gate::{
     self, Blob, ExtractOptions, Judged, NamedTextCall, ReadSourceCall, ReaderCall, ReaderInput, Reading, Task,
     ToolCall, ToolReply,
 };
+use crate::run::Run;
 
 type Pending = BoxFuture<'static, Result<Reply>>;
 

@@ -11,8 +11,8 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
-use super::{Ending, Plan, Run, Started};
 use crate::Workbench;
+use crate::run::{Ending, Plan, Run, Started};
 use crate::workbench::blocking;
 
 #[derive(Clone, Debug, Default, Deserialize, TS)]
