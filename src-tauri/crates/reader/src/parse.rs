@@ -23,7 +23,9 @@ fn noun_and_example(kind: FieldType) -> (&'static str, &'static str) {
         FieldType::Time => ("a time of day", "14:30"),
         FieldType::Datetime => ("a date with a time", "2026-11-02T14:30"),
         FieldType::Duration => ("a duration", "90 minutes"),
-        _ => ("text", "Acme Ltd"),
+        FieldType::Text | FieldType::List | FieldType::NumberList | FieldType::DateList | FieldType::Table => {
+            ("text", "Acme Ltd")
+        }
     }
 }
 
@@ -93,8 +95,7 @@ impl Parser {
     /// A date may have its time beside it, but "1.5x2" is not a number.
     fn has_stray_digits(&self, text: &str, mention: &Mention) -> bool {
         let outside = [&text[..mention.range.start], &text[mention.range.end..]];
-        let is_calendar = matches!(self.intent.kind, FieldType::Date | FieldType::Time | FieldType::Datetime);
-        !is_calendar && outside.iter().any(|part| part.contains(|c: char| c.is_ascii_digit()))
+        !self.intent.kind.is_calendar() && outside.iter().any(|part| part.contains(|c: char| c.is_ascii_digit()))
     }
 
     fn in_source(&self, text: &str) -> Option<Value> {

@@ -46,6 +46,16 @@ impl FieldType {
             _ => None,
         }
     }
+
+    /// Its value is one number, or an amount.
+    pub fn is_numeric(self) -> bool {
+        matches!(self, Self::Number | Self::Integer | Self::Money | Self::Duration)
+    }
+
+    /// Its value is a day, a time of day, or both.
+    pub fn is_calendar(self) -> bool {
+        matches!(self, Self::Date | Self::Time | Self::Datetime)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -20,8 +20,24 @@ export interface TaskDraft {
   others?: Record<string, Question>;
 }
 
-export const COLUMN_TYPES: FieldType[] = ["text", "number", "integer", "money", "date", "time", "datetime", "duration"];
-export const FIELD_TYPES: FieldType[] = [...COLUMN_TYPES, "list", "list.number", "list.date", "table"];
+/** Every type, in the order of the menus. */
+const CAN_BE_COLUMN: Record<FieldType, boolean> = {
+  text: true,
+  number: true,
+  integer: true,
+  money: true,
+  date: true,
+  time: true,
+  datetime: true,
+  duration: true,
+  list: false,
+  "list.number": false,
+  "list.date": false,
+  table: false,
+};
+
+export const FIELD_TYPES = Object.keys(CAN_BE_COLUMN) as FieldType[];
+export const COLUMN_TYPES = FIELD_TYPES.filter((type) => CAN_BE_COLUMN[type]);
 
 export const BLANK_FIELD: FieldDraft = { name: "", type: "text" };
 

@@ -159,9 +159,7 @@ impl Document {
 
     /// How many bytes to search at once. Numbers and durations can be found in any part alone, and dates and times not.
     pub(crate) fn stretch_for(&self, intent: &Intent) -> usize {
-        let is_local =
-            matches!(intent.kind, FieldType::Number | FieldType::Integer | FieldType::Money | FieldType::Duration);
-        if is_local && self.text().len() > LARGE { STRETCH } else { self.text().len() + 1 }
+        if intent.kind.is_numeric() && self.text().len() > LARGE { STRETCH } else { self.text().len() + 1 }
     }
 
     /// Those that start within a stretch of that size, or more.
@@ -172,7 +170,9 @@ impl Document {
             FieldType::Time => typed::times(self, intent),
             FieldType::Datetime => typed::datetimes(self, intent),
             FieldType::Duration => typed::durations(self, intent, within),
-            _ => Vec::new(),
+            FieldType::Text | FieldType::List | FieldType::NumberList | FieldType::DateList | FieldType::Table => {
+                Vec::new()
+            }
         }
     }
 

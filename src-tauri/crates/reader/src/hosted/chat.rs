@@ -126,7 +126,7 @@ fn proposal(answer: Option<&Value>, spec: &FieldSpec, text: &str, window: &Range
 pub(crate) fn in_json_type(value: &Value, spec: &FieldSpec) -> Value {
     match (spec.kind.item().unwrap_or(spec.kind), value) {
         (FieldType::Text, Value::Number(digits)) => digits.to_string().into(),
-        (FieldType::Number | FieldType::Integer | FieldType::Money | FieldType::Duration, Value::String(digits)) => {
+        (kind, Value::String(digits)) if kind.is_numeric() => {
             digits.parse::<serde_json::Number>().map_or_else(|_| value.clone(), Value::Number)
         }
         _ => value.clone(),

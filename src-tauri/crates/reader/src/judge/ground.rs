@@ -98,7 +98,7 @@ impl Case<'_> {
 
     /// What a reader's value can mean in the field's type. For money, that is its amount.
     fn meanings(&self, value: &Value) -> Option<Vec<Value>> {
-        let is_calendar = matches!(self.intent.kind, FieldType::Date | FieldType::Time | FieldType::Datetime);
+        let is_calendar = self.intent.kind.is_calendar();
         if is_calendar || value.is_string() {
             let words = value.as_str()?.trim();
             let mentions = self.document.alone(words).mentions(&self.intent);

@@ -91,7 +91,7 @@ impl<'a> Spot<'a> {
     }
 
     pub fn is_calendar(&self) -> bool {
-        matches!(self.intent.kind, FieldType::Date | FieldType::Time | FieldType::Datetime)
+        self.intent.kind.is_calendar()
     }
 
     /// Its own words, for an objection that no others raise.

@@ -78,7 +78,7 @@ pub fn gather(source: &Source, intent: &Intent, candidates: &Candidates) -> Vec<
         && !intent.is_plain()
         && !intent.is_proper()
         && !page.mentions(&intent.related);
-    let is_moment = matches!(intent.kind, FieldType::Date | FieldType::Time | FieldType::Datetime);
+    let is_moment = intent.kind.is_calendar();
 
     let evidence = |&(index, place, _): &(usize, &Place, f64)| {
         let candidate = &candidates.by_value[index];
