@@ -158,10 +158,10 @@ fn introduction(lines: &[(usize, &str)]) -> Option<usize> {
 /// One that needs no quote marks under it to be known.
 fn is_surely_introduction(line: &str) -> bool {
     let has_verb = || line.split(|c: char| !c.is_alphabetic()).any(|word| is_among(word, &WORDS.wrote));
-    line.trim_end().ends_with(':')
-        && line.len() < LONGEST_INTRODUCTION
-        && (line.contains('<') && has_address(line) && has_time(line)
-            || (has_year(line) || has_time(line)) && has_verb())
+    let names_sender_and_time = || line.contains('<') && has_address(line) && has_time(line);
+    let says_when_written = || (has_year(line) || has_time(line)) && has_verb();
+    let leads_in = line.trim_end().ends_with(':') && line.len() < LONGEST_INTRODUCTION;
+    leads_in && (names_sender_and_time() || says_when_written())
 }
 
 pub fn announces_forward(line: &str) -> bool {

@@ -139,10 +139,12 @@ fn signed<'a>(start: Cursor<'a>, document: &Document) -> Option<(Written, Cursor
     let ends_label = start.before().strip_suffix(':').is_some_and(|label| !label.ends_with('"'));
     let is_bullet =
         || line_before(start.text, start.at).is_empty() && end.spaces().at_letter() && currency(end.spaces()).is_none();
-    if sign.is_some() && (start.at_letter() && start.continues_from(" ") || is_bullet() || ends_label)
-        || sign.is_none() && start.before().ends_with(": - ")
-        || start.eat("▲△").is_some()
-    {
+    let may_subtract = || start.at_letter() && start.continues_from(" ");
+    let is_sign_in_doubt = match sign {
+        Some(_) => may_subtract() || is_bullet() || ends_label,
+        None => start.before().ends_with(": - "),
+    };
+    if is_sign_in_doubt || start.eat("▲△").is_some() {
         written.rival = Some((-1.0, 0.0));
     }
     (written.currency, written.currency_leads) = (leading.map(|(code, _)| code), leading.is_some());
@@ -347,15 +349,12 @@ fn is_in_code(start: Cursor<'_>, end: Cursor<'_>) -> bool {
     };
     let goes_on = end.eat("-_").and_then(Cursor::peek).is_some_and(char::is_uppercase);
     let third_part = end.eat("-/").and_then(|next| next.digits(1..=9)).is_some_and(|(_, end)| end.continues_with("-/"));
-    start.follows_letter() && !is_times
-        || is_joined
-        || start.continues_from("./_")
-        || start.continues_from("-") && end.at - start.at > 4 && !start.text[start.to(end)].contains(['.', ','])
-        || start.continues_from("-") && (end.continues_with("-") || is_third_part() || start.peek() == Some('0'))
-        || end.at_letter() && !has_unit
-        || end.continues_with("._")
-        || goes_on
-        || third_part
+    let is_long_run = || end.at - start.at > 4 && !start.text[start.to(end)].contains(['.', ',']);
+    let is_later_part = start.continues_from("-")
+        && (is_long_run() || end.continues_with("-") || is_third_part() || start.peek() == Some('0'));
+    let code_leads = start.follows_letter() && !is_times || is_joined || start.continues_from("./_");
+    let code_follows = end.at_letter() && !has_unit || end.continues_with("._") || goes_on || third_part;
+    code_leads || is_later_part || code_follows
 }
 
 /// Shifts the decimal point without the rounding that multiplying brings.

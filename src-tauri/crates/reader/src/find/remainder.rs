@@ -15,24 +15,37 @@ pub fn has_remainder(start: Cursor<'_>, end: Cursor<'_>, is_money: bool, tail: u
     let (words, next) = (&start.text[start.to(end)], end.maybe(" "));
     let is_round_amount = is_money && tail != 2 && words.ends_with(|c: char| c.is_ascii_digit());
     let raised = if is_round_amount { end.maybe(".,").maybe(" ") } else { end };
-    // "$42⁹⁹", "10⁶", "2⅓", and feet with inches: 5'11".
-    raised.peek().is_some_and(char::is_numeric) && !raised.at_digit()
-        // The end of "12:50 kr".
-        || is_money && start.at_digit() && start.continues_from(":")
-        || end.continues_with("'’′")
-        || CHANGES_AFTER.at(next).is_some()
-        || DECIMAL_POINT.past(next).is_some_and(|end| end.spaces().at_digit())
-        || has_second_measure(next)
-        // "3 dollars and 50 cents" and "1 million 200 thousand".
-        || past_figure(past_and(next).unwrap_or(next)).is_some_and(|unit| is_money && CENTS.at(unit).is_some())
-        || past_figure(next).is_some_and(|unit| SCALES.at(unit).is_some() && SCALES.is_in(words))
-        // "₹5L" has a scale that we do not know, and a scan's "$42.1O" a letter for a digit.
-        || is_round_amount && end.at_letter()
-        // "$1,29900" has lost the mark before its cents.
-        || is_money && tail == 5 && !words.contains("0.") && !words.contains("0,")
-        // "$20 250 g" is a price and a weight.
-        || is_round_amount && next.at_letter() && words.strip_prefix(['$', '£']).is_some_and(|digits| digits.trim().contains(' '))
-        || !words.contains(char::is_numeric) && is_part_of_phrase(start, end, document)
+    // "$42⁹⁹", "10⁶" and "2⅓".
+    let has_raised_digits = raised.peek().is_some_and(char::is_numeric) && !raised.at_digit();
+    // The end of "12:50 kr".
+    let follows_colon = is_money && start.at_digit() && start.continues_from(":");
+    // "₹5L" has a scale that we do not know, and a scan's "$42.1O" a letter for a digit.
+    let runs_into_letter = is_round_amount && end.at_letter();
+    // "$1,29900".
+    let has_lost_its_point = is_money && tail == 5 && !words.contains("0.") && !words.contains("0,");
+    // "$20 250 g".
+    let is_spaced = || words.strip_prefix(['$', '£']).is_some_and(|digits| digits.trim().contains(' '));
+    let is_price_and_weight = is_round_amount && next.at_letter() && is_spaced();
+    let is_spelled_in_part = || !words.contains(char::is_numeric) && is_part_of_phrase(start, end, document);
+
+    let is_misread =
+        has_raised_digits || follows_colon || runs_into_letter || has_lost_its_point || is_price_and_weight;
+    is_misread || goes_on(words, end, is_money) || is_spelled_in_part()
+}
+
+/// Whether what follows `words` adds to them or changes them.
+fn goes_on(words: &str, end: Cursor<'_>, is_money: bool) -> bool {
+    let next = end.maybe(" ");
+    // 5'11".
+    let has_inches = end.continues_with("'’′");
+    let has_spelled_decimals = || DECIMAL_POINT.past(next).is_some_and(|end| end.spaces().at_digit());
+    // "3 dollars and 50 cents".
+    let has_cents =
+        || is_money && past_figure(past_and(next).unwrap_or(next)).is_some_and(|unit| CENTS.at(unit).is_some());
+    // "1 million 200 thousand".
+    let has_second_scale = || past_figure(next).is_some_and(|unit| SCALES.at(unit).is_some() && SCALES.is_in(words));
+    let has_second_part = || has_second_measure(next) || has_cents() || has_second_scale();
+    has_inches || CHANGES_AFTER.at(next).is_some() || has_spelled_decimals() || has_second_part()
 }
 
 fn past_figure(here: Cursor<'_>) -> Option<Cursor<'_>> {

@@ -234,14 +234,17 @@ fn resolve(date: &Date, document: &Document, field_tense: Option<Tense>, range_s
         {
             resolved.days.splice(..0, Relative::Weekday(day, week).resolve(reference.date, None));
         }
-        resolved.is_unsettled = reference.basis != Basis::Known
-            || !reference.holds_at(date.range.start)
-            // "Two years ago" names no day.
-            || matches!(relative, Relative::Months(..0))
-            // "It was delivered in three days" is a length of time.
-            || document.text()[date.range.clone()].starts_with("in ") && tense() == Some(Tense::Past)
-            || day_beside(document.text(), date.range.end).is_some_and(|day| resolved.days.iter().any(|own| own.day() != day))
-            || start.is_some() && range_start.is_some_and(|start| start.is_unsettled);
+        let lacks_reference = reference.basis != Basis::Known || !reference.holds_at(date.range.start);
+        // "Two years ago".
+        let names_no_day = matches!(relative, Relative::Months(..0));
+        // "It was delivered in three days".
+        let is_length = || document.text()[date.range.clone()].starts_with("in ") && tense() == Some(Tense::Past);
+        let is_contradicted = || {
+            day_beside(document.text(), date.range.end)
+                .is_some_and(|day| resolved.days.iter().any(|own| own.day() != day))
+        };
+        let follows_doubt = start.is_some() && range_start.is_some_and(|start| start.is_unsettled);
+        resolved.is_unsettled = lacks_reference || names_no_day || is_length() || is_contradicted() || follows_doubt;
         resolved.reference = Some(reference.date);
     }
     for &parts in &date.options {

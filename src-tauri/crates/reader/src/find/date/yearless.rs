@@ -55,11 +55,13 @@ impl Yearless<'_> {
         let days = self.counted_from(reference.date);
         let Some(&day) = days.first() else { return };
         let is_quoted = !reference.holds_at(start);
-        resolved.is_unsettled |= self.parts.month.is_none() && (reference.basis != Basis::Known || is_quoted)
-            || reference.basis == Basis::Today && (day - reference.date).num_days().abs() > NEAR_DAYS
-            || self.may_lack_its_day()
-            // An era's year, or two digits of one: 令和6年11月2日.
-            || self.document.text()[..start].strip_suffix(['年', '년']).is_some_and(|year| year.ends_with(char::is_numeric));
+        let lacks_month = self.parts.month.is_none() && (reference.basis != Basis::Known || is_quoted);
+        let is_far_from_today = reference.basis == Basis::Today && (day - reference.date).num_days().abs() > NEAR_DAYS;
+        // An era's year, or two digits of one: 令和6年11月2日.
+        let follows_year = self.document.text()[..start]
+            .strip_suffix(['年', '년'])
+            .is_some_and(|year| year.ends_with(char::is_numeric));
+        resolved.is_unsettled |= lacks_month || is_far_from_today || self.may_lack_its_day() || follows_year;
         let nearby = self.in_period_nearby(reference.date);
         // A year that the sentence names settles a tense that leaves two days.
         if let Some(named) = nearby.filter(|named| days.contains(named)) {
