@@ -12,6 +12,7 @@ pub mod lang;
 pub mod learn;
 pub mod lineage;
 pub mod local;
+pub mod metrics;
 mod parse;
 pub mod proposal;
 pub mod score;

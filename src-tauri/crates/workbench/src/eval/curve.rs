@@ -9,12 +9,10 @@ use readback_review::{Verdict, topic};
 use readback_store::Session;
 use readback_types::lesson::{Fingerprint, Learned, LessonId, Showing};
 use readback_types::{Error, Extraction, FieldId, ModelRef, ReferenceDate, Result, RunKind, SourceId};
-use serde::Serialize;
 use serde_json::{Value, json};
-use ts_rs::TS;
 
 use super::set::Row;
-use super::{FieldScore, Loaded, ReaderScore, answers, score};
+use super::{LearningPoint, Loaded, ReaderScore, answers, score};
 use crate::Workbench;
 use crate::batch::BatchTask;
 use crate::gate::Judged;
@@ -23,16 +21,6 @@ use crate::workbench::blocking;
 
 /// The steps that are scored on the way to the last.
 const STEPS: [usize; 7] = [0, 1, 3, 10, 30, 100, 300];
-
-/// The scores on the unreviewed rows, once so many documents have been reviewed.
-#[derive(Clone, Debug, Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct LearningPoint {
-    pub reviewed: u32,
-    pub ms: f64,
-    #[serde(flatten)]
-    pub score: FieldScore,
-}
 
 /// What the reviews of one row show, each with its topic.
 struct Taught {

@@ -1,15 +1,15 @@
 //! Scoring readers, and a user's own parser, on a labelled set. Each gets a trial run, which reviews do not touch.
 
 mod curve;
-mod scores;
 mod set;
-mod tables;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use futures::{FutureExt, StreamExt};
 use indexmap::IndexSet;
+use readback_reader::metrics::{Answers, Given};
+pub use readback_reader::metrics::{EvalReport, LearningPoint, ReaderScore};
 use readback_reader::score::verdict;
 use readback_review::learning::Library;
 use readback_store::{RunSummary, Session};
@@ -21,11 +21,7 @@ use serde_json::{Value, json};
 use tokio::sync::oneshot;
 use ts_rs::TS;
 
-pub use self::curve::LearningPoint;
-use self::scores::{Answers, Given};
-pub use self::scores::{CalibrationBin, EvalMiss, EvalReport, FieldScore, QuestionScore, ReaderScore};
 use self::set::{Content, Row};
-pub use self::tables::TableScore;
 use crate::Workbench;
 use crate::batch::{BatchTask, ExtractOptions, IN_HAND};
 use crate::gate::{self, Judged, ReaderCall, ReaderInput, Task};
@@ -281,6 +277,6 @@ fn score(reader: String, (run, outcomes): Trial, rows: &[Row], threshold: f64) -
         misses: Vec::new(),
         learning: Vec::new(),
     };
-    score.add_up(rows, &answers, threshold);
+    score.add_up(&Vec::from_iter(rows.iter().map(Row::labelled)), &answers, threshold);
     Ok(score)
 }

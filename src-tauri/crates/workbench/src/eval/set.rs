@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use chrono::NaiveDate;
+use readback_reader::metrics::{Labelled, Task};
 use readback_reader::parse_value;
 use readback_reader::score::option_chosen;
 use readback_types::{Error, FieldSpec, FieldType, Fields, Question, Questions, ReferenceDate, Result};
@@ -38,9 +39,7 @@ pub(super) struct Row {
     pub task: BatchTask,
     /// The set's, with the row's own locale and reference date.
     pub options: ExtractOptions,
-    /// By field or question. `null` and `[]` mean absent, and a missing key unlabelled.
     pub expected: Map<String, Value>,
-    /// Further right values, by field.
     pub accept: Map<String, Value>,
 }
 
@@ -58,6 +57,14 @@ fn names(task: &BatchTask) -> Vec<&str> {
 }
 
 impl Row {
+    pub fn labelled(&self) -> Labelled<'_> {
+        let task = match &self.task {
+            BatchTask::Fields(fields) => Task::Fields(fields),
+            BatchTask::Questions(questions) => Task::Questions(questions),
+        };
+        Labelled { id: &self.id, task, expected: &self.expected, accept: &self.accept }
+    }
+
     /// The names of its labels that no field or question asks for.
     pub fn unscored(&self) -> impl Iterator<Item = &String> {
         let asked = names(&self.task);

@@ -1,9 +1,10 @@
 //! The figures for tables, which count cells. An empty cell counts as none.
 
-use readback_reader::score::same_value;
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
+
+use crate::score::same_value;
 
 /// A row's partner is looked for this many rows from its own place, or further where the tables' lengths differ.
 const REACH: usize = 100;

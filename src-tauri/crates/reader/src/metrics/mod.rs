@@ -1,15 +1,16 @@
-//! The figures of a scorecard, and how answers add up to them.
+//! The figures of `eval`, and how answers to a labelled set add up to them.
+
+mod tables;
 
 use indexmap::IndexMap;
-use readback_reader::score::{option_chosen, same_value};
-use readback_types::{FieldStatus, FieldType, Question, Reason, RunId, Usage};
+use readback_types::{FieldStatus, FieldType, Fields, Question, Questions, Reason, RunId, Usage};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 use ts_rs::TS;
 
-use super::set::Row;
-use super::tables::{MarkedTable, TableScore, is_exact};
-use crate::batch::BatchTask;
+pub use self::tables::TableScore;
+use self::tables::{MarkedTable, is_exact};
+use crate::score::{option_chosen, same_value};
 
 const CALIBRATION_BINS: usize = 10;
 const MISSES_LISTED: usize = 1000;
@@ -47,8 +48,18 @@ pub struct ReaderScore {
     pub misses: Vec<EvalMiss>,
     /// With `learn`, each step. The other figures are those of the last.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    #[ts(as = "Option<Vec<super::LearningPoint>>", optional)]
-    pub learning: Vec<super::LearningPoint>,
+    #[ts(as = "Option<Vec<LearningPoint>>", optional)]
+    pub learning: Vec<LearningPoint>,
+}
+
+/// The scores on the unreviewed rows, once so many documents have been reviewed.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct LearningPoint {
+    pub reviewed: u32,
+    pub ms: f64,
+    #[serde(flatten)]
+    pub score: FieldScore,
 }
 
 /// A share is `None` when it would be of nothing.
@@ -115,9 +126,24 @@ pub struct EvalMiss {
     pub reason: Option<Reason>,
 }
 
+/// A row of a labelled set.
+pub struct Labelled<'a> {
+    pub id: &'a Value,
+    pub task: Task<'a>,
+    /// By field or question. `null` and `[]` mean absent, and a missing key unlabelled.
+    pub expected: &'a Map<String, Value>,
+    /// Further right values, by field.
+    pub accept: &'a Map<String, Value>,
+}
+
+pub enum Task<'a> {
+    Fields(&'a Fields),
+    Questions(&'a Questions),
+}
+
 /// One answer of a reader or a script. The default says that the value is absent.
 #[derive(Clone, Default)]
-pub(super) struct Given {
+pub struct Given {
     pub guess: Value,
     pub status: FieldStatus,
     pub confidence: Option<f64>,
@@ -125,7 +151,7 @@ pub(super) struct Given {
 }
 
 /// A row's answers by field or question.
-pub(super) type Answers = IndexMap<String, Given>;
+pub type Answers = IndexMap<String, Given>;
 
 fn share(part: usize, whole: usize) -> Option<f64> {
     (whole > 0).then(|| part as f64 / whole as f64)
@@ -146,7 +172,7 @@ enum Outcome {
 
 /// One answer beside its label.
 struct Marked<'a> {
-    row: &'a Row,
+    row: &'a Labelled<'a>,
     name: &'a str,
     given: Given,
     outcome: Outcome,
@@ -156,7 +182,12 @@ struct Marked<'a> {
 
 impl<'a> Marked<'a> {
     /// `None` if the row has no such label.
-    fn new(row: &'a Row, name: &'a str, question: Option<&Question>, answers: Option<&Answers>) -> Option<Self> {
+    fn new(
+        row: &'a Labelled<'a>,
+        name: &'a str,
+        question: Option<&Question>,
+        answers: Option<&Answers>,
+    ) -> Option<Self> {
         let expected = row.expected.get(name)?;
         let given = answers.and_then(|answers| answers.get(name)).cloned().unwrap_or_default();
         let outcome = match given.status {
@@ -176,7 +207,7 @@ impl<'a> Marked<'a> {
         Some(Self { row, name, given, outcome, is_present: !is_absent(expected), is_correct })
     }
 
-    fn of_table(row: &'a Row, name: &'a str, answers: Option<&Answers>) -> Option<Self> {
+    fn of_table(row: &'a Labelled<'a>, name: &'a str, answers: Option<&Answers>) -> Option<Self> {
         let marked = Self::new(row, name, None, answers)?;
         Some(Self { is_correct: marked.is_present && is_exact(&row.expected[name], &marked.given.guess), ..marked })
     }
@@ -256,12 +287,12 @@ impl QuestionScore {
 
 impl ReaderScore {
     /// Fills in the figures from one set of answers a row, or none if it failed. Fields of one name count together.
-    pub(super) fn add_up(&mut self, rows: &[Row], answers: &[Option<Answers>], threshold: f64) {
+    pub fn add_up(&mut self, rows: &[Labelled<'_>], answers: &[Option<Answers>], threshold: f64) {
         let (mut fields, mut questions) = (IndexMap::<_, Vec<_>>::new(), IndexMap::<_, Vec<_>>::new());
         let mut tables = IndexMap::<_, Vec<_>>::new();
         for (row, answers) in rows.iter().zip(answers) {
-            match &row.task {
-                BatchTask::Fields(asked) => {
+            match row.task {
+                Task::Fields(asked) => {
                     for (name, spec) in asked.iter() {
                         match spec.kind {
                             FieldType::Table => {
@@ -271,7 +302,7 @@ impl ReaderScore {
                         }
                     }
                 }
-                BatchTask::Questions(asked) => {
+                Task::Questions(asked) => {
                     for (id, question) in asked {
                         questions.entry(id).or_default().extend(Marked::new(row, id, Some(question), answers.as_ref()));
                     }
