@@ -17,7 +17,7 @@ pub(crate) fn is_same_time(one: &str, other: &str) -> bool {
 
 /// Text matches whatever its case, spaces and punctuation, and a list in any order. A bare number matches money of
 /// that amount.
-pub fn same_value(one: &Value, other: &Value) -> bool {
+pub fn is_equivalent(one: &Value, other: &Value) -> bool {
     match (one, other) {
         (Value::String(a), Value::String(b)) => {
             let plain = letters_and_digits(a);
@@ -28,15 +28,16 @@ pub fn same_value(one: &Value, other: &Value) -> bool {
         }
         (Value::Array(a), Value::Array(b)) => {
             let mut unmatched: Vec<&Value> = b.iter().collect();
-            let mut take =
-                |item| unmatched.iter().position(|other| same_value(item, other)).map(|place| unmatched.remove(place));
+            let mut take = |item| {
+                unmatched.iter().position(|other| is_equivalent(item, other)).map(|place| unmatched.remove(place))
+            };
             a.len() == b.len() && a.iter().all(|item| take(item).is_some())
         }
         (Value::Object(_), Value::Object(_)) => {
-            same_value(&one["amount"], &other["amount"]) && one["currency"] == other["currency"]
+            is_equivalent(&one["amount"], &other["amount"]) && one["currency"] == other["currency"]
         }
         (money @ Value::Object(_), number @ Value::Number(_))
-        | (number @ Value::Number(_), money @ Value::Object(_)) => same_value(&money["amount"], number),
+        | (number @ Value::Number(_), money @ Value::Object(_)) => is_equivalent(&money["amount"], number),
         _ => one == other,
     }
 }

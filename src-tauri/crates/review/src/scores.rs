@@ -84,12 +84,12 @@ impl Sample {
 }
 
 impl FieldScorecard {
-    fn add(&mut self, field: &ReviewField, was_drawn: bool, same_value: IsRight) {
+    fn add(&mut self, field: &ReviewField, was_drawn: bool, is_equivalent: IsRight) {
         let judged = &field.judged;
         let is_right = field.state == FieldState::Confirmed
             || matches!(&field.ask, Asked::Field(spec) if spec.columns.is_none())
                 && !field.value.is_null()
-                && same_value(&judged.guess, &field.value);
+                && is_equivalent(&judged.guess, &field.value);
         if let Some((right, wrong)) = crate::table::score_cells(field) {
             self.cells = Sample { right: self.cells.right + right as u32, wrong: self.cells.wrong + wrong as u32 };
         }

@@ -118,7 +118,7 @@ impl Verdict {
     }
 }
 
-/// Equality in which `42` is `42.0`.
+/// Equality in which `42` is `42.0`. A change of case or order is a change, unlike for the reader's `is_equivalent`.
 pub fn same_value(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Number(a), Value::Number(b)) if a.is_f64() || b.is_f64() => a.as_f64() == b.as_f64(),

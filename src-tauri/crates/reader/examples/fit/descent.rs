@@ -1,7 +1,7 @@
 //! A softmax regression over each field's contenders and "absent", held near the first guesses and to their signs.
 
 use readback_reader::local::extract::{Clue, Search};
-use readback_reader::score::same_value;
+use readback_reader::score::is_equivalent;
 
 use crate::sets::Row;
 
@@ -25,7 +25,7 @@ impl Choice {
             let right = row.right_values(&search.intent.key).filter(|_| !search.intent.is_list)?;
             let options = search.contenders.iter().map(|contender| {
                 let clues = contender.clues.iter().map(|(clue, strength)| (clue as usize, strength)).collect();
-                (clues, right.iter().any(|right| same_value(right.get("amount").unwrap_or(right), &contender.value)))
+                (clues, right.iter().any(|right| is_equivalent(right.get("amount").unwrap_or(right), &contender.value)))
             });
             let options: Vec<_> = options.collect();
             // A number that the finders misread says nothing of how to choose.

@@ -2,7 +2,7 @@
 
 use readback_reader::judge;
 use readback_reader::local::extract::Search;
-use readback_reader::score::same_value;
+use readback_reader::score::is_equivalent;
 use readback_types::FieldStatus::{Absent, Accepted};
 
 use crate::sets::Set;
@@ -17,7 +17,8 @@ pub fn print(sets: &[Set], with_misses: bool) {
             let judged = judge(&row.document, &row.fields, row.reading.conclude(), THRESHOLD).fields;
             for ((name, field), search) in judged.iter().zip(&row.reading.searches) {
                 let Some(right) = row.right_values(name) else { continue };
-                let (is_present, is_right) = (!right.is_empty(), right.iter().any(|one| same_value(one, &field.guess)));
+                let (is_present, is_right) =
+                    (!right.is_empty(), right.iter().any(|one| is_equivalent(one, &field.guess)));
                 let (is_accepted, is_absent) = (field.status == Accepted, field.status == Absent);
                 let (is_wrong, is_lost) = (is_accepted && !is_right, is_present && is_absent);
                 let is_needless = !is_present && !is_accepted && !is_absent;
@@ -50,7 +51,7 @@ pub fn print(sets: &[Set], with_misses: bool) {
 /// The best two contenders, and the right one.
 fn explain(search: &Search, right: &[&serde_json::Value]) {
     for (rank, contender) in search.contenders.iter().enumerate() {
-        if rank < 2 || right.iter().any(|right| same_value(right, &contender.value)) {
+        if rank < 2 || right.iter().any(|right| is_equivalent(right, &contender.value)) {
             let clue = |(clue, strength)| {
                 if strength == 1.0 { format!("{clue:?}") } else { format!("{clue:?}={strength:.1}") }
             };

@@ -8,7 +8,7 @@ use readback_types::{
 };
 
 use crate::proposal::Proposals;
-use crate::score::{option_chosen, same_value, verdict};
+use crate::score::{is_equivalent, option_chosen, verdict};
 
 /// The confidence of a chat model's answer that stands, and of one that is in dispute.
 pub const UNDISPUTED: f64 = 0.9;
@@ -32,7 +32,7 @@ pub fn check_fields(extraction: &mut Extraction, quoted: &[Option<Span>], on_dev
 
 fn check_field(field: &mut JudgedField, quoted: Option<Span>, own: JudgedField) {
     // A table has been held against the on-device reader's already.
-    if field.table.is_some() || own.table.is_some() || same_value(&own.guess, &field.guess) {
+    if field.table.is_some() || own.table.is_some() || is_equivalent(&own.guess, &field.guess) {
         return;
     }
     // The caller's threshold is left out of this, or a stricter one would let more by.
@@ -52,7 +52,7 @@ fn check_field(field: &mut JudgedField, quoted: Option<Span>, own: JudgedField) 
         dispute(field);
     }
     if !own.guess.is_null() {
-        field.candidates.retain(|candidate| !same_value(&candidate.value, &own.guess));
+        field.candidates.retain(|candidate| !is_equivalent(&candidate.value, &own.guess));
         let span = Span::around(&own.spans);
         field.candidates.insert(0, Candidate { value: own.guess, span, confidence: own.confidence });
     }

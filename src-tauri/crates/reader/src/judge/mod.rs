@@ -29,7 +29,7 @@ use crate::find::{Document, Form, Mention};
 use crate::intent::Intent;
 use crate::learn::bare;
 use crate::proposal::{Proposal, Proposals};
-use crate::score::{letters_and_digits, same_value};
+use crate::score::{is_equivalent, letters_and_digits};
 use crate::table::Tables;
 
 const MOST_CANDIDATES: usize = 5;
@@ -137,8 +137,8 @@ impl Case<'_> {
             rivals.extend(proposal.alternatives.iter().filter_map(|pick| self.ground(pick, &[]).ok()?));
         }
         for Finding { value, range, confidence, .. } in rivals {
-            let is_listed = field.candidates.iter().any(|candidate| same_value(&candidate.value, &value));
-            if field.candidates.len() < MOST_CANDIDATES && !is_listed && !same_value(&field.guess, &value) {
+            let is_listed = field.candidates.iter().any(|candidate| is_equivalent(&candidate.value, &value));
+            if field.candidates.len() < MOST_CANDIDATES && !is_listed && !is_equivalent(&field.guess, &value) {
                 field.candidates.push(Candidate { span: self.span(&range), value, confidence });
             }
         }
@@ -240,5 +240,5 @@ impl Case<'_> {
 /// "Acme" does not contradict "Acme Inc".
 fn agree(one: &Value, other: &Value) -> bool {
     let name = |value: &Value| value.as_str().filter(|words| !has_digit(words)).map(|words| plain_words(words) + " ");
-    same_value(one, other) || name(one).zip(name(other)).is_some_and(|(a, b)| a.starts_with(&b) || b.starts_with(&a))
+    is_equivalent(one, other) || name(one).zip(name(other)).is_some_and(|(a, b)| a.starts_with(&b) || b.starts_with(&a))
 }

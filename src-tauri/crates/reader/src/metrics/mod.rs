@@ -10,7 +10,7 @@ use ts_rs::TS;
 
 pub use self::tables::TableScore;
 use self::tables::{MarkedTable, is_exact};
-use crate::score::{option_chosen, same_value};
+use crate::score::{is_equivalent, option_chosen};
 
 const CALIBRATION_BINS: usize = 10;
 const MISSES_LISTED: usize = 1000;
@@ -201,7 +201,7 @@ impl<'a> Marked<'a> {
             Some(question) => option_chosen(question, &given.guess) == option_chosen(question, expected),
             None => {
                 !is_absent(&given.guess)
-                    && [expected].into_iter().chain(others).any(|right| same_value(right, &given.guess))
+                    && [expected].into_iter().chain(others).any(|right| is_equivalent(right, &given.guess))
             }
         };
         Some(Self { row, name, given, outcome, is_present: !is_absent(expected), is_correct })

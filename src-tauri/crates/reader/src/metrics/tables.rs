@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::score::same_value;
+use crate::score::is_equivalent;
 
 /// A row's partner is looked for this many rows from its own place, or further where the tables' lengths differ.
 const REACH: usize = 100;
@@ -56,7 +56,7 @@ fn correct_cells(expected: &Value, guess: &Value) -> usize {
     let mut pairs = Vec::new();
     for (at, row) in expected.iter().enumerate() {
         for (other, guess) in given.iter().enumerate().take(at + reach).skip(at.saturating_sub(reach)) {
-            let shared = cells(row).filter(|(column, cell)| same_value(cell, &guess[*column])).count();
+            let shared = cells(row).filter(|(column, cell)| is_equivalent(cell, &guess[*column])).count();
             pairs.extend((shared > 0).then_some((shared, at, other)));
         }
     }

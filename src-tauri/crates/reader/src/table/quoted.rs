@@ -17,7 +17,7 @@ use crate::hosted::chat::in_json_type;
 use crate::hosted::second_opinion::{DISPUTED, UNDISPUTED};
 use crate::intent::Intent;
 use crate::proposal::Proposal;
-use crate::score::{letters_and_digits, same_value};
+use crate::score::{is_equivalent, letters_and_digits};
 
 /// How far from the longest words of its row a cell may stand, in bytes.
 const REACH: usize = 400;
@@ -57,7 +57,7 @@ fn claims(row: &Value, columns: &Fields) -> Vec<Claim> {
 
 /// Whether a value is what the model said, in its amount if it is money.
 fn agrees(claimed: &Value, read: &Value) -> bool {
-    same_value(amount(claimed), amount(read))
+    is_equivalent(amount(claimed), amount(read))
 }
 
 struct Grounds<'a> {

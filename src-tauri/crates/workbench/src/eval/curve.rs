@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use readback_reader::learn::{Reviewed, fingerprint, study};
-use readback_reader::score::same_value;
+use readback_reader::score::is_equivalent;
 use readback_review::learning::{LayoutLessons, Library, NewLabel};
 use readback_review::{Verdict, topic};
 use readback_store::Session;
@@ -35,7 +35,7 @@ fn review(row: &Row, read: Extraction) -> Vec<Reviewed> {
     let reviews = read.fields.into_iter().filter_map(|(name, judged)| {
         let expected = row.expected.get(&name)?;
         let mut right = row.accept.get(&name).and_then(Value::as_array).into_iter().flatten().chain([expected]);
-        let is_right = right.any(|right| same_value(right, &judged.guess));
+        let is_right = right.any(|right| is_equivalent(right, &judged.guess));
         let verdict = Verdict { value: if is_right { &judged.guess } else { expected }.clone(), spans: Vec::new() };
         let (spans, spec) = (verdict.spans_in(&judged), specs.get(&name)?.clone());
         Some(Reviewed { name, spec, judged, value: verdict.value, spans })

@@ -12,7 +12,7 @@ impl Workbench {
     /// By the rule of `eval`, under which a text's case and punctuation do not count.
     pub async fn scorecard(&self) -> Result<Vec<ReaderScorecard>> {
         let (counts, scored) = tokio::try_join!(self.store.field_counts(), self.store.scored_fields())?;
-        Ok(scorecard(counts, scored, readback_reader::score::same_value))
+        Ok(scorecard(counts, scored, readback_reader::score::is_equivalent))
     }
 
     pub async fn run_efforts(&self) -> Result<Vec<RunEffort>> {

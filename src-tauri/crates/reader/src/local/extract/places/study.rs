@@ -22,7 +22,7 @@ use crate::local::extract::propose::{propose, reading_in};
 use crate::local::extract::rank::{Clue, gather, own_choice};
 use crate::local::words::has_digit;
 use crate::proposal::{Pick, Proposal, Proposals};
-use crate::score::{letters_and_digits, same_value};
+use crate::score::{is_equivalent, letters_and_digits};
 
 const MOST_PLACES: usize = 6;
 /// Between them, they write dates and numbers in each way that can be mistaken for another.
@@ -109,7 +109,7 @@ impl<'a> Study<'a> {
             }
         }
         for (key, candidate) in self.found.by_value.iter().filter(|(_, candidate)| candidate.value.is_some()) {
-            let is_same = |reading: &Value| same_value(amount(reading), amount(value));
+            let is_same = |reading: &Value| is_equivalent(amount(reading), amount(value));
             let states_it = |range: &&Range<usize>| {
                 let in_locale = |locale| reading_in(&text[(*range).clone()], &self.intent, self.source, locale);
                 candidate.value.as_ref().is_some_and(is_same)
@@ -204,7 +204,7 @@ impl<'a> Study<'a> {
         let mut places = Vec::from_iter(stated.iter().map(place));
         // A guess may have been right by chance in one of a table's rows. A label of its own is the likelier place.
         let is_own = |place: &Place| !place.is_shared && !(place.label.is_empty() && place.heading.0.is_empty());
-        if same_value(value, &judged.guess)
+        if is_equivalent(value, &judged.guess)
             && places.first().is_some_and(|first| first.is_shared && first.turn.is_some())
         {
             let by_chance = places.iter().position(is_own).filter(|_| self.is_in_table(&stated[0].0));
@@ -215,7 +215,7 @@ impl<'a> Study<'a> {
         }
 
         // A value that stands nowhere may mend a misread word, and says nothing against the guess's place.
-        let is_turned_down = !same_value(value, &judged.guess) && (value.is_null() || !places.is_empty());
+        let is_turned_down = !is_equivalent(value, &judged.guess) && (value.is_null() || !places.is_empty());
         let guessed = self.first_of(&judged.spans).filter(|_| is_turned_down);
         let guessed = guessed.and_then(|range| self.places_of(&judged.guess, Some(&range)).into_iter().next());
         let refused = guessed
@@ -225,7 +225,7 @@ impl<'a> Study<'a> {
         let words = stated.first().map(|(range, _)| &self.text()[range.clone()]);
         let reads_alike = |locale: &&str| {
             let reading = words.and_then(|words| reading_in(words, &self.intent, self.source, locale));
-            reading.is_some_and(|reading| same_value(amount(&reading), amount(value)))
+            reading.is_some_and(|reading| is_equivalent(amount(&reading), amount(value)))
         };
         Showing {
             words: words.filter(|_| self.intent.kind == FieldType::Text).map(str::to_owned),
