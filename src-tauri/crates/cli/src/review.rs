@@ -1,8 +1,8 @@
 //! `review`: the queue of doubtful fields.
 
 use readback_review::table::PartId;
-use readback_review::{Doubt, ReviewField};
-use readback_store::review::{QueueEntry, QueueFilter};
+use readback_review::{Doubt, QueueEntry, ReviewField};
+use readback_store::review::QueueFilter;
 use readback_types::{FieldId, ModelRef, Result, ellipsize};
 use readback_workbench::review::{ReviewAction, ReviewDocument};
 use serde_json::json;

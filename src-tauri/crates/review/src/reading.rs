@@ -59,6 +59,17 @@ impl From<ReviewedReading> for ResultRow {
     }
 }
 
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct ReadingsPage {
+    /// In the order that they were first asked for.
+    pub columns: Vec<String>,
+    pub rows: Vec<ResultRow>,
+    /// The position of the first row.
+    pub offset: u32,
+    /// How many rows pass the filters.
+    pub total: u32,
+}
+
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 #[serde(default, rename_all = "camelCase")]
 #[ts(optional_fields)]

@@ -12,9 +12,9 @@ mod verdicts;
 
 pub use self::documents::{ReadingsTally, Received};
 pub use self::lessons::{Studied, Unstudied};
-pub use self::queue::{QueueEntry, QueueFacets, QueueFilter};
+pub use self::queue::QueueFilter;
 pub use self::rereadings::{ReadAgain, Rereading, Unreviewed};
-pub use self::results::{ReadingsPage, ResultRun};
+pub use self::results::ResultRun;
 pub use self::scores::{ReaderSpend, RunEffort};
 pub use self::tables::TableVersion;
 pub use self::verdicts::ChangedField;

@@ -3,10 +3,8 @@
 use std::collections::HashSet;
 
 use futures::TryStreamExt;
-use indexmap::IndexMap;
-use readback_types::{FieldId, ModelRef, ReadingId, Reason, Result, RunId, SourceId, Span};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use readback_types::{FieldId, ModelRef, Result, RunId, Span};
+use serde::Deserialize;
 use sqlx::query::Query;
 use sqlx::sqlite::{SqliteArguments, SqliteRow};
 use sqlx::{AssertSqlSafe, QueryBuilder, Row, Sqlite};
@@ -16,7 +14,7 @@ use super::documents::{RUN_TITLE, TITLE, no_such_field};
 use super::field::{FIELD_COLUMNS, FIELD_TABLES, field_from};
 use crate::column::{Columns, storage_error, to_json, to_name};
 use crate::{Durability, Store};
-use readback_review::{Doubt, ReviewField};
+use readback_review::{Doubt, QueueEntry, QueueFacets, ReviewField};
 
 /// An earlier reading than `r` has its layout.
 const IS_LATER: &str = "EXISTS (SELECT 1 FROM reading_layouts l WHERE l.reading = r.id AND NOT is_first)";
@@ -31,42 +29,6 @@ pub struct QueueFilter {
     pub doubt: Option<Doubt>,
     /// Only guesses at least this confident.
     pub confidence: Option<f64>,
-}
-
-#[derive(Clone, Debug, Serialize, TS)]
-pub struct QueueEntry {
-    pub id: FieldId,
-    pub field: String,
-    #[serde(serialize_with = "readback_review::table::serialize_briefly")]
-    #[ts(as = "Value")]
-    pub guess: Value,
-    /// The guess, as a person would write it.
-    pub text: String,
-    pub confidence: Option<f64>,
-    /// `None` for a field that is not in the queue.
-    pub reason: Option<Doubt>,
-    /// What else stands against a guess of low confidence.
-    #[serde(rename = "furtherDoubt", skip_serializing_if = "Option::is_none")]
-    #[ts(optional)]
-    pub further_doubt: Option<Reason>,
-    pub source: SourceId,
-    /// From the start of the guess's first words to the end of its last.
-    pub span: Option<Span>,
-    /// Names its document.
-    pub title: String,
-    pub run: RunId,
-    pub reading: ReadingId,
-    /// Sorts as the queue does.
-    pub place: String,
-}
-
-/// What the queue can be filtered by, with how many open fields each choice has.
-#[derive(Clone, Debug, Default, Serialize, TS)]
-pub struct QueueFacets {
-    pub fields: IndexMap<String, u32>,
-    pub doubts: Vec<(Doubt, u32)>,
-    /// With each run's title.
-    pub runs: Vec<(RunId, String, u32)>,
 }
 
 impl QueueFilter {

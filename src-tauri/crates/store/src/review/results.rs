@@ -11,7 +11,7 @@ use ts_rs::TS;
 use super::documents::{RUN_TITLE, TITLE};
 use crate::column::{Columns, storage_error, to_json};
 use crate::{Store, Tally};
-use readback_review::{ResultRow, TableSort, TableView, value_text};
+use readback_review::{ReadingsPage, ResultRow, TableSort, TableView, value_text};
 
 /// The rows of run `?1`. A failed call keeps one. With `?2`, readings that asked different things of a source share one.
 const RUN_ROWS: &str = "WITH inputs AS (
@@ -64,17 +64,6 @@ impl Layout<'_> {
             _ => format!("(SELECT ifnull(shown ->> 'amount', shown ->> '$') FROM {cells} WHERE name = ?3)"),
         }
     }
-}
-
-#[derive(Clone, Debug, Serialize, TS)]
-pub struct ReadingsPage {
-    /// In the order that they were first asked for.
-    pub columns: Vec<String>,
-    pub rows: Vec<ResultRow>,
-    /// The position of the first row.
-    pub offset: u32,
-    /// How many rows pass the filters.
-    pub total: u32,
 }
 
 /// A run that has a table to show.

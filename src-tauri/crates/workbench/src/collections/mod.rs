@@ -12,12 +12,12 @@ mod watch;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use readback_review::TableView;
 use readback_review::export::ExportFormat;
+use readback_review::{ReadingsPage, TableView};
 use readback_settings::FileLock;
 use readback_store::RunSummary;
 use readback_store::collections::CollectionTally;
-use readback_store::review::{QueueFilter, ReadingsPage};
+use readback_store::review::QueueFilter;
 use readback_types::{Error, ErrorCode, Origin, Result, SessionId, ellipsize};
 use serde::Serialize;
 use ts_rs::TS;

@@ -10,8 +10,8 @@ mod study;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use readback_review::QueueEntry;
 use readback_review::learning::{self, Library, ListedLesson};
-use readback_store::review::QueueEntry;
 use readback_types::lesson::LessonId;
 use readback_types::{FieldId, Result};
 use serde::Serialize;

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 use readback_review::export::{ExportFormat, ExportRow, ItemsCsv, OpenFields, Readings, ReturnedTable, Table};
-use readback_review::{Asked, Doubt, FieldState, ResultRow, ReviewedReading, TableView};
+use readback_review::{Asked, Doubt, FieldState, ReadingsPage, ResultRow, ReviewedReading, TableView};
 use readback_store::PastExport;
-use readback_store::review::{QueueFilter, ReadingsPage};
+use readback_store::review::QueueFilter;
 use readback_types::{Error, FileId, Result, RunId, RunStatus};
 use serde::Serialize;
 use ts_rs::TS;

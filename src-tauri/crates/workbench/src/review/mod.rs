@@ -15,12 +15,12 @@ mod table;
 
 use std::path::PathBuf;
 
-use readback_review::Manner;
 use readback_review::TableView;
 use readback_review::export::ExportFormat;
 use readback_review::scores::ReaderScorecard;
 use readback_review::table::{RowId, TablePage};
-use readback_store::review::{QueueEntry, QueueFacets, QueueFilter, ReaderSpend, ReadingsPage, ResultRun, RunEffort};
+use readback_review::{Manner, QueueEntry, QueueFacets, ReadingsPage};
+use readback_store::review::{QueueFilter, ReaderSpend, ResultRun, RunEffort};
 use readback_types::{FieldId, Image, ModelKind, ModelRef, ReadingId, RunId, SourceId, Span};
 use serde_json::Value;
 

@@ -1,7 +1,8 @@
 //! Reading the queue, and adding to it on request.
 
 use readback_review::scores::FieldCounts;
-use readback_store::review::{QueueEntry, QueueFacets, QueueFilter};
+use readback_review::{QueueEntry, QueueFacets};
+use readback_store::review::QueueFilter;
 use readback_types::{Error, FieldId, ModelRef, Result};
 
 use crate::batch::BatchTask;

@@ -1,9 +1,9 @@
 //! A run's two tables: its readings, and the array of objects that it returned.
 
-use readback_review::TableView;
 use readback_review::export::{ReturnedTable, ShownCell};
+use readback_review::{ReadingsPage, TableView};
 use readback_store::RunSummary;
-use readback_store::review::{ReadingsPage, ReadingsTally, ResultRun};
+use readback_store::review::{ReadingsTally, ResultRun};
 use readback_types::{Error, Result, RunId};
 use serde::Serialize;
 use ts_rs::TS;

@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
-use readback_review::ReviewKey;
+use readback_review::{QueueEntry, ReviewKey};
 use readback_store::FieldRow;
-use readback_store::review::{QueueEntry, QueueFilter};
+use readback_store::review::QueueFilter;
 use readback_types::{Extraction, FieldStatus, Result, ellipsize};
 use serde_json::{Value, json};
 
