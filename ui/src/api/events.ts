@@ -2,8 +2,6 @@ import { Channel, invoke } from "@tauri-apps/api/core";
 import { useEffect, useEffectEvent } from "react";
 import type { Event } from "./bindings";
 
-export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;
-
 const listeners = new Set<(batch: Event[]) => void>();
 
 /** Starts the flow of events. It rejects if the workbench cannot open. */
