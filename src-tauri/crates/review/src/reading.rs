@@ -1,6 +1,5 @@
 //! Readings with their reviews applied: one by one, and as the rows of a table.
 
-use chrono::Local;
 use readback_types::{CallId, MessageId, ModelRef, ReadingId, ReferenceDate, RunId, SessionId, SourceId};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -35,7 +34,7 @@ pub struct ReviewedReading {
 
 impl ReviewedReading {
     pub fn reference_date_or_today(&self) -> ReferenceDate {
-        self.reference_date.unwrap_or_else(|| ReferenceDate::Today(Local::now().date_naive()))
+        self.reference_date.unwrap_or_else(ReferenceDate::today)
     }
 }
 

@@ -21,6 +21,12 @@ pub enum ReferenceDate {
     Today(NaiveDate),
 }
 
+impl ReferenceDate {
+    pub fn today() -> Self {
+        Self::Today(chrono::Local::now().date_naive())
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum FieldStatus {
@@ -31,6 +37,13 @@ pub enum FieldStatus {
     Uncertain,
     /// The answer has the wrong type, or cannot exist.
     Rejected,
+}
+
+impl FieldStatus {
+    /// Its value is withheld until a person has reviewed it.
+    pub fn is_in_doubt(self) -> bool {
+        matches!(self, Self::Uncertain | Self::Rejected)
+    }
 }
 
 /// Why a confident answer is uncertain all the same.

@@ -147,7 +147,7 @@ impl JudgedTable {
             .iter()
             .enumerate()
             .flat_map(|(index, row)| row.cells.iter().map(move |(column, cell)| (index, column.as_str(), cell)));
-        cells.filter(|(.., cell)| matches!(cell.status, FieldStatus::Uncertain | FieldStatus::Rejected))
+        cells.filter(|(.., cell)| cell.status.is_in_doubt())
     }
 
     pub fn failed_checks(&self) -> impl Iterator<Item = &TableCheck> {

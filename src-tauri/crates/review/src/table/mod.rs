@@ -68,7 +68,7 @@ pub struct ReviewedTable {
 }
 
 fn is_doubtful(cell: &JudgedField) -> bool {
-    matches!(cell.status, FieldStatus::Uncertain | FieldStatus::Rejected)
+    cell.status.is_in_doubt()
 }
 
 impl ReviewedTable {

@@ -63,8 +63,7 @@ async fn teach(row: &Row, input: &Loaded, read: Result<Judged>, locale: Option<S
         return Err(Error::invalid("Only fields are learned."));
     };
     let (reviews, document) = (review(row, read), laid_out(&source).await?);
-    let today = || ReferenceDate::Today(chrono::Local::now().date_naive());
-    let day = row.options.reference_date.map_or_else(today, ReferenceDate::Given);
+    let day = row.options.reference_date.map_or_else(ReferenceDate::today, ReferenceDate::Given);
     let locale = row.options.locale.clone().or(locale);
     blocking(move || {
         let showings = study(document, day, locale.as_deref(), &reviews);

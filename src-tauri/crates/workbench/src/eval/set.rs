@@ -144,8 +144,7 @@ impl Line {
         match &task {
             BatchTask::Questions(questions) => add_answers(&mut expected, label, questions)?,
             BatchTask::Fields(fields) => {
-                let today = ReferenceDate::Today(chrono::Local::now().date_naive());
-                let reference = options.reference_date.map_or(today, ReferenceDate::Given);
+                let reference = options.reference_date.map_or_else(ReferenceDate::today, ReferenceDate::Given);
                 for (name, label) in expected.iter_mut().chain(&mut accept) {
                     if let Some(spec) = fields.get(name) {
                         *label = typed(label.take(), spec, reference, options.locale.as_deref())

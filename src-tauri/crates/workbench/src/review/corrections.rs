@@ -5,9 +5,7 @@ use readback_review::table::{describe_change, serialize_briefly};
 use readback_review::{Asked, Differences, FieldState, Verdict, same_value};
 use readback_store::review::{ChangedField, Received};
 use readback_store::{RunRow, RunSummary, StoreScope};
-use readback_types::{
-    Answer, FieldId, FieldStatus, OutputItem, Result, RunId, RunKind, RunStatus, SessionId, ellipsize,
-};
+use readback_types::{Answer, FieldId, OutputItem, Result, RunId, RunKind, RunStatus, SessionId, ellipsize};
 use serde::Serialize;
 use serde_json::{Value, json};
 use ts_rs::TS;
@@ -82,7 +80,7 @@ fn printed(run: &RunRow) -> String {
 
 /// Whether a script would have got the value withheld before the change, and whether it would now.
 fn withheld(ChangedField { field, was_reviewed, .. }: &ChangedField) -> (bool, bool) {
-    let is_in_doubt = matches!(field.judged.status, FieldStatus::Uncertain | FieldStatus::Rejected);
+    let is_in_doubt = field.judged.status.is_in_doubt();
     (is_in_doubt && !was_reviewed, is_in_doubt && !field.is_reviewed())
 }
 

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use readback_review::{QueueEntry, ReviewKey};
 use readback_store::FieldRow;
 use readback_store::review::QueueFilter;
-use readback_types::{Extraction, FieldStatus, Result, ellipsize};
+use readback_types::{Extraction, Result, ellipsize};
 use serde_json::{Value, json};
 
 use super::Run;
@@ -31,11 +31,7 @@ impl Withheld {
     /// `rows` are those that the fields were filed as.
     pub(crate) fn note_fields(&mut self, Extraction { fields, .. }: &Extraction, rows: &[FieldRow]) {
         for (row, field) in rows.iter().filter_map(|row| Some((row, fields.get(&row.name)?))) {
-            self.note(
-                &row.name,
-                &row.review_key,
-                matches!(field.status, FieldStatus::Uncertain | FieldStatus::Rejected),
-            );
+            self.note(&row.name, &row.review_key, field.status.is_in_doubt());
         }
     }
 

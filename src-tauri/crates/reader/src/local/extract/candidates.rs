@@ -11,8 +11,8 @@ use super::Source;
 use super::labels::Fit;
 use super::propose::Teaching;
 use super::rank::{CLIP, Clue, Clues};
-use crate::find::Form;
 use crate::find::context::line_before;
+use crate::find::{Form, amount};
 use crate::intent::Intent;
 use crate::local::log_sum;
 use crate::score::letters_and_digits;
@@ -106,7 +106,7 @@ impl Candidate {
     }
 
     pub fn number(&self) -> Option<f64> {
-        self.value.as_ref().and_then(|value| value.get("amount").unwrap_or(value).as_f64())
+        self.value.as_ref().and_then(|value| amount(value).as_f64())
     }
 }
 

@@ -21,7 +21,7 @@ pub use self::learned::{Teaching, add_labels, reading_in};
 use super::Source;
 use super::candidates::{Candidate, Candidates, Kind, Place};
 use super::rank::{Clue, Clues};
-use crate::find::Form;
+use crate::find::{Form, amount};
 use crate::glossary::{list, meet};
 use crate::intent::{Intent, Shape};
 use crate::local::words::{has_digit, is_capitalised};
@@ -87,7 +87,7 @@ fn typed(source: &Source, intent: &Intent, found: &mut Candidates) {
                 false => mention.reference_date.is_none(),
             };
             let reading = &mention.readings[0];
-            let number = reading.get("amount").unwrap_or(reading).as_f64();
+            let number = amount(reading).as_f64();
             let key = number.map_or_else(|| reading.to_string(), |number| number.to_string());
             let place = Place { is_precise, ..Place::new(source, intent, range.clone(), form, floor) };
             found.add(key, Kind::Shaped, place).value = Some(reading.clone());
