@@ -65,6 +65,38 @@ fn a_table_needs_no_model_and_is_accepted_only_when_it_is_whole() {
 }
 
 #[test]
+fn a_sum_that_holds_does_not_vouch_for_rows_that_it_leaves_out() {
+    let rig = Rig::new(json!({}));
+    let read = |parts: &[&str]| rig.extract_with(LOCAL, &parts.join("\n"), lines(), &[]);
+    let items = BILL.split("\nSubtotal").next().unwrap();
+    let amount = |words: &str, figure: &str| format!("{words:28}{figure:>6}");
+    let [subtotal, fitting, total] =
+        [("Subtotal", "63.50"), ("Fitting", "30.00"), ("Total", "93.50")].map(|(words, figure)| amount(words, figure));
+
+    assert_withheld(&read(&[items, &subtotal, "", "Further work", &fitting, &total]), "not read as a row");
+    assert_eq!(read(&[items, &subtotal, &amount("Levy", "30.00"), &total])["values"]["lines"], json!(rows()));
+    let (notes, teapot) = ("Handle with care\n".repeat(9), "Teapot          2   15.00    30.00");
+    assert_withheld(&read(&[items, &subtotal, &notes, teapot, &total]), "not read as a row");
+    assert_withheld(&read(&[items, &amount("Call-out", "63.50"), &amount("Total", "127.00")]), "not read as a row");
+
+    let count = |line: Value| line["values"]["lines"].as_array().map(Vec::len);
+    assert_eq!(count(read(&[items, &subtotal, "", items, &subtotal])), Some(3));
+    assert_ne!(count(read(&[items, &subtotal, "", items, &subtotal, &amount("Total", "127.00")])), Some(3));
+    let (header, carried) = (BILL.lines().next().unwrap(), amount("À reporter", "63.50"));
+    let pages = [items, &carried, "", header, &amount("Report", "63.50"), teapot, &total, ""].join("\n");
+    assert_eq!(count(read(&[&pages])), Some(4));
+    assert!(matches!(count(read(&[&pages, "Customer copy", &pages])), None | Some(4)));
+    assert_withheld(&read(&[items, &carried]), "nothing shows that no row is missing");
+    assert_withheld(&read(&[BILL, "Optional, not billed", teapot]), "row 4 may not belong");
+
+    let mug = Vec::from_iter(BILL.lines().take(2)).join("\n");
+    assert_withheld(&read(&[&mug, &amount("Please remit", "17.00")]), "row 2 may not belong");
+    let statement =
+        "Datum;Buchungstext;Betrag\n13.03.2026;Bäcker;-4,50\n14.03.2026;Übertrag;-500,00\n15.03.2026;Bus;-2,50";
+    assert_withheld(&read(&[statement]), "not read as a row");
+}
+
+#[test]
 fn a_chat_models_rows_must_stand_in_the_source_and_be_whole() {
     let read = |text: &str, rows: &[Value]| {
         let rig = Rig::new(json!({"chatReply": json!({"lines": rows}).to_string()}));

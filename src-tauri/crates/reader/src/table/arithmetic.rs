@@ -123,6 +123,27 @@ pub enum Basis {
     Sections,
 }
 
+/// The charges between the last row and a total.
+fn extras_over<'a>(total: &Printed, printed: &'a [Printed]) -> Vec<&'a Printed> {
+    let is_over = |own: &&Printed| own.label == Label::Extra && own.after == total.after && own.summary < total.summary;
+    printed.iter().filter(is_over).take(MOST_EXTRAS).collect()
+}
+
+/// Whether a sum gives the total, with each of the charges added, taken off or left out.
+fn comes_to(sum: f64, extras: &[&Printed], total: &Printed) -> bool {
+    let added = |way: usize| {
+        let signs = (0..).map(|place| (way / 3usize.pow(place) % 3) as f64 - 1.0);
+        extras.iter().zip(signs).map(|(extra, sign)| sign * extra.figure.abs()).sum::<f64>()
+    };
+    (0..3usize.pow(extras.len() as u32)).any(|way| are_equal((sum.abs() + added(way)).abs(), total.figure.abs()))
+}
+
+/// Of the totals under the one that the rows come to, the last that is more than they and their charges explain.
+pub fn unexplained(sum: f64, later: &[&Printed], printed: &[Printed]) -> Option<usize> {
+    let greater = later.iter().filter(|total| total.figure.abs() > sum.abs() + ROUNDING);
+    greater.take_while(|total| !comes_to(sum, &extras_over(total, printed), total)).last().map(|total| total.summary)
+}
+
 /// The total that the figures come to, or else the one that they should.
 pub fn target(figures: &[Option<f64>], printed: &[Printed]) -> Option<Target> {
     let all = sum(figures);
@@ -154,13 +175,8 @@ pub fn target(figures: &[Option<f64>], printed: &[Printed]) -> Option<Target> {
     }
     // A discount may stand over the subtotal, and a tax over the first total.
     let total = first.or(open().next())?;
-    let extras =
-        Vec::from_iter(last().filter(|own| own.label == Label::Extra && own.summary < total.summary).take(MOST_EXTRAS));
-    let added = |way: usize| {
-        let signs = (0..).map(|place| (way / 3usize.pow(place) % 3) as f64 - 1.0);
-        extras.iter().zip(signs).map(|(extra, sign)| sign * extra.figure.abs()).sum::<f64>()
-    };
-    if (0..3usize.pow(extras.len() as u32)).any(|way| is_sum(all.abs() + added(way), total.figure)) {
+    let extras = extras_over(total, printed);
+    if comes_to(all, &extras, total) {
         return Some(Target { summary: total.summary, figure: all, basis: Basis::LessExtras });
     }
     let (figure, basis) = match total.label == Label::Subtotal || extras.is_empty() {

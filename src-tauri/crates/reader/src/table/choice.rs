@@ -41,6 +41,7 @@ struct Contender<'a> {
     title: f64,
     checks: Vec<TableCheck>,
     is_whole: bool,
+    unsummed: Option<Range<usize>>,
 }
 
 impl Contender<'_> {
@@ -96,7 +97,8 @@ impl Tables<'_> {
             let mut offered = offered(sheet, text, &title);
             let matches = assign(wanted, &mut offered, None, &[]);
             let title = fit_of_title(sheet, &title, description);
-            Contender { sheet: Cow::Borrowed(sheet), offered, matches, title, checks: Vec::new(), is_whole: false }
+            let (sheet, checks) = (Cow::Borrowed(sheet), Vec::new());
+            Contender { sheet, offered, matches, title, checks, is_whole: false, unsummed: None }
         };
         let mut contenders = Vec::from_iter(self.sheets.iter().map(by_words));
         let rank = |contenders: &mut Vec<Contender<'_>>| contenders.sort_by(|a, b| b.score().total_cmp(&a.score()));
@@ -163,6 +165,7 @@ impl Tables<'_> {
             asked.map_or_else(|| own.sheet.columns[column].heading.clone(), |(wanted, _)| wanted.name.to_owned())
         };
         (own.checks, own.is_whole) = ledger.checks(&name, &self.spans);
+        own.unsummed = ledger.unsummed();
         own.matches = matches;
     }
 
@@ -213,7 +216,10 @@ impl Tables<'_> {
         table.other_headings = (0..sheet.columns.len()).filter(is_other).map(heading).collect();
 
         let is_running = table.checks.iter().any(|check| matches!(check, TableCheck::Balances { .. }));
-        let is_unread = |stray: &&Range<usize>| !best.is_whole && !(is_running && overlap(stray, &sheet.range()));
+        let is_unread = |stray: &&Range<usize>| match best.is_whole {
+            true => best.unsummed.as_ref().is_some_and(|unsummed| overlap(stray, unsummed)),
+            false => !(is_running && overlap(stray, &sheet.range())),
+        };
         let strays = sheet.strays.iter().filter(is_unread).take(5);
         table.checks.extend(strays.map(|stray| TableCheck::Unread { span: Some(self.spans.of(stray)) }));
         if sheet.is_cut || !source.gaps.is_empty() {
@@ -223,7 +229,10 @@ impl Tables<'_> {
             source.page_at(sheet.range().start).is_some_and(|page| source.layout.pages[page].ocr.is_some());
         let multiplies = table.checks.iter().any(|check| matches!(check, TableCheck::Products { .. }));
         let is_ragged = sheet.origin == Origin::Alignment && !multiplies && !sheet.is_regular();
-        let needs_proof = sheet.origin == Origin::Run || is_scanned || is_ragged;
+        // A bill that carries its sum from page to page ends in a total, unless a page is missing.
+        let is_carried =
+            sheet.with_role(Role::Quantity).is_some() && sheet.summaries.iter().any(|own| own.label == Label::Carried);
+        let needs_proof = sheet.origin == Origin::Run || is_scanned || is_ragged || is_carried;
         if needs_proof && !best.is_whole && !is_running && table.failed_checks().next().is_none() {
             table.checks.push(TableCheck::Unproven);
         }

@@ -1,5 +1,7 @@
 //! A sheet's numbers, and what they show: which columns multiply, and whether its rows are all there.
 
+use std::ops::Range;
+
 use readback_types::{FieldSpec, Fields, TableCheck};
 use serde_json::json;
 
@@ -166,6 +168,41 @@ impl<'a> Ledger<'a> {
         Some((at, (*self.printed[at].last()?)?))
     }
 
+    /// A sum says nothing of what stands under it. This is where a row could stand that no total has counted.
+    pub fn unsummed(&self) -> Option<Range<usize>> {
+        let values = self.values();
+        let (all, printed, reached) = values.iter().find_map(|column| {
+            let (figures, printed) = (self.column(*column), self.printed(*column, &values));
+            let target = arithmetic::target(figures, &printed).filter(|own| are_equal(own.figure, sum(figures)))?;
+            Some((target.figure, printed, target.summary))
+        })?;
+        let summaries = &self.sheet.summaries;
+        let place = |summary: usize| summaries[summary].figures.last()?.1.range();
+        let later = Vec::from_iter(printed.iter().filter(|own| own.summary > reached && own.label.is_total()));
+        if later.is_empty() && summaries[reached].label == Label::Subtotal {
+            return Some(place(reached)?.end + 1..usize::MAX);
+        }
+        Some(place(reached)?.start..place(arithmetic::unexplained(all, &later, &printed)?)?.start)
+    }
+
+    /// The last row, if it has no quantity as the others do, and is worth just what they are together.
+    fn unlabelled_total(&self) -> Option<usize> {
+        let (last, items) = self.column(*self.values().first()?).split_last()?;
+        let (quantity, quantities) = self.column(self.with_role(Role::Quantity)?).split_last()?;
+        let stands_out = quantity.is_none() && quantities.iter().any(Option::is_some);
+        (stands_out && are_equal(sum(items), (*last)?)).then_some(items.len())
+    }
+
+    /// The rows under a total of all that stand over it, such as options that were not billed.
+    fn rows_past_total(&self) -> Option<Range<usize>> {
+        let values = self.values();
+        let (figures, printed) = (self.column(*values.first()?), self.printed(values[0], &values));
+        let within = || printed.iter().filter(|own| own.label.is_total() && (1..figures.len()).contains(&own.after));
+        let after = within().map(|own| own.after).max()?;
+        let above = sum(&figures[..after]);
+        within().any(|own| own.after == after && are_equal(own.figure, above)).then_some(after..figures.len())
+    }
+
     /// `name` gives what a column is called in a check. Also says whether the checks show that no row is missing.
     pub fn checks(&self, name: &dyn Fn(usize) -> String, spans: &Spans<'_>) -> (Vec<TableCheck>, bool) {
         let mut checks = Vec::new();
@@ -217,6 +254,10 @@ impl<'a> Ledger<'a> {
         }
         sums.retain(|(check, is_row_of_sums)| check.holds() || !is_whole || *is_row_of_sums && self.product.is_none());
         checks.extend(sums.into_iter().map(|(check, _)| check));
+        if !is_whole && self.with_role(Role::Balance).is_none() {
+            let unsure = self.rows_past_total().or_else(|| self.unlabelled_total().map(|row| row..row + 1));
+            checks.extend(unsure.into_iter().flatten().map(|row| TableCheck::Unsure { row }));
+        }
 
         let Some(moved) = self.with_role(Role::Amount).or(values.first().copied().filter(|_| values.len() == 1)) else {
             return (checks, is_whole);

@@ -19,7 +19,7 @@ use readback_types::{Document, overlapping};
 use self::bands::{Bands, headers, may_be_header};
 use self::lines::{Frame, Line, Piece};
 use super::sheet::{Cell, Origin, Row, Sheet, Summary, overlap};
-use super::words::{Role, Shape, is_amount, is_currency};
+use super::words::{Label, Role, Shape, is_amount, is_currency};
 use crate::find::rough_figure;
 use crate::local::words::tokens;
 
@@ -206,32 +206,61 @@ fn drop_charges(sheet: &mut Sheet, text: &str) {
     }
 }
 
+/// The figures of the summaries that stand right under a sheet's last row, of those whose label is wanted.
+fn closing_figures(sheet: &Sheet, text: &str, is_wanted: fn(Label) -> bool) -> Vec<String> {
+    let under =
+        sheet.summaries.iter().filter(|own| is_wanted(own.label) && !own.is_far && own.after == sheet.rows.len());
+    under.flat_map(|own| &own.figures).map(|(_, cell)| cell.words(text)).collect()
+}
+
+/// Whatever it is called, a first row with only words and the sum that was `carried` over is that sum again.
+fn drop_brought_forward(sheet: &mut Sheet, carried: &[String], text: &str) {
+    let filled = Vec::from_iter(sheet.rows.iter().take(1).flat_map(|row| &row.cells).filter(|cell| !cell.is_empty()));
+    if matches!(filled[..], [_, figure] if carried.contains(&figure.words(text))) {
+        sheet.demote(text, |at, _| at == 0);
+    }
+}
+
 /// Tables with the same headings are one where a page parts them. Elsewhere they are offered both apart and together.
 fn joined(sheets: Vec<Sheet>, source: &Document) -> Vec<Sheet> {
     let text = source.text.as_str();
     let mut alike = IndexMap::<_, Vec<Sheet>>::new();
-    for sheet in sheets {
+    for mut sheet in sheets {
         let path = sheet.captions[0].lines().next().filter(|_| sheet.origin == Origin::Json);
         let parts = alike.entry((sheet.header(), path.map(str::to_owned))).or_default();
-        let is_open = |last: &Sheet| {
-            !last.summaries.iter().any(|own| own.label.is_total() && !own.is_far && own.after == last.rows.len())
-        };
+        let carried = parts.last().map(|last| closing_figures(last, text, |label| label == Label::Carried));
+        let carried = carried.unwrap_or_default();
+        drop_brought_forward(&mut sheet, &carried, text);
+        let totals = |own: &Sheet| closing_figures(own, text, Label::is_total);
+        let is_open = |last: &Sheet| totals(last).is_empty();
         let page = |at: usize| source.page_at(at);
-        // A copy for the customer, or a quoted message, has the same table again.
-        let is_copy = |other: &Sheet| {
-            other.captions == sheet.captions && text[other.range()] == text[sheet.range()]
-                || !is_open(other) && text[other.range()] == text[sheet.range()]
+        // A copy for the customer, or a quoted message, has the same table again, and no total of both.
+        let is_copy = |own: &Sheet, earlier: &[Sheet]| {
+            let words = |row: &Row| &text[row.range.clone()];
+            let repeats = |other: &Sheet| {
+                let has_same_rows =
+                    own.rows.len() == other.rows.len() && own.rows.iter().map(words).eq(other.rows.iter().map(words));
+                has_same_rows
+                    && (other.captions == own.captions || !is_open(other))
+                    && totals(own).iter().all(|total| totals(other).contains(total))
+            };
+            own.origin != Origin::Json && earlier.iter().take(LONG).any(repeats)
         };
-        if !parts.is_empty() && sheet.rows.is_empty()
-            || sheet.origin != Origin::Json && parts.iter().take(LONG).any(is_copy)
-        {
+        let goes_on = |last: &Sheet| {
+            is_open(last)
+                && (!carried.is_empty() || page(last.range().end.saturating_sub(1)) < page(sheet.range().start))
+        };
+        if !parts.is_empty() && sheet.rows.is_empty() || is_copy(&sheet, parts) {
             continue;
         }
         parts.retain(|part| !part.rows.is_empty());
         match parts.last_mut() {
             Some(last) if sheet.range().start < last.range().end => {}
-            Some(last) if is_open(last) && page(last.range().end.saturating_sub(1)) < page(sheet.range().start) => {
-                last.append(&sheet)
+            Some(last) if goes_on(last) => {
+                last.append(&sheet);
+                if parts.split_last().is_some_and(|(last, earlier)| is_copy(last, earlier)) {
+                    parts.pop();
+                }
             }
             _ => parts.push(sheet),
         }

@@ -183,9 +183,7 @@ impl<'a> Body<'a> {
                 return true;
             }
             self.flush();
-            // If rows follow, a line that sums nothing up may be one of them: "Total Care plan".
-            let is_odd = summary.label.is_total() && !self.is_summed && !self.adds_up(&summary.figures, 1);
-            self.odd_totals.extend((is_odd && self.has_value(&placed.keys)).then(|| line.range()));
+            self.doubt(&summary, &placed);
             self.is_summed |= summary.label.is_total() && !self.drafts.is_empty();
             self.sheet.summaries.push(summary);
         } else if self.is_row(&placed) {
@@ -283,7 +281,16 @@ impl<'a> Body<'a> {
             && self.pending.len() < MOST_NOTES
     }
 
-    fn pass(&mut self, Placed { line, pieces, .. }: &Placed<'_>) {
+    /// Under a total: whether a title stands over the line, and its words and amount stand where the rows' do.
+    fn opens_section(&self, Placed { at, pieces, keys, .. }: &Placed<'_>) -> bool {
+        let first_words = self.drafts.first().and_then(|draft| draft.pieces().find(|(_, piece)| !piece.is_figure()));
+        let is_titled = matches!(&self.lines[at.saturating_sub(1)].pieces[..], [title] if !title.is_figure());
+        let is_described =
+            |(band, piece): &(usize, Piece)| !piece.is_figure() && first_words.is_some_and(|(own, _)| own == band);
+        is_titled && self.has_value(keys) && pieces.iter().any(is_described)
+    }
+
+    fn pass(&mut self, placed @ Placed { line, pieces, .. }: &Placed<'_>) {
         self.flush();
         self.idle += 1;
         let is_worth = |piece: &Piece| piece.shape == Shape::Number && is_amount(self.words(piece));
@@ -295,6 +302,8 @@ impl<'a> Body<'a> {
             4 * pieces.len() >= 3 * self.head.pieces.len() && line.frame != Frame::Marked && pieces.len() > 2;
         if (has_amount || is_like_row && line.has_figure() == self.has_keys()) && !self.is_summed {
             self.passed.push(line.range());
+        } else if has_amount && self.opens_section(placed) {
+            self.sheet.strays.push(line.range());
         }
     }
 
@@ -342,12 +351,14 @@ impl<'a> Body<'a> {
         let is_row = |(at, line): &(usize, &Line)| {
             let pieces = self.bands.place(line, self.source);
             let placed = Placed { at: *at, line, keys: self.keys(&pieces), pieces };
-            placed.keys.len() >= usual && self.is_row(&placed) && self.summary(&placed).is_none()
+            let is_row = if line.frame == Frame::Marked { self.has_value(&placed.keys) } else { self.is_row(&placed) };
+            placed.keys.len() >= usual && is_row && self.summary(&placed).is_none()
         };
         let later = self.lines.iter().enumerate().skip(end).take(3 * MOST_IDLE_AT_BREAK);
+        let heads_grid = |line: &Line| line.frame == Frame::Marked && line.pieces.len() > 1 && !line.has_figure();
         let mut own = later
-            .take_while(|(_, line)| !self.repeats_header(line))
-            .filter(|(_, line)| self.is_comparable(line) && line.frame != Frame::Marked);
+            .take_while(|(_, line)| !self.repeats_header(line) && !heads_grid(line))
+            .filter(|(_, line)| self.is_comparable(line));
         let stray = own.find(is_row).map(|(_, line)| line.range());
         self.sheet.strays.extend(stray);
     }

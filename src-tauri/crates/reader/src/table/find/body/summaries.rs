@@ -55,6 +55,30 @@ impl Body<'_> {
         Some(Summary { label, words, figures, after: self.drafts.len(), is_far: false })
     }
 
+    /// Notes a summary that may be a row after all, which only a sum can then rule out.
+    pub(super) fn doubt(&mut self, summary: &Summary, Placed { line, keys, .. }: &Placed<'_>) {
+        if !self.has_value(keys) {
+            return;
+        }
+        let is_dated = self.leads(keys).contains(&Role::Date);
+        // An item may cost just what those above it do, and a transfer may be called what a sum carried over is.
+        let is_named_by_chance = match summary.label {
+            Label::Subtotal => summary.words.contains(char::is_alphabetic) && Label::of(&summary.words).is_none(),
+            Label::Carried => is_dated,
+            _ => false,
+        };
+        // If rows follow, a line that sums nothing up may be one of them: "Total Care plan", or the shop "New Balance".
+        let is_odd = match summary.label {
+            label if label.is_total() => !self.is_summed && !self.adds_up(&summary.figures, 1),
+            label => label.is_balance() && is_dated && !self.drafts.is_empty(),
+        };
+        if is_named_by_chance {
+            self.sheet.strays.push(line.range());
+        } else if is_odd {
+            self.odd_totals.push(line.range());
+        }
+    }
+
     /// Whether a figure is the sum of `fewest` or more rows above it, back to the last total or to the top.
     pub(super) fn adds_up(&self, figures: &[(Option<usize>, Cell)], fewest: usize) -> bool {
         let since = self.sheet.summaries.iter().rfind(|own| own.label.is_total()).map_or(0, |own| own.after);
