@@ -112,6 +112,37 @@ fn rows_are_removed_and_added_and_a_table_is_confirmed_corrected_or_marked_absen
 }
 
 #[test]
+fn correcting_a_rows_words_does_not_answer_a_check_of_its_figures() {
+    let home = Home::new();
+    home.file("bill.csv", "Description,Quantity,Unit price,Amount\nShelf,3,90.00,180.00\nHooks,4,4.50,18.00\n");
+    let opening = "Date,Description,Amount,Balance\n2026-03-01,Opening balance,,100.00\n";
+    home.file(
+        "bank.csv",
+        format!("{opening}2026-03-02,Bus,-5.50,90.00\n2026-03-04,Books,-10.00,80.00\n2026-03-05,Tea,-2.00,78.00\n"),
+    );
+    let statement = json!({"description": "text", "amount": "number", "balance": "number"});
+    for (file, columns) in [("bill.csv", columns()), ("bank.csv", statement)] {
+        let line = read(&home, file, columns, &[]);
+        assert_eq!(
+            review(&home, &["correct", cell(&line, 0, "description"), "Other"])["table"]["counts"],
+            false,
+            "{file}"
+        );
+    }
+}
+
+#[test]
+fn a_removed_row_comes_back_with_undo_after_another_edit() {
+    let (home, line) = with_invoice();
+    let shown = review(&home, &["show", line["fields"]["lines"]["id"].as_str().unwrap()]);
+    let last = shown["rows"][2]["id"].as_str().unwrap();
+    review(&home, &["reject", last]);
+    assert_eq!(review(&home, &["correct", cell(&line, 1, "amount"), "18"])["table"]["counts"], false);
+    review(&home, &["undo", last]);
+    assert_eq!(amounts(&home), json!([180, 18, 230]));
+}
+
+#[test]
 fn a_reviewed_table_reaches_a_replay_and_the_exports_with_a_line_for_each_item() {
     let home = Home::new();
     home.file("in/invoice.md", INVOICE);

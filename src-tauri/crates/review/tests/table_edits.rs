@@ -85,6 +85,20 @@ fn under_another_description_a_correction_is_asked_again_with_the_persons_rows()
     assert_eq!((outcome.reason, outcome.guess), (Some(Reason::ReviewedBefore), json!([{"a": 0}, {"a": 7}])));
 }
 
+#[test]
+fn merged_rows_run_their_texts_on_and_may_not_differ_in_a_number() {
+    let reading = Reading::new(spec(json!({"a": "text", "b": "number"})), 1..4, Vec::new());
+    let mut table = reading.under("key", &[]);
+    let rows = table.row_ids();
+    for (row, words) in rows.iter().zip(["Oak", "shelf", "Hooks"]) {
+        table = table.with(table.decide_cell(*row, 0, Verdict { value: json!(words), spans: Vec::new() }).unwrap());
+    }
+    assert!(table.merge_rows(rows[0]).is_err());
+    let table = table.with(table.decide_cell(rows[0], 1, Verdict { value: Value::Null, spans: Vec::new() }).unwrap());
+    let merged = reading.under("key", &reading.saved(table.merge_rows(rows[0]).unwrap())).outcome();
+    assert_eq!(merged.value(), json!([{"a": "Oak shelf", "b": 2}, {"a": "Hooks", "b": 3}]));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 

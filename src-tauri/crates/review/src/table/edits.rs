@@ -4,7 +4,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use readback_types::{FieldStatus, Heading, JudgedField, JudgedTable, Reason, TableCheck, TableRow};
+use readback_types::{
+    FieldSpec, FieldStatus, FieldType, Heading, JudgedField, JudgedTable, Reason, TableCheck, TableRow,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -150,14 +152,25 @@ impl ReadTable {
             let is_added_at = |span| ids.iter().any(|id| overlap(id.span, span) > 0 && edits.has_added(*id));
             let is_edited = |row: usize| {
                 let edit = self.ids.get(row).and_then(|id| edits.rows.get(id));
-                edit.is_some_and(|edit| edit.cells.values().any(|verdicts| !verdicts.is_empty()))
+                let has_new_figure = |(column, verdicts): (&String, &Vec<Verdict>)| {
+                    let is_figure = |spec: &FieldSpec| {
+                        matches!(spec.kind, FieldType::Number | FieldType::Integer | FieldType::Money)
+                    };
+                    !verdicts.is_empty() && self.columns.get(column).is_some_and(is_figure)
+                };
+                edit.is_some_and(|edit| edit.cells.iter().any(has_new_figure))
+            };
+            // One that used a figure from outside the table, or a column which was not asked for, cannot be done again.
+            let has_failed = self.table.failed_checks().next().is_some();
+            let as_read = if has_failed { (self.recheck)(&self.table, &self.columns) } else { Vec::new() };
+            let repeatable = HashSet::<_>::from_iter(as_read.iter().map(|own| (arithmetic_of(own), own.row())));
+            let is_redone = |check: &TableCheck| {
+                arithmetic_of(check).is_some_and(|sum| redone.contains(&sum))
+                    && repeatable.contains(&(arithmetic_of(check), check.row()))
             };
             let is_answered = |check: &TableCheck| match check {
                 TableCheck::Unread { span } => span.is_some_and(is_added_at),
-                // One that used a column which was not asked for cannot be done again.
-                _ => {
-                    arithmetic_of(check).is_some_and(|sum| redone.contains(&sum) || check.row().is_some_and(is_edited))
-                }
+                _ => is_redone(check) || arithmetic_of(check).is_some() && check.row().is_some_and(is_edited),
             };
             let standing = self.table.failed_checks().filter(|check| !is_answered(check));
             let standing = Vec::from_iter(standing.filter_map(|check| match check.row() {
