@@ -200,6 +200,11 @@ impl Intent {
         matches!(self.shape, Shape::Typed | Shape::Code | Shape::Email | Shape::Phone | Shape::Link)
     }
 
+    /// It asks for a code, and not for "the name or code".
+    pub fn is_only_code(&self) -> bool {
+        self.shape == Shape::Code && !list("name_words").meets(&self.all)
+    }
+
     /// Its values may be any words.
     pub fn is_open(&self) -> bool {
         !self.is_strict() && self.shape != Shape::Address

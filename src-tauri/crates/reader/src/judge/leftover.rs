@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use readback_types::{FieldType, Rule};
+use readback_types::{BETWEEN_CELLS, FieldType, Rule};
 
 use super::hedge::{CUES, PLACEHOLDERS};
 use super::rivals::range_ends;
@@ -38,6 +38,26 @@ static KNOWN: LazyLock<Lexicon> = LazyLock::new(|| {
 });
 
 pub(super) fn leftover(spot: &Spot<'_>) -> Option<Doubt> {
+    let words = named_by_number(spot).or_else(|| next_sentence(spot)).or_else(|| stranger(spot))?;
+    Some((Rule::Leftover, Some(spot.case.range_of(words))))
+}
+
+/// A form prints a thing's number and its name in two cells, and a field that asks for more than a code may want both.
+fn named_by_number<'a>(spot: &Spot<'a>) -> Option<&'a str> {
+    let is_bare_number = spot.is_text() && spot.words.chars().all(is_digit);
+    let next_cell = line_after(spot.text, spot.range.end).strip_prefix(BETWEEN_CELLS)?.split(BETWEEN_CELLS).next()?;
+    let is_name = next_cell.starts_with(char::is_alphabetic) && colons(next_cell).next().is_none();
+    (is_bare_number && is_name && !spot.intent.is_only_code()).then_some(next_cell)
+}
+
+/// In a message, a remark may follow a labelled text. On a printed page, all in its cell is the label's.
+fn next_sentence<'a>(spot: &Spot<'a>) -> Option<&'a str> {
+    let is_printed = !spot.case.document.source().layout.pages.is_empty();
+    let rest = line_after(spot.text, spot.range.end).split(BETWEEN_CELLS).next()?.strip_prefix(". ")?;
+    (is_printed && spot.is_text() && !spot.is_code() && slot(spot).is_some()).then_some(rest)
+}
+
+fn stranger<'a>(spot: &Spot<'a>) -> Option<&'a str> {
     let (lead, tail) = slot(spot).filter(|_| range_ends(spot).is_none())?;
     let is_gap = |c: char| is_space(c) || PUNCTUATION.contains(c);
     let (is_rate, is_set_off) = (tail.trim_start().starts_with('/'), tail.starts_with(','));
@@ -51,7 +71,7 @@ pub(super) fn leftover(spot: &Spot<'_>) -> Option<Doubt> {
         has_digit(word) && !word.contains('%') && !is_dated(word) && !is_repeat && !spot.case.is_struck(&range)
     };
     let is_small = |word: &str| word.is_empty() || SMALL_WORDS.whole(word).or(PARTICLES.whole(word)).is_some();
-    let stranger = if spot.is_text() {
+    if spot.is_text() {
         // A code ends where prose begins, and a name at a small word.
         [previous, next].into_iter().find(|word| if spot.is_code() { is_figure(word) } else { !is_small(word) })
     } else {
@@ -76,8 +96,7 @@ pub(super) fn leftover(spot: &Spot<'_>) -> Option<Doubt> {
         let near = tail.split(' ').take(FIGURE_REACH).take_while(|word| !is_measured && !is_dated(word));
         let mut words = lead.split(' ').chain(near);
         words.find(is_figure).or((!is_led).then_some(previous)).or((!is_ended).then_some(next)).or(lost)
-    };
-    Some((Rule::Leftover, Some(spot.case.range_of(stranger?))))
+    }
 }
 
 /// The words before and after the value that share its place under the field's label.
