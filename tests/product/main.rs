@@ -16,6 +16,7 @@ mod learning;
 mod on_device;
 mod permissions;
 mod readers;
+mod recipes;
 mod replay;
 mod review;
 mod runaways;
