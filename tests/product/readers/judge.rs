@@ -1,4 +1,4 @@
-//! What becomes of a reader's answers: each row of the table in `docs/extraction.md`.
+//! What becomes of a reader's answers: each row of the tables in `docs/extraction.md` and `docs/judge.md`.
 
 use readback_testkit::Services;
 use serde_json::{Value, json};
