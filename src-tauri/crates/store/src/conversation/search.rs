@@ -34,6 +34,12 @@ pub struct SnippetPart {
     pub matched: bool,
 }
 
+impl SearchHit {
+    fn repeats(&self, title: &Self) -> bool {
+        self.session == title.session && String::from_iter(self.snippet.iter().map(|part| &*part.text)) == title.title
+    }
+}
+
 /// Thai, Lao, kana, ideographs and Hangul, whose words no space sets apart from their neighbours or endings.
 fn is_unspaced(character: char) -> bool {
     matches!(character,
@@ -99,8 +105,10 @@ impl Store {
             JOIN messages USING (number) JOIN sessions ON sessions.id = session ORDER BY number DESC";
         let select = sqlx::query(select).bind(expression).bind(limit).try_map(hit);
         let messages = select.fetch_all(self.reader().await).await.map_err(storage_error)?;
+        // A session is often named after its first message.
+        let titled = Vec::from_iter(titled.filter(|title| !messages.iter().any(|message| message.repeats(title))));
         let limit = limit as usize;
         let room_for_titles = limit.div_ceil(2).max(limit - messages.len());
-        Ok(titled.take(room_for_titles).chain(messages).take(limit).collect())
+        Ok(titled.into_iter().take(room_for_titles).chain(messages).take(limit).collect())
     }
 }
