@@ -143,6 +143,26 @@ fn a_script_that_the_model_lacks_is_a_gap() {
 }
 
 #[test]
+fn a_scan_on_which_the_second_engine_failed_is_read_again() {
+    let (home, _services) = home_with_reader();
+    use_engine(&home, "pp-ocr");
+    make(&home, &["russian.png"]);
+    let trouble = home.folder().join("trouble");
+    let failing = format!(
+        "#!/bin/sh\n[ $1 = --list-langs ] && printf 'Languages:\\nrus\\n' && exit\n/bin/cat {} >&2\nexit 1",
+        trouble.display()
+    );
+    fs::set_permissions(home.file("bin/tesseract", failing), fs::Permissions::from_mode(0o755)).unwrap();
+    let path = home.folder().join("bin");
+    let home = home.with_variable("PATH", path);
+    for cause in ["out of memory", "killed"] {
+        fs::write(&trouble, cause).unwrap();
+        let line = home.run(&command(&["russian.png"])).ok().json();
+        assert!(line["gaps"][0]["cause"].as_str().unwrap().contains(cause), "{line}");
+    }
+}
+
+#[test]
 fn the_folder_may_be_laid_out_as_published_and_a_wrong_one_is_an_error() {
     let (home, _services) = home_with_reader();
     make(&home, &["published"]);

@@ -93,10 +93,10 @@ fn a_known_file_needs_no_parser_and_no_model_until_its_sessions_are_deleted() {
 #[test]
 fn a_kept_answer_counts_on_the_disk_and_is_erased_with_its_source() {
     let words = "words-of-the-reader ".repeat(2000);
-    let rig = Rig::new(json!({"chatReply": json!({"tone": {"answer": "calm", "quote": words}}).to_string()}));
-    let request = json!({"state": "All is well.", "questions": {"tone": tone()}});
-    let answers = [(); 2].map(|()| rig.classify(Services::CHAT, &request)["answers"].take());
-    assert_eq!((&answers[0], rig.requests().len()), (&answers[1], 1));
+    let rig = Rig::answering(json!({"note": {"value": words}}));
+    let code =
+        format!("await extract('All is well.', {{ note: 'text' }}, {{ model: '{}' }}); return 1", Services::CLAIRIC);
+    assert_eq!([rig.home.value(&code), rig.home.value(&code), rig.requests().len().into()], [1; 3]);
 
     let is_on_disk = || {
         let record = fs::read(rig.home.path().join("readback.db")).unwrap();
@@ -107,4 +107,56 @@ fn a_kept_answer_counts_on_the_disk_and_is_erased_with_its_source() {
         rig.home.run(&["session", "delete", session["id"].as_str().unwrap()]).ok();
     }
     assert!(!is_on_disk());
+}
+
+#[test]
+fn a_deleted_sessions_questions_do_not_stay_with_a_source_that_another_uses() {
+    let rig = Rig::new(json!({"chatReply": json!({"about-kowalczyk": {"answer": "dismiss-kowalczyk"}}).to_string()}));
+    let criteria = json!({"1": "Keep", "dismiss-kowalczyk": "Dismiss", "0": "Wait"});
+    let questions = json!({"about-kowalczyk": {"type": "choice", "instructions": "What now?", "criteria": criteria}});
+    let request = json!({"state": "Late again, so 1 more warning.", "questions": questions});
+    for (reader, choice) in [(Services::JEV, "1"), (Services::CHAT, "dismiss-kowalczyk")] {
+        let answers = [(); 2].map(|()| rig.classify(reader, &request)["answers"].take());
+        assert_eq!((&answers[0], &answers[0]["about-kowalczyk"]["choice"]), (&answers[1], &json!(choice)));
+    }
+    assert_eq!(rig.requests().len(), 2);
+
+    let asking = rig.home.run(&["session", "disk", "--json"]).ok().json();
+    rig.classify(Services::JEV, &json!({"state": request["state"], "questions": {"tone": tone()}}));
+    for session in asking.as_array().unwrap() {
+        rig.home.run(&["session", "delete", session["id"].as_str().unwrap()]).ok();
+    }
+    let record = String::from_utf8_lossy(&fs::read(rig.home.path().join("readback.db")).unwrap()).into_owned();
+    assert!(record.contains("Late again") && !record.contains("kowalczyk"));
+}
+
+#[test]
+fn an_answer_that_failed_for_a_field_is_asked_for_again() {
+    let rig = Rig::answering(json!({"total": {"value": 42.1}, "items": {"value": ["bolts"], "complete": false}}));
+    for asked in [1, 2] {
+        rig.extract("Total 42.10 for bolts and nuts", json!({"total": "number", "items": "list"}));
+        assert_eq!(rig.requests().len(), asked);
+    }
+}
+
+#[test]
+fn a_chat_model_is_asked_again_once_a_date_in_the_source_has_passed() {
+    let Rig { mut home, services } = Rig::new(json!({"chatReply": r#"{"next_payment": null}"#}));
+    let mut asked = Vec::new();
+    // The first is always a day or two behind the second.
+    for zone in ["WEST+12", "EAST-14"] {
+        home = home.with_variable("TZ", zone);
+        if asked.is_empty() {
+            let today =
+                home.value("const now = new Date(); return [now.getFullYear(), now.getMonth() + 1, now.getDate()]");
+            let [year, month, day]: [u32; 3] = serde_json::from_value(today).unwrap();
+            home.file("near.txt", format!("Instalments fall on {year}-{month:02}-{day:02} and 2999-01-01."));
+            home.file("far.txt", "Instalments fall on 2001-01-01 and 2999-01-01.");
+        }
+        for file in ["far.txt", "near.txt"] {
+            home.run(&["extract", file, "--field", "next_payment:date", "--reader", Services::CHAT]).ok();
+            asked.push(services.seen().as_array().unwrap().len());
+        }
+    }
+    assert_eq!(asked, [1, 2, 2, 3]);
 }

@@ -49,6 +49,12 @@ impl FileReader {
         Self { workers: Workers::new(worker_program, find_engines), recall: None }
     }
 
+    /// `code` identifies the parsers. A document that others made is not recalled.
+    pub fn built_from(mut self, code: &'static str) -> Self {
+        self.workers.code = code;
+        self
+    }
+
     /// The same reader, asking `recall` for a file's document before it parses the file.
     pub fn recalling(&self, recall: Option<Recall>) -> Self {
         Self { workers: self.workers.clone(), recall }
@@ -71,7 +77,7 @@ impl FileReader {
         let recall = self.recall.as_ref().filter(|_| Format::of(file).needs_worker())?;
         let bytes = file.bytes.clone();
         let (terms, document) = recall(blocking(move || Ok(FileId::of(&*bytes))).await.ok()?).await?;
-        known::still_hold(&terms, file, &self.workers.find_engines).await.then(|| Arc::unwrap_or_clone(document))
+        known::still_hold(&terms, file, &self.workers).await.then(|| Arc::unwrap_or_clone(document))
     }
 
     /// A format that needs no worker is parsed as fast as it would be recalled, and has no terms.

@@ -44,7 +44,10 @@ impl Ocr {
     pub fn read(&self, picture: &RgbImage) -> Result<Scan> {
         let engines = (self.permit)()?;
         let scan = self.scanner.get_or_init(|| Scanner::load(engines)).as_ref().map_err(Error::clone)?.read(picture)?;
-        let unread = scan.is_partly_unread().then(|| FAINT.into());
+        let unread = scan.is_partly_unread().then(|| match &scan.second_failure {
+            Some(cause) => format!("much of its text could not be made out, and {cause}"),
+            None => FAINT.into(),
+        });
         let (width, height) = (picture.width() as f32, picture.height() as f32);
         let (width, height) = if scan.turns % 2 == 1 { (height, width) } else { (width, height) };
         let words = scan.words.into_iter().map(|word| PlacedWord {

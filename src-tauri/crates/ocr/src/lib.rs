@@ -54,6 +54,8 @@ pub struct Scan {
     /// Clockwise quarter turns that set the picture upright.
     pub turns: u8,
     pub engine: OcrEngine,
+    /// Why the second engine, which might have made out more, did not read it.
+    pub second_failure: Option<String>,
 }
 
 /// In pixels of the upright picture.
@@ -83,8 +85,11 @@ impl Scanner {
                 let scan = first.read(picture)?;
                 let second =
                     second.as_ref().filter(|second| scan.is_partly_unread() && second.knows_more_than_english());
-                let other = second.and_then(|second| second.read(picture).ok());
-                Ok(other.filter(|other| !other.is_partly_unread() && other.legible() > scan.legible()).unwrap_or(scan))
+                Ok(match second.map(|second| second.read(picture)) {
+                    Some(Ok(other)) if !other.is_partly_unread() && other.legible() > scan.legible() => other,
+                    Some(Err(failure)) => Scan { second_failure: Some(failure.message), ..scan },
+                    _ => scan,
+                })
             }
         }
     }

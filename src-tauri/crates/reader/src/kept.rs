@@ -3,35 +3,46 @@
 //! Only that is kept. Ranking, the judge, thresholds and reviews apply anew to each reading.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use readback_types::Result;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// A hash of this version of Readback, and of all but the source that an answer depends on.
+/// A hash of all but the source that an answer depends on.
 #[derive(Clone, Copy)]
 pub(crate) struct Key(i64);
 
-impl Key {
-    pub fn of(terms: &impl Serialize) -> Self {
-        let terms = serde_json::to_vec(&(env!("CARGO_PKG_VERSION"), terms)).expect("it is plain data");
-        Self(i64::from_le_bytes(blake3::hash(&terms).as_bytes().as_chunks().0[0]))
-    }
-}
+/// Gives the earlier answers that these keys have, as JSON.
+pub type Recall = Box<dyn Fn(Vec<i64>) -> BoxFuture<'static, HashMap<i64, String>> + Send + Sync>;
 
-/// The answers of one call, as JSON by key. With none from earlier, the reading is a fresh one.
-#[derive(Debug, Default)]
+/// The answers of one call. With no way to recall earlier ones, the reading is a fresh one.
+#[derive(Default)]
 pub struct Kept {
-    earlier: HashMap<i64, String>,
+    /// Identifies the code that asks the models.
+    code: &'static str,
+    recall: Option<Recall>,
     added: Mutex<HashMap<i64, String>>,
     was_used: AtomicBool,
 }
 
+impl fmt::Debug for Kept {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Kept").finish_non_exhaustive()
+    }
+}
+
 impl Kept {
-    pub fn new(earlier: HashMap<i64, String>) -> Self {
-        Self { earlier, ..Self::default() }
+    pub fn new(code: &'static str, recall: Option<Recall>) -> Self {
+        Self { code, recall, ..Self::default() }
+    }
+
+    pub(crate) fn key(&self, terms: &impl Serialize) -> Key {
+        let terms = serde_json::to_vec(&(self.code, terms)).expect("it is plain data");
+        Key(i64::from_le_bytes(blake3::hash(&terms).as_bytes().as_chunks().0[0]))
     }
 
     pub fn was_used(&self) -> bool {
@@ -47,10 +58,16 @@ impl Kept {
         std::mem::take(&mut *self.added.lock())
     }
 
-    pub(crate) fn get<T: DeserializeOwned>(&self, Key(key): Key) -> Option<T> {
-        let answer = serde_json::from_str(self.earlier.get(&key)?).ok()?;
-        self.was_used.store(true, Ordering::Relaxed);
-        Some(answer)
+    /// The earlier answer for each key.
+    pub(crate) async fn get<T: DeserializeOwned>(&self, keys: &[Key]) -> Vec<Option<T>> {
+        let keys = Vec::from_iter(keys.iter().map(|key| key.0));
+        let earlier = match &self.recall {
+            Some(recall) => recall(keys.clone()).await,
+            None => HashMap::new(),
+        };
+        let answers = Vec::from_iter(keys.iter().map(|key| serde_json::from_str::<T>(earlier.get(key)?).ok()));
+        self.was_used.fetch_or(answers.iter().any(Option::is_some), Ordering::Relaxed);
+        answers
     }
 
     pub(crate) fn put(&self, Key(key): Key, answer: &impl Serialize) {
@@ -68,7 +85,8 @@ impl Kept {
         key: Key,
         ask: impl FnOnce() -> F,
     ) -> Result<T> {
-        match self.get(key) {
+        let earlier = self.get::<T>(&[key]).await.pop().flatten();
+        match earlier {
             Some(answer) => Ok(answer),
             None => ask().await.inspect(|answer| self.put(key, answer)),
         }
@@ -85,8 +103,8 @@ impl Kept {
             return Ok(Vec::new());
         }
         let model = model()?;
-        let keys = Vec::from_iter(queries.iter().map(|query| Key::of(&(&model, query))));
-        let known: Vec<Option<T>> = keys.iter().map(|key| self.get(*key)).collect();
+        let keys = Vec::from_iter(queries.iter().map(|query| self.key(&(&model, query))));
+        let known: Vec<Option<T>> = self.get(&keys).await;
         let open = queries.into_iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(query, _)| query);
         let mut new = run(Vec::from_iter(open)).await?.into_iter();
         let answer = |(known, key): (Option<T>, Key)| known.or_else(|| new.next().inspect(|new| self.put(key, new)));

@@ -32,10 +32,10 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use self::find::Document;
-use self::hosted::again::EarlierAnswer;
-use self::hosted::{Call, chat, clairic, second_opinion, system_one};
+use self::hosted::again::{self, EarlierAnswer, Timeline};
+use self::hosted::{Call, chat, clairic, second_opinion};
 pub use self::judge::judge;
-pub use self::kept::Kept;
+pub use self::kept::{Kept, Recall};
 pub use self::parse::parse_value;
 use self::proposal::Proposals;
 
@@ -138,7 +138,7 @@ impl Readers {
                 .await;
         }
         let dated = document.clone();
-        let reference_date = off_thread(move || dated.reference_day()).await?;
+        let timeline = off_thread(move || Timeline::of(&dated)).await?;
         // A chat model's check comes first, so that nothing is paid for if it cannot run.
         let own = match &request.chat {
             Some(aids) => {
@@ -147,11 +147,11 @@ impl Readers {
             }
             None => None,
         };
-        let earlier = EarlierAnswer::to(call, request, reference_date);
-        let (proposals, is_new) = match (earlier.get(), &request.chat) {
+        let earlier = EarlierAnswer::to(call, request, timeline);
+        let (proposals, is_new) = match (earlier.get().await, &request.chat) {
             (Some(proposals), _) => (proposals, false),
-            (None, Some(aids)) => (chat::extract(call, text, &aids.pictures, fields, reference_date).await?, true),
-            (None, None) => (clairic::extract(call, text, fields, reference_date).await?, true),
+            (None, Some(aids)) => (chat::extract(call, text, &aids.pictures, fields, timeline.day).await?, true),
+            (None, None) => (clairic::extract(call, text, fields, timeline.day).await?, true),
         };
         let mut extraction = judged(proposals.clone()).await?;
         if is_new {
@@ -182,10 +182,7 @@ impl Readers {
                 };
                 Box::pin(chat::classify(&call, request, own)).await
             }
-            (_, None) => {
-                let key = call.key(&(&request.questions, request.state_is_json, &request.images));
-                request.kept.or_ask(key, || system_one::classify(&call, request)).await
-            }
+            (_, None) => again::classify(&call, request).await,
         };
         Metered { result, usage: usage(&call, endpoint) }
     }

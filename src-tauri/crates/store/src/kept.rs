@@ -15,18 +15,24 @@ use crate::{Durability, Store};
 const MOST_BYTES: i64 = 256 << 20;
 /// A row's ids and its index entry.
 pub(crate) const ROW_BYTES: usize = 120;
-const MOST_FRESH_SOURCES: usize = 4096;
+const MOST_FRESH_KEYS: usize = 4096;
 
 /// JSON, by key.
 pub type KeptAnswers = HashMap<i64, String>;
 
+struct Lookup {
+    source: SourceId,
+    keys: Vec<i64>,
+    reply: oneshot::Sender<KeptAnswers>,
+}
+
 /// A script can make thousands of calls at once, so those that wait together are answered by one query.
 #[derive(Default)]
 pub(crate) struct Lookups {
-    waiting: Mutex<Vec<(SourceId, oneshot::Sender<KeptAnswers>)>>,
+    waiting: Mutex<Vec<Lookup>>,
     turn: tokio::sync::Mutex<()>,
-    /// Those whose answers may still be in the writer's queue. No other lookup waits for it.
-    fresh: Mutex<HashSet<SourceId>>,
+    /// The keys whose answers may still be in the writer's queue. No other lookup waits for it.
+    fresh: Mutex<HashSet<(SourceId, i64)>>,
 }
 
 impl Store {
@@ -35,21 +41,22 @@ impl Store {
         if answers.is_empty() {
             return;
         }
+        let keys = Vec::from_iter(answers.keys().map(|key| (source, *key)));
         self.writer.queue(answers.values().map(String::len).sum(), |batch| {
             batch.kept.extend(answers.into_iter().map(|(key, answer)| (source, key, answer)));
         });
-        self.lookups.fresh.lock().insert(source);
+        self.lookups.fresh.lock().extend(keys);
     }
 
     /// Answers that cannot be read count as not kept.
-    pub async fn kept(&self, source: SourceId) -> KeptAnswers {
-        let (sender, answers) = oneshot::channel();
+    pub async fn kept(&self, source: SourceId, keys: Vec<i64>) -> KeptAnswers {
+        let (reply, answers) = oneshot::channel();
         {
             let mut waiting = self.lookups.waiting.lock();
             if waiting.is_empty() {
                 tokio::spawn(self.clone().answer_lookups());
             }
-            waiting.push((source, sender));
+            waiting.push(Lookup { source, keys, reply });
         }
         answers.await.unwrap_or_default()
     }
@@ -57,24 +64,28 @@ impl Store {
     async fn answer_lookups(self) {
         let _turn = self.lookups.turn.lock().await;
         let waiting = take(&mut *self.lookups.waiting.lock());
-        let sources = Vec::from_iter(waiting.iter().map(|(source, _)| *source));
+        let mut asked = Vec::new();
+        for (place, Lookup { source, keys, .. }) in waiting.iter().enumerate() {
+            asked.extend(keys.iter().map(|key| (place, *source, *key)));
+        }
         let must_flush = {
             let mut fresh = self.lookups.fresh.lock();
-            let is_due = fresh.len() > MOST_FRESH_SOURCES || sources.iter().any(|source| fresh.contains(source));
+            let is_due =
+                fresh.len() > MOST_FRESH_KEYS || asked.iter().any(|&(_, source, key)| fresh.contains(&(source, key)));
             is_due.then(|| fresh.clear()).is_some()
         };
         if must_flush {
             let _ = self.flush(Durability::Process).await;
         }
-        let select = "SELECT asked.key, kept_answers.key, answer FROM json_each(?) AS asked
-            CROSS JOIN kept_answers ON source = asked.value";
-        let rows = sqlx::query_as::<_, (u32, i64, String)>(select).bind(to_json(&sources)).fetch_all(&self.readers);
+        let select = "SELECT asked.value ->> 0, kept_answers.key, answer FROM json_each(?) AS asked
+            CROSS JOIN kept_answers ON source = asked.value ->> 1 AND kept_answers.key = asked.value ->> 2";
+        let rows = sqlx::query_as::<_, (u32, i64, String)>(select).bind(to_json(&asked)).fetch_all(&self.readers);
         let mut found = vec![KeptAnswers::new(); waiting.len()];
         for (place, key, answer) in rows.await.unwrap_or_default() {
             found[place as usize].insert(key, answer);
         }
-        for ((_, sender), answers) in waiting.into_iter().zip(found) {
-            let _ = sender.send(answers);
+        for (lookup, answers) in waiting.into_iter().zip(found) {
+            let _ = lookup.reply.send(answers);
         }
     }
 }
@@ -128,7 +139,7 @@ mod tests {
             transaction.commit().await.unwrap();
         }
         store.queue_kept(gone, [(0, answer)].into());
-        let (kept, of_gone) = tokio::join!(store.kept(source.id), store.kept(gone));
+        let (kept, of_gone) = tokio::join!(store.kept(source.id, Vec::from_iter(0..5)), store.kept(gone, vec![0]));
         assert_eq!(HashSet::from_iter(kept.into_keys()), HashSet::<i64>::from([2, 3, 4]));
         assert!(of_gone.is_empty());
     }

@@ -79,7 +79,7 @@ impl Batch {
     }
 
     /// The parts that can be saved without each other, those that guard against a repeated effect first.
-    fn split(self) -> [Self; 7] {
+    fn split(self) -> [Self; 8] {
         let Self {
             runs,
             calls,
@@ -100,8 +100,9 @@ impl Batch {
             Self { session_origins, ..Self::default() },
             Self { messages, turns, ..Self::default() },
             Self { store_writes, ..Self::default() },
-            Self { sources, kept, last_results, ..Self::default() },
+            Self { sources, last_results, ..Self::default() },
             Self { readings, row_filings, ..Self::default() },
+            Self { kept, ..Self::default() },
         ]
     }
 

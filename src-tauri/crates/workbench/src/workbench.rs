@@ -24,7 +24,7 @@ use crate::conversation::Turns;
 use crate::events::{Event, Events};
 use crate::gate::Flags;
 use crate::grants::Grants;
-use crate::inputs::{FormerFiles, parsed_files};
+use crate::inputs::{FormerFiles, READING_CODE, parsed_files};
 use crate::preferences::engine_finder;
 use crate::prompts::Prompts;
 use crate::review::OpenSources;
@@ -145,7 +145,7 @@ impl Workbench {
         let on_download = Arc::new(move |progress| downloads.emit(Event::Download(progress)));
         let readers = Arc::new(Readers::new(settings.home().join("cache"), on_download));
         let files = FileReader::new(program.clone(), engine_finder(settings.clone(), readers.clone()));
-        let files = files.recalling(Some(parsed_files(store.clone())));
+        let files = files.built_from(READING_CODE).recalling(Some(parsed_files(store.clone())));
         let workbench = Self(Arc::new(Parts {
             front_end: options.front_end,
             flags,

@@ -89,6 +89,7 @@ struct Answer<T> {
 #[derive(Clone)]
 pub(crate) struct Workers {
     program: PathBuf,
+    pub code: &'static str,
     pub find_engines: FindEngines,
     readers: Arc<Semaphore>,
     /// Apart, so that a person who is reviewing never waits for a batch.
@@ -98,7 +99,7 @@ pub(crate) struct Workers {
 impl Workers {
     pub fn new(program: PathBuf, find_engines: FindEngines) -> Self {
         let [readers, painters] = [READERS_AT_ONCE, PAINTERS_AT_ONCE].map(|count| Arc::new(Semaphore::new(count)));
-        Self { program, find_engines, readers, painters }
+        Self { program, code: "", find_engines, readers, painters }
     }
 
     /// With the terms on which it would come out the same again. It has none if a passing fault may have left a gap.
@@ -107,7 +108,7 @@ impl Workers {
         let Answer::<Document> { value: document, engines, is_whole } = self.run(file, Task::Read).await?;
         let scans_were_read = engines.is_none() || document.gaps.iter().all(|gap| gap.cause == FAINT);
         let engines = engines.transpose().ok().filter(|_| is_whole && scans_were_read);
-        Ok((document, engines.map(|engines| known::terms(file, engines.as_ref()))))
+        Ok((document, engines.map(|engines| known::terms(self.code, file, engines.as_ref()))))
     }
 
     pub async fn sheets(&self, file: &File) -> Result<Vec<Sheet>> {

@@ -82,7 +82,7 @@ impl PpOcr {
             }));
         }
         doubt::weigh(&mut words, &BARS);
-        Ok(Scan { words, turns, engine: OcrEngine::PpOcr })
+        Ok(Scan { words, turns, engine: OcrEngine::PpOcr, second_failure: None })
     }
 
     /// The boxes show whether the text runs across or down, and a few of them are read to tell which end is up.

@@ -84,7 +84,7 @@ impl Tesseract {
         };
         let mut words = Vec::from_iter(compared(second, &first.words).into_iter().map(place));
         doubt::weigh(&mut words, &BARS);
-        Ok(Scan { words, turns: first.turns, engine: OcrEngine::Tesseract })
+        Ok(Scan { words, turns: first.turns, engine: OcrEngine::Tesseract, second_failure: None })
     }
 }
 

@@ -267,7 +267,7 @@ impl Document {
         }
     }
 
-    fn full_dates(&self) -> &[(Range<usize>, NaiveDate)] {
+    pub(crate) fn full_dates(&self) -> &[(Range<usize>, NaiveDate)] {
         self.found.full_dates.get_or_init(|| date::full_dates(self))
     }
 

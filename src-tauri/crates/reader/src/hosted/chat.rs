@@ -166,17 +166,22 @@ pub async fn classify(
         let state = state.into_owned();
         async move { call.converse(CLASSIFY, task, &state, &[]).await }
     };
-    let read = || windows::read_shortened(&request.state, call.capacity(task.len() + HEADROOM, 3), ask);
-    let (reply, truncated) = request.kept.or_ask(call.key(task), read).await?;
+    // Each question's option and whether its quote is true are kept, and none of the session's words.
+    let read = || async move {
+        let capacity = call.capacity(task.len() + HEADROOM, 3);
+        let (reply, truncated) = windows::read_shortened(&request.state, capacity, ask).await?;
+        let verdict = |(id, question): (&String, &Question)| {
+            let given = reply.get(id).unwrap_or(&Value::Null);
+            let option = option_chosen(question, given.get("answer").unwrap_or(given))
+                .ok_or_else(|| call.malformed(format_args!("it gave no valid answer to the question \"{id}\"")))?;
+            let is_in_state = |quote| !places(&request.state, quote, 0..request.state.len()).is_empty();
+            Ok((option, given["quote"].as_str().is_some_and(is_in_state)))
+        };
+        Ok((request.questions.iter().map(verdict).collect::<Result<Vec<_>>>()?, truncated))
+    };
+    let (verdicts, truncated) = request.kept.or_ask(call.key(&request.kept, task), read).await?;
     let mut answers = IndexMap::new();
-    for (id, question) in &request.questions {
-        let given = reply.get(id).unwrap_or(&Value::Null);
-        let option = option_chosen(question, given.get("answer").unwrap_or(given));
-        let option =
-            option.ok_or_else(|| call.malformed(format_args!("it gave no valid answer to the question \"{id}\"")))?;
-        let is_quoted = given["quote"]
-            .as_str()
-            .is_some_and(|quote| !places(&request.state, quote, 0..request.state.len()).is_empty());
+    for ((id, question), (option, is_quoted)) in request.questions.iter().zip(verdicts) {
         let stands = is_quoted && !on_device.answers.get(id).is_some_and(|own| disputes(own, question, option));
         answers.insert(id.clone(), answer_with(question, option, if stands { UNDISPUTED } else { DISPUTED }));
     }

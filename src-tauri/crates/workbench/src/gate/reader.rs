@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use chrono::NaiveDate;
 use readback_pace::Window;
-use readback_reader::{ClassifyRequest, ExtractRequest, Kept};
+use readback_reader::{ClassifyRequest, ExtractRequest, Kept, Recall};
 use readback_settings::Preferences;
-use readback_store::{Origins, ResultForm};
+use readback_store::{Origins, ResultForm, Store};
 use readback_types::{
     CallStatus, Classification, Endpoint, Error, ErrorCode, Fields, Image, ModelKind, ModelRef, Origin, Questions,
     ReferenceDate, Result, RunKind, Source, SourceId, Usage,
@@ -19,7 +19,7 @@ use ts_rs::TS;
 
 use super::reading::{self, Judged, Reading};
 use super::{Call, Entry, chat_aids, consent};
-use crate::inputs::{HandedOut, Unreadable, laid_out};
+use crate::inputs::{HandedOut, READING_CODE, Unreadable, laid_out};
 use crate::learning::RunLearning;
 use crate::run::{Recorded, Run};
 use crate::workbench::blocking;
@@ -245,8 +245,8 @@ impl ReaderCall {
             .guarded(consent::guard(&reader, entry));
         entry.show(CallStatus::Running);
         let source = &target.source;
-        let earlier = if self.options.is_fresh(&run) { HashMap::new() } else { workbench.store.kept(source.id).await };
-        let kept = Arc::new(Kept::new(earlier));
+        let recall = (!self.options.is_fresh(&run)).then(|| kept_answers(workbench.store.clone(), source.id));
+        let kept = Arc::new(Kept::new(READING_CODE, recall));
         let chat = Box::pin(chat_aids::gather(&run, &target.endpoint, self.task.kind(), source)).await?;
         let (judged, usage) = match self.task.clone() {
             Task::Extract(mut fields) => {
@@ -303,6 +303,13 @@ impl ReaderCall {
         }
         Ok(Outcome { reader, judged })
     }
+}
+
+fn kept_answers(store: Store, source: SourceId) -> Recall {
+    Box::new(move |keys| {
+        let store = store.clone();
+        Box::pin(async move { store.kept(source, keys).await })
+    })
 }
 
 /// An extractor leaves the fields of a file that was all gaps to review. A classifier would answer about nothing.

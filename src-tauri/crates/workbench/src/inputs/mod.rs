@@ -36,6 +36,9 @@ impl Unreadable {
     }
 }
 
+/// What other code made of a file or had from a model is not used again.
+pub(crate) const READING_CODE: &str = env!("READING_CODE");
+
 /// Gives the documents that the record has. One that cannot be loaded is parsed again.
 pub(crate) fn parsed_files(store: Store) -> Recall {
     Arc::new(move |file| {
