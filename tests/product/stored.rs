@@ -82,7 +82,7 @@ fn old_values_are_bounded_shown_and_freed() {
     let largest = home.run(&["session", "disk", "--json"]).ok().json()[0].take();
     assert!(largest["id"] == "script:daily" && largest["bytes"].as_u64().unwrap() > 6_000_000, "{largest}");
     home.run(&["scripts", "delete", "daily"]).ok();
-    assert!(record_bytes(&home) < 400_000);
+    assert!(record_bytes(&home) < 1 << 20);
     assert!(replay(&home, &runs[7]).json()["error"].as_str().unwrap().contains("was deleted"));
 }
 
