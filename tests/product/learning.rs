@@ -30,6 +30,11 @@ fn extract(home: &Home, path: &str, fields: &[&str]) -> Vec<Value> {
     home.run(&[&["extract", path, "--json"], fields].concat()).ok().lines()
 }
 
+fn read(home: &Home, text: &str, kind: &str, field: &str) -> Value {
+    home.file(&format!("document.{kind}"), text);
+    extract(home, &format!("document.{kind}"), &["--field", field]).remove(0)
+}
+
 fn json(home: &Home, command: &[&str]) -> Value {
     home.run(&[command, &["--json"]].concat()).ok().json()
 }
@@ -147,13 +152,9 @@ fn mail_json_a_senders_name_and_a_foreign_label_are_learned() {
     let home = Home::new();
     for (field, kind, (teacher, taught), pupils) in cases {
         let name = field.split(':').next().unwrap();
-        let read = |text: &str| {
-            home.file(&format!("document.{kind}"), text);
-            extract(&home, &format!("document.{kind}"), &["--field", field]).remove(0)
-        };
-        correct(&home, &read(&teacher), name, taught);
+        correct(&home, &read(&home, &teacher, kind, field), name, taught);
         for (pupil, expected) in pupils {
-            let line = read(&pupil);
+            let line = read(&home, &pupil, kind, field);
             let is_learned = line["fields"][name]["learned"].is_object();
             assert_eq!(if is_learned { &line["values"][name] } else { &Value::Null }, &expected, "{line}");
         }
@@ -217,4 +218,81 @@ fn a_collection_learns_with_no_session_left_and_takes_its_lessons_with_it() {
     assert_eq!(extract(&home, "other.txt", &["--fields", "fields.json"])[0]["values"]["batch_code"], "K-908");
     home.run(&["collection", "remove", "slips"]).ok();
     assert_eq!(open(&home, "batch_code")[0]["title"], "other.txt");
+}
+
+#[test]
+fn a_lesson_accepts_nothing_that_its_review_did_not_show() {
+    let code = |code: &str| slip(2).replace("K-902", code);
+    let other_sender = slip(2).replace("Harrow Mills", "Birch Foods");
+    let record = |key: &str| json!({"kind": "move", "state": "done", "zone": "north", "seq": 12, key: [{"qty": 3}]});
+    let bill = |lines: &[(&str, u32)]| {
+        let row = |(name, price): &(&str, u32)| format!("<tr><td>{name}</td><td>1</td><td>{price}.00</td></tr>");
+        let (rows, sum) = (String::from_iter(lines.iter().map(row)), lines.iter().map(|line| line.1).sum::<u32>());
+        format!(
+            "<h1>Alder Tools</h1><p>Sales note</p><table><tr><th>Article</th><th>Units</th><th>Line</th></tr>{rows}\
+             <tr><td></td><td></td><td>{sum}.00</td></tr></table><p>Goods remain ours</p><p>Thank you</p>"
+        )
+    };
+    let items = [("Hammer", 12), ("Nails", 3), ("Saw", 20), ("Glue", 4), ("Tape", 2), ("Rule", 7)];
+    // A field, the teacher with its value, and each pupil with the only value that may be accepted.
+    let cases = [
+        (
+            "batch_code:text",
+            "txt",
+            (slip(1), "K-901"),
+            vec![(code("K-905, K-906"), json!("K-905, K-906")), (code("K-907 22"), json!("K-907 22"))],
+        ),
+        ("checked_on:date", "txt", (slip(1), "2026-11-01"), vec![(other_sender.clone(), Value::Null)]),
+        (
+            "supplier:text",
+            "txt",
+            (slip(1), "Harrow Mills"),
+            vec![(format!("{other_sender}\nDeliver to\nHarrow Mills\n"), json!("Birch Foods"))],
+        ),
+        (
+            "moved:integer",
+            "json",
+            (record("lines").to_string(), "3"),
+            vec![(record("returns").to_string(), Value::Null)],
+        ),
+        (
+            "owed:number",
+            "html",
+            (bill(&items[..2]), "15"),
+            vec![(bill(&items[..3]), json!(35)), (bill(&items), json!(48))],
+        ),
+        ("payable:number", "html", (bill(&items[..1]), "12"), vec![(bill(&items[..4]), json!(39))]),
+    ];
+    let home = Home::new();
+    for (field, kind, (teacher, taught), pupils) in cases {
+        let name = field.split(':').next().unwrap();
+        correct(&home, &read(&home, &teacher, kind, field), name, taught);
+        for (pupil, allowed) in pupils {
+            let line = read(&home, &pupil, kind, field);
+            assert!([&Value::Null, &allowed].contains(&&line["values"][name]), "{line}");
+        }
+    }
+
+    // A place that a later review turned down is not the field's, even where the right one is missing.
+    correct(&home, &read(&home, &slip(3), "txt", "lot:text"), "lot", "P-553");
+    correct(&home, &read(&home, &slip(4), "txt", "lot:text"), "lot", "K-904");
+    assert_eq!(read(&home, &slip(5), "txt", "lot:text")["values"]["lot"], "K-905");
+    assert_eq!(read(&home, &slip(6).replace("Tk: K-906\n", ""), "txt", "lot:text")["values"]["lot"], Value::Null);
+}
+
+#[test]
+fn filling_in_a_missed_value_fills_in_its_layouts_others() {
+    let home = Home::new();
+    for name in ["Ann Reed", "Bo Lund", "Cy Moor"] {
+        let slip = format!("Harrow Mills\nGoods inward slip\nZq: {name}\nKeep this slip with the goods.\n");
+        home.file(&format!("in/{name}.txt"), slip);
+    }
+    let lines = extract(&home, "in", &["--field", "inspector:text"]);
+    assert!(lines.iter().all(|line| line["fields"]["inspector"]["status"] == "absent"), "{lines:?}");
+    assert_eq!(correct(&home, &lines[0], "inspector", "Ann Reed")["settled"], 2);
+    let run = json(&home, &["runs"])[0]["id"].as_str().unwrap().to_owned();
+    let last = || home.run(&["export", &run, "--format", "jsonl"]).ok().lines()[2]["inspector"].clone();
+    assert_eq!(last(), "Cy Moor");
+    json(&home, &["lessons", "forget", "--all"]);
+    assert_eq!(last(), Value::Null);
 }

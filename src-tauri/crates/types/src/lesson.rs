@@ -52,8 +52,14 @@ pub struct Showing {
     pub places: Vec<Place>,
     /// Where the guess stood that they turned down.
     pub refused: Option<Place>,
+    /// The reader had accepted that guess.
+    pub was_sure: bool,
+    /// The reader had found the field absent, and the person did not.
+    pub was_missed: bool,
     /// The locales in which the value's words read as the person read them.
     pub locales: Vec<String>,
+    /// The first words of its document. They tell apart the senders who share a template, and not a locale.
+    pub letterhead: String,
     /// Its label, if that is in a language that the glossary lacks. This alone holds for other layouts too.
     pub new_label: Option<String>,
     /// For a table: the heading that each column stood under.
@@ -80,6 +86,10 @@ pub struct Place {
     pub outer: String,
     /// The words above it, and how many cells lie between.
     pub heading: (String, u8),
+    /// No figure stands below it.
+    pub ends_column: bool,
+    /// It is among the document's first cells.
+    pub is_at_top: bool,
     /// Its cell's left and right edge, as shares of the page's width.
     pub across: Option<[f32; 2]>,
     /// It is in an older message.

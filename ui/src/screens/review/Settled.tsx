@@ -13,7 +13,10 @@ interface SettledProps {
 }
 
 export function Settled({ decisions, onEntry }: SettledProps) {
-  const wanted = decisions.length > 0 ? { decisions } : undefined;
+  // After an undo, an earlier decision's notice must not take its place under the pointer.
+  const [undone, setUndone] = useState<string[]>();
+  const since = undone && decisions.includes(undone) ? decisions.slice(0, decisions.indexOf(undone)) : decisions;
+  const wanted = since.length > 0 ? { decisions: since } : undefined;
   const settled = useQuery("last_settled", wanted, { ...ON_REVIEWS, keepPrevious: true }).data;
   const [isOpen, setOpen] = useState(false);
   if (!wanted || !settled) return null;
@@ -21,6 +24,7 @@ export function Settled({ decisions, onEntry }: SettledProps) {
 
   async function undo() {
     await call("forget_lessons", { lessons });
+    setUndone(decisions[0]);
     toast(`${plural(count, "field goes", "fields go")} back to the queue. Your review stays.`);
   }
 

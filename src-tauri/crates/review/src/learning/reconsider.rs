@@ -13,6 +13,8 @@ pub struct LessonChange {
     pub is_new: bool,
     /// It went, or it turned a guess down.
     pub is_contrary: bool,
+    /// It shows a value that the reader missed, so its layout's absent fields count as open.
+    pub was_missed: bool,
 }
 
 impl LessonChange {

@@ -11,13 +11,14 @@ use super::lessons::version;
 use crate::column::{Columns, storage_error, to_json, to_name};
 use crate::{Durability, Store};
 
-/// A field with no review that is open, or has a learned value.
+/// A field with no review that is open or absent, or has a learned value.
 pub struct Unreviewed {
     pub field: FieldId,
     pub name: String,
     pub reading: ReadingId,
     pub fingerprint: Fingerprint,
     pub is_open: bool,
+    pub is_absent: bool,
     pub learned_from: Option<LessonId>,
 }
 
@@ -42,6 +43,13 @@ fn fingerprint_from(row: &SqliteRow) -> sqlx::Result<Fingerprint> {
 }
 
 impl Store {
+    /// Has the readings sorted in which a field with one of these names is absent.
+    pub async fn note_absences(&self, names: &[&str]) -> Result<()> {
+        let insert = "INSERT OR IGNORE INTO reading_layouts (reading)
+            SELECT reading FROM fields WHERE status = 'absent' AND name IN (SELECT value FROM json_each(?))";
+        self.change(sqlx::query(insert).bind(to_json(&names))).await.map(drop)
+    }
+
     /// The oldest readings with no fingerprint yet, each with the first `head` characters of its text.
     pub async fn unsorted_readings(&self, head: usize, limit: u32) -> Result<Vec<(ReadingId, String)>> {
         let select = "SELECT reading, ifnull((SELECT substr(text, 1, ?1) FROM sources WHERE id = source), '') AS head
@@ -73,7 +81,10 @@ impl Store {
 
     /// The oldest first.
     pub async fn lesson_changes(&self) -> Result<Vec<LessonChange>> {
-        sqlx::query("SELECT id, lesson, name, fingerprint, is_new, is_contrary FROM lesson_changes ORDER BY id")
+        let select = "SELECT id, lesson, name, fingerprint, is_new, is_contrary,
+                EXISTS (SELECT 1 FROM lessons WHERE lessons.id = lesson AND showing ->> 'was_missed') AS was_missed
+            FROM lesson_changes ORDER BY id";
+        sqlx::query(select)
             .try_map(|row: SqliteRow| {
                 Ok(LessonChange {
                     id: row.try_get("id")?,
@@ -82,6 +93,7 @@ impl Store {
                     fingerprint: fingerprint_from(&row)?,
                     is_new: row.try_get("is_new")?,
                     is_contrary: row.try_get("is_contrary")?,
+                    was_missed: row.try_get("was_missed")?,
                 })
             })
             .fetch_all(self.reader().await)
@@ -95,18 +107,25 @@ impl Store {
 
     /// Those with one of these names, in the queue's order. A person's own question about a value is left to them,
     /// and what has left its collection's table must not come back to the queue.
-    pub async fn unreviewed_fields(&self, names: &[&str], with_learned: bool) -> Result<Vec<Unreviewed>> {
+    pub async fn unreviewed_fields(
+        &self,
+        names: &[&str],
+        with_learned: bool,
+        with_absent: bool,
+    ) -> Result<Vec<Unreviewed>> {
         let select = "SELECT f.id, f.name, f.reading, fingerprint, doubt IS NOT NULL AS is_open,
-                judged ->> '$.learned.lesson' AS learned_from
+                status = 'absent' AS is_absent, judged ->> '$.learned.lesson' AS learned_from
             FROM reading_layouts l CROSS JOIN readings r ON r.id = l.reading CROSS JOIN reviewed_fields f ON f.reading = r.id
             WHERE f.name IN (SELECT value FROM json_each(?1)) AND kind = 'extractor' AND r.error IS NULL
-                AND ifnull(doubt NOT IN ('spot_check', 'reviewed_before'), ?2 AND status != 'uncertain' AND learned_from IS NOT NULL)
+                AND ifnull(doubt NOT IN ('spot_check', 'reviewed_before'),
+                    ?2 AND status != 'uncertain' AND learned_from IS NOT NULL OR ?3 AND status = 'absent')
                 AND spec ->> 'type' != 'table' AND fingerprint IS NOT NULL AND verdict IS NULL
                 AND (r.session NOT IN (SELECT id FROM collections) OR EXISTS (SELECT 1 FROM collection_cells WHERE field = f.id))
             ORDER BY r.run, r.call";
         sqlx::query(select)
             .bind(to_json(&names))
             .bind(with_learned)
+            .bind(with_absent)
             .try_map(|row: SqliteRow| {
                 Ok(Unreviewed {
                     field: row.named("id")?,
@@ -114,6 +133,7 @@ impl Store {
                     reading: row.named("reading")?,
                     fingerprint: fingerprint_from(&row)?,
                     is_open: row.try_get("is_open")?,
+                    is_absent: row.try_get("is_absent")?,
                     learned_from: row.try_get("learned_from")?,
                 })
             })
@@ -137,7 +157,8 @@ impl Store {
     /// changed since `lessons_version`.
     pub async fn save_rereadings(&self, rereadings: &[Rereading], lessons_version: i64) -> Result<bool> {
         let note = "INSERT INTO rereadings (field, original, settled_by)
-            SELECT id, judged, CASE WHEN ?2 IS NOT NULL THEN NULL WHEN doubt IS NOT NULL THEN ?3
+            SELECT id, judged, CASE WHEN ?2 IS NOT NULL THEN NULL
+                WHEN doubt IS NOT NULL OR status = 'absent' AND judged ->> 'learned' IS NULL THEN ?3
                 ELSE (SELECT settled_by FROM rereadings WHERE field = id) END
             FROM reviewed_fields WHERE id = ?1 AND verdict IS NULL AND id NOT IN (SELECT field FROM withdrawals)
             ON CONFLICT (field) DO UPDATE SET settled_by = excluded.settled_by";

@@ -23,8 +23,9 @@ const KNOWN_LAYOUTS: u32 = 2000;
 type Concerned = (Unreviewed, Option<LessonId>);
 
 fn concerned(field: Unreviewed, changes: &[LessonChange]) -> Option<Concerned> {
-    let Unreviewed { name, fingerprint, is_open, learned_from, .. } = &field;
-    let own = Vec::from_iter(changes.iter().filter(|one| one.concerns(name, fingerprint, *is_open, *learned_from)));
+    let Unreviewed { name, fingerprint, is_open, is_absent, learned_from, .. } = &field;
+    let is_open = |change: &LessonChange| *is_open || *is_absent && change.was_missed;
+    let own = Vec::from_iter(changes.iter().filter(|one| one.concerns(name, fingerprint, is_open(one), *learned_from)));
     let cause = own.iter().rfind(|change| change.is_new).map(|change| change.lesson);
     (!own.is_empty()).then_some((field, cause))
 }
@@ -71,9 +72,14 @@ impl Workbench {
             if changes.is_empty() {
                 return Ok(());
             }
+            let missed = Vec::from_iter(changes.iter().filter(|one| one.was_missed).map(|one| one.name.as_str()));
+            if !missed.is_empty() {
+                self.store.note_absences(&missed).await?;
+            }
             self.sort_into_layouts().await?;
             let names = Vec::from_iter(changes.iter().map(|change| change.name.as_str()));
-            let fields = self.store.unreviewed_fields(&names, changes.iter().any(|change| change.is_contrary)).await?;
+            let is_contrary = changes.iter().any(|change| change.is_contrary);
+            let fields = self.store.unreviewed_fields(&names, is_contrary, !missed.is_empty()).await?;
             let fields: Vec<Concerned> =
                 blocking(move || Ok(fields.into_iter().filter_map(|field| concerned(field, &changes)).collect()))
                     .await?;

@@ -28,6 +28,8 @@ const ALTERNATIVES: usize = 4;
 const UNTIED: f64 = 0.75;
 /// Divides the odds of a longer source's text with no label, and of a name in lower case. The fit is too sure of those.
 const UNLABELLED: f64 = 1.6;
+/// Divides the odds of a value whose place only resembles a lesson's. That makes it the guess, and no surer.
+const HINTED: f64 = 4.5;
 /// The answering model's log odds below which it has found no answer.
 const NO_ANSWER: f64 = -3.0;
 
@@ -116,6 +118,8 @@ fn confidence(search: &Search, contender: &Contender) -> f64 {
     if has(Clue::Taught) {
         return share;
     }
+    let lowered = |share: f64, divisor: f64| share / (share + (1.0 - share) * divisor);
+    let share = if has(Clue::Hinted) { lowered(share, HINTED) } else { share };
     let is_partial = has(Clue::Remark) || has(Clue::StartsLate) && has(Clue::Remainder);
     // `"total": 0` is as likely to count results.
     let is_count = has(Clue::Keyed) && has(Clue::Zero);
@@ -125,7 +129,7 @@ fn confidence(search: &Search, contender: &Contender) -> f64 {
     }
     let is_vouched_for = search.intent.is_strict()
         || [Clue::Exact, Clue::Akin, Clue::Brief].into_iter().any(has) && !has(Clue::Improper);
-    if is_vouched_for { share } else { share / (share + (1.0 - share) * UNLABELLED) }
+    if is_vouched_for { share } else { lowered(share, UNLABELLED) }
 }
 
 /// Nothing but its type ties it to the field: no word of the note does, and the answering model finds no answer.

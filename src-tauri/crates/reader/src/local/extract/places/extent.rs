@@ -34,8 +34,8 @@ pub fn note(source: &Source, range: &Range<usize>) -> Option<Extent> {
     let next = rest.split_whitespace().next().unwrap_or_default();
     let ends_token = rest.starts_with(' ') || !next.contains(char::is_alphanumeric);
     Some(match next.chars().next() {
-        _ if is_code(value) && ends_token => Extent::Token,
         None => Extent::Cell,
+        _ if is_code(value) && ends_token => Extent::Token,
         Some(first) if first.is_alphanumeric() => Extent::Word(bare(next)),
         Some(first) => {
             // A full stop that ends a sentence is not one inside a name.

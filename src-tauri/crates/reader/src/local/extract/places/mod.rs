@@ -7,4 +7,4 @@ mod surroundings;
 
 pub use self::seek::{Seeker, Sighting};
 pub use self::study::{Reviewed, study};
-pub use self::surroundings::beside;
+pub use self::surroundings::{beside, letterhead};

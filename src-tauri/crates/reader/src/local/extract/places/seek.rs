@@ -9,7 +9,7 @@ use readback_types::{FieldType, RegionKind, overlapping};
 use super::extent::{follow, is_code};
 use super::surroundings::{beside, cell_at, piece_at, with_heading};
 use crate::find::text::places;
-use crate::glossary::list;
+use crate::glossary::{is_label_word, list, terms};
 use crate::intent::Intent;
 use crate::learn::{bare, marks};
 use crate::local::extract::Source;
@@ -72,6 +72,15 @@ impl Spot {
 fn is_in_column(one: &Place, other: &Place) -> bool {
     let is_near = |(one, other): ([f32; 2], [f32; 2])| (0..2).any(|edge| (one[edge] - other[edge]).abs() < SAME_COLUMN);
     one.across.zip(other.across).is_none_or(is_near)
+}
+
+/// A column's last figure is that however many rows come before it.
+fn is_in_row(one: &Place, taught: &Place) -> bool {
+    match taught.heading.1 {
+        0 => one.heading.1 == 0,
+        _ if taught.ends_column => one.ends_column && one.heading.1 > 0,
+        past => !one.ends_column && one.heading.1 == past,
+    }
 }
 
 fn is_one_value(seen: &[Seen]) -> bool {
@@ -158,7 +167,8 @@ impl<'a> Seeker<'a> {
 
     fn is_under(&self, spot: &Spot, place: &Place) -> bool {
         let fills_cell_alike = !spot.beside.is_marked && spot.beside.figures[1] == place.figures[1];
-        let is_below = |own: &Place| own.heading == place.heading && is_in_column(own, place);
+        let is_below =
+            |own: &Place| own.heading.0 == place.heading.0 && is_in_row(own, place) && is_in_column(own, place);
         fills_cell_alike && !place.heading.0.is_empty() && is_below(spot.whole(self.source))
     }
 
@@ -189,10 +199,14 @@ impl<'a> Seeker<'a> {
         // After an empty cell, the next one to the right belongs to something else.
         let is_in_place = place.is_marked || sighting.key.starts_with(char::is_numeric) || is_in_column(&own, place);
         let is_the_one = is_only || is_told_apart || place.turn.is_some() && place.outer.is_empty();
-        Some(Sighting { is_sure: sighting.is_sure && is_in_place && is_the_one, ..sighting })
+        // One key means another thing under another parent.
+        let is_member = piece_at(self.source, sighting.range.start).is_none();
+        let has_parents = !is_member || bare(&own.outer) == bare(&place.outer);
+        Some(Sighting { is_sure: sighting.is_sure && is_in_place && is_the_one && has_parents, ..sighting })
     }
 
-    /// The teacher's very words, with the same label or none.
+    /// The teacher's very words, with the same label or none. They may be there in another role, as a sender's name is
+    /// on what others send to it, so they are sure only where nothing else has taken their place.
     fn by_words(&self, place: &Place, words: &str) -> Option<Sighting> {
         let text = self.source.page.text.as_str();
         let is_alike = |range: &Range<usize>| {
@@ -202,8 +216,17 @@ impl<'a> Seeker<'a> {
                 && own.is_quoted == place.is_quoted
                 && (ends_cell || place.extent != Some(Extent::Cell))
         };
-        let range = places(text, words, 0..text.len()).into_iter().find(is_alike)?;
-        Some(Sighting { key: letters_and_digits(words), range, is_sure: true })
+        let has_role = |range: &Range<usize>| {
+            let own = with_heading(self.source, range.start, beside(self.source, range.start));
+            let is_headed = terms(&own.heading.0).iter().any(|term| is_label_word(term));
+            let is_as_high = own.is_at_top == place.is_at_top;
+            !place.label.is_empty() || own.heading.0 == place.heading.0 || is_as_high && !is_headed
+        };
+        let ranges = Vec::from_iter(places(text, words, 0..text.len()).into_iter().filter(is_alike).take(MOST_LABELS));
+        let (in_role, key) = (ranges.iter().find(|range| has_role(range)), letters_and_digits(words));
+        let range = in_role.or(ranges.first())?.clone();
+        let is_replaced = !place.is_shared && self.alike(place).iter().any(|(other, _)| other.key != key);
+        Some(Sighting { key, range, is_sure: in_role.is_some() && !is_replaced })
     }
 
     /// Drops a text that is of another kind than the teacher's, and doubts one that holds more.
@@ -220,7 +243,8 @@ impl<'a> Seeker<'a> {
         let is_fixed = || marks(said).all(|mark| lesson.fingerprint.marks.binary_search(&mark).is_ok());
         let is_label =
             fills_cell && !has_digit(said) && is_fixed() || is_new(&|text| text.contains(": ") || text.ends_with(':'));
-        let is_blank = list("blanks").has(&sighting.key) || is_code(taught) && !has_digit(said);
+        let is_words = !has_digit(said) && said.contains(char::is_lowercase);
+        let is_blank = list("blanks").has(&sighting.key) || is_code(taught) && is_words;
         if is_label || is_blank || is_new(&|text| list("hedges").is_in(text)) {
             return None;
         }
@@ -228,7 +252,9 @@ impl<'a> Seeker<'a> {
         let holds_more = count(said) > 3 * count(taught) + 4
             || is_new(&|text| without_aside(text, self.intent.shape) != text || text.contains('?'))
             || is_new(&|text| text.split(' ').next().is_some_and(|first| list("clause_words").has(first)));
-        Some(Sighting { is_sure: sighting.is_sure && !holds_more, ..sighting })
+        let has_letter = |text: &str| text.contains(char::is_alphabetic);
+        let is_other_code = is_code(taught) && (!is_code(said) || has_letter(said) != has_letter(taught));
+        Some(Sighting { is_sure: sighting.is_sure && !holds_more && !is_other_code, ..sighting })
     }
 
     /// The value that stands where a guess was turned down.
@@ -249,6 +275,10 @@ impl<'a> Seeker<'a> {
             Some(Sighting { is_sure: sighting.is_sure && label_varies, ..sighting })
         };
         let fixed = lesson.showing.words.as_deref().filter(|_| place.label.is_empty() || found.is_none());
-        fixed.and_then(|words| self.by_words(place, words)).or(found).or_else(by_heading)
+        let (sure, resembling) = match fixed.and_then(|words| self.by_words(place, words)) {
+            Some(sighting) if sighting.is_sure => (Some(sighting), None),
+            other => (None, other),
+        };
+        sure.or(found).or_else(by_heading).or(resembling)
     }
 }

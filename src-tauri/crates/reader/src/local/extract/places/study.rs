@@ -4,12 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use readback_types::lesson::{Place, Showing};
-use readback_types::{FieldSpec, FieldType, Fields, JudgedField, ReferenceDate, Rule, Span};
+use readback_types::{FieldSpec, FieldStatus, FieldType, Fields, JudgedField, ReferenceDate, Rule, Span};
 use serde_json::{Value, json};
 
 use super::extent;
 use super::seek::Seeker;
-use super::surroundings::{beside, with_heading};
+use super::surroundings::{beside, letterhead, with_heading};
 use crate::find::text::{places, trimmed};
 use crate::find::{Document, amount};
 use crate::glossary::{Terms, is_label_word, meet, terms};
@@ -230,6 +230,9 @@ impl<'a> Study<'a> {
         Showing {
             words: words.filter(|_| self.intent.kind == FieldType::Text).map(str::to_owned),
             locales: LOCALES.into_iter().filter(reads_alike).map(str::to_owned).collect(),
+            was_sure: is_turned_down && judged.status == FieldStatus::Accepted && judged.learned.is_none(),
+            was_missed: judged.status == FieldStatus::Absent && !value.is_null(),
+            letterhead: letterhead(self.source),
             new_label: places
                 .first()
                 .filter(|_| has_chosen || places.len() == 1)

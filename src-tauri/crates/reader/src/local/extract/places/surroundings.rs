@@ -18,8 +18,10 @@ const LABEL_WORDS: usize = 3;
 const LABEL_BYTES: usize = 120;
 const CELLS_LEFT: usize = 8;
 /// How many cells back a heading is looked for, and past how many figures.
-const CELLS_UP: usize = 80;
-const FIGURES_UP: usize = 3;
+const CELLS_UP: usize = 160;
+const FIGURES_UP: usize = 40;
+/// How many cells the top of a document has.
+const TOP_CELLS: usize = 6;
 
 /// The index of the cell or line that holds this byte.
 pub fn piece_at(source: &Source, at: usize) -> Option<usize> {
@@ -103,6 +105,12 @@ fn heading_of(said: &str) -> Option<String> {
     (heading.len() > 1).then_some(heading)
 }
 
+/// The first words of the source.
+pub fn letterhead(source: &Source) -> String {
+    let mut top = source.labels.pieces.iter().take(TOP_CELLS);
+    top.find_map(|piece| heading_of(&source.page.text[piece.clone()])).unwrap_or_default()
+}
+
 /// Adds what stands above the value, and where its cell is on the page.
 pub fn with_heading(source: &Source, at: usize, mut place: Place) -> Place {
     let (text, document) = (source.page.text.as_str(), source.document.source());
@@ -111,14 +119,19 @@ pub fn with_heading(source: &Source, at: usize, mut place: Place) -> Place {
     if let Some(own) = document.cells_in(&(at..at + 1)).first() {
         let earlier = &cells[..cells.partition_point(|cell| cell.range.start < own.range.start)];
         let near = earlier.iter().rev().take(CELLS_UP).take_while(|cell| cell.grid == own.grid);
-        let is_above = |cell: &&Cell| cell.row < own.row && cell.left < own.right && own.left < cell.right;
+        let is_in_column = |cell: &Cell| cell.left < own.right && own.left < cell.right;
+        let is_above = |cell: &&Cell| cell.row < own.row && is_in_column(cell);
+        let mut later = cells[earlier.len()..].iter().take(CELLS_UP).take_while(|cell| cell.grid == own.grid);
+        let below = later.find(|cell| cell.row > own.row && is_in_column(cell));
+        place.ends_column = below.is_none_or(|cell| heading_of(said(&cell.range)).is_some());
         let mut above = near.clone().filter(is_above).take(FIGURES_UP + 1).zip(0..);
         if let Some((cell, heading)) =
             above.find_map(|(cell, past)| Some((cell, (heading_of(said(&cell.range))?, past))))
         {
             let is_header = cell.row == 0 && near.filter(|other| other.row == 0).count() > 2;
-            // In a table, the cell to the left is another value.
-            if !place.is_marked && (cell.is_heading || is_header && document.layout.pages.is_empty()) {
+            let is_table = cell.is_heading || is_header && document.layout.pages.is_empty();
+            // In a table's first row, the cell to the left is another value. Further down it may be "Total".
+            if is_table && !place.is_marked && heading.1 == 0 {
                 (place.label, place.outer) = Default::default();
             }
             place.heading = heading;
@@ -126,6 +139,7 @@ pub fn with_heading(source: &Source, at: usize, mut place: Place) -> Place {
         let page = document.page_at(at).map(|page| document.layout.pages[page].width);
         place.across = page.map(|width| [own.left / width, own.right / width]);
     }
+    place.is_at_top = piece_at(source, at).is_some_and(|index| index < TOP_CELLS);
     if place.heading.0.is_empty() && place.label.is_empty() {
         let previous = piece_at(source, at).and_then(|own| own.checked_sub(1));
         place.heading.0 = previous.and_then(|index| heading_of(said(&source.labels.pieces[index]))).unwrap_or_default();

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use readback_types::lesson::{Learned, Lesson, Place};
+use readback_types::lesson::{Learned, Lesson, LessonId, Place};
 use readback_types::{FieldType, ReferenceDate, Rule};
 use serde_json::Value;
 
@@ -16,7 +16,7 @@ use crate::intent::Intent;
 use crate::learn::bare;
 use crate::local::extract::Source;
 use crate::local::extract::candidates::{Candidates, Kind};
-use crate::local::extract::places::{Seeker, Sighting, beside};
+use crate::local::extract::places::{Seeker, Sighting, beside, letterhead};
 use crate::local::extract::rank::Clue;
 
 /// What a lesson weighs beside the next newer one.
@@ -49,6 +49,10 @@ struct Tally<'a> {
     /// Where a place only resembles a lesson's.
     hint: Option<(&'a Lesson, Range<usize>)>,
     refusal: Option<&'a Lesson>,
+    /// The weight of the lessons that turned it down.
+    against: f64,
+    /// The lessons that have it at any of their places.
+    backers: Vec<LessonId>,
 }
 
 /// The labels that reviews have given the field and that this source has. A list's lessons are only labels.
@@ -56,8 +60,15 @@ fn labels<'a>(source: &'a Source, intent: &Intent) -> impl Iterator<Item = (Stri
     let lessons = source.document.lessons();
     let of_lists = if intent.is_list { lessons.of_layout(&intent.key) } else { &[] };
     let of_lists = of_lists.iter().filter_map(|lesson| Some((bare(&lesson.showing.places.first()?.label), &lesson.by)));
-    let all = of_lists.chain(lessons.labels(&intent.key).iter().map(|(label, by)| (label.clone(), by)));
-    all.filter(|(label, _)| source.page.mentions(&label_terms(label)))
+    let is_mentioned = move |(label, _): &(String, &Learned)| source.page.mentions(&label_terms(label));
+    // In an unknown language, nothing says what one more word makes of a label.
+    let is_list = intent.is_list;
+    let stands_alone = move |(label, _): &(String, &Learned)| {
+        let mut entries = source.labels.entries.iter();
+        is_list || entries.any(|entry| bare(&beside(source, entry.value.start).label) == *label)
+    };
+    let of_glossary = lessons.labels(&intent.key).iter().map(|(label, by)| (label.clone(), by));
+    of_lists.filter(is_mentioned).chain(of_glossary.filter(is_mentioned).filter(stands_alone))
 }
 
 /// Makes those labels wordings of the field.
@@ -77,6 +88,11 @@ pub fn reading_in(words: &str, intent: &Intent, source: &Source, locale: &str) -
 fn usual_reading(source: &Source, intent: &Intent, range: &Range<usize>, teachers: &[&Lesson]) -> Option<Value> {
     let mentions = source.document.mentions(intent);
     let own = mentions.iter().find(|own| own.range == *range && own.is_unsettled && own.readings.len() > 1)?;
+    // One sender's way says nothing of another's, until several of the layout agree.
+    let sender = &teachers.first()?.showing.letterhead;
+    if *sender != letterhead(source) && teachers.iter().all(|lesson| lesson.showing.letterhead == *sender) {
+        return None;
+    }
     let fits_all = |locale: &&String| teachers.iter().all(|lesson| lesson.showing.locales.contains(locale));
     let locales = teachers.first()?.showing.locales.iter().filter(fits_all);
     let mut readings = locales.map(|locale| reading_in(&source.page.text[range.clone()], intent, source, locale));
@@ -98,6 +114,7 @@ fn count_votes<'a>(seeker: &Seeker<'_>, lessons: &'a [Arc<Lesson>]) -> IndexMap<
                 continue;
             };
             let tally = tallies.entry(key.clone()).or_default();
+            tally.backers.extend(is_sure.then_some(lesson.by.lesson));
             match (is_sure, place.is_chosen) {
                 (true, true) => tally.teachers.push((lesson, place, range)),
                 (false, true) if tally.hint.is_none() => tally.hint = Some((lesson, range)),
@@ -108,7 +125,9 @@ fn count_votes<'a>(seeker: &Seeker<'_>, lessons: &'a [Arc<Lesson>]) -> IndexMap<
         }
         let refused = lesson.showing.refused.as_ref().and_then(|place| seeker.seek_refused(place));
         if let Some(Sighting { key, .. }) = refused.filter(|one| votes.get(&one.key).is_none_or(|vote| *vote < 1.0)) {
-            tallies.entry(key.clone()).or_default().refusal.get_or_insert(lesson);
+            let tally = tallies.entry(key.clone()).or_default();
+            tally.refusal.get_or_insert(lesson);
+            tally.against += AGEING.powi(age);
             votes.insert(key, -AGAINST);
         }
         for (key, vote) in votes {
@@ -152,12 +171,25 @@ fn follow_votes(source: &Source, intent: &Intent, found: &mut Candidates, tallie
         return follow_hints(source, intent, found, tallies);
     };
     let (lesson, place, range) = &best.teachers[0];
-    let share = best.weight.powi(2) / tallies.values().map(|tally| tally.weight.max(0.0).powi(2)).sum::<f64>();
+    let rivals = || tallies.iter().filter(|(other, _)| *other != key).map(|(_, tally)| tally);
+    let opposed = rivals().map(|rival| rival.weight.max(0.0).powi(2)).sum::<f64>().max(best.against.powi(2));
+    let share = best.weight.powi(2) / (best.weight.powi(2) + opposed);
     let is_named = has(found, key, Clue::ExactSetOut);
-    let is_agreed = share >= if is_named { AGREED_WITH_LABEL } else { AGREED };
-    // A value that stood in many places may have been right at this one by chance, and a second review must show that.
-    let is_plain = !place.is_shared && lesson.showing.places.len() <= PLAIN_PLACES;
+    // A value that stood in many places may have been right at this one by chance, and one review against a sure
+    // reader may be a slip. A second review must show that.
+    let is_plain = !place.is_shared && lesson.showing.places.len() <= PLAIN_PLACES && !lesson.showing.was_sure;
     let is_firm = is_plain || best.teachers.iter().any(|(other, ..)| other.by != lesson.by);
+    // Two places held one value in every review, and differ here. No review has shown which of them is the field's.
+    let is_tied =
+        |rival: &Tally<'_>| best.teachers.iter().all(|(lesson, ..)| rival.backers.contains(&lesson.by.lesson));
+    if rivals().any(is_tied) && !(is_named && is_plain) {
+        return follow_hints(source, intent, found, tallies);
+    }
+    let is_unopposed = |tally: &Tally<'_>| {
+        let mut backers = tallies.values().flat_map(|other| &other.backers);
+        tally.refusal.is_none() && backers.all(|backer| tally.backers.contains(backer))
+    };
+    let is_agreed = is_unopposed(best) || share >= if is_named { AGREED_WITH_LABEL } else { AGREED };
     let may_go_on = !place.is_wrapped && has(found, key, Clue::Wrapped);
 
     mark(source, intent, found, key, range, Clue::Taught);
@@ -165,6 +197,7 @@ fn follow_votes(source: &Source, intent: &Intent, found: &mut Candidates, tallie
         candidate.clues.extend([
             (Clue::Untaught, other != key),
             (Clue::Overruled, is_firm && is_refused(other)),
+            (Clue::Unopposed, !may_go_on && tallies.get(other).is_some_and(is_unopposed)),
             (Clue::Disputed, !is_agreed || may_go_on),
         ]);
     }

@@ -199,6 +199,8 @@ clues! {
     Refused: -6.0, -6.0;
     /// Reviews have preferred the taught place to this one clearly enough to overrule a reader that is sure.
     Overruled: 0.0, 0.0;
+    /// Each review that has a place here had the field at this value's place too, and none turned it down.
+    Unopposed: 0.0, 0.0;
     /// The reviews do not settle it. That is a reason to ask, and none to prefer another value.
     Disputed: 0.0, 0.0;
 

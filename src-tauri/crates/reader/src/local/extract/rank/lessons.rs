@@ -22,6 +22,15 @@ pub fn own_choice(intent: &Intent, all: &[(usize, Clues)]) -> Option<usize> {
 /// shown what its label and its look mean, so those no longer speak against it.
 pub fn heed(intent: &Intent, all: &mut [(usize, Clues)]) {
     let Some(at) = all.iter().position(|(_, clues)| clues.has(Clue::Taught)) else { return };
+    // The reviews fit what the reader is sure of by itself, so they are no reason to ask.
+    let own = own_choice(intent, all).and_then(|own| all.iter().position(|(index, _)| *index == own));
+    if let Some(own) = own.filter(|own| all[*own].1.has(Clue::Unopposed)) {
+        all[own].1.extend([(Clue::Disputed, false)]);
+        if own != at {
+            all.iter_mut().for_each(|(_, clues)| clues.extend([(Clue::Taught, false), (Clue::Untaught, false)]));
+            return;
+        }
+    }
     let to_beat = untaught_odds(intent, &all[at].1).max(0.0) + SURE_LEAD;
     let is_rival = |clues: &Clues| !clues.has(Clue::Overruled) && untaught_odds(intent, clues) > to_beat;
     let has_rival = all.iter().any(|(_, clues)| is_rival(clues));
