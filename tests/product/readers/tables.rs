@@ -89,6 +89,12 @@ fn a_sum_that_holds_does_not_vouch_for_rows_that_it_leaves_out() {
     assert_withheld(&read(&[items, &carried]), "nothing shows that no row is missing");
     assert_withheld(&read(&[BILL, "Optional, not billed", teapot]), "row 4 may not belong");
 
+    let spanish = pages.replace(&carried, &amount("Suma y sigue", "63.50"));
+    assert_eq!(count(read(&[&spanish])), Some(4));
+    let fees = |last: &str| read(&["Description,Quantity,Amount\nVisit,,120.00\nFiling,,35.00", last, "Total,,235.00"]);
+    assert_withheld(&fees("Tax advice,,80.00"), "not read as a row");
+    assert_eq!(count(fees("Sales tax,,80.00")), Some(2));
+
     let mug = Vec::from_iter(BILL.lines().take(2)).join("\n");
     assert_withheld(&read(&[&mug, &amount("Please remit", "17.00")]), "row 2 may not belong");
     let statement =

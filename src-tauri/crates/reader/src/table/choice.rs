@@ -143,7 +143,19 @@ impl Tables<'_> {
         let next = sheet.summaries.iter().find(|summary| summary.after == sheet.rows.len() && summary.label.is_total());
         let are_charges = (wants_items || sheet.with_role(Role::Quantity).is_some())
             && next.is_none_or(|next| next.label != Label::Subtotal);
+        let mut may_be_items = Vec::new();
         if (1..sheet.rows.len()).contains(&items) && are_charges {
+            // Where items have no quantity, only its name tells a charge from one of them.
+            let is_counted =
+                sheet.with_role(Role::Quantity).is_some_and(|at| sheet.column(at).any(|cell| !cell.is_empty()));
+            let is_plain = |row: &Row| {
+                row.cells
+                    .iter()
+                    .map(|cell| cell.words(text))
+                    .any(|words| Label::of(&words).is_some() && Label::is_plain(&words))
+            };
+            let odd = sheet.rows[items..].iter().filter(|row| !is_counted && !is_plain(row));
+            may_be_items.extend(odd.map(|row| TableCheck::Unread { span: Some(self.spans.of(&row.range)) }));
             own.sheet.to_mut().demote(text, |at, _| at >= items);
             own.offered = offered(&own.sheet, text, title);
         }
@@ -165,6 +177,7 @@ impl Tables<'_> {
             asked.map_or_else(|| own.sheet.columns[column].heading.clone(), |(wanted, _)| wanted.name.to_owned())
         };
         (own.checks, own.is_whole) = ledger.checks(&name, &self.spans);
+        own.checks.extend(may_be_items);
         own.unsummed = ledger.unsummed();
         own.matches = matches;
     }

@@ -182,9 +182,12 @@ impl Label {
             return Some(Self::Part);
         }
         let named = Vec::from_iter(label.split_whitespace().filter(|word| word.len() > 1 && !has_digit(word)));
+        // A word of one letter may be a footnote's mark, or a part of the phrase: "Suma y sigue".
+        let spelled = Vec::from_iter(label.split_whitespace().filter(|word| !has_digit(word))).join(" ");
         let label = Some(named.join(" ")).filter(|label| label.len() <= LONGEST_LABEL)?;
         for (phrases, kind) in [(&OPENING, Self::Opening), (&CLOSING, Self::Closing), (&CARRIED, Self::Carried)] {
-            if phrases.opening(&label).or_else(|| phrases.ending(&label)).is_some() {
+            if [&label, &spelled].iter().any(|label| phrases.opening(label).or_else(|| phrases.ending(label)).is_some())
+            {
                 return Some(kind);
             }
         }
@@ -206,6 +209,12 @@ impl Label {
             _ if is_dated() && Role::of(named.first()?) == Some(Role::Balance) => Some(Self::Balance),
             _ => None,
         }
+    }
+
+    /// Whether the words name a charge and nothing else, as "Sales tax 8%" does and "Tax advice" does not.
+    pub fn is_plain(label: &str) -> bool {
+        let named = Vec::from_iter(label.split_whitespace().filter(|word| word.len() > 1 && !has_digit(word)));
+        Family::Amount.named_by(&terms(&named.join(" "))).1
     }
 
     pub fn is_total(self) -> bool {

@@ -282,12 +282,15 @@ impl<'a> Body<'a> {
     }
 
     /// Under a total: whether a title stands over the line, and its words and amount stand where the rows' do.
-    fn opens_section(&self, Placed { at, pieces, keys, .. }: &Placed<'_>) -> bool {
+    fn opens_section(&self, Placed { at, line, pieces, keys }: &Placed<'_>) -> bool {
         let first_words = self.drafts.first().and_then(|draft| draft.pieces().find(|(_, piece)| !piece.is_figure()));
         let is_titled = matches!(&self.lines[at.saturating_sub(1)].pieces[..], [title] if !title.is_figure());
         let is_described =
             |(band, piece): &(usize, Piece)| !piece.is_figure() && first_words.is_some_and(|(own, _)| own == band);
-        is_titled && self.has_value(keys) && pieces.iter().any(is_described)
+        // A grid of its own loses the columns that it leaves empty.
+        let is_narrower_grid =
+            self.head.frame == Frame::Marked && line.frame == Frame::Marked && !self.is_comparable(line);
+        is_titled && (is_narrower_grid || self.has_value(keys) && pieces.iter().any(is_described))
     }
 
     fn pass(&mut self, placed @ Placed { line, pieces, .. }: &Placed<'_>) {
