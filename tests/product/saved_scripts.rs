@@ -49,7 +49,8 @@ fn a_called_script_fails_with_its_own_line_and_never_calls_itself() {
     assert_says(&home.error("await runScript('ping')"), &["ping → pong → ping"]);
     home.run(&["script", "ping"]).fails(1, &["cannot call itself"]);
     assert_says(&home.error("await runScript('count', { fail: 1 })"), &["line 1:", r#""count", line 3: TypeError"#]);
-    assert_says(&home.error("await Promise.all([1, 2].map(() => runScript('count')))"), &["once at a time"]);
+    save(&home, "wait", "store('n', 1);\nfor (;;) await readScript('ping');");
+    assert_says(&home.error("await Promise.all([1, 2].map(() => runScript('wait')))"), &["once at a time"]);
     assert_says(&home.error("await runScript('cont')"), &[r#"No script is saved as "cont""#]);
 
     let first =

@@ -19,10 +19,12 @@ const CATALOGS_KEPT: usize = 64;
 /// How long a search waits for servers that it does not name.
 const SEARCH_PATIENCE: Duration = Duration::from_secs(10);
 
+/// A catalog's workspace folder, and the servers whose tools it has.
+type Scope = (Option<PathBuf>, Vec<String>);
+
 #[derive(Default)]
 pub(crate) struct Catalogs {
-    /// By the workspace folder, and by the servers whose tools it has.
-    built: Mutex<HashMap<(Option<PathBuf>, Vec<String>), Built>>,
+    built: Mutex<HashMap<Scope, Built>>,
     /// Each tool's last result, and its shape.
     shapes: Mutex<HashMap<String, (SourceId, Option<String>)>>,
     /// Set once a prompt has waited for the new servers.

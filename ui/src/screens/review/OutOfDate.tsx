@@ -55,13 +55,24 @@ export function OutOfDate({ run, onReplay }: OutOfDateProps) {
             "The replay changed nothing."
           ) : (
             <Disclosure defaultOpen summary={`The replay changed ${plural(changes.count, "value")}`}>
-              <ChangeList label="What the replay changed" {...changes} />
+              <ChangeList
+                label="What the replay changed"
+                count={changes.count}
+                listed={changes.listed.map(withAmounts)}
+              />
             </Disclosure>
           )}
         </Notice>
       )}
     </div>
   );
+}
+
+/** Money as a person writes it. All else stays JSON, which keeps every digit. */
+function withAmounts({ path, before, after }: Difference): Difference {
+  const isMoney = (json: string) => /^\{"amount":[^,]+,"currency":[^,]+\}$/.test(json);
+  const shown = (json: string | null) => (json !== null && isMoney(json) ? valueText(JSON.parse(json)) : json);
+  return { path, before: shown(before), after: shown(after) };
 }
 
 function ChangeList({ label, listed, count }: Differences & { label: string }) {

@@ -152,9 +152,8 @@ impl Tables<'_> {
                 .collect(),
             ..Sheet::default()
         };
-        let mut table = JudgedTable::default();
-        table.rows =
-            sheet.rows.iter().map(|row| TableRow { span: self.spans.of(&row.range), ..TableRow::default() }).collect();
+        let blank = sheet.rows.iter().map(|row| TableRow { span: self.spans.of(&row.range), ..TableRow::default() });
+        let mut table = JudgedTable { rows: blank.collect(), ..JudgedTable::default() };
         for (column, (name, spec_of_column)) in columns.iter().enumerate() {
             let threshold = spec.threshold.unwrap_or(threshold);
             let reading = Reading {

@@ -39,7 +39,8 @@ pub(crate) fn holds_lines(file: &Path, column: Option<&TextColumn>) -> bool {
 /// A number that would lose digits is kept as text.
 fn exact_id(written: &RawValue) -> Value {
     let id = serde_json::from_str(written.get()).ok();
-    id.filter(|id: &Value| !id.is_f64() || id.to_string() == written.get()).unwrap_or_else(|| written.get().into())
+    let is_exact = |id: &Value| !id.is_f64() || crate::json::to_string(id) == written.get();
+    id.filter(is_exact).unwrap_or_else(|| written.get().into())
 }
 
 fn json_lines(name: &str, text: &str) -> Vec<Line> {

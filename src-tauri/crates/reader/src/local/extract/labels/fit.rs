@@ -152,10 +152,8 @@ impl Fit {
         let is_akin = ours.is_some() && !is_exact && !is_other_type;
         // Among other words, "order" does not make a date more than "the date".
         let is_passing = intent.is_plain() && !is_whole && !label.is_marked;
-        let is_other_concept = !is_exact
-            && !is_passing
-            && is_other(&named)
-            && !(covers && named.iter().all(|named| named.core.is_subset(&intent.all)));
+        let is_asked_too = covers && named.iter().all(|named| named.core.is_subset(&intent.all));
+        let is_other_concept = !is_exact && !is_passing && is_other(&named) && !is_asked_too;
         let is_set_out = label.via != Via::Sentence;
         let is_telling = shared > 1 || said.iter().any(|term| !is_label_word(term));
         let wants_bare = named_by(&label.terms).0.iter().any(is_ours)

@@ -203,7 +203,8 @@ impl<'a> Study<'a> {
         };
         let mut places = Vec::from_iter(stated.iter().map(place));
         // A guess may have been right by chance in one of a table's rows. A label of its own is the likelier place.
-        let is_own = |place: &Place| !place.is_shared && !(place.label.is_empty() && place.heading.0.is_empty());
+        let is_unlabelled = |place: &Place| place.label.is_empty() && place.heading.0.is_empty();
+        let is_own = |place: &Place| !place.is_shared && !is_unlabelled(place);
         if is_equivalent(value, &judged.guess)
             && places.first().is_some_and(|first| first.is_shared && first.turn.is_some())
         {
