@@ -87,6 +87,9 @@ fn a_long_id_keeps_its_digits_from_one_tool_to_the_next() {
     let parsing = "const { text } = await tools.mcp__shop__list_orders();
                    return [JSON.parse(text), JSON.parse(text, (_, value) => value)].map((it) => `${it.orders[0].id}`);";
     assert_eq!(home.value(parsing), json!([ID, ID]));
+    assert_eq!(home.value("return JSON.parse(JSON.stringify(1e20)) / 1e19"), 10);
+    let anywhere = "return Array.from({ length: 17 }, (_, n) => `${JSON.parse(' '.repeat(n) + '9007199254740993')}`)";
+    assert_eq!(home.value(anywhere), json!(vec!["9007199254740993"; 17]));
     assert_says(&home.error(&format!("return JSON.parse('{ID}') / 2")), &["is a BigInt", "Number()"]);
     let rounding = "const { orders } = await tools.mcp__shop__list_orders();
                     await tools.mcp__shop__get_order({ id: Number(orders[0].id) });";
@@ -153,7 +156,7 @@ fn a_wrong_key_gives_the_real_keys_and_no_values() {
 
 #[test]
 fn the_model_hears_of_calls_that_were_never_awaited() {
-    let code = "[1, 2].forEach(async () => await tools.shop.hang()); return 'all done'";
+    let code = "[1, 2].map(async () => await tools.shop.hang()); return 'all done'";
     let services = Services::start(json!({ "calls": [{ "name": "codemode", "arguments": { "code": code } }] }));
     shop().with_services(&services).run(&["chat", "Go."]).ok();
     assert_says(&services.seen()["chats"][1]["body"].to_string(), &["all done", "without awaiting them: 2."]);
@@ -272,6 +275,8 @@ fn a_script_that_is_one_function_runs_and_one_that_calls_none_says_so() {
         "// Counts.\nasync function run() {\n  const { n } = { n: 7 };\n  return n;\n}",
         "(async () => { await null; return 7; })();",
         "function seven() { return 7; }\nreturn seven();",
+        "async function main() {\n  await api();\n  return 7;\n}\n\nmain().catch(console.error);",
+        "const n = 7;\n(async () => {\n  await api();\n  return n;\n})();",
     ] {
         assert_eq!(home.value(code), 7, "{code}");
     }
@@ -290,6 +295,9 @@ fn an_error_has_its_own_line_and_is_never_swallowed() {
         ("for (const { x } of [null]) b++;", "null"),
         ("a += 1;", "read-only"),
         ("if (b) throw 'no stock';", "no stock"),
+        ("if (b > 2) throw String(b); else throw String(a);", "Error: 1"),
+        ("[1].forEach(async () => { await tools.shop.list_orders(); null.x; });", "Calls cancelled: 1."),
+        ("new Set([1]).forEach(async () => { for (const n of [1, 2, 3]) await n; throw 'late'; });", "late"),
         ("[1].forEach(async () => { await null; null.x; }); await tools.shop.list_orders();", "TypeError"),
         ("[1].forEach(async () => tools.shop.get_order(7)); await tools.shop.list_orders(); exit();", "one object"),
     ] {
@@ -299,6 +307,9 @@ fn an_error_has_its_own_line_and_is_never_swallowed() {
     let caught_late =
         "const failing = tools.shop.get_order(7);\nawait tools.shop.list_orders();\nreturn failing.catch(() => 1)";
     assert_eq!(home.value(caught_late), 1);
+    let counted = "return new Promise((end) => [1].forEach(async (n) => { await tools.shop.list_orders(); end(n); }))";
+    assert_eq!(home.value(counted), 1);
+    assert_eq!(home.value("return 'Catch: throw it'"), "Catch: throw it");
     assert_eq!(home.value("const { a } = { a: `\nconst { b } = c;` };\nreturn a"), "\nconst { b } = c;");
 }
 

@@ -12,7 +12,7 @@ fn save(home: &Home, name: &str, code: &str) {
 #[test]
 fn a_called_script_passes_the_gate_keeps_its_own_store_and_is_replayed_as_it_was() {
     const CLOSE: &str = "const closed = load('closed') ?? [];
-        if (closed.includes(inputs.id)) exit();
+        try { if (closed.includes(inputs.id)) exit(); } catch {}
         store('closed', [...closed, inputs.id]);
         await tools.linear.close_issue({ issueId: inputs.id });
         return closed.length + 1;";
@@ -49,8 +49,11 @@ fn a_called_script_fails_with_its_own_line_and_never_calls_itself() {
     assert_says(&home.error("await runScript('ping')"), &["ping → pong → ping"]);
     home.run(&["script", "ping"]).fails(1, &["cannot call itself"]);
     assert_says(&home.error("await runScript('count', { fail: 1 })"), &["line 1:", r#""count", line 3: TypeError"#]);
-    save(&home, "wait", "store('n', 1);\nfor (;;) await readScript('ping');");
-    assert_says(&home.error("await Promise.all([1, 2].map(() => runScript('wait')))"), &["once at a time"]);
+    save(&home, "slow", "load('n');\nfor (let n = 0; n < 50; n++) await readScript('ping');\nstore('n', 1)");
+    assert_says(&home.error("await Promise.all([1, 2].map(() => runScript('slow')))"), &["once at a time"]);
+    save(&home, "leave", "try { await api(); exit(); } finally { text('went on'); }");
+    let left = home.script("await runScript('leave');\nreturn 1", &[]);
+    assert_eq!([&left["value"], &left["output"]], [&json!(1), &json!([])]);
     assert_says(&home.error("await runScript('cont')"), &[r#"No script is saved as "cont""#]);
 
     let first =

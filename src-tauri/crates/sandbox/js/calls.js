@@ -9,6 +9,8 @@ const { Kind } = native;
 /** By id, each call's `resolve` alone: 100,000 of them may be open, and every function kept costs memory. */
 const openCalls = new Map();
 
+export const countOpenCalls = () => openCalls.size;
+
 /** Resolves to the host's answer. */
 export function call(kind, head, body) {
   const { promise, resolve } = Promise.withResolvers();

@@ -1,16 +1,17 @@
 // Installs the script's globals, and starts it.
 
 import { callNow, lookUp, tools } from "calls.js";
+import { throwIfUnfinished, throwUnhandled } from "errors.js";
 import { parse, stringify } from "json.js";
 import { console, image, text } from "output.js";
 import { defineLazyGlobal } from "platform.js";
 import { classify, extract, models, readSource } from "readers.js";
-import { runScriptFor, throwUnhandled } from "scripts.js";
+import { runScriptFor } from "scripts.js";
 import { load, store } from "store.js";
 
 export { settle } from "calls.js";
+export { lineThrowing, throwUnhandled, trackRejection } from "errors.js";
 export { describeThrown } from "output.js";
-export { throwUnhandled, trackRejection } from "scripts.js";
 
 const { native } = import.meta;
 const { Kind } = native;
@@ -29,6 +30,6 @@ defineLazyGlobal("ALL_TOOLS", () => callNow(Kind.Lookup, "ALL_TOOLS", "[]")());
 export async function start(main, inputs) {
   globalThis.inputs = parse(inputs);
   const value = await main();
-  throwUnhandled();
+  await throwIfUnfinished();
   return stringify(value);
 }

@@ -31,15 +31,21 @@ export const stringify = plainStringify;
 const exactly = (_key, value, { source }) =>
   typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? BigInt(source) : value;
 
-export function parse(json, reviver) {
+const isPlain = (json) => json.length < SAFE_DIGITS || !native.hasUnsafeNumber(json);
+
+export const parse = (json) => plainParse(json, isPlain(json) ? undefined : exactly);
+
+/** As 1e20 is, which JSON writes with all its zeros. It is a quantity and no id, and a Number keeps its digits. */
+const isRoundFigure = (value, { source }) => source?.endsWith("000000") && String(value) === source;
+
+JSON.parse = function parse(json, reviver) {
   json = `${json}`;
-  if (json.length < SAFE_DIGITS || !native.hasUnsafeNumber(json)) return plainParse(json, reviver);
-  if (typeof reviver !== "function") return plainParse(json, exactly);
+  if (isPlain(json)) return plainParse(json, reviver);
   return plainParse(json, function (key, value, context) {
-    return reviver.call(this, key, exactly(key, value, context), context);
+    if (!isRoundFigure(value, context)) value = exactly(key, value, context);
+    return typeof reviver === "function" ? reviver.call(this, key, value, context) : value;
   });
-}
-JSON.parse = parse;
+};
 
 /** Like `stringify`, but each Number past 2^53 goes through `onRounded(key, number)`. */
 export function stringifyGuarded(value, onRounded) {

@@ -1,44 +1,33 @@
-// The errors that a script never awaited, and `runScript`.
+// `runScript`.
 
 import { lookUp, rejecting } from "calls.js";
+import { lineThrowing, onLine } from "errors.js";
 import { isRecord, kindOf } from "json.js";
 import { openStoreOf } from "store.js";
 
 const { native } = import.meta;
-
-/** The reasons of the rejected promises that nothing has awaited or caught. */
-const unhandled = new Map();
-
-export function trackRejection(promise, reason, isHandled) {
-  if (isHandled) unhandled.delete(promise);
-  else unhandled.set(promise, reason);
-}
-
-export function throwUnhandled() {
-  for (const reason of unhandled.values()) throw reason;
-}
 
 const fetchCode = lookUp("runScript");
 
 async function runSaved(name, inputs, line, callers) {
   const { store, load, commit } = openStoreOf(name);
   const code = await fetchCode(name, inputs);
-  // Its `exit` must not end its caller.
+  // Its `exit` must not end its caller. So it starts in a job of its own, which is as far as the engine unwinds.
   const { promise: exited, resolve } = Promise.withResolvers();
   function exit() {
     resolve();
-    throw new Error("The script has called exit().");
+    throw native.uncatchable(new Error("exit"));
   }
   try {
     const main = native.compile(code, line)({ inputs, store, load, exit, runScript: runScriptFor([...callers, name]) });
-    const value = await Promise.race([exited, main()]);
+    const value = await Promise.race([exited, Promise.resolve().then(main)]);
     commit();
     return value;
   } catch (thrown) {
-    const ownLine = / saved:(\d+)/.exec(thrown?.stack)?.[1];
+    const ownLine = / saved:(\d+)/.exec(thrown?.stack)?.[1] ?? lineThrowing(thrown);
     const place = `In the saved script "${name}"${ownLine ? `, line ${ownLine}` : ""}`;
     const error = new Error(`${place}: ${thrown?.name === "Error" ? thrown.message : thrown}`, { cause: thrown });
-    throw Object.assign(error, { stack: `    at ${native.scriptName}:${line}\n` });
+    throw onLine(error, line);
   }
 }
 

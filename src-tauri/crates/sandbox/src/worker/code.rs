@@ -6,8 +6,8 @@ use rquickjs::{Ctx, Exception, Function, Result};
 
 /// The script's name in stack traces.
 pub const SCRIPT_NAME: &str = "script.js";
-/// A comment in code and a syntax error in a template literal, so that a mark can never change a script's text.
-const ONLY_IN_CODE: &str = "/*${}*/";
+/// A comment in code and a syntax error in any literal, so that a mark can never change a script's text.
+const ONLY_IN_CODE: &str = r"/*${}\u{*/";
 const CALL_IF_FUNCTION: &str = r#"((it) => typeof it === "function" ? it(inputs) : it)"#;
 
 pub fn compile<'js>(ctx: &Ctx<'js>, code: &str) -> Result<Function<'js>> {
@@ -33,28 +33,54 @@ fn compile_as<'js>(ctx: &Ctx<'js>, code: &str, lead: &str, name: &str) -> Result
         // The opening shares the first line, so line numbers are the script's own.
         ctx.eval_with_options(format!("({lead} async function () {{ {comment}{body}\n}})"), options)
     };
-    let attempt = |body: &str| wrap(body).inspect_err(|_| drop(ctx.catch())).ok();
-    let returning = as_one_function(code).map(|function| format!("return {CALL_IF_FUNCTION}(({function}\n))"));
-    let (body, plain) = match returning.as_deref().and_then(|body| Some((body, attempt(body)?))) {
-        Some(compiled) => compiled,
-        None => (code, wrap(code)?),
+    let attempt = |body: String| Some((wrap(&body).inspect_err(|_| drop(ctx.catch())).ok()?, body));
+    let returning = |start: usize| {
+        let (before, last) = without_ending(code).split_at_checked(start)?;
+        attempt(format!("{before}return {CALL_IF_FUNCTION}(({last}\n))"))
     };
-    Ok(with_line_marks(body).and_then(|marked| attempt(&marked)).unwrap_or(plain))
+    let starts = [is_one_function(code).then_some(0), start_of_last_async_call(code)];
+    let mut compiled = match starts.into_iter().flatten().find_map(returning) {
+        Some(compiled) => compiled,
+        None => (wrap(code)?, code.to_owned()),
+    };
+    for with_marks in [with_line_marks, with_throw_marks] {
+        compiled = with_marks(&compiled.1).and_then(attempt).unwrap_or(compiled);
+    }
+    Ok(compiled.0)
 }
 
-/// The code without its last semicolon, if it may be one function or a call of one. Only the engine can tell.
-fn as_one_function(code: &str) -> Option<&str> {
-    let first = code.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with(['/', '*']))?;
+/// The code without its closing comments and its last semicolon.
+fn without_ending(code: &str) -> &str {
     let mut code = code.trim_end();
     while let Some((rest, _)) = code.rsplit_once('\n').filter(|(_, last)| last.trim_start().starts_with("//")) {
         code = rest.trim_end();
     }
-    let code = code.trim_end_matches(';');
+    code.trim_end_matches(';')
+}
+
+/// Whether the code may be one function, or a call of one. Only the engine can tell.
+fn is_one_function(code: &str) -> bool {
+    let first = code.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with(['/', '*']));
+    let first = first.unwrap_or_default();
     match first.strip_prefix("async").map_or(first, str::trim_start) {
         // What follows a declaration could pass for its arguments.
-        start if start.starts_with("function") => code.ends_with('}').then_some(code),
-        start => start.starts_with('(').then_some(code),
+        start if start.starts_with("function") => without_ending(code).ends_with('}'),
+        start => start.starts_with('('),
     }
+}
+
+/// Where the code may end by starting an async function of its own, as in `main();`, which nothing would await.
+fn start_of_last_async_call(code: &str) -> Option<usize> {
+    let code = without_ending(code);
+    let starts_statement = |start: &usize| code[*start..].starts_with(|c: char| c.is_alphabetic() || c == '(');
+    let start = code.rmatch_indices('\n').map(|(at, _)| at + 1).find(starts_statement)?;
+    let (name, arguments) = code[start..].split_once('(')?;
+    let is_async = match name.trim_end() {
+        "async" => true,
+        "" => arguments.starts_with("async"),
+        name => [format!("async function {name}"), format!(" {name} = async")].iter().any(|it| code.contains(it)),
+    };
+    is_async.then_some(start)
 }
 
 /// The engine gives a destructuring pattern the line of whatever came before it. So each line with one is led by a
@@ -78,6 +104,27 @@ fn with_line_marks(code: &str) -> Option<String> {
     (marked.len() > code.len()).then_some(marked)
 }
 
+/// A thrown value that is no `Error` has no stack, so its `throw` tells the prelude which line it is on.
+fn with_throw_marks(code: &str) -> Option<String> {
+    let mut marked = String::new();
+    for (number, line) in (1..).zip(code.split_inclusive('\n')) {
+        let mut rest = line;
+        while let Some((before, after)) = rest.split_once("throw") {
+            let lead = before.trim_end();
+            let starts_statement =
+                lead.is_empty() || lead.ends_with([';', '{', '}', ')', ':']) || lead.ends_with("else");
+            let throws_value = after.starts_with([' ', '"', '\'', '`']) && !after.starts_with(" new Error(");
+            marked.extend([before, "throw"]);
+            if starts_statement && throws_value {
+                marked.push_str(&format!(" {ONLY_IN_CODE}__thrownOn({number}).value ="));
+            }
+            rest = after;
+        }
+        marked.push_str(rest);
+    }
+    (marked.len() > code.len()).then_some(marked)
+}
+
 /// The numbers of the lines that match, with their text.
 fn lines_matching<'a>(code: &'a str, pattern: &str) -> Vec<(u32, &'a str)> {
     let Ok(pattern) = Regex::new(pattern) else { return Vec::new() };
@@ -95,19 +142,6 @@ pub fn line_assigning(code: &str, name: &str, reported: u32) -> Option<u32> {
         .iter()
         .map(|(line, _)| *line)
         .find(|line| (declared + 1..=reported).contains(line))
-}
-
-/// Where `thrown` came from, which is no `Error` and so has no stack: the only `throw` that could have thrown it.
-pub fn line_throwing(code: &str, thrown: &str) -> Option<u32> {
-    let mut throws = lines_matching(code, r#"\bthrow\b\s*(["'`{\[\d]|[\w$.]+\s*([;}]|$))"#);
-    if throws.len() > 1 {
-        let quotes_its_start = |text: &str| {
-            let literal = text.rsplit("throw").next().and_then(|rest| rest.split(['"', '\'', '`', '$']).nth(1));
-            literal.is_some_and(|literal| !literal.is_empty() && thrown.starts_with(literal))
-        };
-        throws.retain(|(_, text)| quotes_its_start(text));
-    }
-    if let [(line, _)] = throws[..] { Some(line) } else { None }
 }
 
 /// The last function that the script declares at its top and never calls, with its line.

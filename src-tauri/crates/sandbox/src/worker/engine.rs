@@ -27,7 +27,7 @@ macro_rules! modules {
 
 /// Each after those that it imports. The last one exports `start`.
 const PRELUDE: &[(&str, &str)] =
-    modules!("json", "result", "calls", "output", "readers", "store", "scripts", "platform", "globals");
+    modules!("json", "result", "calls", "output", "readers", "store", "platform", "errors", "scripts", "globals");
 /// Compiled when a script first needs them.
 const ON_DEMAND: &[(&str, &str)] = modules!("clone", "encoding", "locale", "url");
 
@@ -166,7 +166,11 @@ fn run_job(ctx: &Ctx) -> Result<bool> {
     let mut job_context = std::ptr::null_mut();
     // SAFETY: `ctx` is live and holds the runtime's lock.
     match unsafe { qjs::JS_ExecutePendingJob(qjs::JS_GetRuntime(ctx.as_raw().as_ptr()), &mut job_context) } {
-        ..0 => Err(Error::Exception),
+        ..0 => match ctx.catch() {
+            // A saved script's `exit()` has ended its job.
+            thrown if thrown.is_uncatchable_error() => Ok(true),
+            thrown => Err(ctx.throw(thrown)),
+        },
         ran => Ok(ran > 0),
     }
 }

@@ -3,7 +3,7 @@
 use readback_types::ellipsize;
 use rquickjs::{Ctx, Error, Function, Object, Value, qjs};
 
-use super::code::{SCRIPT_NAME, line_assigning, line_throwing};
+use super::code::{SCRIPT_NAME, line_assigning};
 use super::run::Ending;
 use super::text::Text;
 
@@ -51,8 +51,7 @@ pub fn thrown<'js>(ctx: &Ctx<'js>, error: Error, prelude: &Object<'js>, code: &s
     let constant = described.strip_prefix("TypeError: '").and_then(|rest| rest.strip_suffix("' is read-only"));
     let line = match line {
         Some(reported) => constant.and_then(|name| line_assigning(code, name, reported)).or(line),
-        None if thrown.is_error() => None,
-        None => line_throwing(code, described.trim_start_matches("Error: ")),
+        None => prelude.get::<_, Function>("lineThrowing").and_then(|find| find.call((&thrown,))).unwrap_or(None),
     };
     let mut message = ellipsize(&described, MESSAGE_CHARS).into_owned();
     let applies = |words: &str| message.strip_prefix("ReferenceError: ").is_some_and(|rest| rest.starts_with(words));

@@ -6,6 +6,8 @@ use rquickjs::{Ctx, FromJs, Result, Value};
 use super::text::Text;
 
 const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+/// The fewest digits of an integer past 2^53.
+const UNSAFE_DIGITS: usize = 16;
 
 /// The output of `JSON.stringify`, with U+FFFD for each half of a surrogate pair, which other parsers refuse.
 pub struct JsonText(pub String);
@@ -24,7 +26,12 @@ impl<'js> FromJs<'js> for JsonText {
 }
 
 /// Whether some number in `json` is past 2^53.
+///
+/// One with an exponent is sure to be found only as `JSON.stringify` writes it.
 pub fn has_unsafe_number(json: &[u8]) -> bool {
+    if !has_long_digits(json) && memchr::memmem::find(json, b"e+").is_none() {
+        return false;
+    }
     let mut at = 0;
     while let Some(&byte) = json.get(at) {
         at += match byte {
@@ -33,7 +40,7 @@ pub fn has_unsafe_number(json: &[u8]) -> bool {
                 let rest = &json[at..];
                 let len =
                     rest.iter().take_while(|b| matches!(b, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-')).count();
-                let may_be_large = len >= 16 || rest[..len].contains(&b'e');
+                let may_be_large = len >= UNSAFE_DIGITS || rest[..len].contains(&b'e');
                 let number = || std::str::from_utf8(&rest[..len]).ok()?.parse::<f64>().ok();
                 if may_be_large && number().is_some_and(|number| number > MAX_SAFE_INTEGER) {
                     return true;
@@ -44,6 +51,20 @@ pub fn has_unsafe_number(json: &[u8]) -> bool {
         };
     }
     false
+}
+
+/// Such a run of digits, wherever it starts, covers a whole block of half its length.
+fn has_long_digits(json: &[u8]) -> bool {
+    const BLOCK: usize = UNSAFE_DIGITS / 2;
+    let (blocks, _) = json.as_chunks::<BLOCK>();
+    let digits_around = |index: usize| {
+        let (before, after) = json.split_at(index * BLOCK);
+        let before = before.iter().rev().take_while(|byte| byte.is_ascii_digit());
+        before.chain(after.iter().take_while(|byte| byte.is_ascii_digit())).count()
+    };
+    // The high half of each digit is 3, so a block is tested in one step.
+    let may_be_digits = |block| u64::from_ne_bytes(block) & 0xf0f0_f0f0_f0f0_f0f0 == 0x3030_3030_3030_3030;
+    blocks.iter().enumerate().any(|(index, block)| may_be_digits(*block) && digits_around(index) >= UNSAFE_DIGITS)
 }
 
 /// The length of the string literal that `json` starts with.

@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 use readback_types::Image;
 use rquickjs::convert::List;
 use rquickjs::function::{IntoJsFunc, This};
-use rquickjs::{CString, Ctx, Error, Exception, FromJs, Function, Object, Result, Value};
+use rquickjs::{CString, Ctx, Error, Exception, FromJs, Function, Object, Result, Value, qjs};
 
 use super::failure::current_line;
 use super::json::{JsonText, has_unsafe_number};
@@ -85,6 +85,11 @@ pub fn create<'js>(ctx: &Ctx<'js>, shared: &Shared) -> Result<Object<'js>> {
     define(&native, "line", |ctx: Ctx<'js>| current_line(&ctx))?;
     define(&native, "compile", |ctx: Ctx<'js>, text: Text, line: Option<u32>| {
         code::compile_called(&ctx, &text.0, line)
+    })?;
+    define(&native, "uncatchable", |ctx: Ctx<'js>, error: Value<'js>| {
+        // SAFETY: both are live, and the call only sets a flag.
+        unsafe { qjs::JS_SetUncatchableError(ctx.as_raw().as_ptr(), error.as_raw()) };
+        error
     })?;
     define(&native, "hasUnsafeNumber", |json: CString<'js>| has_unsafe_number(json.as_bytes()))?;
     define(&native, "imageType", |data: Text| Image::type_of(&STANDARD.decode(data.0).ok()?))?;
