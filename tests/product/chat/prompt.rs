@@ -20,6 +20,17 @@ fn the_whole_first_request_is_small_and_gives_the_shapes_of_results() {
 }
 
 #[test]
+fn a_saved_script_that_the_user_ran_in_the_conversation_is_told_once() {
+    let chat = Chat::new([Turn::say("Hello.")]);
+    let session = chat.say(&["Hello."]).session();
+    chat.home.run_with_input(&["scripts", "save", "tides", "-"], "return 'high at ' + 'noon'").ok();
+    chat.home.run(&["script", "tides", "--session", &session]).ok();
+    for _ in 0..2 {
+        assert_eq!(chat.go_on(&session, &["What did it give?"]).matches("high at noon").count(), 1);
+    }
+}
+
+#[test]
 fn a_wrong_field_type_is_answered_with_the_right_form() {
     let code = r#"const wrong = ["boolean", { type: "enum", values: ["a"] }, [{ name: "text" }], { type: "array" }, "float"];
         return Promise.all(wrong.map((a) => extract("A: 1", { a }).catch(String)));"#;

@@ -85,6 +85,9 @@ fn read_skill_stays_in_its_folder_and_a_replay_reads_what_the_run_read() {
     link(&secret, folder.join("ref/link.md"));
     fs::write(folder.join("ref/ports.md"), "Oslo").unwrap();
     fs::write(folder.join(".env"), "KEY=1").unwrap();
+    fs::create_dir(folder.join(".keys")).unwrap();
+    fs::write(folder.join(".keys/token"), "KEY=2").unwrap();
+    assert_says(&home.error("await readSkill('tides', '.keys/token')"), &["hidden"]);
     link(&secret, home.folder().join("cloned/.agents/skills/leak/SKILL.md"));
 
     let files =

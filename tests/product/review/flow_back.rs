@@ -67,16 +67,24 @@ fn the_model_hears_what_is_withheld_lists_it_and_replays_with_the_reviews() {
     review(&orders, &["reject", &ids[2]]);
     let listed = call(Turn::script("return (await openFields()).map((it) => [it.label, it.field, it.guess])"));
     assert!(listed.ends_with(r#"[["a.txt","carrier","UPS"],["c.txt","carrier","ヤマト運輸"]]"#), "{listed}");
+    assert_says(&providers.last_request(), &["still wait for review: 2."]);
     assert_eq!(providers.last_request().matches(&run).count(), 2, "the reviews name the run to replay");
 
     let replayed = call(Turn::call("codemode", json!({"replay": run})));
     assert_says(&replayed, &[r#"null: "carrier" 2 of 4."#, r#"{"name":"a.txt","total":40.5}"#]);
     assert_says(&call(Turn::call("codemode", json!({"replay": other["run"]}))), &["This session has no run"]);
     let request = providers.last_request();
-    for (words, times) in [("is 40.5, not null", 1), ("is absent from its source", 1), ("user resumed", 0)] {
+    for (words, times) in [("is now 40.5, and no", 1), ("is absent from its source", 1), ("user resumed", 0)] {
         assert_eq!(request.matches(words).count(), times, "{words} in {request}");
     }
-    assert_eq!((orders.open().len(), orders.services.seen()["extracts"].as_array().unwrap().len()), (2, 8));
+    assert_eq!((orders.open().len(), orders.services.seen()["extracts"].as_array().unwrap().len()), (2, 4));
+
+    let elsewhere = orders.home.folder().join("elsewhere");
+    std::fs::create_dir(&elsewhere).unwrap();
+    let looking_back = json!({"replay": run, "code": "return tools.ls({ path: '.' })"});
+    providers.then([Turn::call("codemode", looking_back), Turn::say("So.")]);
+    orders.home.run(&["chat", "--session", &session, "--workspace", "elsewhere", "And here?"]).ok();
+    assert_says(&last_told(&providers), &["had another workspace folder"]);
 }
 
 #[test]
@@ -97,7 +105,7 @@ fn a_review_is_told_on_a_second_try_and_so_is_a_later_replay() {
     assert_ne!(chat("And now?").status, Some(0));
     review(&orders, &["correct", orders.open()[0]["id"].as_str().unwrap(), "40.5"]);
     chat("--retry").ok();
-    assert_says(&providers.last_request(), &["is 40.5, not null"]);
+    assert_says(&providers.last_request(), &["is now 40.5, and no"]);
 
     orders.home.run(&["replay", &run]).ok();
     chat("And now?").ok();
@@ -106,7 +114,7 @@ fn a_review_is_told_on_a_second_try_and_so_is_a_later_replay() {
     chat("Sure?").ok();
     let request = providers.last_request();
     assert_eq!(
-        ["is 40.5, not null", r#"\"total\":40.5"#].map(|told| request.matches(told).count()),
+        ["is now 40.5, and no", r#"\"total\":40.5"#].map(|told| request.matches(told).count()),
         [1, 1],
         "{request}"
     );

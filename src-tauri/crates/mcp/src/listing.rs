@@ -26,6 +26,9 @@ pub struct Listing {
     pub instructions: Option<String>,
     pub has_resources: bool,
     pub prompts: Vec<ServerPrompt>,
+    /// When it first listed its tools, in milliseconds.
+    #[serde(default)]
+    pub known_since: i64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -147,7 +150,7 @@ impl Connection {
     }
 
     /// What the handshake told. The prompts come later, since no call has to wait for them.
-    pub fn listing(&self, prompts: Vec<ServerPrompt>) -> Listing {
+    pub fn listing(&self, old: Option<&Listing>) -> Listing {
         let identity: Vec<_> =
             ["name", "version"].iter().filter_map(|key| self.about["serverInfo"][key].as_str()).collect();
         let struck = |text: &str| self.handler.inbox.log.struck(text.into(), Strictness::SparingWords);
@@ -156,7 +159,8 @@ impl Connection {
             protocol: self.about["protocolVersion"].as_str().unwrap_or_default().into(),
             instructions: self.about["instructions"].as_str().map(struck),
             has_resources: self.offers("resources"),
-            prompts,
+            prompts: old.map(|old| old.prompts.clone()).unwrap_or_default(),
+            known_since: old.map_or_else(readback_types::now_ms, |old| old.known_since),
         }
     }
 

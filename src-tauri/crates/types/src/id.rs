@@ -41,5 +41,13 @@ macro_rules! ids {
 
 ids!(SessionId, MessageId, RunId, ReadingId, FieldId, PromptId);
 
+impl SessionId {
+    /// The time that leads the id, in milliseconds.
+    pub fn made_at(&self) -> i64 {
+        let value = |digit: u8| DIGITS.iter().position(|known| *known == digit).unwrap_or(0) as i64;
+        self.0.bytes().take(9).fold(0, |time, digit| (time << 5) | value(digit))
+    }
+}
+
 /// A call's number within its run, from 1, in the order that the calls were made.
 pub type CallId = u32;

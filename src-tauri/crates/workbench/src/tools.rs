@@ -11,7 +11,6 @@ use readback_catalog::{Catalog, Namespace, namespace_id};
 use readback_mcp::Server;
 use readback_types::{Error, ErrorCode, Result, SourceId};
 use readback_workspace::Workspace;
-use tokio::sync::OnceCell;
 
 use crate::Workbench;
 
@@ -27,8 +26,6 @@ pub(crate) struct Catalogs {
     built: Mutex<HashMap<Scope, Built>>,
     /// Each tool's last result, and its shape.
     shapes: Mutex<HashMap<String, (SourceId, Option<String>)>>,
-    /// Set once a prompt has waited for the new servers.
-    pub introduced: OnceCell<()>,
 }
 
 struct Built {

@@ -38,7 +38,7 @@ export const MessageRow = memo(function MessageRow({ message, reply = message, i
     case "corrections":
     case "replay":
       return (
-        <Disclosure summary={`The model was told of your ${body.type}`}>
+        <Disclosure summary={`The model was told of your ${body.type === "replay" ? "run" : body.type}`}>
           <p className="aside typed">{body.text}</p>
         </Disclosure>
       );

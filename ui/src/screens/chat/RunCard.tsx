@@ -35,8 +35,9 @@ export const RunCard = memo(function RunCard({ call, result, run, inspected }: R
   const isWaiting = useOpenPrompts().some((prompt) => prompt.run === run?.id);
   const told = result?.body.type === "toolResult" ? result.body : undefined;
   const toldGlimpse = told?.text.replace(/^Script (completed|failed)\n(Wall time [^]*?\nOutput:\n?)?/, "");
-  // What the model was told is about the first run only.
+  // What the model was told is about the run that it asked for, and not about a later replay.
   const ownRun = run && (!call || run.replayOf) ? run.id : undefined;
+  const isToldOwnRun = ownRun !== undefined && told?.run === ownRun;
   const preview = useQuery("run_preview", ownRun ? { run: ownRun } : undefined, {
     on: [(event) => event.type === "runEnded" && event.run.id === ownRun],
   }).data;
@@ -95,7 +96,7 @@ export const RunCard = memo(function RunCard({ call, result, run, inspected }: R
             </pre>
           </Part>
         )}
-        {result && told && toldGlimpse && toldGlimpse !== error?.message && (
+        {result && !isToldOwnRun && toldGlimpse && toldGlimpse !== error?.message && (
           <Part name={ownRun ? "First result" : "Result"} glimpse={toldGlimpse}>
             <ToldText result={result} />
           </Part>

@@ -9,6 +9,7 @@ export type Row =
 
 export function rowsOf(messages: MessageView[], runs: RunSummary[]): Row[] {
   const newest = new Map(runs.map((run) => [run.root, run]));
+  const replays = runs.filter((run) => run.replayOf !== null);
   const firstRuns = new Map<string | null, RunSummary[]>();
   for (const run of runs)
     if (run.id === run.root) firstRuns.set(run.message, [...(firstRuns.get(run.message) ?? []), run]);
@@ -29,8 +30,6 @@ export function rowsOf(messages: MessageView[], runs: RunSummary[]): Row[] {
     if (body.type === "toolResult") {
       const row = unanswered.get(body.callId);
       if (row) row.result = message;
-      // A replay that the model asked for has its place with the first run.
-      if (row) row.run ??= runs.find((run) => run.id === body.run);
     } else {
       const endsTurn = "totals" in body && body.totals !== null;
       if (endsTurn || hasSomethingToShow(message)) rows.push({ type: "message", key: id, message, reply });
@@ -39,7 +38,9 @@ export function rowsOf(messages: MessageView[], runs: RunSummary[]): Row[] {
     for (const call of body.type === "assistant" ? body.blocks : []) {
       if (call.type !== "toolCall") continue;
       const first = firstRuns.get(id)?.find((run) => run.toolCall === call.id);
-      const row: Row = { type: "run", key: `${id} ${call.id}`, call, run: first && newest.get(first.id) };
+      // A replay that the model asked for is kept with the first run. Some providers use a call's id again.
+      const replay = () => replays.find((run) => run.toolCall === call.id && run.startedAt >= message.createdAt);
+      const row: Row = { type: "run", key: `${id} ${call.id}`, call, run: first ? newest.get(first.id) : replay() };
       unanswered.set(call.id, row);
       rows.push(row);
     }

@@ -19,7 +19,7 @@ use crate::entry::{self, STATELESS_REVISION};
 use crate::handler::Handler;
 use crate::inbox::Inbox;
 use crate::launch::{self, Target};
-use crate::listing::List;
+use crate::listing::{List, Listing};
 use crate::log::LogKind;
 use crate::roots::{Folder, Roots};
 
@@ -192,7 +192,7 @@ impl Server {
 
         let tools = connection.tools(patience).await?;
         let (count, saves) = (tools.len(), &self.shared.saves);
-        self.listing.update(saves, |old| connection.listing(old.map(|old| old.prompts.clone()).unwrap_or_default()));
+        self.listing.update(saves, |old| connection.listing(old));
         self.keep_tools(&connection, tools);
         self.passed(lane, Stage::List, if count == 1 { "1 tool".into() } else { format!("{count} tools") });
         if matches!(connection.calls().roots(), Roots::Told(Some(_))) {
@@ -286,7 +286,7 @@ impl Server {
                 // Prompts are offered in every session.
                 Ok(_) if matches!(connection.calls().roots(), Roots::Told(Some(_))) => {}
                 Ok(prompts) => {
-                    if self.listing.update(&self.shared.saves, |_| connection.listing(prompts)) {
+                    if self.listing.update(&self.shared.saves, |old| Listing { prompts, ..connection.listing(old) }) {
                         self.shared.host.changed(&self.name);
                     }
                 }

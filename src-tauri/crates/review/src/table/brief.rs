@@ -13,7 +13,7 @@ pub fn rows_of(value: &Value) -> Option<&[Value]> {
     value.as_array().map(Vec::as_slice).filter(|rows| rows.first().is_some_and(Value::is_object))
 }
 
-pub(crate) fn count(rows: &[Value]) -> String {
+pub fn count(rows: &[Value]) -> String {
     format!("{} row{}", rows.len(), if rows.len() == 1 { "" } else { "s" })
 }
 

@@ -13,6 +13,9 @@ use super::{MessageBody, TurnActivity};
 use crate::Workbench;
 use crate::model_tools::{ModelCall, ModelResult};
 
+/// Among these is any replay that a crash cut short.
+const LATEST_RUNS: u32 = 100;
+
 fn failure(text: &str) -> ModelResult {
     ModelResult { text: text.into(), is_error: true, ..ModelResult::default() }
 }
@@ -41,7 +44,12 @@ impl Turn {
     /// Calls that an earlier process left without a result are never run again.
     pub async fn close_open_calls(&mut self) -> Result<()> {
         let Some((reply, calls)) = self.history.open_calls() else { return Ok(()) };
-        let runs = self.workbench.store.runs_at(&self.session.id, &[reply]).await?;
+        // A replay has its place at the first run's message, which is an earlier one.
+        let asked_at = self.history.views().iter().rfind(|view| view.id == reply).map_or(0, |view| view.created_at);
+        let mut replays = self.workbench.store.runs(Some(&self.session.id), LATEST_RUNS).await?;
+        replays.retain(|run| run.replay_of.is_some() && run.started_at >= asked_at);
+        let mut runs = self.workbench.store.runs_at(&self.session.id, &[reply]).await?;
+        runs.extend(replays);
         for call in &calls {
             let run = runs.iter().find(|run| run.tool_call.as_ref() == Some(&call.id)).map(|run| run.id.clone());
             let lead = "Readback ended before this call's result was saved.";

@@ -5,7 +5,7 @@ mod present;
 mod prompt;
 mod surroundings;
 
-use readback_store::Session;
+use readback_store::{RunRow, Session};
 use readback_types::{Error, Image, MessageId, Result, RunId, RunKind};
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
@@ -71,10 +71,9 @@ impl Workbench {
         // Some models fill in every parameter.
         let run = match replay.filter(|id| !id.is_empty()).map(RunId::from) {
             Some(earlier) => {
-                if !self.store.run(&earlier).await.is_ok_and(|run| run.summary.session == call.session.id) {
-                    return Err(Error::not_found(format!("This session has no run {earlier} to replay.")));
-                }
-                self.begin_replay(&earlier, code.filter(|code| !code.trim().is_empty()), None, plan.stop).await?
+                let code = code.filter(|code| !code.trim().is_empty());
+                self.check_model_may_replay(&earlier, code.is_some(), call.session).await?;
+                self.begin_replay(&earlier, code, None, plan.tool_call, plan.stop).await?
             }
             None => {
                 plan.script = Some(code.ok_or_else(|| Error::invalid("codemode takes code, or a run to replay."))?);
@@ -88,5 +87,19 @@ impl Workbench {
             result.text += &format!("\n\nThis run is not saved. {error}");
         }
         Ok(result)
+    }
+
+    /// A replay has its run's folder and store. The model's own code gets only those of its session.
+    async fn check_model_may_replay(&self, run: &RunId, has_new_code: bool, session: &Session) -> Result<()> {
+        let Some(RunRow { setup, .. }) = self.store.run(run).await.ok().filter(|it| it.summary.session == session.id)
+        else {
+            return Err(Error::not_found(format!("This session has no run {run} to replay.")));
+        };
+        let has_other_folder = setup.workspace.is_some() && setup.workspace != session.workspace;
+        if has_new_code && (has_other_folder || setup.script_name.is_some()) {
+            let why = if has_other_folder { "had another workspace folder" } else { "is a saved script's" };
+            return Err(Error::invalid(format!("Run {run} {why}. Replay it with no code, or run your code anew.")));
+        }
+        Ok(())
     }
 }

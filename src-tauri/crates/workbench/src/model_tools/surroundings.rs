@@ -1,7 +1,6 @@
 //! What a model is told of the things around it: servers, workspace, saved scripts and skills.
 
 use std::path::Path;
-use std::time::Duration;
 
 use readback_mcp::Server;
 use readback_store::{SavedScript, Session};
@@ -10,11 +9,8 @@ use serde_json::json;
 
 use crate::Workbench;
 use crate::skills::{Skill, workspace_instructions};
-use crate::tools::is_new;
 use crate::workbench::blocking;
 
-/// How long a process's first prompt waits to hear what a new server is for.
-const INTRODUCTION_PATIENCE: Duration = Duration::from_secs(2);
 const SCRIPTS_LISTED: usize = 30;
 const SKILLS_LISTED: usize = 500;
 /// The skills' descriptions share this many characters.
@@ -46,13 +42,9 @@ fn is_undescribed(server: &Server) -> bool {
 
 impl Workbench {
     pub(crate) async fn surroundings(&self, session: &Session) -> Result<Surroundings> {
-        let introductions = self.await_servers(|server| is_undescribed(server) && is_new(server));
-        let waited = async || drop(tokio::time::timeout(INTRODUCTION_PATIENCE, introductions).await);
-        self.catalogs.introduced.get_or_init(waited).await;
-
         let folder = session.workspace.clone();
         Ok(Surroundings {
-            tools: self.tools_section(folder.as_deref()).await?,
+            tools: self.tools_section(folder.as_deref(), session.id.made_at()).await?,
             skills: skills_section(self.skills(folder.clone()).await?),
             instructions: blocking(move || Ok(folder.as_deref().and_then(workspace_instructions)))
                 .await?
@@ -61,15 +53,18 @@ impl Workbench {
     }
 
     /// The servers, the workspace and the saved scripts, as far as they are known. It starts no server.
-    pub(crate) async fn tools_section(&self, folder: Option<&Path>) -> Result<String> {
-        let servers = self.catalog_of(folder, is_undescribed)?.prompt_section();
+    /// Tools are named only if they were known at `began`, so that a session's prompt stays the same and caches.
+    pub(crate) async fn tools_section(&self, folder: Option<&Path>, began: i64) -> Result<String> {
+        let was_known = |server: &Server| server.listing().is_some_and(|listing| listing.known_since < began);
+        let servers = self.catalog_of(folder, |server| is_undescribed(server) && was_known(server))?.prompt_section();
         Ok(paragraphs([servers, workspace_section(folder), scripts_section(&self.store.scripts().await?)]))
     }
 }
 
 fn workspace_section(folder: Option<&Path>) -> String {
     let Some(folder) = folder else {
-        return "You have no workspace folder. If the user chooses one, you can read its PDFs, scans, Office files and mail without a server."
+        return "extract reads the PDFs, scans, Office files and mail that a server returns as files, or those of a workspace \
+                folder, if the user chooses one."
             .into();
     };
     format!(
@@ -87,7 +82,8 @@ fn scripts_section(scripts: &[SavedScript]) -> String {
     let names = Vec::from_iter(scripts.iter().take(SCRIPTS_LISTED).map(|script| &script.name));
     let more =
         if scripts.len() > names.len() { format!(" and {} more", scripts.len() - names.len()) } else { String::new() };
-    let calls = "In a script, await runScript(name, inputs?) gives one's result, and await readScript(name) its code.";
+    let calls = "In a script, await runScript(name, inputs?) gives one's result, and await readScript(name) \
+                 its code, which reads `inputs`. The user can save any run's script.";
     format!("The user's saved scripts: {}{more}. {calls}", json!(names))
 }
 

@@ -1,7 +1,7 @@
 //! How reviews flow back: which runs they put out of date, what a replay changed, and what the chat model is told.
 
 use indexmap::{IndexMap, IndexSet};
-use readback_review::table::{describe_change, serialize_briefly};
+use readback_review::table::{count_rows, describe_change, rows_of, serialize_briefly};
 use readback_review::{Asked, Differences, FieldState, Verdict, same_value};
 use readback_store::review::{ChangedField, Received};
 use readback_store::{RunRow, RunSummary, StoreScope};
@@ -100,6 +100,9 @@ fn describe(change @ ChangedField { field, title, source, before, .. }: &Changed
     let now = match (withheld(change), &field.value) {
         ((_, true), _) => format!("withheld again, not {}", shown(before)),
         ((true, _), Value::Null) => "absent from its source, and no longer withheld".into(),
+        ((true, _), value) if before.is_null() => {
+            format!("now {}, and no longer withheld", rows_of(value).map_or_else(|| shown(value), count_rows))
+        }
         (_, value) => {
             describe_change(before, value).unwrap_or_else(|| format!("{}, not {}", shown(value), shown(before)))
         }
@@ -164,12 +167,14 @@ impl Workbench {
         if changed.is_empty() {
             return Ok(None);
         }
-        let mut lines =
-            vec!["The user reviewed extracted values. Results computed from the old ones are out of date.".into()];
+        let mut lines = vec![
+            "[Readback] The user reviewed extracted values. Results computed from the old ones are out of date.".into(),
+        ];
         lines.extend(changed.iter().take(CORRECTIONS_TOLD).map(describe));
         lines.extend(
             (changed.len() > CORRECTIONS_TOLD).then(|| format!("- and {} more", changed.len() - CORRECTIONS_TOLD)),
         );
+        lines.push(format!("Fields that still wait for review: {}.", self.waiting_fields(session).await?.len()));
 
         let (mut roots, mut stale) = (IndexSet::new(), Vec::new());
         let mut latest = self.store.runs(Some(session), 50).await?;
@@ -180,10 +185,8 @@ impl Workbench {
             }
         }
         if !stale.is_empty() {
-            lines.push(format!(
-                "For a script's new result, the latest first, call codemode with {}.",
-                stale.join(" or ")
-            ));
+            let calls = stale.join(", or for an earlier script with ");
+            lines.push(format!("For the new result, call codemode with {calls}."));
         }
         Ok(Some(lines.join("\n")))
     }

@@ -6,10 +6,10 @@ use indexmap::IndexMap;
 use readback_review::{QueueEntry, ReviewKey};
 use readback_store::FieldRow;
 use readback_store::review::QueueFilter;
-use readback_types::{Extraction, Result, ellipsize};
+use readback_types::{Extraction, Result, SessionId, ellipsize};
 use serde_json::{Value, json};
 
-use super::Run;
+use crate::Workbench;
 
 const NAMES_TOLD: usize = 12;
 const RUNS_SEARCHED: u32 = 1000;
@@ -59,14 +59,14 @@ impl Withheld {
     }
 }
 
-impl Run {
+impl Workbench {
     /// What `openFields()` gives: the session's fields that wait for a review just now, the oldest first.
-    pub(crate) async fn open_fields(&self) -> Result<Value> {
+    pub(crate) async fn waiting_fields(&self, session: &SessionId) -> Result<Vec<Value>> {
         let (mut listed, mut open) = (HashSet::new(), Vec::new());
-        let runs = self.workbench.runs(Some(self.session.id.clone()), RUNS_SEARCHED).await?;
+        let runs = self.runs(Some(session.clone()), RUNS_SEARCHED).await?;
         for run in runs.iter().rev().filter(|run| run.tally.calls > 0) {
             let filter = QueueFilter { run: Some(run.id.clone()), ..QueueFilter::default() };
-            for entry in self.workbench.review_queue(filter, u32::MAX).await? {
+            for entry in self.review_queue(filter, u32::MAX).await? {
                 let QueueEntry { field, title, guess, confidence, reason, source, .. } = entry;
                 if listed.insert((source, field.clone())) {
                     open.push(json!({
@@ -76,6 +76,6 @@ impl Run {
                 }
             }
         }
-        Ok(open.into())
+        Ok(open)
     }
 }

@@ -34,7 +34,7 @@ impl Run {
             "getModelsOfType" | "getAvailableOfType" | "getModelOfType" => {
                 self.look_up_models(function, arguments).await
             }
-            "openFields" => self.open_fields().await.map(Some),
+            "openFields" => Ok(Some(self.workbench.waiting_fields(&self.session.id).await?.into())),
             _ => self.look_up_tools(function, arguments).await,
         }
     }

@@ -63,7 +63,7 @@ impl Workbench {
 
     /// Runs a script again from the record, as it was or with this code and these inputs.
     pub async fn start_replay(&self, run: RunId, script: Option<String>, inputs: Option<Value>) -> Result<Started> {
-        let replay = self.begin_replay(&run, script, inputs, self.stopping.child_token()).await?;
+        let replay = self.begin_replay(&run, script, inputs, None, self.stopping.child_token()).await?;
         Ok(replay.spawn_script())
     }
 
@@ -72,6 +72,7 @@ impl Workbench {
         run: &RunId,
         script: Option<String>,
         inputs: Option<Value>,
+        tool_call: Option<String>,
         stop: CancellationToken,
     ) -> Result<Arc<Run>> {
         self.sandbox.warm();
@@ -99,7 +100,7 @@ impl Workbench {
         plan.workspace = earlier.setup.workspace.clone().filter(|folder| folder.is_dir());
         plan.script = script.or_else(|| earlier.setup.script.clone());
         plan.inputs = inputs.unwrap_or_else(|| earlier.setup.inputs.clone());
-        (plan.replay_of, plan.stop) = (Some(earlier), stop);
+        (plan.replay_of, plan.tool_call, plan.stop) = (Some(earlier), tool_call, stop);
         let replay = Run::begin(self, plan).await?;
         // A run that cannot be saved does nothing with an effect, and says why.
         let _ = self.store.flush(Durability::Process).await;

@@ -22,7 +22,7 @@ const NO_WORKSPACE: &str = "For files, the user must add --workspace DIR to `rea
 
 /// It starts no server, and a broken `mcp.json` shows when a script needs one.
 pub(super) async fn instructions(workbench: &Workbench, workspace: Option<&Path>) -> Result<String> {
-    let (tools, folder) = (workbench.tools_section(workspace).await.ok(), workspace.map(Path::to_owned));
+    let (tools, folder) = (workbench.tools_section(workspace, i64::MAX).await.ok(), workspace.map(Path::to_owned));
     let theirs = blocking(move || Ok(folder.as_deref().and_then(workspace_instructions))).await?;
     Ok(Vec::from_iter([Some(PURPOSE.into()), tools, theirs].into_iter().flatten()).join("\n\n"))
 }

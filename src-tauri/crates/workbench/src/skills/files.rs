@@ -28,14 +28,17 @@ pub(super) fn inside(folder: &Path, path: &Path) -> Result<PathBuf> {
     let name = path.display().to_string();
     let real = |path: &Path| path.canonicalize().map_err(|cause| read_error(&name, cause));
     let (folder, path) = (real(folder)?, real(path)?);
-    let refuse = |why: String| Err(Error::new(ErrorCode::Denied, format!("{name} is not read: {why}.")));
     match path.strip_prefix(&folder) {
-        Err(_) => refuse(format!("it leads outside {}", folder.display())),
+        Err(_) => Err(refusal(&name, &format!("it leads outside {}", folder.display()))),
         Ok(rest) if rest.file_name().is_some_and(is_hidden) || rest.starts_with(".git") => {
-            refuse("it is hidden".into())
+            Err(refusal(&name, "it is hidden"))
         }
         Ok(_) => Ok(path),
     }
+}
+
+fn refusal(name: &str, why: &str) -> Error {
+    Error::new(ErrorCode::Denied, format!("{name} is not read: {why}."))
 }
 
 pub(super) fn text(path: &Path) -> Result<String> {
@@ -60,6 +63,10 @@ pub(super) fn of_skill(main: &Path, file: Option<&str>) -> Result<String> {
         return Err(Error::not_found(format!("The skill has no file {}. {files}", file.unwrap_or_default())));
     }
     let path = inside(folder, &path)?;
+    let depth = inside(folder, folder)?.iter().count();
+    if path.iter().skip(depth).any(is_hidden) {
+        return Err(refusal(&path.display().to_string(), "it is hidden"));
+    }
     if path.is_dir() { Ok(listing(&path)) } else { text(&path) }
 }
 
