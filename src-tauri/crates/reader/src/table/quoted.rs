@@ -277,7 +277,7 @@ fn compare(table: &mut JudgedTable, own: JudgedTable, is_accepted: bool, columns
     let is_whole = redone.iter().any(|check| matches!(check, TableCheck::Sum { holds: true, .. }));
     // What the model was not asked for, such as the price, still speaks against the same rows.
     let stands = |check: &TableCheck| match check {
-        TableCheck::Unread { span: Some(span) } => !is_whole && partner(&table.rows, *span).is_none(),
+        TableCheck::Unread { span: Some(span) } => (is_same || !is_whole) && partner(&table.rows, *span).is_none(),
         TableCheck::Product { .. } | TableCheck::Balance { .. } => is_same && !redone.contains(check),
         TableCheck::Sum { column, .. } => is_same && !columns.contains_key(column) && !is_whole,
         _ => false,

@@ -101,7 +101,7 @@ impl Store {
     pub async fn entries(&self, ids: &[FieldId]) -> Result<Vec<QueueEntry>> {
         let select = format!(
             "SELECT {FIELD_COLUMNS}, r.source, r.run, {TITLE} AS title,
-                 iif(doubt IS 'requested', format('2%07d', round(ifnull(confidence, 0) * 1e6)), {IS_LATER})
+                 iif(doubt IS 'requested', format('~%07d', round(ifnull(confidence, 0) * 1e6)), iif({IS_LATER}, '', '0'))
                      || format('%s%010d%04d', r.run, r.call, position) AS rank
              FROM {FIELD_TABLES} WHERE f.id IN (SELECT value FROM json_each(?)) ORDER BY rank"
         );
