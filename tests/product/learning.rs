@@ -63,6 +63,10 @@ fn one_review_settles_its_layout_and_no_other_until_it_is_undone() {
     assert_eq!(correct(&home, &lines[0], "batch_code", "K-901")["settled"], 3);
     assert_eq!(correct(&home, &lines[0], "checked_on", "1 November 2026")["settled"], 3);
     assert_eq!(titles(open(&home, "batch_code")), before[1..2]);
+    assert_eq!(
+        json(&home, &["lessons", "list"])[0]["teaches"].as_str().map(|said| said.contains("any layout")),
+        Some(false)
+    );
     let run = json(&home, &["runs"])[0]["id"].as_str().unwrap().to_owned();
     let exported = home.run(&["export", &run, "--format", "jsonl"]).ok().lines();
     assert_eq!((&exported[2]["batch_code"], &exported[2]["checked_on"]), (&json!("K-903"), &json!("2026-11-03")));
@@ -240,7 +244,11 @@ fn a_lesson_accepts_nothing_that_its_review_did_not_show() {
             "batch_code:text",
             "txt",
             (slip(1), "K-901"),
-            vec![(code("K-905, K-906"), json!("K-905, K-906")), (code("K-907 22"), json!("K-907 22"))],
+            vec![
+                (code("K-905, K-906"), json!("K-905, K-906")),
+                (code("K-907 22"), json!("K-907 22")),
+                (code("K-908 (cancelled)"), Value::Null),
+            ],
         ),
         ("checked_on:date", "txt", (slip(1), "2026-11-01"), vec![(other_sender.clone(), Value::Null)]),
         (

@@ -5,6 +5,7 @@ mod seek;
 mod study;
 mod surroundings;
 
+pub use self::extent::is_code;
 pub use self::seek::{Seeker, Sighting};
 pub use self::study::{Reviewed, study};
 pub use self::surroundings::{beside, letterhead};

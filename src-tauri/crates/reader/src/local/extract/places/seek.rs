@@ -253,7 +253,7 @@ impl<'a> Seeker<'a> {
             || is_new(&|text| without_aside(text, self.intent.shape) != text || text.contains('?'))
             || is_new(&|text| text.split(' ').next().is_some_and(|first| list("clause_words").has(first)));
         let has_letter = |text: &str| text.contains(char::is_alphabetic);
-        let is_other_code = is_code(taught) && (!is_code(said) || has_letter(said) != has_letter(taught));
+        let is_other_code = is_code(taught) && (!is_code(said) || has_letter(taught) && !has_letter(said));
         Some(Sighting { is_sure: sighting.is_sure && !holds_more && !is_other_code, ..sighting })
     }
 

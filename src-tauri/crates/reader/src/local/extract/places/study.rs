@@ -12,7 +12,7 @@ use super::seek::Seeker;
 use super::surroundings::{beside, letterhead, with_heading};
 use crate::find::text::{places, trimmed};
 use crate::find::{Document, amount};
-use crate::glossary::{Terms, is_label_word, meet, terms};
+use crate::glossary::{Terms, is_label_word, list, meet, terms};
 use crate::intent::Intent;
 use crate::judge::judge;
 use crate::learn::bare;
@@ -160,8 +160,11 @@ impl<'a> Study<'a> {
         let labels = self.source.labels.entries.iter().flat_map(|entry| entry.label.terms.iter());
         let words = Vec::from_iter(labels.filter(|term| term.len() > 2 && !has_digit(term)));
         let known = Terms::from_iter(words.iter().filter(|term| is_label_word(term)).map(|term| term.to_string()));
-        let is_unknown =
-            self.source.document.is_foreign() || known.len() <= (words.len() / KNOWN_WORDS).min(MOST_KNOWN);
+        // An English form may have odd labels too, and they are its own.
+        let prose = crate::glossary::words(self.text()).into_iter();
+        let is_english = Terms::from_iter(prose.filter(|word| word.len() > 2 && list("filler").has(word))).len() > 1;
+        let has_few_known = known.len() <= (words.len() / KNOWN_WORDS).min(MOST_KNOWN);
+        let is_unknown = self.source.document.is_foreign() || has_few_known && !is_english;
         let said = terms(&place.label);
         let is_new =
             said.iter().any(|term| term.len() > 1 && !is_label_word(term)) && !meet(&said, &self.intent.related);

@@ -16,7 +16,7 @@ use crate::intent::Intent;
 use crate::learn::bare;
 use crate::local::extract::Source;
 use crate::local::extract::candidates::{Candidates, Kind};
-use crate::local::extract::places::{Seeker, Sighting, beside, letterhead};
+use crate::local::extract::places::{Seeker, Sighting, beside, is_code, letterhead};
 use crate::local::extract::rank::Clue;
 
 /// What a lesson weighs beside the next newer one.
@@ -222,6 +222,12 @@ fn follow_hints(source: &Source, intent: &Intent, found: &mut Candidates, tallie
             found.refused_by = found.refused_by.take().or((was_absent && !is_named).then(|| lesson.by.clone()));
         } else if let Some((lesson, range)) = &tally.hint {
             mark(source, intent, found, key, range, Clue::Hinted);
+            // More words where the review had one code may be a remark, or a second code.
+            let holds_more = lesson.showing.words.as_deref().is_some_and(is_code)
+                && source.page.text[range.clone()].contains(char::is_whitespace);
+            if let Some(candidate) = found.by_value.get_mut(key).filter(|_| holds_more) {
+                candidate.clues.extend([(Clue::Disputed, true)]);
+            }
             let (range, by) = (range.clone(), lesson.by.clone());
             found.teachings.push(Teaching { range, by, value: None, overruled: Vec::new() });
         }
