@@ -18,10 +18,9 @@ fn keeps(now: &Value, then: &Value) -> bool {
     }
 }
 
-/// It holds a chat whose script read two orders and closed an issue, one correction, one open field and a saved script.
-#[test]
-fn a_format_1_database_opens_whole() {
-    let (home, fixture) = (Home::new(), tests_path("fixtures/format-1"));
+/// A home with the fixture's record, whose commands have printed what they did then.
+fn opened(fixture: &str) -> (Home, Value) {
+    let (home, fixture) = (Home::new(), tests_path("fixtures").join(fixture));
     fs::copy(fixture.join("readback.db"), home.path().join("readback.db")).unwrap();
     let expected: Value = serde_json::from_slice(&fs::read(fixture.join("expected.json")).unwrap()).unwrap();
     for check in expected["checks"].as_array().unwrap() {
@@ -30,11 +29,31 @@ fn a_format_1_database_opens_whole() {
         let printed = if command.contains(&"--json") { output.json() } else { output.stdout.into() };
         assert!(keeps(&printed, &check["prints"]), "{command:?} now prints {printed}");
     }
+    (home, expected)
+}
 
+/// It holds a chat whose script read two orders and closed an issue, one correction, one open field and a saved script.
+#[test]
+fn a_format_1_database_opens_whole() {
+    let (home, expected) = opened("format-1");
     // No server or reader is set up, so these answers can only come from the record.
     let replay = home.run(&["replay", expected["run"].as_str().unwrap(), "--json"]).ok().json();
     assert_eq!(replay["value"], json!([{"total": 42.1, "due": "2026-11-02", "carrier": "DHL", "tone": "calm"}]));
     let stored = home.script("return load('order').carrier", &["--session", expected["session"].as_str().unwrap()]);
     assert_eq!(stored["value"], "DHL");
     assert_eq!(home.run(&["script", "count"]).ok().stdout, "2\n");
+}
+
+/// It holds a collection of a PDF and three slips, a review and what that settled, a table with an edited cell, and a
+/// saved script with a schedule.
+#[test]
+fn a_format_2_database_opens_whole() {
+    let (home, expected) = opened("format-2");
+    assert_eq!(home.value("return readCollection('slips')"), expected["rows"]);
+    assert_eq!(home.run(&["script", "count"]).ok().stdout, "2\n");
+
+    home.file("slip.txt", expected["nextSlip"].as_str().unwrap());
+    let reading = home.run(&["extract", "slip.txt", "--field", "batch_code:text", "--json"]).ok().lines().remove(0);
+    assert_eq!(reading["values"]["batch_code"], "K-909");
+    assert!(reading["fields"]["batch_code"]["learned"].is_object(), "{reading}");
 }

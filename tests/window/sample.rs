@@ -69,6 +69,7 @@ async fn one_click_leads_to_a_review_that_outlives_a_crash() {
     window.wait_for("await extract(note, fields").await;
     window.wait_for("29 calls").await;
     window.wait_for("FB-20418").await;
+    // The light one is docs/images/run.png.
     window.check_appearance("sample-run").await;
 }
 
