@@ -3,7 +3,17 @@
 
 usage: layouts.py [LAYOUTS] [ROUNDS]. READBACK_CLI names the program, if it is not the release build.
 """
-import json, os, random, resource, shutil, sqlite3, statistics, string, subprocess, sys, tempfile
+import json
+import os
+import random
+import resource
+import shutil
+import sqlite3
+import statistics
+import string
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
 PROGRAM = os.environ.get("READBACK_CLI", Path(__file__).parents[2] / "target/release/readback")
