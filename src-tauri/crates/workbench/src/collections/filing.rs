@@ -15,7 +15,7 @@ use crate::run::{Recorded, Run};
 
 /// What a script's run has given to collections.
 #[derive(Default)]
-pub(crate) struct ScriptRows {
+pub(super) struct ScriptRows {
     collections: tokio::sync::Mutex<HashMap<String, Collection>>,
     /// Each collection's name with a row's label, whether the record answered the call or not.
     pub(super) labels: parking_lot::Mutex<HashSet<(String, String)>>,
@@ -95,8 +95,8 @@ impl RowCall {
             Destination::Row(collection, target) => (collection.clone(), target.clone()),
             Destination::Named(name) => {
                 let label = self.label(entry);
-                run.script_rows.labels.lock().insert((name.clone(), label.clone()));
-                let collection = run.script_rows.collections.lock().await.get(name).map(|it| it.id.clone());
+                run.shared::<ScriptRows>().labels.lock().insert((name.clone(), label.clone()));
+                let collection = run.shared::<ScriptRows>().collections.lock().await.get(name).map(|it| it.id.clone());
                 let Some(collection) = collection.filter(|_| !entry.row.replayed) else { return };
                 (collection, RowTarget::Label { label, from_folder: false, is_replay: run.is_replay() })
             }
@@ -131,7 +131,7 @@ impl Call for RowCall {
             self.reader.options.check()?;
             let run = entry.run.clone();
             let Definition { locale, reader, .. } =
-                Box::pin(run.script_rows.prepare(name, fields, entry)).await?.definition;
+                Box::pin(run.shared::<ScriptRows>().prepare(name, fields, entry)).await?.definition;
             let options = &mut self.reader.options;
             (options.locale, options.model) = (options.locale.take().or(locale), options.model.take().or(reader));
         }

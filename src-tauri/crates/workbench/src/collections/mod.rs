@@ -24,7 +24,7 @@ use ts_rs::TS;
 
 pub use self::definition::Definition;
 use self::definition::{checked_name, existing_folder};
-pub(crate) use self::filing::{ScriptRows, extract_into};
+pub(crate) use self::filing::extract_into;
 pub(crate) use self::reading_back::ReadCollectionCall;
 pub use self::update::UpdateReport;
 use crate::gate::Task;

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Collection;
+use super::filing::ScriptRows;
 use crate::gate::{self, Call, Entry};
 use crate::json;
 use crate::run::{Recorded, Run};
@@ -73,7 +74,8 @@ impl ReadCollectionCall {
     async fn own_rows(&self, run: &Run) -> Result<Vec<CellSet>> {
         let Some(collection) = run.workbench.find_collection(&self.name).await? else { return Ok(Vec::new()) };
         let mut rows = run.workbench.store.collection_cells(&collection.id).await?;
-        let labels = run.script_rows.labels.lock();
+        let given = run.shared::<ScriptRows>();
+        let labels = given.labels.lock();
         rows.retain(|row| {
             row.position == run.setup.position && labels.contains(&(self.name.clone(), row.label.clone()))
         });

@@ -25,6 +25,7 @@ use self::set::{Content, Row};
 use crate::Workbench;
 use crate::batch::{BatchTask, ExtractOptions, IN_HAND};
 use crate::gate::{self, Judged, ReaderCall, ReaderInput, Task};
+use crate::learning::RunLearning;
 use crate::run::{Ending, Plan, Run};
 
 /// Calls a user's script once a row. It adds no line ahead of that script, whose errors keep their line numbers.
@@ -177,7 +178,7 @@ impl Workbench {
         };
         let calls: Vec<_> = rows.iter().zip(inputs).map(call).collect();
         let run = Run::begin(self, plan).await?;
-        run.readers.learning.for_trial.get_or_init(|| library.unwrap_or_default());
+        run.shared::<RunLearning>().for_trial.get_or_init(|| library.unwrap_or_default());
         run.tally(|tally| tally.expected = Some(inputs.iter().flatten().count() as u32));
         let (sender, receiver) = oneshot::channel();
         let started = run.clone().spawn(async move {

@@ -19,12 +19,9 @@ use crate::run::Run;
 /// Calls that arrive this close together share a prompt.
 const GATHERING: Duration = Duration::from_millis(25);
 
+/// By tool id: the run's calls that wait for a person.
 #[derive(Default)]
-pub(crate) struct Approvals {
-    rules: Rules,
-    /// By tool id: the run's calls that wait for a person.
-    lines: Mutex<HashMap<String, Arc<Line>>>,
-}
+struct Lines(Mutex<HashMap<String, Arc<Line>>>);
 
 /// A yes for "once" comes with its lease, which the calls that it covers share.
 type Verdict = Result<Option<Arc<Lease>>>;
@@ -84,7 +81,7 @@ fn whole_tool(tool: &Tool) -> Allowed {
 
 fn is_allowed(run: &Run, tool: &Tool, arguments: &str, in_doubt: bool, once: Option<&Lease>) -> Result<bool> {
     let workbench = &run.workbench;
-    let rule = run.approvals.rules.get(run, tool)?;
+    let rule = run.shared::<Rules>().get(run, tool)?;
     let by_rule = match rule.approval {
         Some(Approval::Deny) => {
             return Err(denied(format!("{} is denied by its server's toolApproval in mcp.json.", tool.id)));
@@ -133,7 +130,7 @@ async fn wait_for_person(tool: &Tool, entry: &mut Entry) -> Result<()> {
         preview,
         earlier: entry.earlier.clone(),
     };
-    let line = run.approvals.lines.lock().entry(tool.id.clone()).or_default().clone();
+    let line = run.shared::<Lines>().0.lock().entry(tool.id.clone()).or_default().clone();
     let (sender, mut verdict) = oneshot::channel();
     line.unlisted.lock().push((call, sender));
 
@@ -178,7 +175,7 @@ async fn ask_for_all(run: &Run, tool: &Tool, line: &Line) {
         return;
     }
     let replay = would_repeat_effect(run, tool);
-    let has_no_rule = run.approvals.rules.get(run, tool).is_ok_and(|rule| rule.approval.is_none());
+    let has_no_rule = run.shared::<Rules>().get(run, tool).is_ok_and(|rule| rule.approval.is_none());
     let yes: &[Decision] = match (replay, tool.definition.read_only && has_no_rule) {
         _ if calls.iter().any(AskedCall::is_in_doubt) => &[Decision::Once],
         (true, _) => &[Decision::Once, Decision::Run],
@@ -199,7 +196,7 @@ async fn ask_for_all(run: &Run, tool: &Tool, line: &Line) {
 
 /// For `bash`, "always" covers only the commands that were shown.
 fn grant(run: &Run, tool: &Tool, decision: Decision, commands: Vec<String>) -> Verdict {
-    let rule = run.approvals.rules.get(run, tool)?;
+    let rule = run.shared::<Rules>().get(run, tool)?;
     if decision != Decision::Always || commands.is_empty() {
         return Ok(run.grant(decision, whole_tool(tool), rule.terms.clone())?.map(Arc::new));
     }

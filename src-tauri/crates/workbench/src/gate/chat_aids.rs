@@ -17,7 +17,7 @@ pub(super) async fn gather(run: &Run, reader: &Endpoint, kind: ModelKind, source
     }
     let is_extracting = kind == ModelKind::Extractor;
     let on_device = ModelRef::new("local", if is_extracting { "extractor" } else { "classifier" });
-    let on_device = run.readers.endpoint(run, &on_device, kind).await?;
+    let on_device = run.endpoint(&on_device, kind).await?;
     let sees_images = reader.model.input.iter().any(|input| input == "image");
     let pictures = if is_extracting && sees_images { scanned_pages(run, source).await? } else { Vec::new() };
     Ok(Some(ChatAids { on_device, pictures }))

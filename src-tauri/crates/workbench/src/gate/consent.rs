@@ -13,7 +13,7 @@ use crate::run::Run;
 
 /// What the person has refused in a run, so that a batch asks once. The lock is held while asking.
 #[derive(Default)]
-pub(crate) struct Consents(pub(super) tokio::sync::Mutex<HashSet<Allowed>>);
+pub(super) struct Consents(pub(super) tokio::sync::Mutex<HashSet<Allowed>>);
 
 fn allowed(reader: &ModelRef, origin: &Origin) -> Allowed {
     Allowed::Hosted { origin: origin.clone(), provider: Some(reader.provider.clone()) }
@@ -96,7 +96,8 @@ async fn ask(reader: &ModelRef, origins: Vec<Origin>, entry: &mut Entry) -> Resu
         );
     }
     entry.show(CallStatus::Waiting);
-    let mut refused = run.consents.0.lock().await;
+    let consents = run.shared::<Consents>();
+    let mut refused = consents.0.lock().await;
     let origins = lacking_consent(&run, reader, origins)?;
     if origins.is_empty() {
         return Ok(());

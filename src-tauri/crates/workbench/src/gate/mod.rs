@@ -19,19 +19,18 @@ use std::sync::Arc;
 
 use readback_types::{Error, ErrorCode, Result};
 
-pub(crate) use self::approval::Approvals;
 pub(crate) use self::blobs::Blob;
-pub(crate) use self::consent::{Consents, terms as consent_terms};
+pub(crate) use self::consent::terms as consent_terms;
 pub(crate) use self::entry::Entry;
 pub(crate) use self::flags::Flags;
 pub(crate) use self::named_text::NamedTextCall;
 pub(crate) use self::read_source::ReadSourceCall;
 pub use self::reader::ExtractOptions;
-pub(crate) use self::reader::{ReaderCall, ReaderInput, RunReaders, Task};
+pub(crate) use self::reader::{ReaderCall, ReaderInput, Task};
 pub(crate) use self::reading::{Judged, Reading};
 pub(crate) use self::rules::{Rule, program};
 pub(crate) use self::sharing::require_collection;
-pub(crate) use self::tool::{RunTools, ToolCall, ToolReply};
+pub(crate) use self::tool::{ToolCall, ToolReply};
 use crate::run::{Recall, Recorded, Run};
 
 /// A kind of call, as the steps that the gate takes it through.

@@ -19,8 +19,7 @@ use ts_rs::TS;
 
 use super::reading::{self, Judged, Reading};
 use super::{Call, Entry, chat_aids, consent};
-use crate::inputs::{HandedOut, READING_CODE, Unreadable, laid_out};
-use crate::learning::RunLearning;
+use crate::inputs::{READING_CODE, Unreadable, laid_out};
 use crate::run::{Recorded, Run};
 use crate::workbench::blocking;
 use crate::{Workbench, json};
@@ -126,11 +125,9 @@ pub(crate) struct ReaderCall {
 }
 
 /// What a run's reader calls share.
-pub(crate) struct RunReaders {
+pub(super) struct RunReaders {
     endpoints: Mutex<HashMap<ModelRef, Result<Arc<Endpoint>>>>,
     pub(super) reviewed_documents: OnceCell<HashSet<SourceId>>,
-    pub handed_out: HandedOut,
-    pub learning: RunLearning,
     share: Semaphore,
 }
 
@@ -139,22 +136,18 @@ impl Default for RunReaders {
         Self {
             endpoints: Mutex::default(),
             reviewed_documents: OnceCell::new(),
-            handed_out: HandedOut::default(),
-            learning: RunLearning::default(),
             share: Semaphore::new(RUN_SHARE),
         }
     }
 }
 
-impl RunReaders {
-    pub fn were_used(&self) -> bool {
-        self.reviewed_documents.initialized()
-    }
-
-    pub async fn endpoint(&self, run: &Run, reader: &ModelRef, kind: ModelKind) -> Result<Arc<Endpoint>> {
-        let mut endpoints = self.endpoints.lock().await;
+impl Run {
+    /// As it was when the run first used this reader.
+    pub(crate) async fn endpoint(&self, reader: &ModelRef, kind: ModelKind) -> Result<Arc<Endpoint>> {
+        let readers = self.shared::<RunReaders>();
+        let mut endpoints = readers.endpoints.lock().await;
         if !endpoints.contains_key(reader) {
-            endpoints.insert(reader.clone(), run.workbench.reader_endpoint(kind, Some(reader)).await.map(Arc::new));
+            endpoints.insert(reader.clone(), self.workbench.reader_endpoint(kind, Some(reader)).await.map(Arc::new));
         }
         endpoints[reader].clone()
     }
@@ -351,7 +344,7 @@ impl Call for ReaderCall {
         let run = entry.run.clone();
         self.options.check()?;
         let (source, origins) = Box::pin(self.open_input(entry)).await?;
-        let endpoint = run.readers.endpoint(&run, &self.reader(&run), self.task.kind()).await?;
+        let endpoint = run.endpoint(&self.reader(&run), self.task.kind()).await?;
         Ok(Target { endpoint, source, origins })
     }
 
@@ -367,8 +360,8 @@ impl Call for ReaderCall {
     }
 
     async fn run(&self, target: Target, entry: &mut Entry) -> Result<(Outcome, Source)> {
-        let run = entry.run.clone();
-        let _share = run.readers.share.acquire().await.map_err(|_| Error::cancelled())?;
+        let readers = entry.run.shared::<RunReaders>();
+        let _share = readers.share.acquire().await.map_err(|_| Error::cancelled())?;
         Ok((Box::pin(self.read(&target, entry)).await?, target.source))
     }
 

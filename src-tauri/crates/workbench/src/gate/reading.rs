@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use readback_review::table::{ReadTable, RowId, TableReview};
 use readback_review::{Asked, Binding, Doubt, PastReview, Subject, judge_answer};
@@ -14,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::Entry;
-use super::reader::{Outcome, ReaderCall, Task};
+use super::reader::{Outcome, ReaderCall, RunReaders, Task};
 use crate::inputs::Unreadable;
 use crate::json;
 
@@ -100,7 +101,9 @@ impl<'a> Filing<'a> {
             Some(file) => run.workbench.document_of(file.id).await?,
             None => source.id,
         };
-        let reviewed = run.readers.reviewed_documents.get_or_try_init(|| store.reviewed_documents()).await?;
+        run.has_readings.store(true, Ordering::Relaxed);
+        let readers = run.shared::<RunReaders>();
+        let reviewed = readers.reviewed_documents.get_or_try_init(|| store.reviewed_documents()).await?;
         let (reviews, table_reviews) = match reviewed.contains(&document) && !run.is_trial {
             true => (store.past_reviews(document, source.id).await?, store.table_reviews(document, source.id).await?),
             false => Default::default(),

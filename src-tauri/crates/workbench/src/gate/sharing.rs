@@ -3,6 +3,7 @@
 use readback_types::{CallStatus, Error, ErrorCode, Result, SessionId};
 
 use super::Entry;
+use super::consent::Consents;
 use crate::FrontEnd;
 use crate::grants::{Allowed, Terms};
 use crate::prompts::{Ask, Decision};
@@ -39,7 +40,8 @@ pub(crate) async fn require_collection(id: &SessionId, name: &str, entry: &mut E
         return Err(Error::new(ErrorCode::Denied, message));
     }
     entry.show(CallStatus::Waiting);
-    let mut refused = run.consents.0.lock().await;
+    let consents = run.shared::<Consents>();
+    let mut refused = consents.0.lock().await;
     if is_allowed() {
         return Ok(());
     }

@@ -8,13 +8,14 @@ use readback_catalog::Tool;
 use readback_mcp::{Caller, Server};
 use readback_pace::{Window, retry};
 use readback_store::{CallRow, Origins, ResultForm};
-use readback_types::{Error, ErrorCode, Image, Origin, Result, Source, SourceId, ellipsize};
+use readback_types::{Error, ErrorCode, Image, Origin, Result, Source, ellipsize};
 use readback_workspace::ToolOutput;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
 use super::{Call, Entry, approval, blobs, mcp_result};
+use crate::inputs::HandedOut;
 use crate::run::{Recorded, Run};
 
 /// A server's calls in flight, at first and at most.
@@ -63,18 +64,13 @@ type LookUp = OnceCell<Result<Arc<Target>>>;
 
 /// A run's own view of the tools. Its windows are its own too, so that its backlog never holds up another run.
 #[derive(Default)]
-pub(crate) struct RunTools {
+struct RunTools {
     targets: Mutex<HashMap<String, Arc<Target>>>,
     looking_up: Mutex<HashMap<String, Arc<LookUp>>>,
     windows: Mutex<HashMap<Option<String>, Arc<Window>>>,
-    last_results: Mutex<HashMap<String, SourceId>>,
 }
 
 impl RunTools {
-    pub fn take_last_results(&self) -> HashMap<String, SourceId> {
-        std::mem::take(&mut self.last_results.lock())
-    }
-
     fn known(&self, run: &Run, name: &str) -> Option<Arc<Target>> {
         let revision = run.workbench.server_pool.get()?.revision();
         self.targets.lock().get(name).filter(|target| target.revision == revision).cloned()
@@ -237,10 +233,10 @@ impl Call for ToolCall {
     }
 
     async fn validate(&mut self, entry: &mut Entry) -> Result<Arc<Target>> {
-        let run = &entry.run;
-        let target = match run.tools.known(run, &self.name) {
+        let (run, tools) = (&entry.run, entry.run.shared::<RunTools>());
+        let target = match tools.known(run, &self.name) {
             Some(target) => target,
-            None => Box::pin(run.tools.find(run, &self.name)).await?,
+            None => Box::pin(tools.find(run, &self.name)).await?,
         };
         entry.row.name.clone_from(&target.tool.id);
         entry.row.has_effect = !target.tool.definition.read_only;
@@ -283,12 +279,12 @@ impl Call for ToolCall {
         entry.row.source = Some(reply.source.id);
         entry.row.form = Some(reply.form);
         entry.row.result.clone_from(&reply.json);
-        entry.run.readers.handed_out.note(&reply.source);
+        entry.run.shared::<HandedOut>().note(&reply.source);
         entry.run.tally(|tally| tally.tool_bytes += reply.source.text.len() as u64);
         if reply.is_error {
             entry.row.error = Some(ellipsize(&reply.source.text, 2000).into_owned());
         } else if reply.form == ResultForm::Mcp {
-            entry.run.tools.last_results.lock().insert(entry.row.name.clone(), reply.source.id);
+            entry.run.last_results.lock().insert(entry.row.name.clone(), reply.source.id);
         }
         Ok(reply)
     }

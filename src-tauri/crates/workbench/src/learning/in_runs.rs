@@ -23,7 +23,7 @@ pub(crate) struct RunLearning {
 impl Run {
     /// A review that this process saves during the run teaches the documents that are yet to be read.
     pub(crate) async fn lessons(&self, source: &Source, fields: &Fields) -> Result<Lessons> {
-        let own = &self.readers.learning;
+        let own = self.shared::<RunLearning>();
         let library = if self.is_trial {
             own.for_trial.get().cloned().unwrap_or_default()
         } else {
@@ -50,7 +50,8 @@ impl Run {
             }
             Ok::<_, Error>(by_source)
         };
-        let Some(changed) = self.readers.learning.read_again.get_or_try_init(load).await?.get(&source) else {
+        let own = self.shared::<RunLearning>();
+        let Some(changed) = own.read_again.get_or_try_init(load).await?.get(&source) else {
             return Ok(());
         };
         for (name, field) in &mut recalled.fields {

@@ -1,5 +1,7 @@
 //! A run in progress: what its calls share, its progress, and its recorded end.
 
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
@@ -24,8 +26,6 @@ use super::recording::{Recall, Recording};
 use super::stored::Stores;
 use super::times::Times;
 use super::withheld::Withheld;
-use crate::collections::ScriptRows;
-use crate::gate::{Approvals, Consents, RunReaders, RunTools};
 use crate::grants::{Allowed, Grant, Lease, Leases, Terms};
 use crate::prompts::Decision;
 use crate::session_state::SessionState;
@@ -45,16 +45,15 @@ pub(crate) struct Run {
     pub workspace: Option<Workspace>,
     pub stop: CancellationToken,
     pub leases: Leases,
-    pub approvals: Approvals,
-    pub consents: Consents,
-    pub tools: RunTools,
-    pub readers: RunReaders,
-    pub script_rows: ScriptRows,
+    /// By tool: the result that its shape is later worked out from.
+    pub last_results: Mutex<HashMap<String, SourceId>>,
+    pub has_readings: AtomicBool,
     pub effects: Mutex<Effects>,
     pub withheld: Mutex<Withheld>,
     pub(super) start: RunSummary,
     pub clock: Clock,
     pub(super) stores: Stores,
+    shared: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
     began: Instant,
     recording: Option<Mutex<Recording>>,
     tally: Mutex<Tally>,
@@ -133,12 +132,10 @@ impl Run {
             workspace,
             stop: plan.stop,
             leases: Leases::default(),
-            approvals: Approvals::default(),
-            consents: Consents::default(),
-            tools: RunTools::default(),
-            readers: RunReaders::default(),
-            script_rows: ScriptRows::default(),
+            last_results: Mutex::default(),
+            has_readings: AtomicBool::new(false),
             start,
+            shared: Mutex::default(),
             began: Instant::now(),
             recording,
             tally: Mutex::default(),
@@ -152,6 +149,12 @@ impl Run {
         workbench.events.emit(Event::RunStarted { run: Box::new(run.start.clone()) });
         tokio::spawn(run.clone().report_progress());
         Ok(run)
+    }
+
+    /// The run's one `T`, made at first use. In it, an area above keeps what the run's calls share.
+    pub fn shared<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
+        let part = self.shared.lock().entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(T::default())).clone();
+        part.downcast().expect("it is filed under its own type")
     }
 
     pub(super) fn save_start(&self) {
@@ -197,7 +200,7 @@ impl Run {
         if status == RunStatus::Ok {
             self.queue_writes(ending.store_writes);
         }
-        for (tool, source) in self.tools.take_last_results() {
+        for (tool, source) in self.last_results.lock().drain() {
             store.queue_last_result(tool, source);
         }
         let summary =
@@ -212,7 +215,7 @@ impl Run {
         self.workbench.live_runs.lock().remove(&self.id);
         self.stop.cancel();
         self.workbench.events.emit(Event::RunEnded { run: Box::new(row.summary.clone()) });
-        if self.readers.were_used() {
+        if self.has_readings.load(Ordering::Relaxed) {
             self.workbench.events.changed(Topic::Reviews);
         }
         Finished { row, unsaved, withheld: self.withheld.lock().clone() }

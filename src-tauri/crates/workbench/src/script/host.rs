@@ -13,6 +13,7 @@ use crate::gate::{
     self, Blob, ExtractOptions, Judged, NamedTextCall, ReadSourceCall, ReaderCall, ReaderInput, Reading, Task,
     ToolCall, ToolReply,
 };
+use crate::inputs::HandedOut;
 use crate::run::Run;
 
 type Pending = BoxFuture<'static, Result<Reply>>;
@@ -102,7 +103,7 @@ fn reader_input(run: &Run, input: Input, label: Option<&str>) -> Result<ReaderIn
     Ok(match input {
         Input::Text(text) => {
             let source = Source::new(text);
-            run.readers.handed_out.take(source.id, label).map_or(ReaderInput::Composed(source), ReaderInput::Saved)
+            run.shared::<HandedOut>().take(source.id, label).map_or(ReaderInput::Composed(source), ReaderInput::Saved)
         }
         Input::Source(id) => ReaderInput::Saved(id),
         Input::File { base64, uri, mime_type } => {
@@ -123,7 +124,7 @@ fn tool_reply(reply: ToolReply) -> Reply {
 
 /// What `models.classify` resolves to. A provider's failure is a result; a refusal or a bad call throws.
 async fn classifier_result(run: &Run, model: ModelRef, reading: Result<Reading>) -> Result<Reply> {
-    let api = run.readers.endpoint(run, &model, ModelKind::Classifier).await.ok().map(|endpoint| endpoint.model.api);
+    let api = run.endpoint(&model, ModelKind::Classifier).await.ok().map(|endpoint| endpoint.model.api);
     let mut result =
         json!({ "api": api, "provider": model.provider, "model": model.id, "answers": {}, "timestamp": now_ms() });
     match reading {
