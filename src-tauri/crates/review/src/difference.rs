@@ -6,6 +6,8 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use ts_rs::TS;
 
+use crate::text::{as_money, value_text};
+
 const LISTED: usize = 100;
 const SHOWN_LENGTH: usize = 200;
 const NAME_LENGTH: usize = 60;
@@ -16,7 +18,7 @@ const MAX_DEPTH: usize = 16;
 pub struct Difference {
     /// Such as `result.rows[2].total`, or `result[a.pdf].total` where the row has a name.
     pub path: String,
-    /// JSON, or `None` where there was nothing.
+    /// Money as a person writes it, all else as JSON, or `None` where there was nothing.
     pub before: Option<String>,
     pub after: Option<String>,
 }
@@ -57,11 +59,17 @@ impl Differences {
         } else {
             self.count += 1;
             if self.listed.len() < LISTED {
-                let [before, after] = [before, after].map(|json| json.map(|json| ellipsize(json, SHOWN_LENGTH).into()));
+                let [before, after] = [before, after].map(|json| json.map(shown));
                 self.listed.push(Difference { path: path.into(), before, after });
             }
         }
     }
+}
+
+fn shown(json: &str) -> String {
+    let json = ellipsize(json, SHOWN_LENGTH);
+    let money = serde_json::from_str(&json).ok().filter(|value| as_money(value).is_some());
+    money.map_or_else(|| json.into(), |money| value_text(&money))
 }
 
 /// The text that both objects start with, such as their file's name.
@@ -89,5 +97,12 @@ mod tests {
             found.listed.iter().map(|one| (&*one.path, one.before.as_deref(), one.after.as_deref())).collect();
         let id = ("result.id", Some("9007199254740993"), Some("9007199254740992"));
         assert_eq!(found, [id, ("result.rows[1]", None, Some("2"))]);
+    }
+
+    #[test]
+    fn money_is_shown_as_it_is_written() {
+        let mut found = Differences::default();
+        found.compare("total", Some("null"), Some(r#"{"amount":42.1,"currency":"EUR"}"#));
+        assert_eq!(found.listed[0].after.as_deref(), Some("42.10 EUR"));
     }
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{Asked, Doubt, ReviewKey, Verdict, same_value};
+use crate::{Asked, Doubt, ReviewKey, Verdict, brief_text, same_value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "lowercase")]
@@ -54,6 +54,10 @@ pub struct ReviewField {
     pub value: Value,
     /// What a table shows: the verdict, else the guess.
     pub text: String,
+    /// The same without its unit or meaning, which a correction starts from.
+    pub draft: String,
+    pub guess_text: String,
+    pub candidate_texts: Vec<String>,
     /// The words of the verdict, else of the guess.
     pub spans: Vec<Span>,
     /// What the reader made of it. For a question the guess is a label, a level or a boolean.
@@ -73,7 +77,24 @@ impl ReviewField {
     ) -> Self {
         let state = if is_unreadable { FieldState::Unreadable } else { judged.status.into() };
         let (value, text, spans) = (judged.value(), ask.describe(&judged.guess), judged.spans.clone());
-        Self { id, reading, name, review_key, ask, state, doubt, value, text, spans, judged }
+        let (draft, guess_text) = (brief_text(&judged.guess), text.clone());
+        let candidate_texts = judged.candidates.iter().map(|candidate| ask.describe(&candidate.value)).collect();
+        Self {
+            id,
+            reading,
+            name,
+            review_key,
+            ask,
+            state,
+            doubt,
+            value,
+            text,
+            draft,
+            guess_text,
+            candidate_texts,
+            spans,
+            judged,
+        }
     }
 
     pub fn decided(self, verdict: Verdict) -> Self {
@@ -87,7 +108,8 @@ impl ReviewField {
         } else {
             spans
         };
-        Self { state, text: self.ask.describe(&verdict.value), doubt: None, spans, value: verdict.value, ..self }
+        let (text, draft) = (self.ask.describe(&verdict.value), brief_text(&verdict.value));
+        Self { state, text, draft, doubt: None, spans, value: verdict.value, ..self }
     }
 
     /// If it is a table.

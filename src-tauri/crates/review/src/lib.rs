@@ -25,5 +25,5 @@ pub use field::{FieldState, ReviewField};
 pub use identity::{Asked, Binding, PastReview, ReviewKey, Subject, topic};
 pub use queue::{QueueEntry, QueueFacets};
 pub use reading::{ReadingsPage, ResultRow, ReviewedReading, TableSort, TableView};
-pub use text::value_text;
+pub use text::{brief_text, value_text};
 pub use verdict::{Manner, Review, ReviewKind, Verdict, same_value};

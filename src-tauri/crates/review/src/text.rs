@@ -39,6 +39,11 @@ pub fn value_text(value: &Value) -> String {
     }
 }
 
+/// As [`value_text`]. Of a table, the number of its rows.
+pub fn brief_text(value: &Value) -> String {
+    rows_of(value).map_or_else(|| value_text(value), count_rows)
+}
+
 impl Asked {
     /// What a scale question calls this level.
     pub(crate) fn level_name(&self, value: &Value) -> Option<String> {
@@ -46,9 +51,9 @@ impl Asked {
         criteria.get(value.as_u64()? as usize).map(value_text)
     }
 
-    /// As [`value_text`], with a duration's unit or a level's name. Of a table, the number of its rows.
+    /// As [`brief_text`], with a duration's unit or a level's name.
     pub fn describe(&self, value: &Value) -> String {
-        let text = rows_of(value).map_or_else(|| value_text(value), count_rows);
+        let text = brief_text(value);
         match self {
             Self::Field(spec) if spec.kind == FieldType::Duration && !value.is_null() => {
                 format!("{text} {}", spec.unit.as_deref().unwrap_or("seconds"))

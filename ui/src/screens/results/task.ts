@@ -1,6 +1,6 @@
 // What the form holds, and its way to and from a batch's task.
 import type { BatchTask, Fields, FieldSpec, FieldType, Question } from "@/api";
-import { valueText } from "../review/values";
+import { jsonText } from "../review/values";
 
 export type FieldDraft = Omit<FieldSpec, "columns"> & { name: string; columns?: FieldDraft[] };
 
@@ -103,11 +103,11 @@ export function fromTask(task: BatchTask): TaskDraft {
   if (name === undefined || !question) return BLANK_TASK;
   const lines =
     question.type === "score"
-      ? question.criteria.map(valueText)
+      ? question.criteria.map(jsonText)
       : Object.entries(question.criteria ?? {}).map(([label, meaning]) =>
-          meaning === label ? label : `${label}: ${valueText(meaning)}`,
+          meaning === label ? label : `${label}: ${jsonText(meaning)}`,
         );
-  const instructions = valueText(question.instructions);
+  const instructions = jsonText(question.instructions);
   return {
     ...BLANK_TASK,
     kind: "question",

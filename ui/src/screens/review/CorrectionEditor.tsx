@@ -3,7 +3,7 @@ import { useQuery, type ReviewField, type Span } from "@/api";
 import { Button, Input } from "@/components";
 import { overlaps } from "./pages";
 import type { Selection } from "./SourceView";
-import { dateInWords, describeValue, isList } from "./values";
+import { dateInWords, isList } from "./values";
 
 export interface Draft {
   text: string;
@@ -39,7 +39,7 @@ export function CorrectionEditor({ field, draft, onDraft, onSave, ref }: Correct
   const asked = { field: field.id, text: draft.text, spans: spansOf(draft) };
   const check = useQuery("check_correction", isBlank ? undefined : asked, { immutable: true });
   const problem = draft.error ?? check.error?.message;
-  const saved = [describeValue(check.data, ask), dateInWords(check.data, ask)];
+  const saved = [check.data?.text, dateInWords(check.data?.value, ask)];
   const labels = "question" in ask && ask.question.type === "choice" ? Object.keys(ask.question.criteria) : [];
   const matching = labels.filter((label) => label.toLowerCase().includes(draft.text.trim().toLowerCase()));
   const hint = isList(ask)

@@ -12,7 +12,7 @@ import { CANDIDATE_KEYS, SourcePane } from "./SourcePane";
 import type { Selection } from "./SourceView";
 import { Trail } from "./Trail";
 import type { Queue } from "./useQueue";
-import { candidateDigit, isReviewed, isScale, offersGuess, shortTitle, shownValue, valueText } from "./values";
+import { candidateDigit, isReviewed, isScale, offersGuess, shortTitle } from "./values";
 
 interface DocumentViewProps {
   document: ReviewDocument;
@@ -30,7 +30,7 @@ export function DocumentView({ document, field, queue }: DocumentViewProps) {
   const hasGuess = offersGuess(field);
 
   function correct() {
-    flushSync(() => setDraft(draft ?? { text: valueText(shownValue(field)), selections: [] }));
+    flushSync(() => setDraft(draft ?? { text: field.draft, selections: [] }));
     input.current?.focus();
     input.current?.select();
   }
@@ -132,7 +132,7 @@ export function DocumentView({ document, field, queue }: DocumentViewProps) {
       </div>
       {document.truncated && <Notice tone="warning">The text was too long, and the reader saw only part of it.</Notice>}
       <p className="visually-hidden" role="status">
-        {field.name}: {valueText(shownValue(field))}
+        {field.name}: {field.draft}
       </p>
       <FieldList
         fields={document.fields}

@@ -11,7 +11,6 @@ import {
   candidateDigit,
   dateInWords,
   describeAsk,
-  describeValue,
   DOUBTS,
   isReviewed,
   shownValue,
@@ -34,14 +33,13 @@ function StateBadge({ field }: { field: ReviewField }) {
   );
 }
 
-const Value = ({ value, field }: { value: unknown; field: ReviewField }) =>
-  describeValue(value, field.ask) || <span className="faint">no value</span>;
+const Value = ({ text }: { text?: string }) => text || <span className="faint">no value</span>;
 
-function SpelledValue({ value, field }: { value: unknown; field: ReviewField }) {
+function SpelledValue({ value, text, field }: { value: unknown; text?: string; field: ReviewField }) {
   const words = dateInWords(value, field.ask);
   return (
     <>
-      <Value value={value} field={field} />
+      <Value text={text} />
       {words && <span className="date-in-words muted"> {words}</span>}
     </>
   );
@@ -70,7 +68,7 @@ export function FieldList({ fields, current, onField, onPick, children }: FieldL
               <Name>{field.name}</Name>
             </span>
             <span className="field-value grow truncate">
-              <Value value={shownValue(field)} field={field} />
+              <Value text={field.text} />
             </span>
             <StateBadge field={field} />
           </button>
@@ -106,10 +104,10 @@ function CurrentField({
         <p className="small faint">{describeAsk(field.ask)}</p>
       </div>
       <p className="current-value">
-        <SpelledValue value={shownValue(field)} field={field} />
+        <SpelledValue value={shownValue(field)} text={field.text} field={field} />
       </p>
       {field.state === "corrected"
-        ? guess !== null && <p className="small muted">The reader said {describeValue(guess, field.ask)}.</p>
+        ? guess !== null && <p className="small muted">The reader said {field.guessText}.</p>
         : confidence !== null && (
             <div className="row small muted numeric">
               <Progress value={confidence} label="Confidence" tone={field.doubt ? "warning" : undefined} />
@@ -129,7 +127,7 @@ function CurrentField({
             <button key={index} className="list-row" onClick={() => onPick(index)}>
               <Keys keys={String(candidateDigit(field, index))} />
               <span className="field-value grow truncate">
-                <SpelledValue value={value} field={field} />
+                <SpelledValue value={value} text={field.candidateTexts[index]} field={field} />
               </span>
               {confidence !== null && <span className="small numeric">{formatPercent(confidence)}</span>}
             </button>

@@ -4,7 +4,7 @@ import { Button, Disclosure, Notice } from "@/components";
 import { formatCount, plural } from "@/lib/format";
 import { endOf } from "./RunFields";
 import "./runs.css";
-import { shortTitle, valueText } from "./values";
+import { shortTitle } from "./values";
 
 export const ofReplay = (event: Event) =>
   (event.type === "runStarted" || event.type === "runEnded") && event.run.replayOf !== null;
@@ -29,8 +29,8 @@ export function OutOfDate({ run, onReplay }: OutOfDateProps) {
 
   const corrections = unapplied.map(({ name, title, before, after }) => ({
     path: `${name} of ${shortTitle(title)}`,
-    before: valueText(before) || null,
-    after: valueText(after) || null,
+    before: before || null,
+    after: after || null,
   }));
   return (
     <div className="out-of-date">
@@ -58,7 +58,7 @@ export function OutOfDate({ run, onReplay }: OutOfDateProps) {
               <ChangeList
                 label="What the replay changed"
                 count={changes.count}
-                listed={changes.listed.map(withAmounts)}
+                listed={changes.listed}
               />
             </Disclosure>
           )}
@@ -66,13 +66,6 @@ export function OutOfDate({ run, onReplay }: OutOfDateProps) {
       )}
     </div>
   );
-}
-
-/** Money as a person writes it. All else stays JSON, which keeps every digit. */
-function withAmounts({ path, before, after }: Difference): Difference {
-  const isMoney = (json: string) => /^\{"amount":[^,]+,"currency":[^,]+\}$/.test(json);
-  const shown = (json: string | null) => (json !== null && isMoney(json) ? valueText(JSON.parse(json)) : json);
-  return { path, before: shown(before), after: shown(after) };
 }
 
 function ChangeList({ label, listed, count }: Differences & { label: string }) {

@@ -4,7 +4,7 @@ import { call, useQuery, type QueueEntry } from "@/api";
 import { Button, Dialog, Notice, toast, VirtualList } from "@/components";
 import { formatCount, plural } from "@/lib/format";
 import { ON_REVIEWS } from "./useQueue";
-import { shortTitle, valueText } from "./values";
+import { shortTitle } from "./values";
 
 interface SettledProps {
   /** The fields of each recent decision, the newest first. */
@@ -68,7 +68,7 @@ export function Settled({ decisions, onEntry }: SettledProps) {
                         </button>
                       </span>
                       <span className="field-name truncate muted">{entry.field}</span>
-                      <span className="grow truncate">{valueText(entry.guess) || "absent"}</span>
+                      <span className="grow truncate">{entry.text || "absent"}</span>
                     </>
                   )
                 );

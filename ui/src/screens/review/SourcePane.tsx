@@ -11,7 +11,6 @@ import { objectionsTo, RULES } from "./objections";
 import { IMMUTABLE, pageAt } from "./pages";
 import { PageView } from "./PageView";
 import { SourceView, type Mark, type Selection, type SourceHandle } from "./SourceView";
-import { describeValue } from "./values";
 
 export const CANDIDATE_KEYS = [1, 2, 3, 4, 5, 6, 7, 8, 9];
 
@@ -20,8 +19,8 @@ function marksOf(document: ReviewDocument, current: ReviewField): Mark[] {
     spans.map((span): Mark => ({ span, kind: id === current.id ? "current" : "other", title: name })),
   );
   const candidates = CANDIDATE_KEYS.flatMap((digit): Mark[] => {
-    const { span, value } = current.judged.candidates[digit - 1] ?? {};
-    return span ? [{ span, kind: "candidate", title: describeValue(value, current.ask), digit }] : [];
+    const { span } = current.judged.candidates[digit - 1] ?? {};
+    return span ? [{ span, kind: "candidate", title: current.candidateTexts[digit - 1] ?? "", digit }] : [];
   });
   const objections = objectionsTo(current).flatMap(({ rule, span }): Mark[] =>
     span ? [{ span, kind: "objection", title: RULES[rule] }] : [],

@@ -1,18 +1,5 @@
 import { expect, test } from "vitest";
-import { dateInWords, shortTitle, valueText } from "./values";
-
-test("money has its cents, and is never rounded", () => {
-  const amounts = [
-    [128, "$"],
-    [-5.5, "$"],
-    [419.3, "EUR"],
-    [1.234, "KWD"],
-    [1200, "¥"],
-    [7, null],
-  ];
-  const texts = amounts.map(([amount, currency]) => valueText({ amount, currency }));
-  expect(texts).toEqual(["$128.00", "-$5.50", "419.30 EUR", "1.234 KWD", "¥1200", "7.00"]);
-});
+import { dateInWords, shortTitle } from "./values";
 
 test("only a date field is put in words", () => {
   expect(dateInWords("2026-03-01", { field: { type: "date" } })).toBe("1 March 2026");

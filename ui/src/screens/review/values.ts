@@ -1,6 +1,6 @@
 // Values and states, in the words of the Review and Results screens.
 import type { Asked, Doubt, FieldState, ReviewField } from "@/api";
-import { fileName, plural } from "@/lib/format";
+import { fileName } from "@/lib/format";
 
 export const DOUBTS: Record<Doubt, { label: string; explanation: string }> = {
   low_confidence: { label: "Low confidence", explanation: "The reader is not sure enough of this guess." },
@@ -62,29 +62,8 @@ export const isScale = (ask: Asked) => "question" in ask && ask.question.type ==
 export const candidateDigit = ({ ask, judged }: ReviewField, index: number) =>
   isScale(ask) ? Number(judged.candidates[index]?.value) : index + 1;
 
-/** A value as a person would type it. */
-export function valueText(value: unknown): string {
-  if (value === null || value === undefined) return "";
-  if (typeof value === "boolean") return value ? "yes" : "no";
-  if (Array.isArray(value)) {
-    const items = value.map(valueText);
-    return items.some((item) => item.includes(";")) ? JSON.stringify(value) : items.join("; ");
-  }
-  if (typeof value !== "object") return String(value);
-  if (isRowCount(value)) return plural(value.rows, "row");
-  return "amount" in value && "currency" in value && typeof value.amount === "number"
-    ? moneyText(value.amount, valueText(value.currency))
-    : JSON.stringify(value);
-}
-
-const WITHOUT_CENTS = ["¥", "JPY", "₩", "KRW"];
-
-/** `$128.00` or `42.10 EUR`. It never rounds. */
-function moneyText(amount: number, currency: string): string {
-  const isShort = Number(amount.toFixed(2)) === amount && !WITHOUT_CENTS.includes(currency);
-  const [sign, digits] = [amount < 0 ? "-" : "", isShort ? Math.abs(amount).toFixed(2) : Math.abs(amount)];
-  return /^\p{Sc}$/u.test(currency) ? `${sign}${currency}${digits}` : `${sign}${digits} ${currency}`.trim();
-}
+/** A question's instructions and criteria may be any JSON. */
+export const jsonText = (json: unknown) => (typeof json === "string" ? json : json === null ? "" : JSON.stringify(json));
 
 const DAY_IN_WORDS = new Intl.DateTimeFormat("en-GB", { dateStyle: "long", timeZone: "UTC" });
 
@@ -94,19 +73,11 @@ export function dateInWords(value: unknown, ask: Asked): string | undefined {
   return Number.isNaN(day) ? undefined : DAY_IN_WORDS.format(day);
 }
 
-/** As `valueText`, with a duration's unit or a level's meaning. */
-export function describeValue(value: unknown, ask: Asked): string {
-  const text = valueText(value);
-  if (text === "") return text;
-  if ("field" in ask) return ask.field.type === "duration" ? `${text} ${ask.field.unit ?? "seconds"}` : text;
-  return ask.question.type === "score" ? `${text} · ${valueText(ask.question.criteria[Number(value)])}` : text;
-}
-
 /** What was asked, in a few words. */
 export const describeAsk = (ask: Asked) =>
   "field" in ask
     ? [ask.field.type, ask.field.description].filter(Boolean).join(" · ")
-    : valueText(ask.question.instructions);
+    : jsonText(ask.question.instructions);
 
 /** Of a file's path, only its name. Any other title is a label, or the start of a text. */
 export const shortTitle = (title: string) =>

@@ -22,7 +22,7 @@ fn brief(value: &Value) -> Value {
 }
 
 /// For the window, which fetches a table by the page: in place of its rows it gets `{rows: COUNT}`.
-pub fn serialize_briefly<S: Serializer>(value: &Value, serializer: S) -> Result<S::Ok, S::Error> {
+pub(crate) fn serialize_briefly<S: Serializer>(value: &Value, serializer: S) -> Result<S::Ok, S::Error> {
     brief(value).serialize(serializer)
 }
 

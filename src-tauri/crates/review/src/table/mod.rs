@@ -18,8 +18,8 @@ use readback_types::{FieldStatus, Fields, JudgedField, JudgedTable, Reason, Tabl
 use serde_json::Value;
 
 pub(crate) use self::align::score_cells;
-pub(crate) use self::brief::serialize_without_rows;
-pub use self::brief::{count as count_rows, describe_change, rows_of, serialize_briefly};
+pub use self::brief::{count as count_rows, describe_change, rows_of};
+pub(crate) use self::brief::{serialize_briefly, serialize_without_rows};
 pub use self::edits::TableEdits;
 pub use self::history::TableReview;
 pub use self::ids::{PartId, RowId};

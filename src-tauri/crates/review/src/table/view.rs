@@ -7,7 +7,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::{ReviewedTable, RowId, is_doubtful};
-use crate::{Asked, Doubt, FieldState};
+use crate::{Asked, Doubt, FieldState, value_text};
 
 const CHECKS_LISTED: usize = 20;
 const DOUBTS_LISTED: usize = 200;
@@ -46,11 +46,15 @@ pub struct RowView {
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct CellView {
     pub state: FieldState,
     pub doubt: Option<Doubt>,
     /// With a person's verdict as its guess, where there is one.
     pub judged: JudgedField,
+    /// That guess, as a person would type it.
+    pub text: String,
+    pub candidate_texts: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -84,7 +88,13 @@ impl ReviewedTable {
         let cell = |(column, (judged, spec)): (usize, (&JudgedField, &FieldSpec))| {
             let decided = self.decided.get(&(index, column)).copied();
             let doubt = Doubt::about(&Asked::Field(FieldSpec { required: None, ..spec.clone() }), judged);
-            CellView { state: decided.unwrap_or(judged.status.into()), doubt, judged: judged.clone() }
+            CellView {
+                state: decided.unwrap_or(judged.status.into()),
+                doubt,
+                judged: judged.clone(),
+                text: value_text(&judged.guess),
+                candidate_texts: judged.candidates.iter().map(|candidate| value_text(&candidate.value)).collect(),
+            }
         };
         let cells = row.cells.values().zip(self.columns().values()).enumerate().map(cell).collect();
         RowView { id: self.ids[index], span: row.span, cells, problems }

@@ -108,12 +108,12 @@ impl Store {
         sqlx::query(AssertSqlSafe(select))
             .bind(to_json(&ids))
             .try_map(|row: SqliteRow| {
-                let ReviewField { id, reading, name, ask, doubt, judged, .. } = field_from(&row)?;
+                let ReviewField { id, reading, name, doubt, guess_text, judged, .. } = field_from(&row)?;
                 Ok(QueueEntry {
                     id,
                     field: name,
                     span: Span::around(&judged.spans),
-                    text: ask.describe(&judged.guess),
+                    text: guess_text,
                     guess: judged.guess,
                     confidence: judged.confidence,
                     reason: doubt,

@@ -133,11 +133,7 @@ pub(super) struct RunReaders {
 
 impl Default for RunReaders {
     fn default() -> Self {
-        Self {
-            endpoints: Mutex::default(),
-            reviewed_documents: OnceCell::new(),
-            share: Semaphore::new(RUN_SHARE),
-        }
+        Self { endpoints: Mutex::default(), reviewed_documents: OnceCell::new(), share: Semaphore::new(RUN_SHARE) }
     }
 }
 

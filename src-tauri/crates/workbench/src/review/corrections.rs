@@ -1,8 +1,8 @@
 //! How reviews flow back: which runs they put out of date, what a replay changed, and what the chat model is told.
 
 use indexmap::{IndexMap, IndexSet};
-use readback_review::table::{count_rows, describe_change, rows_of, serialize_briefly};
-use readback_review::{Asked, Differences, FieldState, Verdict, same_value};
+use readback_review::table::{count_rows, describe_change, rows_of};
+use readback_review::{Asked, Differences, FieldState, Verdict, brief_text, same_value};
 use readback_store::review::{ChangedField, Received};
 use readback_store::{RunRow, RunSummary, StoreScope};
 use readback_types::{Answer, FieldId, OutputItem, Result, RunId, RunKind, RunStatus, SessionId, ellipsize};
@@ -22,12 +22,9 @@ pub struct Correction {
     pub field: FieldId,
     pub name: String,
     pub title: String,
-    #[serde(serialize_with = "serialize_briefly")]
-    #[ts(as = "Value")]
-    pub before: Value,
-    #[serde(serialize_with = "serialize_briefly")]
-    #[ts(as = "Value")]
-    pub after: Value,
+    /// As a person would write it, and empty for no value.
+    pub before: String,
+    pub after: String,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -66,7 +63,13 @@ impl Correction {
                 (before?.clone(), !same_value(&result[name], &json!(answer)))
             }
         };
-        has_changed.then(|| Self { field: field.id, name: field.name, title, before, after: field.value })
+        has_changed.then(|| Self {
+            field: field.id,
+            name: field.name,
+            title,
+            before: brief_text(&before),
+            after: brief_text(&field.value),
+        })
     }
 }
 

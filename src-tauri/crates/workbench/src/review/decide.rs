@@ -3,7 +3,7 @@
 use readback_reader::parse_value;
 use readback_review::{Asked, Manner, Review, ReviewField, ReviewKind, Verdict, correction, same_value};
 use readback_types::{Error, ErrorCode, FieldId, Result, Span};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
@@ -22,6 +22,13 @@ pub enum ReviewAction {
     Correct { text: String, spans: Vec<Span> },
     /// The source does not say.
     Reject,
+}
+
+/// What a correction would be saved as.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct CorrectionPreview {
+    pub value: Value,
+    pub text: String,
 }
 
 fn acceptance(field: &ReviewField, manner: Manner) -> Review {
@@ -45,9 +52,10 @@ impl Workbench {
         Ok(verdict)
     }
 
-    /// The value that `text` would be saved as.
-    pub async fn check_correction(&self, field: FieldId, text: String, spans: Vec<Span>) -> Result<Value> {
-        Ok(self.read_correction(self.field(field).await?, text, spans).await?.value)
+    pub async fn check_correction(&self, field: FieldId, text: String, spans: Vec<Span>) -> Result<CorrectionPreview> {
+        let field = self.field(field).await?;
+        let value = self.read_correction(field.clone(), text, spans).await?.value;
+        Ok(CorrectionPreview { text: field.ask.describe(&value), value })
     }
 
     /// Gives the field's document as it stands once the review is on the disk.

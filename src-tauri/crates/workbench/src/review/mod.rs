@@ -46,7 +46,7 @@ commands! {
     page_words(source: SourceId, page: usize) -> Vec<PageWord>;
     page_picture(source: SourceId, page: usize, width: u32) -> Image;
     open_original(reading: ReadingId) -> ();
-    check_correction(field: FieldId, text: String, spans: Vec<Span>) -> Value;
+    check_correction(field: FieldId, text: String, spans: Vec<Span>) -> decide::CorrectionPreview;
     review_field(field: FieldId, action: ReviewAction) -> ReviewDocument;
     accept_fields(fields: Vec<FieldId>, manner: Manner) -> Vec<FieldId>;
     check_shown(shown: Vec<(FieldId, Value)>) -> ();

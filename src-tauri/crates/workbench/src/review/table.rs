@@ -61,6 +61,7 @@ pub enum TableAction {
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct CellPreview {
     pub value: Value,
+    pub text: String,
     pub checks: Vec<CheckView>,
 }
 
@@ -181,7 +182,12 @@ impl Workbench {
         let verdict = self.cell_correction(open.clone(), (row, column), text, spans).await?;
         blocking(move || {
             let value = verdict.value.clone();
-            Ok(CellPreview { value, checks: open.table.with(open.table.decide_cell(row, column, verdict)?).checks() })
+            let text = Asked::Field(open.column(column)?.1.clone()).describe(&value);
+            Ok(CellPreview {
+                value,
+                text,
+                checks: open.table.with(open.table.decide_cell(row, column, verdict)?).checks(),
+            })
         })
         .await
     }

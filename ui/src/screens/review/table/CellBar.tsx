@@ -5,7 +5,7 @@ import { Button, Input } from "@/components";
 import type { Draft } from "../CorrectionEditor";
 import { RULES } from "../objections";
 import { CANDIDATE_KEYS } from "../SourcePane";
-import { dateInWords, describeValue, DOUBTS, STATES, valueText } from "../values";
+import { dateInWords, DOUBTS, STATES } from "../values";
 
 interface CellBarProps {
   label: string;
@@ -13,7 +13,7 @@ interface CellBarProps {
   column: ColumnView;
   draft?: Draft;
   /** What the draft would be saved as, or why it cannot be. */
-  preview: { value?: unknown; problem?: string };
+  preview: { value?: unknown; text?: string; problem?: string };
   onDraft: (draft: Draft) => void;
   onSave: (step?: number) => unknown;
   onPick: (index: number) => unknown;
@@ -31,7 +31,7 @@ export function CellBar({ label, cell, column, draft, preview, onDraft, onSave, 
   const id = useId();
   const ask = { field: column.spec };
   const problem = draft && (draft.error ?? preview.problem);
-  const saved = [describeValue(preview.value, ask), dateInWords(preview.value, ask)].filter(Boolean).join(" · ");
+  const saved = [preview.text, dateInWords(preview.value, ask)].filter(Boolean).join(" · ");
   const hint = draft ? `Not saved yet. Enter saves it${saved ? ` as ${saved}` : ""}.` : explain(cell);
   return (
     <div className="table-cell-bar">
@@ -46,7 +46,7 @@ export function CellBar({ label, cell, column, draft, preview, onDraft, onSave, 
           aria-label={`Value of ${column.name}`}
           aria-invalid={problem !== undefined}
           aria-describedby={id}
-          value={draft?.text ?? valueText(cell.judged.guess)}
+          value={draft?.text ?? cell.text}
           onValue={(text) => onDraft({ text, selections: [] })}
           onEnter={() => onSave()}
           onKeyDown={(event) => {
@@ -66,9 +66,9 @@ export function CellBar({ label, cell, column, draft, preview, onDraft, onSave, 
           {problem ?? hint}
         </p>
         {!draft &&
-          cell.judged.candidates.slice(0, CANDIDATE_KEYS.length).map(({ value }, index) => (
+          cell.candidateTexts.slice(0, CANDIDATE_KEYS.length).map((text, index) => (
             <Button key={index} size="small" keys={String(index + 1)} onClick={() => onPick(index)}>
-              {valueText(value)}
+              {text}
             </Button>
           ))}
       </div>

@@ -4,7 +4,7 @@ import { useEffect, useRef, type CSSProperties } from "react";
 import type { CellView, ColumnView, RowView, TablePage } from "@/api";
 import { VirtualList } from "@/components";
 import { formatCount } from "@/lib/format";
-import { DOUBTS, STATES, valueText } from "../values";
+import { DOUBTS, STATES } from "../values";
 import type { Place } from "./places";
 
 const ROW_HEIGHT = 28;
@@ -24,7 +24,7 @@ interface CellProps {
 }
 
 function Cell({ cell, column, isCurrent, unsaved, ...clicks }: CellProps) {
-  const text = unsaved ?? valueText(cell.judged.guess);
+  const text = unsaved ?? cell.text;
   return (
     <span
       className="table-cell truncate"

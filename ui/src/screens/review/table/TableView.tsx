@@ -7,7 +7,7 @@ import { formatCount, plural } from "@/lib/format";
 import { spansOf, withSelection } from "../CorrectionEditor";
 import { SourcePane } from "../SourcePane";
 import { Trail } from "../Trail";
-import { DOUBTS, isReviewed, shortTitle, STATES, valueText } from "../values";
+import { DOUBTS, isReviewed, shortTitle, STATES } from "../values";
 import { CellBar } from "./CellBar";
 import { Checks } from "./Checks";
 import { HeadingDialog } from "./HeadingDialog";
@@ -140,7 +140,7 @@ export function TableView({ document, field, queue }: TableProps) {
                 {...{ cell, column, draft }}
                 preview={preview}
                 onDraft={(changed) =>
-                  setDraft(changed.text === valueText(cell.judged.guess) && !cell.doubt ? undefined : changed)
+                  setDraft(changed.text === cell.text && !cell.doubt ? undefined : changed)
                 }
                 onSave={desk.save}
                 onPick={(index) => desk.decideCell({ type: "pick", index })}
