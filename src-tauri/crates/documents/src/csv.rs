@@ -36,8 +36,8 @@ pub fn is_table(text: &str) -> bool {
     let rows = Vec::from_iter(records(sample(text), delimiter).take(20));
     let is_prose = first_line.contains(&format!("{} ", delimiter as char)) || first_line.ends_with('.');
     let is_even = |names: &StringRecord| names.len() > 1 && rows.iter().all(|row| row.len() == names.len());
-    stated_delimiter(text).is_some()
-        || delimiter != b'\t' && !is_prose && rows.len() > 1 && is_even(&rows[0]) && rows[0].iter().all(is_name)
+    let has_header = rows.len() > 1 && is_even(&rows[0]) && rows[0].iter().all(is_name);
+    stated_delimiter(text).is_some() || has_header && delimiter != b'\t' && !is_prose
 }
 
 /// Excel's first line `sep=;`.

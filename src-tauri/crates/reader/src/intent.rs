@@ -98,8 +98,8 @@ impl Intent {
         let is_count = list("asks_count").meets(telling) || asked.is_some_and(|asked| asked.starts_with("How many"));
         let is_percent = list("asks_percent").meets(&(&name | &terms(spec.description.as_deref().unwrap_or_default())))
             || spec.unit.as_deref() == Some("%");
-        let is_money = kind == FieldType::Money
-            || kind == FieldType::Number && is_priced && !is_count && !is_percent && !list("rate").meets(&name);
+        let is_other_figure = is_count || is_percent || list("rate").meets(&name);
+        let is_money = kind == FieldType::Money || kind == FieldType::Number && is_priced && !is_other_figure;
         let (family, implied) = match (kind, shape) {
             (FieldType::Date, _) => (Some(Family::Date), "date_words"),
             (FieldType::Time | FieldType::Datetime, _) => (None, "time_words"),

@@ -135,11 +135,10 @@ fn chains(glyphs: &[Glyph]) -> Vec<Vec<Glyph>> {
         let (first, last) = (&piece[0], piece[piece.len() - 1]);
         open.retain(|it| start < it.reach);
         let is_before = |Open { last, order: drawn, .. }: &Open| {
-            (first.start - last.start).cross(last.along).abs() < last.size.max(first.size)
-                && follows(last, first)
-                && ((drawn + 1 == order && last.frame == first.frame)
-                    || SEAM.contains(&last.step_to(first).0)
-                    || is_small_figure(last, first))
+            let is_on_its_line = (first.start - last.start).cross(last.along).abs() < last.size.max(first.size);
+            let is_drawn_next = drawn + 1 == order && last.frame == first.frame;
+            let is_joined = || is_drawn_next || SEAM.contains(&last.step_to(first).0) || is_small_figure(last, first);
+            is_on_its_line && follows(last, first) && is_joined()
         };
         let distance = |at: &usize| Vec2::from(open[*at].last.step_to(first)).hypot2();
         let before =

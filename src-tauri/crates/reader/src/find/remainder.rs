@@ -58,9 +58,10 @@ fn is_part_of_phrase(start: Cursor<'_>, end: Cursor<'_>, document: &Document) ->
     let is_number = |word: Cursor<'_>| spelled.cardinal(word).is_some_and(|(_, end)| end.peek().is_none());
     let previous = before.strip_suffix(' ').and_then(|before| before.rsplit(' ').next());
     let is_thousands = |next: Cursor<'_>| next.eat("kK").is_some_and(|end| !end.at_letter());
-    end.eat(" ").is_some_and(|next| spelled.cardinal(next).is_some() || is_thousands(next))
-        || previous.map(Cursor::from).is_some_and(|word| currency(word).is_some() || is_number(word))
-        || SCALES.is_in(&start.text[start.to(end)]) && PARTS_OF.ending(before).is_some()
+    let is_first_half = end.eat(" ").is_some_and(|next| spelled.cardinal(next).is_some() || is_thousands(next));
+    let is_second_half = || previous.map(Cursor::from).is_some_and(|word| currency(word).is_some() || is_number(word));
+    let is_divided_scale = || SCALES.is_in(&start.text[start.to(end)]) && PARTS_OF.ending(before).is_some();
+    is_first_half || is_second_half() || is_divided_scale()
 }
 
 /// "2 lb 4 oz", "5 ft 11" or "1m80".

@@ -42,10 +42,8 @@ pub fn is_whole(text: &str, range: &Range<usize>) -> bool {
             _ if is_word_part(next) => true,
             ('_' | '@', Some(_)) => true,
             ('-' | '‐' | '‑', Some(beyond)) => {
-                is_digit(edge)
-                    || is_digit(beyond)
-                    || is_start && edge.is_lowercase()
-                    || edge.is_uppercase() && is_in_code
+                let joins_code = is_digit(edge) || is_digit(beyond) || edge.is_uppercase() && is_in_code;
+                joins_code || is_start && edge.is_lowercase()
             }
             ('/' | '–', Some(beyond))
                 if edge.is_uppercase() && is_digit(beyond) || is_digit(edge) && beyond.is_uppercase() =>
@@ -161,10 +159,9 @@ pub fn list_items(text: &str, within: Range<usize>) -> Vec<Range<usize>> {
                 .sum::<i32>();
             counted = separator.start();
             let next = Cursor::new(part, separator.end());
-            let is_inside = depth > 0
-                || NAME_ENDINGS.at(next).is_some()
-                || next.continues_from(",") && next.digits(3..=3).is_some()
-                || separator.as_str() == "\n" && is_prose;
+            let is_in_number = next.continues_from(",") && next.digits(3..=3).is_some();
+            let is_wrap = separator.as_str() == "\n" && is_prose;
+            let is_inside = depth > 0 || is_in_number || is_wrap || NAME_ENDINGS.at(next).is_some();
             if !is_inside {
                 items.push(within.start + start..within.start + separator.start());
                 start = separator.end();

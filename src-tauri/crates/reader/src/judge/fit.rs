@@ -103,9 +103,10 @@ pub(super) fn other_scale<'a>(spot: &Spot<'a>) -> Option<&'a str> {
     // "In thousands of homes" is no heading.
     let is_heading = |(words, ()): &(Range<usize>, ())| {
         let rest = &above[words.end..];
-        !rest.starts_with(|c: char| c.is_ascii_digit() || c == '.' || c == '\'')
-            && !above[..words.start].ends_with(is_digit)
-            && (!rest.starts_with(" of ") || line_before(above, words.start).contains('('))
+        let goes_on = rest.starts_with(|c: char| c.is_ascii_digit() || c == '.' || c == '\'');
+        let is_in_figure = goes_on || above[..words.start].ends_with(is_digit);
+        let is_in_prose = rest.starts_with(" of ") && !line_before(above, words.start).contains('(');
+        !is_in_figure && !is_in_prose
     };
     let near = &text[start - above.len()..text.floor_char_boundary(end + HEADING_REACH)];
     let is_in_cents = MINOR_UNITS.ending(&plain_words(key)).is_some() && key.contains(':')

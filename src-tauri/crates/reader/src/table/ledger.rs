@@ -105,11 +105,9 @@ impl<'a> Ledger<'a> {
             let is_telling = |row: &usize| {
                 figures.iter().all(|own| own[*row].is_some_and(|figure| ![0.0, 1.0].contains(&figure.abs())))
             };
-            let is_shown = 2 * changed >= held + failed.len()
-                && changed > 0
-                && (named >= 2
-                    || (0..rows).any(|row| is_telling(&row))
-                    || self.sheet.header().is_empty() && q < p && p < a);
+            let mostly_holds = changed > 0 && 2 * changed >= held + failed.len();
+            let is_in_usual_order = self.sheet.header().is_empty() && q < p && p < a;
+            let is_shown = mostly_holds && (named >= 2 || is_in_usual_order || (0..rows).any(|row| is_telling(&row)));
             if !is_shown && named < 3 || self.roles[q] == Some(Role::Position) && rows < 3 {
                 continue;
             }

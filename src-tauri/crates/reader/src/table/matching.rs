@@ -199,9 +199,9 @@ pub fn assign(
             return by_words;
         }
         let is_plain = wanted.role.is_some_and(|(_, is_all)| is_all);
-        let is_first_text = wanted.is_text() && count(&|other| other.is_text()) == 1
-            || role == Some(Role::Description)
-            || place == 0 && wanted.is_text() && role.is_none();
+        let is_only_text = wanted.is_text() && count(&|other| other.is_text()) == 1;
+        let is_leading_text = place == 0 && wanted.is_text() && role.is_none();
+        let is_first_text = is_only_text || is_leading_text || role == Some(Role::Description);
         let is_only_number =
             !wanted.is_text() && !wanted.is_date() && count(&|other| !other.is_text() && !other.is_date()) == 1;
         let by_place = match role {

@@ -117,11 +117,10 @@ fn any_year(here: Cursor<'_>) -> Option<(Year, Cursor<'_>)> {
 /// Whether the digits that end here are an amount or a time of day.
 fn is_quantity(end: Cursor<'_>) -> bool {
     let next = end.spaces();
-    end.continues_with(":.,") && end.maybe(",").digits(4..=4).is_none()
-        || PERCENT.at(next).is_some()
-        || SCALES.at(next).is_some()
-        || currency(next).is_some_and(|(_, after)| !after.spaces().at_digit())
-        || crate::find::time::CLOCK_WORDS.at(next).is_some()
+    let has_fraction = end.continues_with(":.,") && end.maybe(",").digits(4..=4).is_none();
+    let has_unit = || PERCENT.at(next).is_some() || SCALES.at(next).is_some();
+    let has_currency = || currency(next).is_some_and(|(_, after)| !after.spaces().at_digit());
+    has_fraction || has_unit() || has_currency() || crate::find::time::CLOCK_WORDS.at(next).is_some()
 }
 
 /// Whether no noun follows that the digits could be counting.
@@ -240,10 +239,9 @@ fn trailing_year(end: Cursor<'_>, is_tight: bool) -> Option<(Year, Cursor<'_>)> 
         let ends_cell = year_end.eat(",:").is_some() && (is_tight || matches!(year, Year::Full(_)));
         // A word after a full year is seldom its currency or scale: "2014 р." and "2014 Grand Hotel" are dates.
         let has_word = matches!(year, Year::Full(_)) && year_end.spaces().at_letter();
-        (ends_cell || has_word || !is_quantity(*year_end))
-            && COUNTED.at(year_end.spaces()).is_none()
-            && !year_end.continues_with("/")
-            && !(end.at_line_end() && year_end.continues_with("-"))
+        let is_amount = !ends_cell && !has_word && is_quantity(*year_end);
+        let starts_other_date = year_end.continues_with("/") || end.at_line_end() && year_end.continues_with("-");
+        !is_amount && !starts_other_date && COUNTED.at(year_end.spaces()).is_none()
     })
 }
 
@@ -269,13 +267,9 @@ fn day_first<'a>(start: Cursor<'a>, document: &Document) -> Option<(Parts, Curso
                 .and_then(|next| self::day(next, document))
                 .is_some_and(|(.., end)| !is_quantity(end) && is_complete(end))
     };
-    if year.is_none()
-        && (start.continues_from(",")
-            || is_verb
-            || is_worded
-            || month.is_weak && !document.is_foreign()
-            || tight.is_none() && day_follows())
-    {
+    let may_be_other_word = || is_verb || month.is_weak && !document.is_foreign();
+    let may_be_other_number = || start.continues_from(",") || is_worded || tight.is_none() && day_follows();
+    if year.is_none() && (may_be_other_word() || may_be_other_number()) {
         return None;
     }
     Some((

@@ -129,7 +129,9 @@ impl Bands {
             let is_beside = band.is_some_and(|band| {
                 bands.start > 0 && !is_over_words(band) || bands.start > 1 && band.column.role.is_none()
             });
-            !is_above && (is_named || words.starts_with('(')) || is_beside && words.len() < 20 || is_currency(words)
+            let completes_heading = !is_above && (is_named || words.starts_with('('));
+            let is_short_aside = is_beside && words.len() < 20;
+            completes_heading || is_short_aside || is_currency(words)
         };
         let is_clean = line.frame == Frame::Marked || under.iter().all(|(_, bands)| bands.len() <= 1);
         if !is_clean || !line.is_heading && !under.iter().any(is_heading) {

@@ -105,11 +105,9 @@ fn values(source: &Source, intent: &Intent, entry: &Entry, whole: &Range<usize>)
     let is_odd = match intent.shape {
         Shape::Remark => false,
         Shape::Code => {
-            !is_in_groups(value)
-                && (value.contains([' ', '$', '€', '£'])
-                    || !has_digit(value)
-                        && (value.contains(char::is_lowercase)
-                            || !meet(&entry.label.terms, intent.implied) && !entry.label.is_marked))
+            let is_called_code = entry.label.is_marked || meet(&entry.label.terms, intent.implied);
+            let is_plain_word = !has_digit(value) && (value.contains(char::is_lowercase) || !is_called_code);
+            !is_in_groups(value) && (is_plain_word || value.contains([' ', '$', '€', '£']))
         }
         Shape::Email | Shape::Phone | Shape::Link => true,
         Shape::Address => terms(value).len() < 3,

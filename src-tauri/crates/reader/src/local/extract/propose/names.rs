@@ -137,11 +137,10 @@ pub fn names(text: &str, within: Range<usize>) -> Vec<Range<usize>> {
             joined = true;
             continue;
         }
-        let is_name = (is_capitalised(word) || is_legal_form(word))
-            && (open || !has_digit(word))
-            && !list("personal_titles").has(word)
-            && !word.ends_with("-based")
-            && (open && !joined || !is_opener(text, &range));
+        let looks_like_name = (is_capitalised(word) || is_legal_form(word)) && (open || !has_digit(word));
+        let is_epithet = || list("personal_titles").has(word) || word.ends_with("-based");
+        let is_mid_name = open && !joined;
+        let is_name = looks_like_name && !is_epithet() && (is_mid_name || !is_opener(text, &range));
         let is_suffix = is_legal_form(word) && matches!(gap, " " | ", ");
         let continues =
             is_suffix || open && !is_complete && !gap.contains(['\n', '(', '"', '“']) && !gap.contains("  ");

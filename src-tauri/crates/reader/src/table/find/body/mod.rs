@@ -219,11 +219,8 @@ impl<'a> Body<'a> {
         let own = pieces.chunk_by(|a, b| a.0 == b.0).map(|band| &band[0].1);
         let is_named =
             || self.has_keys() && may_be_header(line, self.text) && self.names_columns(Vec::from_iter(own).into_iter());
-        line.is_heading && line.pieces.len() > 1 && !line.has_figure()
-            || is_wider
-            || is_over_figures
-            || self.repeats_header(line)
-            || is_named()
+        let is_marked_as_one = line.is_heading && line.pieces.len() > 1 && !line.has_figure();
+        is_marked_as_one || is_wider || is_over_figures || self.repeats_header(line) || is_named()
     }
 
     /// Whether the line has a row's figures, or some of them.
@@ -261,11 +258,10 @@ impl<'a> Body<'a> {
         let is_full = self.has_value(keys)
             && is_alike
             && keys.len() >= usual.unwrap_or(1).saturating_sub(1).max(usual.unwrap_or(1).min(2));
-        !is_prose
-            && (is_full && (filled > 1 || line.frame == Frame::Listed)
-                || is_dated
-                    && !self.is_summed
-                    && self.bands.0.iter().any(|band| band.column.role == Some(Role::Balance)))
+        let is_item = is_full && (filled > 1 || line.frame == Frame::Listed);
+        let has_balance = || self.bands.0.iter().any(|band| band.column.role == Some(Role::Balance));
+        let is_transaction = is_dated && !self.is_summed && has_balance();
+        !is_prose && (is_item || is_transaction)
     }
 
     /// Words in the columns of words: a wrapped cell, a note on a row, or a section's title.
@@ -274,11 +270,8 @@ impl<'a> Body<'a> {
         let in_words = pieces.iter().filter(|(band, _)| !self.bands.0[*band].is_key).count();
         let above = self.pending.last().map_or(self.last_line(), |last| last.line);
         let is_near = self.idle == 0 && !self.is_summed && line.gap_to(above) < WIDE_GAP;
-        is_own
-            && is_near
-            && !pieces.is_empty()
-            && (in_words > 0 || line.gap_to(above) < 0.7)
-            && self.pending.len() < MOST_NOTES
+        let may_carry_on = !pieces.is_empty() && (in_words > 0 || line.gap_to(above) < 0.7);
+        is_own && is_near && may_carry_on && self.pending.len() < MOST_NOTES
     }
 
     /// Under a total: whether a title stands over the line, and its words and amount stand where the rows' do.
