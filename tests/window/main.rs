@@ -7,6 +7,7 @@ mod chat;
 mod following;
 mod harness;
 mod inspector;
+mod interfaces;
 mod long_session;
 mod permissions;
 #[expect(dead_code, reason = "included for its unit test")]
