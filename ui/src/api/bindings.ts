@@ -77,7 +77,7 @@ export type Commands = {
   page_words: { params: { source: SourceId; page: number }; result: Array<PageWord> };
   page_picture: { params: { source: SourceId; page: number; width: number }; result: ImageData64 };
   open_original: { params: { reading: ReadingId }; result: null };
-  check_correction: { params: { field: FieldId; text: string; spans: Array<Span> }; result: JsonValue };
+  check_correction: { params: { field: FieldId; text: string; spans: Array<Span> }; result: CorrectionPreview };
   review_field: { params: { field: FieldId; action: ReviewAction }; result: ReviewDocument };
   accept_fields: { params: { fields: Array<FieldId>; manner: Manner }; result: Array<FieldId> };
   check_shown: { params: { shown: Array<[FieldId, JsonValue]> }; result: null };
@@ -277,13 +277,17 @@ export type Candidate = { value: JsonValue, span: Span | null, confidence: numbe
 /**
  * What a cell's correction would be saved as, and what the checks would then say.
  */
-export type CellPreview = { value: JsonValue, checks: Array<CheckView>, };
+export type CellPreview = { value: JsonValue, text: string, checks: Array<CheckView>, };
 
 export type CellView = { state: FieldState, doubt: Doubt | null, 
 /**
  * With a person's verdict as its guess, where there is one.
  */
-judged: JudgedField, };
+judged: JudgedField, 
+/**
+ * That guess, as a person would type it.
+ */
+text: string, candidateTexts: Array<string>, };
 
 export type ChatBlock = { "type": "text", text: string, } | { "type": "reasoning", text: string, } | { "type": "image" } & ImageData64 | { "type": "toolCall" } & ChatToolCall | { "type": "toolResult" } & ChatToolResult;
 
@@ -412,7 +416,16 @@ toolBytesShown: number, };
 /**
  * A value that a script would get differently now.
  */
-export type Correction = { field: FieldId, name: string, title: string, before: JsonValue, after: JsonValue, };
+export type Correction = { field: FieldId, name: string, title: string, 
+/**
+ * As a person would write it, and empty for no value.
+ */
+before: string, after: string, };
+
+/**
+ * What a correction would be saved as.
+ */
+export type CorrectionPreview = { value: JsonValue, text: string, };
 
 export type Decision = "once" | "run" | "session" | "always" | "no";
 
@@ -422,7 +435,7 @@ export type Difference = {
  */
 path: string, 
 /**
- * JSON, or `None` where there was nothing.
+ * Money as a person writes it, all else as JSON, or `None` where there was nothing.
  */
 before: string | null, after: string | null, };
 
@@ -1297,6 +1310,10 @@ value: JsonValue,
  * What a table shows: the verdict, else the guess.
  */
 text: string, 
+/**
+ * The same without its unit or meaning, which a correction starts from.
+ */
+draft: string, guessText: string, candidateTexts: Array<string>, 
 /**
  * The words of the verdict, else of the guess.
  */

@@ -7,15 +7,7 @@ import { formatPercent } from "@/lib/format";
 import { LearnedFrom } from "./LearnedFrom";
 import { objectionsTo, RULES } from "./objections";
 import { CANDIDATE_KEYS } from "./SourcePane";
-import {
-  candidateDigit,
-  dateInWords,
-  describeAsk,
-  DOUBTS,
-  isReviewed,
-  shownValue,
-  STATES,
-} from "./values";
+import { candidateDigit, dateInWords, describeAsk, DOUBTS, isReviewed, shownValue, STATES } from "./values";
 
 function StateBadge({ field }: { field: ReviewField }) {
   const [tone, icon]: [Tone, LucideIcon?] = field.doubt

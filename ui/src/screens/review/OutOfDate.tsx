@@ -55,11 +55,7 @@ export function OutOfDate({ run, onReplay }: OutOfDateProps) {
             "The replay changed nothing."
           ) : (
             <Disclosure defaultOpen summary={`The replay changed ${plural(changes.count, "value")}`}>
-              <ChangeList
-                label="What the replay changed"
-                count={changes.count}
-                listed={changes.listed}
-              />
+              <ChangeList label="What the replay changed" count={changes.count} listed={changes.listed} />
             </Disclosure>
           )}
         </Notice>

@@ -63,7 +63,8 @@ export const candidateDigit = ({ ask, judged }: ReviewField, index: number) =>
   isScale(ask) ? Number(judged.candidates[index]?.value) : index + 1;
 
 /** A question's instructions and criteria may be any JSON. */
-export const jsonText = (json: unknown) => (typeof json === "string" ? json : json === null ? "" : JSON.stringify(json));
+export const jsonText = (json: unknown) =>
+  typeof json === "string" ? json : json === null ? "" : JSON.stringify(json);
 
 const DAY_IN_WORDS = new Intl.DateTimeFormat("en-GB", { dateStyle: "long", timeZone: "UTC" });
 

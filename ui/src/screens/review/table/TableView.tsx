@@ -139,9 +139,7 @@ export function TableView({ document, field, queue }: TableProps) {
                 label={`${formatCount(cursor.row + 1)} · ${column.name}`}
                 {...{ cell, column, draft }}
                 preview={preview}
-                onDraft={(changed) =>
-                  setDraft(changed.text === cell.text && !cell.doubt ? undefined : changed)
-                }
+                onDraft={(changed) => setDraft(changed.text === cell.text && !cell.doubt ? undefined : changed)}
                 onSave={desk.save}
                 onPick={(index) => desk.decideCell({ type: "pick", index })}
               />
