@@ -4,12 +4,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::{fs, io};
 
-const READING_CODE: [&str; 6] = [
+const READING_CODE: [&str; 7] = [
+    "../chat/src",
     "../documents/src",
     "../encoder/src",
     "../ocr/src",
-    "../reader/src/hosted",
-    "../reader/src/proposal.rs",
+    "../reader/src",
+    "../types/src",
     "../../../Cargo.lock",
 ];
 

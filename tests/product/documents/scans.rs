@@ -204,6 +204,9 @@ fn the_weights_are_asked_for_once_at_the_first_scan_and_tesseract_stands_in() {
     let [request] = &Vec::from_iter(requests.try_iter())[..] else { panic!("it should have asked once") };
     assert!(request.contains("/PaddlePaddle/PP-OCRv6_small_det_onnx/resolve/"), "{request}");
 
+    let said = home.run(&command(&["a.png", "a.bmp"])).ok().stderr;
+    assert!(said.matches("Tesseract reads the scans").count() == 1 && said.contains("404"), "{said}");
+
     let home = home.with_variable("PATH", "");
     home.run(&command(&["a.png"])).fails(1, &["a.png", "Install Tesseract", "local/ocr", "404"]);
 }

@@ -140,6 +140,46 @@ fn an_answer_that_failed_for_a_field_is_asked_for_again() {
 }
 
 #[test]
+fn an_answer_that_the_judge_rejects_is_asked_for_again() {
+    let rig = Rig::new(json!({"chatReply": r#"{"total": {"value": "banana", "quote": "Bolts"}}"#}));
+    for asked in [1, 2] {
+        let reading = rig.extract_with(Services::CHAT, "Bolts, 42.10 in all", json!({"total": "money"}), &[]);
+        assert_eq!((&reading["fields"]["total"]["status"], rig.requests().len()), (&json!("rejected"), asked));
+    }
+}
+
+#[test]
+fn a_deleted_sessions_column_names_do_not_stay_with_a_source_that_another_uses() {
+    let rig = Rig::new(json!({"chatReply": r#"{"lines": [{"kowalczyk": "Bolts"}]}"#}));
+    let fields = json!({"lines": {"type": "table", "columns": {"kowalczyk": "text"}}});
+    let guess = || rig.extract_with(Services::CHAT, "Bolts", fields.clone(), &[])["fields"]["lines"]["guess"].take();
+    assert_eq!(
+        json!([guess(), guess(), rig.requests().len()]),
+        json!([[{"kowalczyk": "Bolts"}], [{"kowalczyk": "Bolts"}], 1])
+    );
+
+    let asking = rig.home.run(&["session", "disk", "--json"]).ok().json();
+    rig.extract("Bolts", json!({"total": "number"}));
+    for session in asking.as_array().unwrap() {
+        rig.home.run(&["session", "delete", session["id"].as_str().unwrap()]).ok();
+    }
+    let record = String::from_utf8_lossy(&fs::read(rig.home.path().join("readback.db")).unwrap()).into_owned();
+    assert!(record.contains("Bolts") && !record.contains("kowalczyk"));
+}
+
+#[test]
+fn a_collection_that_is_read_anew_asks_its_reader_anew() {
+    let rig = Rig::answering(json!({"total": {"value": 42.1}}));
+    rig.home.file("in/a.txt", "Total 42.10");
+    let add = ["collection", "add", "all", "--folder", "in", "--field", "total:number", "--reader", Services::CLAIRIC];
+    rig.home.run(&add).ok();
+    for (flags, asked) in [(&[][..], 1), (&[], 1), (&["--again"], 2)] {
+        rig.home.run(&[&["collection", "update", "all"], flags].concat()).ok();
+        assert_eq!(rig.requests().len(), asked);
+    }
+}
+
+#[test]
 fn a_chat_model_is_asked_again_once_a_date_in_the_source_has_passed() {
     let Rig { mut home, services } = Rig::new(json!({"chatReply": r#"{"next_payment": null}"#}));
     let mut asked = Vec::new();

@@ -523,7 +523,7 @@ options: ExtractOptions, };
  */
 export type EvalScript = { name: string, code: string, };
 
-export type Event = { "type": "changed", topic: Topic, } | { "type": "recordChanged" } | { "type": "runStarted", run: RunSummary, } | { "type": "runProgress", session: SessionId, run: RunId, tally: Tally, } | { "type": "runEnded", run: RunSummary, } | { "type": "promptOpened", id: PromptId, session: SessionId | null, } | { "type": "promptClosed", id: PromptId, } | { "type": "download" } & DownloadProgress | { "type": "toolProgress" } & ToolProgress | { "type": "signIn", server: string, url: string, } | ChatEvent;
+export type Event = { "type": "changed", topic: Topic, } | { "type": "recordChanged" } | { "type": "runStarted", run: RunSummary, } | { "type": "runProgress", session: SessionId, run: RunId, tally: Tally, } | { "type": "runEnded", run: RunSummary, } | { "type": "promptOpened", id: PromptId, session: SessionId | null, } | { "type": "promptClosed", id: PromptId, } | { "type": "download" } & DownloadProgress | { "type": "ocrStandsIn", cause: string, } | { "type": "toolProgress" } & ToolProgress | { "type": "signIn", server: string, url: string, } | ChatEvent;
 
 /**
  * Part of a source. Positions are in code points.

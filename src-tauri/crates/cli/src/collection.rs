@@ -28,7 +28,7 @@ pub enum Command {
     /// Read the new and changed files, and any field that a row lacks
     Update {
         name: String,
-        /// Read everything anew. Your reviews hold
+        /// Read everything anew, which a hosted reader bills. Your reviews hold
         #[arg(long)]
         again: bool,
     },

@@ -65,7 +65,7 @@ enum Command {
     Script(script::RunArgs),
     /// Run a script again from the record, with your reviews applied
     Replay(script::ReplayArgs),
-    /// Read twelve sample order notes on this computer, with no account or key
+    /// Read sample order notes on this computer, with no account or key
     Sample(script::SampleArgs),
     /// Manage and schedule saved scripts
     #[command(subcommand)]

@@ -64,12 +64,16 @@ pub fn hidden_for<T>(write: impl FnOnce() -> T) -> T {
 
 pub async fn follow(mut events: UnboundedReceiver<Event>) {
     let is_terminal = io::stderr().is_terminal();
-    let mut downloading = String::new();
+    let (mut downloading, mut has_named_stand_in) = (String::new(), false);
     while let Some(event) = events.recv().await {
         match event {
             Event::SignIn { server, url } => note!("To sign in to \"{server}\", open {url}"),
+            Event::OcrStandsIn { cause } if !has_named_stand_in => {
+                note!("Tesseract reads the scans instead, less well. {cause}");
+                has_named_stand_in = true;
+            }
             Event::Download(download) if !is_terminal && download.model != downloading => {
-                note!("Downloading {} ({} MB). This happens once.", download.model, download.total / 1_000_000);
+                note!("Downloading {} ({} MB). This happens once.", download.model, download.total.div_ceil(1_000_000));
                 downloading = download.model;
             }
             _ if !is_terminal => {}

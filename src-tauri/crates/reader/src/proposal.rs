@@ -44,8 +44,9 @@ pub struct Proposal {
     pub unknown_language: bool,
     /// What the reader itself knows against its answer, such as a quote that is not in the source.
     pub doubt: Option<Reason>,
-    /// For a table: each window with the rows that the reader wrote for it.
-    pub rows: Vec<(Range<usize>, Vec<Value>)>,
+    /// For a table: each window with the rows that the reader wrote for it. Cells go by their column's place, as a
+    /// kept answer must hold none of the caller's names.
+    pub rows: Vec<(Range<usize>, Vec<Vec<Value>>)>,
     /// The review that showed where the first pick stands.
     #[serde(skip)]
     pub learned: Option<Learned>,

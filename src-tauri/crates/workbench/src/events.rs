@@ -42,6 +42,10 @@ pub enum Event {
         id: PromptId,
     },
     Download(DownloadProgress),
+    /// The OCR weights could not be fetched, so Tesseract reads a scan.
+    OcrStandsIn {
+        cause: String,
+    },
     ToolProgress(ToolProgress),
     /// The person should open this address to sign in to a server.
     SignIn {

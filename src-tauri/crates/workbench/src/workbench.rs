@@ -144,7 +144,7 @@ impl Workbench {
         let downloads = events.clone();
         let on_download = Arc::new(move |progress| downloads.emit(Event::Download(progress)));
         let readers = Arc::new(Readers::new(settings.home().join("cache"), on_download));
-        let files = FileReader::new(program.clone(), engine_finder(settings.clone(), readers.clone()));
+        let files = FileReader::new(program.clone(), engine_finder(settings.clone(), readers.clone(), events.clone()));
         let files = files.built_from(READING_CODE).recalling(Some(parsed_files(store.clone())));
         let workbench = Self(Arc::new(Parts {
             front_end: options.front_end,

@@ -44,7 +44,7 @@ export function Welcome() {
         <section className="card welcome-sample">
           <h3>Try it with no account or key</h3>
           <p className="muted">
-            A script reads twelve order notes on this computer, and asks you about the values that it is unsure of.
+            A script reads made-up order notes on this computer, and asks you about the values that it is unsure of.
             {bytesToFetch > 0 && ` The first run downloads ${formatBytes(bytesToFetch)} of models.`}
           </p>
           <div className="row">

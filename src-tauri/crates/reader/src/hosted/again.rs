@@ -3,10 +3,8 @@
 use std::mem::take;
 
 use chrono::NaiveDate;
-use indexmap::IndexMap;
 use readback_types::{
-    Answer, Classification, Extraction, FieldSpec, FieldType, Fields, JudgedField, Question, ReferenceDate, Result,
-    Rule,
+    Answer, Classification, Extraction, FieldSpec, FieldStatus, JudgedField, Question, ReferenceDate, Result, Rule,
 };
 use secrecy::ExposeSecret;
 use serde::Serialize;
@@ -34,7 +32,6 @@ impl Timeline {
 /// An answer that owes nothing to the reference date also holds on other days.
 pub struct EarlierAnswer<'a> {
     kept: &'a Kept,
-    fields: &'a Fields,
     on_this_day: Key,
     on_any_day: Key,
 }
@@ -48,7 +45,7 @@ impl<'a> EarlierAnswer<'a> {
         // Told the day, a chat model can choose "the next payment" among dates that are written in full.
         let for_chat = chat.as_ref().map(|aids| (aids.pictures.len(), dates_passed));
         let key = |day: Option<NaiveDate>| call.key(kept, &(&asked, for_chat, day));
-        Self { kept, fields, on_this_day: key(Some(day)), on_any_day: key(is_given.then_some(day)) }
+        Self { kept, on_this_day: key(Some(day)), on_any_day: key(is_given.then_some(day)) }
     }
 
     pub async fn get(&self) -> Option<Proposals> {
@@ -57,29 +54,25 @@ impl<'a> EarlierAnswer<'a> {
 
     /// Takes a new answer, with what the judge made of it. One that failed for some field is asked for again.
     pub fn replace(&self, answer: &Proposals, judged: &Extraction) {
-        let is_dated = any_owes_to_day(self.fields, &judged.fields);
+        let is_dated = judged.fields.values().any(owes_to_day);
         let (holds, other) =
             if is_dated { (self.on_this_day, self.on_any_day) } else { (self.on_any_day, self.on_this_day) };
         self.kept.void(other);
-        match answer.fields.iter().any(|field| field.problem.is_some()) {
+        let has_failed = answer.fields.iter().any(|field| field.problem.is_some())
+            || judged.fields.values().any(|field| field.status == FieldStatus::Rejected);
+        match has_failed {
             true => self.kept.void(holds),
             false => self.kept.put(holds, answer),
         }
     }
 }
 
-fn any_owes_to_day(specs: &Fields, fields: &IndexMap<String, JudgedField>) -> bool {
-    specs.values().zip(fields.values()).any(|(spec, field)| match spec.columns.as_ref().zip(field.table.as_ref()) {
-        Some((columns, table)) => table.rows.iter().any(|row| any_owes_to_day(columns, &row.cells)),
-        None => owes_to_day(spec, field),
-    })
-}
-
-/// A date that is not in the source may have been counted from words that our finders do not know.
-fn owes_to_day(spec: &FieldSpec, field: &JudgedField) -> bool {
-    let is_date = matches!(spec.kind.item().unwrap_or(spec.kind), FieldType::Date | FieldType::Datetime);
-    let is_unplaced = field.objections.iter().any(|objection| objection.rule == Rule::NotInSource);
-    field.reference_date.is_some() || is_date && is_unplaced
+/// A value that is not in the source may have been counted from words that our finders do not know.
+fn owes_to_day(field: &JudgedField) -> bool {
+    match &field.table {
+        Some(table) => table.rows.iter().flat_map(|row| row.cells.values()).any(owes_to_day),
+        None => field.reference_date.is_some() || field.objections.iter().any(|own| own.rule == Rule::NotInSource),
+    }
 }
 
 /// A System One classifier's earlier answers, or else new ones.

@@ -98,9 +98,10 @@ pub async fn extract(
 fn proposal(answer: Option<&Value>, spec: &FieldSpec, text: &str, window: &Range<usize>) -> Proposal {
     let Some(answer) = answer else { return Proposal::unusable("The reader left this field out.") };
     let mut proposal = Proposal::default();
-    if spec.kind == FieldType::Table {
+    if let Some(columns) = &spec.columns {
+        let cells = |row: &Value| columns.keys().map(|name| row[name].clone()).collect();
         match answer.get("value").unwrap_or(answer) {
-            Value::Array(rows) => proposal.rows.push((window.clone(), rows.clone())),
+            Value::Array(rows) => proposal.rows.push((window.clone(), rows.iter().map(cells).collect())),
             Value::Null => proposal.rows.push((window.clone(), Vec::new())),
             other => return Proposal::not_a_list(other),
         }

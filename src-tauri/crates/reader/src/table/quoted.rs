@@ -43,16 +43,16 @@ impl Grounded {
     }
 }
 
-fn claims(row: &Value, columns: &Fields) -> Vec<Claim> {
-    let claim = |(name, spec): (&String, &FieldSpec)| {
-        let value = in_json_type(row[name].get("value").unwrap_or(&row[name]), spec);
-        let quote = row[name]["quote"].as_str().filter(|quote| !quote.trim().is_empty()).map(str::to_owned);
+fn claims(row: &[Value], columns: &Fields) -> Vec<Claim> {
+    let claim = |(cell, spec): (&Value, &FieldSpec)| {
+        let value = in_json_type(cell.get("value").unwrap_or(cell), spec);
+        let quote = cell["quote"].as_str().filter(|quote| !quote.trim().is_empty()).map(str::to_owned);
         Claim {
             value: if value.as_str().is_some_and(|words| words.trim().is_empty()) { Value::Null } else { value },
             quote,
         }
     };
-    columns.iter().map(claim).collect()
+    row.iter().zip(columns.values()).map(claim).collect()
 }
 
 /// Whether a value is what the model said, in its amount if it is money.
@@ -202,7 +202,7 @@ impl Tables<'_> {
     }
 
     /// In the source's order. Windows overlap, so a row that two of them have counts once.
-    fn ground(&self, columns: &Fields, windows: Vec<(Range<usize>, Vec<Value>)>) -> Vec<Grounded> {
+    fn ground(&self, columns: &Fields, windows: Vec<(Range<usize>, Vec<Vec<Value>>)>) -> Vec<Grounded> {
         let mentions = |(name, spec): (&String, &FieldSpec)| {
             (spec.kind != FieldType::Text).then(|| self.document.mentions(&Intent::new(name, spec)))
         };

@@ -56,7 +56,7 @@ pub struct UpdateReport {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Cause {
     Asked,
-    /// Every field of every row is to be read.
+    /// Every field of every row is to be read, with nothing that was kept.
     AskedAnew,
     FolderChanged,
     /// The watcher has heard of no change, and looks all the same.
@@ -83,12 +83,12 @@ struct Done {
 
 impl Job {
     /// The call, and the row that it is for.
-    async fn load(self, run: Arc<Run>, collection: Arc<Collection>) -> (Done, Result<RowCall>) {
+    async fn load(self, run: Arc<Run>, collection: Arc<Collection>, fresh: bool) -> (Done, Result<RowCall>) {
         let (done, target, task, input) = match self {
             Self::Input { input, label, path, fate } => {
                 let target = RowTarget::Label { label: label.clone(), from_folder: true, is_replay: false };
                 let done = Done { label, path: Some(path), fate: Some(fate), outcome: Ok(None) };
-                (done, target, collection.definition.task.clone(), Ok(input.load(run.workbench.clone(), false).await.1))
+                (done, target, collection.definition.task.clone(), Ok(input.load(run.workbench.clone(), fresh).await.1))
             }
             Self::Saved { row: CollectionRow { id, label, source, error, .. }, task } => {
                 let input =
@@ -102,7 +102,11 @@ impl Job {
                 (Done { label, path: None, fate: None, outcome: Ok(None) }, RowTarget::Row(id), task, input)
             }
         };
-        let options = ExtractOptions { label: Some(done.label.clone()), ..collection.definition.options() };
+        let options = ExtractOptions {
+            label: Some(done.label.clone()),
+            fresh: fresh.then_some(true),
+            ..collection.definition.options()
+        };
         let call =
             |input| RowCall::new(ReaderCall { input, task: task.into(), options }, collection.id.clone(), target);
         (done, input.map(call))
@@ -246,7 +250,7 @@ impl Workbench {
             }
         }
         if !jobs.is_empty() {
-            let failed = self.run_jobs(collection, jobs, report).await?;
+            let failed = self.run_jobs(collection, jobs, again, report).await?;
             known.retain(|file| !failed.contains(&file.path));
         }
         Ok(known)
@@ -263,13 +267,15 @@ impl Workbench {
         &self,
         collection: &Arc<Collection>,
         jobs: Vec<Job>,
+        fresh: bool,
         report: &mut UpdateReport,
     ) -> Result<HashSet<String>> {
         let run = self.begin_update(collection).await?;
         collection.definition.folder.iter().for_each(|folder| run.session.admit(&Origin::Path(folder.clone())));
         run.tally(|tally| tally.expected = Some(jobs.len() as u32));
         let (loading, reading, shared) = (run.clone(), run.clone(), collection.clone());
-        let loaded = futures::stream::iter(jobs).map(move |job| job.load(loading.clone(), shared.clone())).buffered(4);
+        let loaded =
+            futures::stream::iter(jobs).map(move |job| job.load(loading.clone(), shared.clone(), fresh)).buffered(4);
         let all_done = loaded.map(move |(done, call)| read(reading.clone(), done, call)).buffered(IN_HAND).boxed();
         let mut failed = HashSet::new();
         let work = async {

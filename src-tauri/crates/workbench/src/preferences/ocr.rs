@@ -8,16 +8,17 @@ use readback_reader::Readers;
 use readback_settings::Settings;
 use readback_types::{Error, ErrorCode, ModelKind, OcrEngine, Result};
 
+use crate::events::{Event, Events};
 use crate::workbench::blocking;
 
 pub(super) const MODEL: &str = "local/ocr";
 pub(super) const INSTALL_TESSERACT: &str = "Install Tesseract (the package tesseract-ocr) so that it is on the PATH";
 
-pub(crate) fn engine_finder(settings: Settings, readers: Arc<Readers>) -> FindEngines {
-    Arc::new(move || Box::pin(find_engines(settings.clone(), readers.clone())))
+pub(crate) fn engine_finder(settings: Settings, readers: Arc<Readers>, events: Events) -> FindEngines {
+    Arc::new(move || Box::pin(find_engines(settings.clone(), readers.clone(), events.clone())))
 }
 
-async fn find_engines(settings: Settings, readers: Arc<Readers>) -> Result<Engines> {
+async fn find_engines(settings: Settings, readers: Arc<Readers>, events: Events) -> Result<Engines> {
     let preferences = settings.preferences()?;
     let tesseract = blocking(move || Tesseract::find(&preferences.ocr_languages)).await?;
     if preferences.ocr_engine == Some(OcrEngine::Tesseract) {
@@ -30,7 +31,10 @@ async fn find_engines(settings: Settings, readers: Arc<Readers>) -> Result<Engin
     match (readers.on_device().ocr_graphs().await, tesseract) {
         (Ok([detector, recogniser]), tesseract) => Ok(Engines::PpOcr(Weights { detector, recogniser }, tesseract)),
         (Err(error), _) if preferences.ocr_engine.is_some() => Err(error),
-        (Err(_), Some(tesseract)) => Ok(Engines::Tesseract(tesseract)),
+        (Err(error), Some(tesseract)) => {
+            events.emit(Event::OcrStandsIn { cause: error.message });
+            Ok(Engines::Tesseract(tesseract))
+        }
         (Err(error), None) => Err(error.during(format!("{INSTALL_TESSERACT}, or get {MODEL}"))),
     }
 }
