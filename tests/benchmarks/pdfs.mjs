@@ -21,15 +21,18 @@ async function readback(path) {
   const closed = once(worker, "close");
   const send = (message) => worker.stdin.write(`${JSON.stringify(message)}\n`);
   worker.stdin.on("error", () => {});
-  send({ name: path, size: bytes.length, task: "Read", fatal: [] });
+  send({ Work: { name: path, size: bytes.length, task: "Read", fatal: [] } });
   worker.stdin.write(bytes);
   const read = { text: "", needsOcr: false };
   for await (const line of createInterface({ input: worker.stdout })) {
     const report = JSON.parse(line);
     if (report === "Scan") {
       read.needsOcr = true;
-      send({ Err: { code: "settings", message: "it needs OCR." } });
-    } else if (report.Done) read.text = report.Done.Ok?.text ?? "";
+      send({ Engines: { Err: { code: "settings", message: "it needs OCR." } } });
+    } else if (report.Done) {
+      read.text = report.Done.Ok?.text ?? "";
+      worker.stdin.end();
+    }
   }
   await closed;
   return read;

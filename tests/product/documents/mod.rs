@@ -5,6 +5,8 @@ mod from_tools;
 mod pdf;
 mod record;
 mod scans;
+#[cfg(target_os = "linux")]
+mod workers;
 
 use readback_testkit::{Home, Services, tests_path};
 use serde_json::{Value, json};

@@ -109,6 +109,11 @@ impl FileReader {
     pub async fn picture(&self, file: &File, page: &Page, width: u32) -> Result<Image> {
         self.workers.picture(file, page, width).await
     }
+
+    /// Ends the workers that wait for another file.
+    pub async fn shutdown(&self) {
+        self.workers.end_resting().await;
+    }
 }
 
 /// Runs blocking work on a file off the async threads.

@@ -198,7 +198,7 @@ impl Workbench {
         self.stop_all();
         self.tasks.close();
         self.tasks.wait().await;
-        let closed = self.store.close().await;
+        let (closed, ()) = tokio::join!(self.store.close(), self.files.shutdown());
         if let Some(servers) = self.server_pool.get() {
             servers.shutdown().await;
         }

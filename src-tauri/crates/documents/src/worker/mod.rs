@@ -1,14 +1,14 @@
 //! The process that parses files. A parser can panic or run away on an odd one, and cannot be bounded from inside.
 //!
-//! It gets a `Request` and the file's bytes, and answers with `Report`s. Each message is a line of JSON.
+//! It gets `Order`s, and answers with `Report`s. Each message is a line of JSON.
 
 mod piece;
+mod process;
 mod serve;
 
-use std::io;
 use std::path::PathBuf;
 use std::pin::Pin;
-use std::process::{ExitStatus, Stdio};
+use std::process::ExitStatus;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,8 +16,6 @@ use readback_ocr::Engines;
 use readback_types::{Document, Error, ErrorCode, Image, Page, Result};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
-use tokio::process::{ChildStdin, Command};
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout};
 
@@ -25,6 +23,7 @@ use crate::ocr::FAINT;
 use crate::{File, Sheet, known, unreadable};
 use piece::Place;
 pub(crate) use piece::read_piece;
+use process::{Process, Resting};
 pub use serve::serve;
 
 /// The argument that makes one of our programs the worker.
@@ -50,6 +49,14 @@ const PAINTERS_AT_ONCE: usize = 2;
 pub type FindEngines = Arc<dyn Fn() -> Pin<Box<dyn Future<Output = Result<Engines>> + Send>> + Send + Sync>;
 
 #[derive(Serialize, Deserialize)]
+enum Order {
+    /// The file's bytes follow its line.
+    Work(Request),
+    /// The answer to `Report::Scan`.
+    Engines(Result<Engines>),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
 struct Request {
     name: String,
     size: usize,
@@ -58,7 +65,7 @@ struct Request {
     fatal: Vec<Place>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 enum Task {
     Read,
     Sheets,
@@ -67,7 +74,7 @@ enum Task {
 
 #[derive(Serialize, Deserialize)]
 enum Report<T> {
-    /// It has met a scan, and waits for a `Result<Engines>`.
+    /// It has met a scan, and waits for `Order::Engines`.
     Scan,
     At(Place),
     Done(Result<T>),
@@ -94,12 +101,19 @@ pub(crate) struct Workers {
     readers: Arc<Semaphore>,
     /// Apart, so that a person who is reviewing never waits for a batch.
     painters: Arc<Semaphore>,
+    resting: Arc<Resting>,
 }
 
 impl Workers {
     pub fn new(program: PathBuf, find_engines: FindEngines) -> Self {
         let [readers, painters] = [READERS_AT_ONCE, PAINTERS_AT_ONCE].map(|count| Arc::new(Semaphore::new(count)));
-        Self { program, code: "", find_engines, readers, painters }
+        Self { program, code: "", find_engines, readers, painters, resting: Arc::default() }
+    }
+
+    pub async fn end_resting(&self) {
+        while let Some(worker) = self.resting.take() {
+            let _ = worker.end().await;
+        }
     }
 
     /// With the terms on which it would come out the same again. It has none if a passing fault may have left a gap.
@@ -123,8 +137,16 @@ impl Workers {
 
     async fn run<T: DeserializeOwned>(&self, file: &File, task: Task) -> Result<Answer<T>> {
         let mut request = Request { name: file.name.clone(), size: file.bytes.len(), task, fatal: Vec::new() };
+        // One that dies after other files says nothing of this one, so a new one starts over.
+        if let Some(worker) = self.resting.take()
+            && let Ending::Answered(answer) = self.run_in(worker, file, &request).await?
+        {
+            return Ok(answer);
+        }
         loop {
-            match self.run_once(file, &request).await? {
+            let worker = Process::start(&self.program);
+            let worker = worker.map_err(|cause| unreadable(&file.name, format!("{NO_WORKER} ({cause}).")))?;
+            match self.run_in(worker, file, &request).await? {
                 Ending::Answered(answer) => return Ok(answer),
                 Ending::Died(place) if !place.is_empty() && request.fatal.len() < MOST_FATAL_PIECES => {
                     request.fatal.push(place)
@@ -134,31 +156,27 @@ impl Workers {
         }
     }
 
-    async fn run_once<T: DeserializeOwned>(&self, file: &File, request: &Request) -> Result<Ending<T>> {
-        let failed = |cause: io::Error| unreadable(&file.name, format!("{NO_WORKER} ({cause})."));
-        let mut command = Command::new(&self.program);
-        command.arg(WORKER_FLAG).env_clear().kill_on_drop(true);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        #[cfg(windows)]
-        command.creation_flags(readback_types::CREATE_NO_WINDOW);
-        let mut worker = command.spawn().map_err(failed)?;
-        let (mut input, output) =
-            (worker.stdin.take().expect("it is piped"), worker.stdout.take().expect("it is piped"));
-        let mut reports = BufReader::new(output).lines();
-        // A worker that died early gives no report.
-        let _ = send(&mut input, request).await;
-        let _ = input.write_all(&file.bytes).await;
-
+    async fn run_in<T: DeserializeOwned>(
+        &self,
+        mut worker: Process,
+        file: &File,
+        request: &Request,
+    ) -> Result<Ending<T>> {
+        worker.send(&Order::Work(request.clone()), &file.bytes).await;
         let mut scanning: Option<(Result<Engines>, Instant)> = None;
         let mut place = Place::new();
         loop {
             let allowed = if scanning.is_some() { TO_SCAN } else { TO_PARSE };
             let late = || unreadable(&file.name, format!("it took over {} s. Split it into parts.", allowed.as_secs()));
-            let line = timeout(SLOWEST * allowed, reports.next_line()).await.map_err(|_| late())?;
-            match line.ok().flatten().and_then(|line| serde_json::from_str(&line).ok()) {
+            match timeout(SLOWEST * allowed, worker.report()).await.map_err(|_| late())? {
                 Some(Report::Done(outcome)) => {
-                    let value = worker.wait().await.map_err(failed).and(outcome)?;
-                    let engines = scanning.map(|(engines, _)| engines);
+                    // After a scan it holds much memory.
+                    if outcome.is_ok() && scanning.is_none() {
+                        self.resting.keep(worker);
+                    } else {
+                        let _ = worker.end().await;
+                    }
+                    let (value, engines) = (outcome?, scanning.map(|(engines, _)| engines));
                     return Ok(Ending::Answered(Answer { value, engines, is_whole: request.fatal.is_empty() }));
                 }
                 Some(Report::At(next)) => place = next,
@@ -167,22 +185,16 @@ impl Workers {
                         Some(begun) => begun,
                         None => ((self.find_engines)().await.map_err(without_engine), Instant::now()),
                     };
-                    let _ = send(&mut input, &permit(&engines, since.elapsed())).await;
+                    worker.send(&Order::Engines(permit(&engines, since.elapsed())), &[]).await;
                     scanning = Some((engines, since));
                 }
                 None => {
-                    drop(input);
-                    let was_late = worker.wait().await.is_ok_and(ran_out_of_time);
+                    let was_late = worker.end().await.is_ok_and(ran_out_of_time);
                     return if was_late { Err(late()) } else { Ok(Ending::Died(place)) };
                 }
             }
         }
     }
-}
-
-async fn send(input: &mut ChildStdin, message: &impl Serialize) -> io::Result<()> {
-    let line = serde_json::to_string(message)? + "\n";
-    input.write_all(line.as_bytes()).await
 }
 
 fn without_engine(error: Error) -> Error {

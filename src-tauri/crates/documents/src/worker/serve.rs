@@ -1,37 +1,44 @@
 //! The worker's own side.
 
-use std::io::{self, BufWriter, Read, Write};
-use std::sync::{Mutex, mpsc};
+use std::io::{self, BufRead, BufWriter, Read, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
-use std::{process, thread};
+use std::{panic, process, thread};
 
 use readback_types::Error;
 use serde::Serialize;
 
-use super::{Report, Request, TO_PARSE, TO_SCAN, Task, piece};
+use super::{Order, Report, Request, TO_PARSE, TO_SCAN, Task, piece};
 use crate::ocr::Ocr;
 use crate::{File, format, picture, sheets};
 
-/// Does the one task that standard input brings, and exits.
+/// A caught panic may have left a library in a state that would spoil the next file.
+static HAS_PANICKED: AtomicBool = AtomicBool::new(false);
+
+/// Does the tasks that standard input brings, one after another.
 pub fn serve() -> ! {
     limit_memory();
-    allow(TO_PARSE);
-    process::exit(work().is_err().into())
+    panic::set_hook(Box::new(|_| HAS_PANICKED.store(true, Ordering::Relaxed)));
+    let orders = Orders::listen();
+    while let Some((Order::Work(request), bytes)) = orders.next() {
+        if work(request, bytes, orders.clone()).is_err() || HAS_PANICKED.load(Ordering::Relaxed) {
+            break;
+        }
+    }
+    process::exit(1)
 }
 
-fn work() -> io::Result<()> {
-    let mut line = String::new();
-    io::stdin().read_line(&mut line)?;
-    let Request { name, size, task, fatal } = serde_json::from_str(&line)?;
+fn work(Request { name, task, fatal, .. }: Request, bytes: Vec<u8>, orders: Orders) -> io::Result<()> {
+    allow(TO_PARSE);
     piece::watch(fatal, |place| drop(report::<()>(&Report::At(place.clone()))));
-    let mut bytes = vec![0; size];
-    io::stdin().read_exact(&mut bytes)?;
     let file = File::new(name, bytes);
-    let answers = Mutex::new(listen());
     let ocr = Ocr::new(move || {
         allow(TO_SCAN);
-        let answer = report::<()>(&Report::Scan).ok().and_then(|()| answers.lock().ok()?.recv().ok());
-        answer.and_then(|line| serde_json::from_str(&line).ok()).unwrap_or_else(|| Err(Error::cancelled()))
+        match report::<()>(&Report::Scan).ok().and_then(|()| orders.next()) {
+            Some((Order::Engines(engines), _)) => engines,
+            _ => Err(Error::cancelled()),
+        }
     });
     match task {
         Task::Read => report(&Report::Done(file.and_then(|file| format::convert(&file, &ocr)))),
@@ -42,14 +49,36 @@ fn work() -> io::Result<()> {
     }
 }
 
-/// The parent's further lines. When they end, it has gone or lost interest, and so the worker ends too.
-fn listen() -> mpsc::Receiver<String> {
-    let (sender, lines) = mpsc::channel();
-    thread::spawn(move || {
-        let _ = io::stdin().lines().map_while(Result::ok).try_for_each(|line| sender.send(line));
-        process::exit(1)
-    });
-    lines
+/// An order, with the bytes that followed it.
+type Received = (Order, Vec<u8>);
+
+#[derive(Clone)]
+struct Orders(Arc<Mutex<mpsc::Receiver<Received>>>);
+
+impl Orders {
+    /// When they end, the parent has gone or lost interest, and so the worker ends too, whatever it is doing.
+    fn listen() -> Self {
+        let (sender, orders) = mpsc::channel();
+        thread::spawn(move || {
+            let mut input = io::stdin().lock();
+            while receive(&mut input).is_ok_and(|received| sender.send(received).is_ok()) {}
+            process::exit(0)
+        });
+        Self(Arc::new(Mutex::new(orders)))
+    }
+
+    fn next(&self) -> Option<Received> {
+        self.0.lock().ok()?.recv().ok()
+    }
+}
+
+fn receive(input: &mut io::StdinLock) -> io::Result<Received> {
+    let mut line = String::new();
+    input.read_line(&mut line)?;
+    let order = serde_json::from_str(&line)?;
+    let mut bytes = vec![0; if let Order::Work(request) = &order { request.size } else { 0 }];
+    input.read_exact(&mut bytes)?;
+    Ok((order, bytes))
 }
 
 fn report<T: Serialize>(report: &Report<T>) -> io::Result<()> {
