@@ -45,3 +45,9 @@ fn a_worker_that_dies_between_two_files_costs_neither() {
     );
     assert_eq!(found, json!(["Order 0", "Order 1", [false]]));
 }
+
+#[test]
+fn a_worker_that_is_stuck_at_rest_does_not_hold_up_the_exit() {
+    let id = with_mails("await read(0); const [id] = await workers(); await bash(`kill -STOP ${id}`); return id;");
+    assert!(!std::path::Path::new("/proc").join(id.as_str().unwrap()).exists());
+}

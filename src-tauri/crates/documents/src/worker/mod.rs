@@ -112,7 +112,7 @@ impl Workers {
 
     pub async fn end_resting(&self) {
         while let Some(worker) = self.resting.take() {
-            let _ = worker.end().await;
+            worker.kill().await;
         }
     }
 

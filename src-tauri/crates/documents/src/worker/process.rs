@@ -51,6 +51,10 @@ impl Process {
         drop(self.input);
         self.child.wait().await
     }
+
+    pub async fn kill(mut self) {
+        let _ = self.child.kill().await;
+    }
 }
 
 /// Each with the time at which its rest began.
