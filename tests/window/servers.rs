@@ -138,7 +138,6 @@ async fn a_form_adds_a_server_whose_schema_contains_itself_and_a_test_leaves_no_
     window.wait_for("mcp.json, line 2").await;
     window.check_appearance("servers-broken-file").await;
     fs::remove_file(home.path().join("mcp.json")).unwrap();
-    window.click("Try again").await;
     window.wait_for("No servers yet").await;
     window.check_appearance("servers-empty").await;
 
