@@ -137,6 +137,8 @@ async fn a_form_adds_a_server_whose_schema_contains_itself_and_a_test_leaves_no_
     window.go_to("Servers").await;
     window.wait_for("mcp.json, line 2").await;
     window.check_appearance("servers-broken-file").await;
+    window.click("Try again").await;
+    window.wait_for("mcp.json, line 2").await;
     fs::remove_file(home.path().join("mcp.json")).unwrap();
     window.wait_for("No servers yet").await;
     window.check_appearance("servers-empty").await;
